@@ -1,0 +1,1 @@
+"""Makes a DAG of pure values cheaper: the steps around saturation, and the rounds that repeat them."""

@@ -1,0 +1,53 @@
+"""Computes only the components that are read.
+
+(u * w + 1.0).x   ->   u.x * w.x + 1.0
+"""
+
+from collections.abc import Iterator, Sequence
+
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.operators.structure import SWIZZLE
+from rewriter.ir.shuffle import swizzle
+
+_DEEPEST = 12  # operations that one round pushes a swizzle through
+
+
+def narrowed_swizzles(roots: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
+    order = postorder(roots)
+    partly_read = _partly_read(order, roots)
+    narrowed: dict[tuple[Node, tuple[int, ...]], Node] = {}
+
+    def narrow(node: Node, components: tuple[int, ...], depth: int) -> Node:
+        if node.type.is_scalar:  # a select's one condition
+            return node
+        if node not in partly_read or not depth:
+            return swizzle(node, components)
+        if (node, components) not in narrowed:
+            args = [narrow(arg, components, depth - 1) for arg in node.args]
+            narrowed[node, components] = node.head._replace(type=node.type.shaped(len(components)))(*args)
+        return narrowed[node, components]
+
+    for node in order:
+        if node.op is SWIZZLE and node.args[0] in partly_read:
+            yield node, narrow(node.args[0], node.detail, _DEEPEST)
+
+
+def _partly_read(order: Sequence[Node], roots: Sequence[Node]) -> set[Node]:
+    """The componentwise vector operations with a component that nothing needs."""
+    read: dict[Node, set[int]] = {root: set(range(root.type.rows)) for root in roots if root.type.is_vector}
+    found = set()
+    for node in reversed(order):
+        passes_through = node.op.componentwise and node.type.is_vector
+        if passes_through and len(read[node]) < node.type.rows:
+            found.add(node)
+        for arg in node.args:
+            if arg.type.is_vector:
+                wanted = (
+                    node.detail
+                    if node.op is SWIZZLE
+                    else read[node]
+                    if passes_through
+                    else range(arg.type.rows)
+                )
+                read.setdefault(arg, set()).update(wanted)
+    return found

@@ -1,0 +1,116 @@
+"""Prunes min/max/clamp trees with the bounds that their enclosing operations will impose.
+
+    min(max(min(x, 5.0), y), 3.0)   ->   min(max(x, y), 3.0)
+
+Clamping to an interval commutes with min and max. So inside a tree whose result is confined to one, a
+range rule may be tried on operands whose ranges are clamped to it. The pruned node only acts as the
+original there, so it is the whole tree that is offered, at its root.
+"""
+
+from collections.abc import Generator, Iterator, Sequence
+
+from rewriter.ir.intervals import EVERYTHING, Interval, Range, image
+from rewriter.ir.node import Node, postorder, users_of
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.common import CLAMP, MAX, MIN
+from rewriter.ir.operators.structure import SPLAT
+from rewriter.ir.ranges import Ranges, as_seen_in
+from rewriter.ir.shuffle import splat
+from rewriter.rulebook.book import Rulebook
+from rewriter.rulebook.index import word_of
+from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.matching import holds, matches, replacement
+
+_VISITS_PER_NODE = 16  # a shared subtree is visited once for each set of bounds, which could be exponential
+_LIMITS = (MIN, MAX, CLAMP)
+
+_Visit = Generator[tuple[Node, Range], Node, Node]
+
+
+def pruned_trees(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> Iterator[tuple[Node, Node]]:
+    order = postorder(roots)
+    users, outputs = users_of(order), set(roots)
+    pruner = _Pruner(rulebook, ranges, _VISITS_PER_NODE * len(order))
+    for node in reversed(order):
+        is_root = node.op in _LIMITS and (
+            node in outputs or any(user.op not in _LIMITS for user in users[node])
+        )
+        if is_root and any(map(_is_limit, node.args)) and (pruned := pruner.pruned(node)) is not node:
+            yield node, pruned
+
+
+def _is_limit(node: Node) -> bool:
+    return (node.args[0] if node.op is SPLAT else node).op in _LIMITS
+
+
+class _Pruner:
+    def __init__(self, rulebook: Rulebook, ranges: Ranges, budget: int) -> None:
+        self._rulebook, self._ranges, self._budget = rulebook, ranges, budget
+
+    def pruned(self, root: Node) -> Node:
+        """Runs `_visit` on a stack of its own, since a tree can be any depth."""
+        stack, result = [self._visit(root, (EVERYTHING,) * root.type.size)], None
+        while stack:
+            try:
+                request = stack[-1].send(result) if result else next(stack[-1])
+            except StopIteration as finished:
+                stack.pop()
+                result = finished.value
+            else:
+                stack.append(self._visit(*request))
+                result = None
+        return result or root
+
+    def _visit(self, node: Node, bounds: Range) -> _Visit:
+        """A node that equals this one once both are clamped to `bounds`."""
+        self._budget -= 1
+        if not _is_limit(node) or self._budget < 0:
+            return node
+        if node.op is SPLAT:
+            widest = Interval(min(x.low for x in bounds), max(x.high for x in bounds))
+            return splat((yield node.args[0], (widest,)), node.type)
+        args = list(node.args)
+        if node.op is CLAMP:
+            inner = self._tightened(self._tightened(bounds, node, MIN, args[2]), node, MAX, args[1])
+            args[0] = yield args[0], inner
+        else:
+            # The second operand sees the first as already pruned, so of two tied bounds one stays.
+            args[0] = yield args[0], self._tightened(bounds, node, node.op, args[1])
+            args[1] = yield args[1], self._tightened(bounds, node, node.op, args[0])
+        node = node.with_args(args)
+        while node.op in _LIMITS and (smaller := self._by_a_rule(node, bounds)):
+            node = smaller
+        return node
+
+    def _tightened(self, bounds: Range, parent: Node, op: object, sibling: Node) -> Range:
+        tightened = []
+        for bound, other in zip(bounds, as_seen_in(parent.mode, self._ranges.of(sibling))):
+            limit = _clamped(other, bound)
+            narrower = Interval(bound.low, limit.high) if op is MIN else Interval(limit.low, bound.high)
+            tightened.append(bound if other.doubt else narrower)
+        return tuple(tightened)
+
+    def _by_a_rule(self, node: Node, bounds: Range) -> Node | None:
+        seen = {arg: as_seen_in(node.mode, self._ranges.of(arg)) for arg in node.args}
+        if any(x.doubt for range_ in seen.values() for x in range_):
+            return None
+        word = word_of(node.symbol)
+        for instance, _ in self._rulebook.matching(word, {word}, node.type.bits):
+            if not (instance.allowed_in(node.mode) and _drops_an_operand(instance)):
+                continue
+            for bindings in matches(instance.pattern, node, node.mode, {}):
+                facts = {v: tuple(map(_clamped, seen[value], bounds)) for v, value in bindings.items()}
+                if holds(instance, {v: v for v in bindings}, node.mode, Ranges(facts)):
+                    return replacement(instance, bindings, node.mode)
+        return None
+
+
+def _drops_an_operand(instance: Instance) -> bool:
+    """Whether the rule is about min, max and clamp alone, and makes one of them smaller."""
+    pattern, result = instance.pattern, instance.replacement
+    is_smaller = result.op is VARIABLE or (result.op in (MIN, MAX) and pattern.op is CLAMP)
+    return is_smaller and all(arg.op is VARIABLE for arg in (*pattern.args, *result.args))
+
+
+def _clamped(x: Interval, bound: Interval) -> Interval:
+    return image(lambda end: min(max(end, bound.low), bound.high), x)

@@ -1,0 +1,90 @@
+"""Applies, in place, the rewrites that can only help: folding, and rules that collapse a node.
+
+    (x * 0.0 + y) * (2.0 - 1.0)   ->   y
+
+One bottom-up pass follows a cascade of these to its end, where the e-graph would need a round for each.
+"""
+
+from collections.abc import Sequence
+
+from rewriter.ir.node import SPECIALS, Node, apply, bit_sizes, constant, postorder
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.common import CEIL, CLAMP, FLOOR, MAX, MIN, SIGN, STEP, TRUNC
+from rewriter.ir.operators.logic import GUARD, SELECT
+from rewriter.ir.ranges import Ranges, as_seen_in
+from rewriter.ir.shuffle import normalise, scalar_of, splat
+from rewriter.ir.strictness import twins
+from rewriter.ir.traps import trapping
+from rewriter.rulebook.book import Rulebook
+from rewriter.rulebook.matching import rewritten
+
+# Floats that a range can pin to one value. Min and max are left to their rules.
+_STEPPED = (VARIABLE, FLOOR, CEIL, TRUNC, SIGN, STEP)
+
+
+def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> list[Node]:
+    order = postorder(roots)
+    reducer = _Reducer(rulebook, ranges, bit_sizes(order))
+    # Twins must stay alike, so that the extractor can still choose to compute them once.
+    paired = {node for pair in twins(order) for node in pair}
+    reduced: dict[Node, Node] = {}
+    for node in order:
+        rebuilt = node.with_args([reduced[arg] for arg in node.args])
+        reduced[node] = normalise(rebuilt) if node in paired else reducer.reduced(rebuilt)
+    return [reduced[root] for root in roots]
+
+
+class _Reducer:
+    def __init__(self, rulebook: Rulebook, ranges: Ranges, sizes: Sequence[int]) -> None:
+        self._rulebook, self._ranges, self._sizes = rulebook, ranges, sizes
+
+    def reduced(self, node: Node) -> Node:
+        node = normalise(node)
+        if node.is_constant:
+            return node
+        return (
+            self._unguarded(node)
+            or self._on_scalars(node)
+            or self._collapsed(node)
+            or self._pinned(node)
+            or node
+        )
+
+    def _unguarded(self, node: Node) -> Node | None:
+        """Decides the choices that no rule can name: guards, and those between arrays or structs."""
+        if node.op is not GUARD and (node.op is not SELECT or node.type.is_numeric):
+            return None
+        condition, yes, no = node.args
+        if condition.is_constant:
+            return yes if condition.value[0] else no
+        if node.op is SELECT or trapping([yes, no]):
+            return None
+        return self.reduced(apply(SELECT, node.type, *node.args, mode=node.mode))
+
+    def _on_scalars(self, node: Node) -> Node | None:
+        """`sin(vec3(x))` is `vec3(sin(x))`, for every componentwise operator."""
+        if not node.op.componentwise or node.type.is_scalar or not node.type.is_numeric:
+            return None
+        scalars = list(filter(None, map(scalar_of, node.args)))
+        if len(scalars) < len(node.args):
+            return None
+        return splat(self.reduced(node.head._replace(type=node.type.element)(*scalars)), node.type)
+
+    def _collapsed(self, node: Node) -> Node | None:
+        for bits in self._sizes if node.args else ():
+            for instance in self._rulebook.collapsing(node, bits):
+                if result := rewritten(instance, node, self._ranges):
+                    return result
+        return None
+
+    def _pinned(self, node: Node) -> Node | None:
+        """The constant that the node's range leaves it."""
+        is_float = node.type.kind == "float"
+        if not node.type.is_numeric or node.op in (MIN, MAX, CLAMP) or (is_float and node.op not in _STEPPED):
+            return None
+        range_ = as_seen_in(node.mode, self._ranges.of(node))
+        if any(x.low != x.high or x.doubt for x in range_):
+            return None
+        if is_float and not node.mode & SPECIALS and any(x.low == 0 for x in range_):
+            return None  # which zero, a range does not say
+        return constant(node.type, [x.low + 0 for x in range_])

@@ -1,0 +1,60 @@
+"""A disposable store for what is slow to derive from a text. Any failure here only costs time."""
+
+import os
+import pickle
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import TypeVar, cast
+
+from rewriter.source import Source
+
+T = TypeVar("T")
+
+_CHECKSUM_BYTES = 4
+# The packages whose code decides what an entry holds.
+_DERIVING_PACKAGES = ("glsl", "ir", "ir/operators", "rulebook", "targets")
+
+
+def cached(source: Source, derive: Callable[[Source], T]) -> T:
+    """`derive(source)`, from disk if this code has seen this text under this name before."""
+    key = (source, _code_stamp())
+    name = f"{derive.__name__}-{zlib.crc32(os.fsencode(source.name)):08x}"
+    path = os.path.join(_folder(), name)
+    with suppress(Exception), open(path, "rb") as file:
+        checksum, payload = file.read(_CHECKSUM_BYTES), file.read()
+        if checksum == _checksum(payload):
+            stored_key, value = pickle.loads(payload)
+            if stored_key == key:
+                return cast(T, value)
+    derived = derive(source)
+    _store(path, pickle.dumps((key, derived)))
+    return derived
+
+
+def _store(path: str, payload: bytes) -> None:
+    # A write that is torn, or races with another, fails its checksum and is made again.
+    with suppress(OSError):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(_checksum(payload) + payload)
+
+
+def _checksum(payload: bytes) -> bytes:
+    return zlib.crc32(payload).to_bytes(_CHECKSUM_BYTES)
+
+
+def _folder() -> str:
+    if chosen := os.environ.get("REWRITER_CACHE_DIR"):
+        return chosen
+    import platformdirs
+
+    return platformdirs.user_cache_dir("rewriter", appauthor=False)
+
+
+@cache
+def _code_stamp() -> int:
+    root = os.path.dirname(__file__)
+    files = [entry for package in _DERIVING_PACKAGES for entry in os.scandir(os.path.join(root, package))]
+    return sum(entry.stat().st_mtime_ns for entry in files if entry.name.endswith(".py"))

@@ -1,0 +1,50 @@
+"""The `rewriter` command."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from rewriter.cli import simplify
+from rewriter.cli.arguments import Parser
+from rewriter.errors import RewriterError, did_you_mean
+from rewriter.version import __version__
+
+BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
+_COMMANDS = {"simplify": simplify}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except RewriterError as error:
+        print(error, file=sys.stderr)
+        return BAD_INPUT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("REWRITER_DEBUG"):
+            raise
+        print(f"internal error: {error!r}\nThis is a bug. REWRITER_DEBUG=1 shows where.", file=sys.stderr)
+        return INTERNAL_ERROR
+    return status
+
+
+def _run(argv: list[str]) -> int:
+    if not argv or argv[0] not in _COMMANDS:
+        _answer_without_a_command(argv)
+    status: int = _COMMANDS[argv[0]].run(argv[1:])
+    return status
+
+
+def _answer_without_a_command(argv: list[str]) -> None:
+    """Exits, with the help, the version or a complaint."""
+    summaries = "\n".join(f"  {name:10}{command.SUMMARY}" for name, command in _COMMANDS.items())
+    parser = Parser("rewriter", "A rule-driven optimiser for GPU shaders.", f"commands:\n{summaries}")
+    parser.add_argument("--version", action="version", version=f"rewriter {__version__}")
+    parser.add_argument("command", metavar="COMMAND", help="see 'rewriter COMMAND --help'")
+    command = parser.parse_args(argv[:1]).command
+    parser.error(f"unknown command '{command}'{did_you_mean(command, _COMMANDS)}")

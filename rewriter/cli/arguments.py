@@ -1,0 +1,61 @@
+"""Argument parsing that the commands share."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from rewriter.errors import did_you_mean
+
+
+class _Formatter(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=100, max_help_position=28)  # asking the terminal costs an import
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, epilog: str) -> None:
+        super().__init__(
+            prog, description=description, epilog=epilog, formatter_class=_Formatter, allow_abbrev=False
+        )
+
+    def parse_with_expressions(self, argv: Sequence[str]) -> argparse.Namespace:
+        """Like `parse_args`, but `-x * y` is an expression, as an operand and as an option's value."""
+        takes_value = {name: action.nargs != 0 for action in self._actions for name in action.option_strings}
+        options: list[str] = []
+        operands: list[str] = []
+        words = iter(argv)
+        for word in words:
+            name = word.partition("=")[0]
+            if word == "--":
+                operands += words
+            elif takes_value.get(word):
+                value = next(words, None)
+                options.append(word if value is None else f"{word}={value}")
+            elif name in takes_value:
+                options.append(word)
+            elif re.fullmatch(r"--[a-z][a-z-]+", name):
+                self.error(f"unknown option '{name}'{did_you_mean(name, takes_value)}")
+            else:
+                operands.append(word)
+        return self.parse_args([*options, "--", *operands] if operands else options)
+
+
+def add_optimiser_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--stats", action="store_true", help="print costs and the search's effort to standard error")
+    add("--json", action="store_true", help="print the result as a JSON object")
+    add("--exact", action="store_true", help="keep every result bit for bit")
+    repeatable: dict[str, Any] = {"action": "append", "default": []}
+    add("--keep", metavar="WHAT", help="forbid one relaxation: specials, rounding or domain", **repeatable)
+    add("--assume", metavar="CONDITION", help="a fact about the inputs, as '0 <= t && t <= 1'", **repeatable)
+    add("--target", metavar="NAME|FILE", default="scalar", help="scalar (the default), vec4, size, or a file")
+    add("--rules", metavar="FILE|DIR", help="add these rules to the built-in ones", **repeatable)
+    add("--no-default-rules", action="store_true", help="leave out the built-in rules")
+    add("--disable", metavar="RULE|FILE", help="leave out a rule, or a file of them", **repeatable)
+
+
+def optimiser_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments of the Python API."""
+    shared = {name: getattr(args, name) for name in ("exact", "keep", "assume", "target", "rules", "disable")}
+    return shared | {"default_rules": not args.no_default_rules}

@@ -1,0 +1,92 @@
+"""egglog, as tables and rules that are declared once and then serve one graph after another."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from rewriter.egraph.native import new_egraph
+
+Cell = Any  # an opaque egglog value: a class, or an integer that `Database.integer` reads
+_FEW_ROWS = 48  # up to here, a command for each row is quicker than a file
+
+
+class Database:
+    def __init__(self) -> None:
+        self._egraph = new_egraph()
+        self._declared: set[str] = set()
+        self._tables: dict[str, str] = {}  # the pattern that matches each table's rows
+        self._pending: dict[str, list[Sequence[int]]] = {}
+        self.declare("(sort Class)")
+
+    def declare(self, command: str) -> None:
+        if command not in self._declared:
+            self._run(command)
+            self._declared.add(command)
+
+    def table(self, name: str, columns: Sequence[str], of_classes: bool = False) -> str:
+        """Declares a relation, or a constructor of classes, if it is new."""
+        if name not in self._tables:
+            sorts = " ".join(columns)
+            self.declare(
+                f"(constructor {name} ({sorts}) Class)" if of_classes else f"(relation {name} ({sorts}))"
+            )
+            self._tables[name] = f"({name} {' '.join(f'c{at}' for at in range(len(columns)))})"
+        return name
+
+    def rule(self, ruleset: str, query: str, actions: str) -> None:
+        self.declare(f"(ruleset {ruleset})")
+        self.declare(f"(rule ({query}) ({actions}) :ruleset {ruleset})")
+
+    def insert(self, table: str, row: Sequence[int]) -> None:
+        """Adds a row of integers before the next `step`."""
+        self._pending.setdefault(table, []).append(row)
+
+    def step(self, *rulesets: str) -> bool:
+        """Runs each ruleset once, in order. Returns whether anything changed."""
+        for table, rows in self._pending.items():
+            if len(rows) <= _FEW_ROWS or not self._input(table, rows):
+                for row in rows:
+                    self._run(f"({table} {' '.join(map(str, row))})")
+        self._pending.clear()
+        runs = " ".join(f"(run {name})" for name in rulesets if f"(ruleset {name})" in self._declared)
+        return bool(runs and self._run(f"(run-schedule {runs})")[0].report.updated)
+
+    def sizes(self) -> dict[str, int]:
+        return dict(self._run("(print-size)")[0].sizes)
+
+    def freeze(self) -> dict[str, Any]:
+        """A copy of every table. Each has `rows`, with `inputs` and an `output`."""
+        return dict(self._egraph.freeze().functions)
+
+    def integer(self, cell: Cell) -> int:
+        return int(self._egraph.value_to_i64(cell))
+
+    def clear(self) -> None:
+        """Deletes every row. That is much quicker than declaring the rules again."""
+        self._pending.clear()
+        for row in self._tables.values():
+            self.rule("clear", row, f"(delete {row})")
+        self.step("clear")
+
+    def _run(self, command: str) -> list[Any]:
+        # One command a call: egglog 13 is quadratic in the length of a program.
+        return list(self._egraph.run_program(*self._egraph.parse_program(command)))
+
+    def _input(self, table: str, rows: Sequence[Sequence[int]]) -> bool:
+        """Loads rows through a file, if there is somewhere to write one."""
+        import tempfile
+
+        try:
+            descriptor, path = tempfile.mkstemp(prefix="rewriter-", suffix=".tsv")
+        except OSError:
+            return False
+        try:
+            with open(descriptor, "w", encoding="ascii", newline="\n") as file:
+                file.writelines("\t".join(map(str, row)) + "\n" for row in rows)
+            quoted = path.replace("\\", "\\\\").replace('"', '\\"')
+            self._run(f'(input {table} "{quoted}")')
+        except OSError:
+            return False
+        finally:
+            os.unlink(path)
+        return True

@@ -1,0 +1,105 @@
+"""An e-graph of IR nodes, held in egglog.
+
+A node is a row of `Node0`, `Node1`, `Node2`... by its number of operands. The first column numbers its
+*symbol*: its head, with its operands' types. egglog cannot be handed a class that it made, so each node that
+Python loads also gets a number, and `(Ref number)` names its class.
+"""
+
+from collections.abc import Iterable
+
+from rewriter.egraph.database import Database
+from rewriter.ir.node import Node, Symbol, postorder
+from rewriter.ir.operators.structure import SWIZZLE
+from rewriter.rulebook.matching import spellings
+
+UPKEEP = ("load", "swap", "prune")
+
+
+class Graph:
+    def __init__(self, database: Database, modes: Iterable[int]) -> None:
+        self.database = database
+        self.symbols: list[Symbol] = []
+        self.loaded: list[Node] = []
+        self.stand_ins: list[tuple[Node, Node]] = []
+        self._modes = sorted(modes)
+        self._symbol_numbers: dict[Symbol, int] = {}
+        self._numbers: dict[Node, int] = {}
+        self._arities: set[int] = set()
+        self._declare_schema()
+
+    def _declare_schema(self) -> None:
+        table, rule = self.database.table, self.database.rule
+        table("Ref", ["i64"], of_classes=True)
+        table("Unite", ["i64", "i64"])
+        rule("load", "(Unite a b)", "(union (Ref a) (Ref b))")
+        for mark in ("Constant", "Lanes", "Region"):
+            table(mark, ["Class"])
+            table(f"Load{mark}", ["i64"])
+            rule("load", f"(Load{mark} a)", f"({mark} (Ref a))")
+        table("StandIn", ["Class", "Class"])
+        table("Swaps", ["i64", "i64"])
+        swap = f"(Swaps symbol swapped) (= class ({self.node_table(2)} symbol a b))"
+        rule("swap", swap, "(union class (Node2 swapped b a))")
+
+    def node_table(self, arity: int) -> str:
+        name = f"Node{arity}"
+        if arity not in self._arities:
+            self._arities.add(arity)
+            self.database.table(name, ["i64", *["Class"] * arity], of_classes=True)
+            self.database.table(f"Load{arity}", ["i64"] * (arity + 2))
+            operands = "".join(f" a{at}" for at in range(arity))
+            refs = "".join(f" (Ref a{at})" for at in range(arity))
+            self.database.rule(
+                "load", f"(Load{arity} n symbol{operands})", f"(union (Ref n) ({name} symbol{refs}))"
+            )
+            if arity > 1:
+                # Left in place, a folded operation could be regrouped and fold to a second constant.
+                row = f"({name} symbol{operands})"
+                self.database.rule("prune", f"(Constant class) (= class {row})", f"(delete {row})")
+        return name
+
+    def symbol_number(self, symbol: Symbol) -> int:
+        number = self._symbol_numbers.get(symbol)
+        if number is None:
+            number = self._symbol_numbers[symbol] = len(self.symbols)
+            self.symbols.append(symbol)
+            head, types = symbol
+            if head.op.swapped:
+                swapped = self.symbol_number((head._replace(op=head.op.swapped), types))
+                self.database.insert("Swaps", (number, swapped))
+        return number
+
+    def add(self, root: Node) -> int:
+        numbers = self._numbers
+        new = postorder([root], numbers.__contains__)
+        for node in new:
+            number = numbers[node] = len(self.loaded)
+            self.loaded.append(node)
+            self.node_table(len(node.args))
+            row = (number, self.symbol_number(node.symbol), *[numbers[arg] for arg in node.args])
+            self.database.insert(f"Load{len(node.args)}", row)
+        for node in new:
+            if node.is_constant or node.op is SWIZZLE:
+                self.database.insert("LoadLanes", (numbers[node],))
+            if node.is_constant:
+                self.database.insert("LoadConstant", (numbers[node],))
+                for spelling in dict.fromkeys(x for mode in self._modes for x in spellings(node, mode)):
+                    self.unite(node, spelling)
+        return numbers[root]
+
+    def unite(self, a: Node, b: Node) -> None:
+        self.database.insert("Unite", (self.add(a), self.add(b)))
+
+    def offer(self, node: Node, stand_in: Node) -> None:
+        """Lets the extractor use `stand_in` for `node`, but never the reverse."""
+        self.add(node)
+        self.add(stand_in)
+        self.stand_ins.append((node, stand_in))
+
+    def mark_region(self, node: Node) -> None:
+        """Lets general associativity work on this node."""
+        self.database.insert("LoadRegion", (self.add(node),))
+
+    def size(self) -> int:
+        """The number of e-nodes, with a commutative one counted in both orders."""
+        return sum(size for name, size in self.database.sizes().items() if name.startswith("Node"))

@@ -1,0 +1,144 @@
+"""The extraction problem: goals, and the priced options that meet each.
+
+A goal is a class in a *role*. A product that an add absorbs into a multiply-add, and a negation that it
+absorbs into a subtraction, cost nothing, so they are goals apart from the class's plain value.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from rewriter.egraph.snapshot import Classes
+from rewriter.ir.node import Head, Node
+from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
+from rewriter.ir.operators.structure import SPLAT
+from rewriter.targets.target import Target
+
+_VALUE, _FUSED, _SUBTRACTED = range(3)
+AS_WRITTEN, AS_OFFERED = 1, 2  # the favourite DAGs: the input, and the input with every offer taken
+
+# A price is one integer that compares like (cost, operators, operands, changes to the input).
+_FIELD = 1 << 32
+CHANGE, _OPERAND, _OPERATOR, _COST = 1, _FIELD, _FIELD**2, _FIELD**3
+_COST_STEPS = 1000  # a target's figures count to this many parts of one
+
+
+def cost_in(price: int) -> float:
+    return price // _COST / _COST_STEPS
+
+
+class Option(NamedTuple):
+    price: int
+    needs: tuple[int, ...]  # goals
+    head: Head | None  # None passes its one need through, as a stand-in
+    favoured_by: int  # a bit for each favourite DAG that uses this option
+
+
+class Problem:
+    def __init__(
+        self, classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], target: Target
+    ) -> None:
+        self.options: list[list[Option]] = []
+        self._classes, self._target = classes, target
+        self._goals: dict[tuple[Node, int], int] = {}
+        self._queue: list[tuple[Node, int]] = []
+        self._favour: dict[object, int] = {}
+        self._distinct_forms: dict[Node, list[Node]] = {}
+        self._note_favourites(roots, offers)
+        self.roots = [self._goal(classes.class_of[root], _VALUE) for root in roots]
+        for class_, role in self._queue:  # which grows as it is read
+            self.options.append(list(self._options(class_, role)))
+
+    def _note_favourites(self, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]]) -> None:
+        class_of = self._classes.class_of
+        offered = {node: stand_in for node, stand_in in offers if stand_in in class_of}
+        for favourite, replaced in ((AS_WRITTEN, {}), (AS_OFFERED, offered)):
+            pending, seen = list(reversed(roots)), set()
+            while pending:
+                node = pending.pop()
+                if node in seen:
+                    continue
+                seen.add(node)
+                key: object = (class_of[node], class_of[replaced[node]]) if node in replaced else None
+                if node not in replaced or class_of[node] is class_of[replaced[node]]:
+                    key = node.with_args([class_of[arg] for arg in node.args])
+                self._favour[key] = self._favour.get(key, 0) | favourite
+                pending.extend([replaced[node]] if node in replaced else reversed(node.args))
+
+    def _goal(self, class_: Node, role: int) -> int:
+        if (class_, role) not in self._goals:
+            self._goals[class_, role] = len(self._queue)
+            self._queue.append((class_, role))
+        return self._goals[class_, role]
+
+    def _options(self, class_: Node, role: int) -> Iterator[Option]:
+        for form in self._forms(class_):
+            if role == _VALUE:
+                price = round(self._target.cost(form) * _COST_STEPS) * _COST + _size(form)
+                for roles in self._operand_roles(form):
+                    yield self._option(form, price, roles)
+            elif role == _FUSED and _is_product(form):
+                price = round(self._target.fused_cost(form) * _COST_STEPS) * _COST + _size(form)
+                yield self._option(form, price, (_VALUE, _VALUE))
+            elif form.op is NEG and (role == _SUBTRACTED or self._has(form.args[0], _is_product)):
+                yield self._option(form, 0, (_VALUE if role == _SUBTRACTED else _FUSED,))
+        for stand_in in self._classes.stand_ins.get(class_, ()) if class_.args else ():
+            if role == _VALUE or self._has(stand_in, _is_product if role == _FUSED else _is_negation):
+                favour = self._favour.get((class_, stand_in), 0)
+                yield Option(CHANGE, (self._goal(stand_in, role),), None, favour)
+
+    def _option(self, form: Node, price: int, roles: Sequence[int]) -> Option:
+        favour = self._favour.get(form, 0)
+        needs = tuple(map(self._goal, form.args, roles))
+        return Option(price if favour & AS_WRITTEN else price + CHANGE, needs, form.head, favour)
+
+    def _operand_roles(self, form: Node) -> Sequence[Sequence[int]]:
+        if form.op is not ADD:
+            return [[_VALUE] * len(form.args)]
+        left, right = (self._roles(arg) for arg in form.args)
+        return [(a, b) for a in left for b in right if a != b or a == _VALUE]
+
+    def _roles(self, addend: Node) -> list[int]:
+        roles = [_SUBTRACTED, _VALUE] if self._has(addend, _is_negation) else [_VALUE]
+        if self._target.fuses(addend.type) and (
+            self._has(addend, _is_product)
+            or any(x.op is NEG and self._has(x.args[0], _is_product) for x in self._forms(addend))
+        ):
+            roles.insert(0, _FUSED)
+        return roles
+
+    def _has(self, class_: Node, test: Callable[[Node], bool]) -> bool:
+        sources = [class_, *(self._classes.stand_ins.get(class_, ()) if class_.args else ())]
+        return any(test(form) for source in sources for form in self._forms(source))
+
+    def _forms(self, class_: Node) -> list[Node]:
+        """An input or constant is only ever itself, and a commutative form is kept in one order."""
+        if not class_.args:
+            return [class_]
+        if class_ not in self._distinct_forms:
+            kept: dict[object, Node] = {}
+            for form in sorted(self._classes.forms[class_], key=self._preference):
+                swapped = form.op.swapped and (form.head._replace(op=form.op.swapped), form.args[::-1])
+                if swapped not in kept:
+                    kept[form.head, form.args] = form
+            self._distinct_forms[class_] = list(kept.values())
+        return self._distinct_forms[class_]
+
+    def _preference(self, form: Node) -> tuple[object, ...]:
+        """The author's order of operands; else a chain first, and scalars and constants last."""
+        favour, rank = self._favour.get(form, 0), self._classes.rank
+        operands = [(x.is_constant, x.op is SPLAT, x.op is not form.op, rank[x]) for x in form.args]
+        return not favour & AS_WRITTEN, not favour, operands
+
+
+def _is_product(form: Node) -> bool:
+    """A quotient is a product with a reciprocal."""
+    return form.op is MUL or (form.op is DIV and not form.args[0].is_all(1))
+
+
+def _is_negation(form: Node) -> bool:
+    return form.op is NEG
+
+
+def _size(form: Node) -> int:
+    """What the form adds to the printed text. A splat is usually implicit."""
+    return 0 if form.op is SPLAT or not form.args else _OPERATOR + len(form.args) * _OPERAND

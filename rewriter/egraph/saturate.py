@@ -1,0 +1,128 @@
+"""Grows the e-graph until the rules add nothing, or a budget runs out."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from rewriter.egraph.database import Database
+from rewriter.egraph.encoding import switch_on
+from rewriter.egraph.graph import UPKEEP, Graph
+from rewriter.egraph.snapshot import Classes, Snapshot
+from rewriter.ir.node import Node, Symbol, bit_sizes, postorder
+from rewriter.ir.ranges import Ranges
+from rewriter.rulebook.book import Rulebook
+from rewriter.rulebook.index import word_of
+from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.matching import holds, replacement
+
+MOST_ITERATIONS = 10
+# The e-graph may grow to this many times its loaded size, plus an allowance that small inputs live on.
+GROWTH_FACTOR, GROWTH_ALLOWANCE = 3, 1500
+_OVERSHOOT = 3  # an iteration that ends this many times over the limit is dropped unread
+
+
+class Saturated(NamedTuple):
+    classes: Classes
+    nodes: int
+    iterations: int
+    stop_reason: str  # "saturated", "iteration limit", "node limit" or "contradiction"
+
+
+def saturate(
+    roots: Sequence[Node],
+    offers: Iterable[tuple[Node, Node]],
+    regions: Iterable[Node],
+    rulebook: Rulebook,
+    ranges: Ranges,
+) -> Saturated:
+    """`offers` are nodes with their stand-ins. General associativity is confined to `regions`."""
+    order = postorder(roots)
+    modes = {node.mode for node in order if not node.op.moves}
+    _database().clear()
+    graph = Graph(_database(), modes)
+    for root in roots:
+        graph.add(root)
+    for node, stand_in in offers:
+        graph.offer(node, stand_in)
+    for node in regions:
+        graph.mark_region(node)
+    return _Saturation(graph, rulebook, ranges, sorted(modes), bit_sizes(order)).run()
+
+
+@cache
+def _database() -> Database:
+    """One for the process: its declarations outlive each graph."""
+    return Database()
+
+
+class _Saturation:
+    def __init__(
+        self, graph: Graph, rulebook: Rulebook, ranges: Ranges, modes: list[int], sizes: list[int]
+    ) -> None:
+        self._graph, self._rulebook, self._ranges = graph, rulebook, ranges
+        self._modes, self._sizes = modes or [0], sizes
+        self._present: set[Symbol] = set()
+        self._switched_on: dict[tuple[Instance, int], None] = {}  # in order: a ticket is a position here
+        self._answered: set[tuple[int, tuple[Node, ...]]] = set()
+
+    def run(self) -> Saturated:
+        graph, database = self._graph, self._graph.database
+        database.step(*UPKEEP)
+        snapshot, size = Snapshot(graph), graph.size()
+        limit = GROWTH_FACTOR * size + GROWTH_ALLOWANCE
+        reason, iteration = "iteration limit", 0
+        while iteration < MOST_ITERATIONS:
+            iteration += 1
+            self._switch_on_rules(snapshot.symbols())
+            if not database.step(*UPKEEP, "rewrite", "swap"):
+                reason = "saturated"
+                break
+            grown = graph.size()
+            following = Snapshot(graph) if grown < _OVERSHOOT * limit else None
+            if following and not following.is_consistent:
+                reason = "contradiction"
+                break
+            if following:
+                snapshot, size = following, grown
+                self._respond_to(snapshot)
+            if grown > limit:
+                reason = "node limit"
+                break
+        if reason != "contradiction" and size == graph.size() and database.step(*UPKEEP):
+            last = Snapshot(graph)  # with the last responses in it
+            snapshot = last if last.is_consistent else snapshot
+        return Saturated(snapshot.classes(), size, iteration, reason)
+
+    def _switch_on_rules(self, symbols: Sequence[Symbol]) -> None:
+        """Only instances whose every symbol exists are worth declaring. Late rules match old rows."""
+        if self._present.issuperset(symbols):
+            return
+        self._present.update(symbols)
+        words = dict.fromkeys(word_of(symbol) for symbol in symbols if symbol[1])
+        for word in words:
+            for bits in self._sizes:
+                for instance, is_associativity in self._rulebook.matching(word, words.keys(), bits):
+                    for mode in self._modes:
+                        if (instance, mode) not in self._switched_on and self._can_match(instance, mode):
+                            switch_on(self._graph, instance, mode, is_associativity, len(self._switched_on))
+                            self._switched_on[instance, mode] = None
+
+    def _can_match(self, instance: Instance, mode: int) -> bool:
+        needed = ((head.in_mode(mode), types) for head, types in instance.symbols)
+        return instance.allowed_in(mode) and self._present.issuperset(needed)
+
+    def _respond_to(self, snapshot: Snapshot) -> None:
+        """Does what egglog cannot: folds constants at their own width, and proves conditions."""
+        for node, result in snapshot.folded:
+            self._graph.unite(node, result)
+        tickets = list(self._switched_on)
+        for match in snapshot.matches():
+            if match in self._answered:
+                continue
+            self._answered.add(match)
+            (instance, mode), (root, *values) = tickets[match[0]], match[1]
+            bindings = dict(zip(instance.variables, values))
+            if root.is_constant or not holds(instance, bindings, mode, self._ranges):
+                continue
+            if made := replacement(instance, bindings, mode):
+                (self._graph.offer if instance.is_one_way else self._graph.unite)(root, made)

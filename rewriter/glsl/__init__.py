@@ -1,0 +1,1 @@
+"""GLSL text to the IR, and back."""

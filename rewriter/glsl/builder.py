@@ -1,0 +1,249 @@
+"""Type-checks GLSL's operators and pure built-in functions, and builds their nodes."""
+
+from collections.abc import Iterable, Sequence
+
+from rewriter.errors import did_you_mean
+from rewriter.glsl import constructors
+from rewriter.glsl.conversions import Mismatch, converted, converts_implicitly, listed_types, rank
+from rewriter.glsl.expressions import Expression
+from rewriter.glsl.literals import read_literal
+from rewriter.glsl.type_names import TYPES, type_name
+from rewriter.ir.fold import fold
+from rewriter.ir.node import Node, apply, constant, filled
+from rewriter.ir.operator import Operator
+from rewriter.ir.operators import OPERATORS
+from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
+from rewriter.ir.operators.bits import BIT_NOT, SHIFT_LEFT, SHIFT_RIGHT
+from rewriter.ir.operators.logic import ALL, AND, ANY, COMPARISONS, EQ, GUARD, NE, NOT, OR, SAME, SELECT, XOR
+from rewriter.ir.operators.matrix import MATMUL
+from rewriter.ir.operators.structure import CONSTRUCT, INDEX
+from rewriter.ir.shuffle import splat
+from rewriter.ir.traps import may_trap
+from rewriter.ir.types import BOOL, FLOAT, INT, Type
+
+_PREFIX = {"-": NEG, "!": NOT, "~": BIT_NOT}
+_INFIX = {op.symbol: op for op in OPERATORS.values() if op.symbol and op not in (*_PREFIX.values(), MATMUL)}
+FUNCTIONS: dict[str, list[Operator]] = {"matrixCompMult": [MUL]}
+for _op in OPERATORS.values():
+    if _op.function:
+        FUNCTIONS.setdefault(_op.function, []).append(_op)
+SWIZZLE_SETS = ("xyzw", "rgba", "stpq")
+
+
+class Builder:
+    """Every node that it makes is in `mode`. Its methods raise `Mismatch`."""
+
+    def __init__(self, mode: int) -> None:
+        self.mode = mode
+        self._may_trap: set[Node] = set()  # values of the current statement that hold such an operation
+
+    def combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
+        """The value of an expression that has no effects, given the values of its operands."""
+        node = self._combine(expression, operands)
+        if may_trap(node) or not self._may_trap.isdisjoint(operands):
+            self._may_trap.add(node)
+        return node
+
+    def end_statement(self) -> None:
+        """What has been built so far has run, so no later condition guards it."""
+        self._may_trap.clear()
+
+    def _combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
+        text = expression.token.text
+        match expression.form:
+            case "literal":
+                return self.literal(text)
+            case "unary":
+                return self.unary(text, *operands)
+            case "binary":
+                return self.binary(text, *operands)
+            case "ternary":
+                return self.ternary(*operands)
+            case "field":
+                return self.swizzle(operands[0], text)
+            case "index":
+                return self.index(*operands)
+            case "call" if expression.sizes:
+                return self.array(expression, operands)
+            case "call":
+                return self.call(text, operands)
+            case "method" if text == "length" and len(operands) == 1 and not operands[0].type.is_scalar:
+                return constant(INT, [operands[0].type.length])
+            case "sequence":
+                return operands[-1]
+            case "method":
+                raise Mismatch(f"a {type_name(operands[0].type)} has no method '{text}'")
+        raise Mismatch(f"'{text}' cannot be used here")
+
+    def literal(self, text: str) -> Node:
+        return read_literal(text)
+
+    def unary(self, symbol: str, operand: Node) -> Node:
+        result = self.overload([_PREFIX.get(symbol, NEG)], [operand])
+        if result is None or (symbol == "!" and not self.is_logical(operand.type)):
+            raise Mismatch(f"'{symbol}' does not take a {type_name(operand.type)}")
+        return operand if symbol == "+" else fold(result)
+
+    def binary(self, symbol: str, left: Node, right: Node) -> Node:
+        result = self._binary(symbol, left, right)
+        if result is None:
+            hint = f"; did you mean '{_INFIX[symbol].function}'?" if _compares_vectors(symbol, left) else ""
+            raise Mismatch(f"'{symbol}' does not take ({listed_types([left, right])}){hint}")
+        return result
+
+    def _binary(self, symbol: str, left: Node, right: Node) -> Node | None:
+        if symbol == "-":
+            sum_ = self.overload([ADD], [left, right])
+            if sum_ is None:
+                return None
+            return sum_.head(sum_.args[0], fold(apply(NEG, sum_.type, sum_.args[1], mode=self.mode)))
+        op = _INFIX[symbol]
+        if op in COMPARISONS:
+            return self.compare(op, left, right)
+        if op in (AND, OR, XOR):
+            return self._logical(op, left, right)
+        if op in (SHIFT_LEFT, SHIFT_RIGHT) and right.is_constant and right.type.is_integer:
+            right = converted(right, INT, self.mode)  # `m >> 2` and `m >> 2u` are one node
+        if op is MUL and (left.type.is_matrix or right.type.is_matrix):
+            op = MUL if left.type.is_scalar or right.type.is_scalar else MATMUL
+        return self.overload([op], [left, right])
+
+    def is_logical(self, type_: Type) -> bool:
+        return type_ == BOOL
+
+    def _logical(self, op: Operator, left: Node, right: Node) -> Node | None:
+        if not (self.is_logical(left.type) and self.is_logical(right.type)):
+            return None
+        if op is not XOR and self.needs_guard(right):
+            arms = (right, filled(BOOL, False)) if op is AND else (filled(BOOL, True), right)
+            return apply(GUARD, BOOL, left, *arms, mode=self.mode)
+        return self.overload([op], [left, right])
+
+    def compare(self, op: Operator, left: Node, right: Node) -> Node | None:
+        if left.type.is_scalar and right.type.is_scalar:
+            return self.overload([op], [left, right])
+        pair = self.unified(left, right) if op in (EQ, NE) else None
+        if pair is None:
+            return None
+        if pair[0].type.is_vector:
+            each = apply(op, BOOL.shaped_like(pair[0].type), *pair, mode=self.mode)
+            return apply(ALL if op is EQ else ANY, BOOL, each, mode=self.mode)
+        same = apply(SAME, BOOL, *pair, mode=self.mode)
+        return same if op is EQ else apply(NOT, BOOL, same, mode=self.mode)
+
+    def ternary(self, condition: Node, yes: Node, no: Node) -> Node:
+        if condition.type != BOOL:
+            raise Mismatch(f"a condition must be a bool, not a {type_name(condition.type)}")
+        arms = self.unified(yes, no)
+        if arms is None:
+            raise Mismatch(f"the arms of '?:' have different types ({listed_types([yes, no])})")
+        op = GUARD if self.needs_guard(yes, no) else SELECT
+        return apply(op, arms[0].type, condition, *arms, mode=self.mode)
+
+    def needs_guard(self, *arms: Node) -> bool:
+        return not self._may_trap.isdisjoint(arms)
+
+    def swizzle(self, vector: Node, letters: str) -> Node:
+        alphabet = next((names for names in SWIZZLE_SETS if set(letters) <= set(names)), "")
+        which = [alphabet.index(letter) for letter in letters] if alphabet else []
+        swizzles = vector.type.is_vector or vector.type.is_scalar
+        if not swizzles or not 0 < len(which) <= 4 or max(which) >= vector.type.rows:
+            raise Mismatch(f"a {type_name(vector.type)} has no '.{letters}'")
+        return constructors.components(vector, which)
+
+    def index(self, whole: Node, position: Node) -> Node:
+        if whole.type.is_scalar or not (whole.type.is_numeric or whole.type.kind == "array"):
+            raise Mismatch(f"a {type_name(whole.type)} cannot be indexed")
+        if not (position.type.is_scalar and position.type.is_integer):
+            raise Mismatch(f"an index must be an int or a uint, not a {type_name(position.type)}")
+        if not position.is_constant:
+            return apply(INDEX, whole.type.item, whole, position)
+        at = position.value[0]
+        if at < 0 or 0 < whole.type.length <= at:
+            raise Mismatch(f"a {type_name(whole.type)} has no item {at}")
+        return constructors.components(whole, [at]) if whole.type.is_vector else constructors.item(whole, at)
+
+    def array(self, call: Expression, items: Sequence[Node]) -> Node:
+        type_ = self.type_named(call.token.text)
+        if type_ is None or not items:
+            raise Mismatch("an array constructor needs a type and at least one item")
+        for _ in call.sizes[1:]:
+            if not all(item.type.kind == "array" for item in items):
+                raise Mismatch(f"cannot make an array of arrays from ({listed_types(items)})")
+            type_ = items[0].type
+        size = call.sizes[0]
+        if (
+            size is not None
+            and size.form == "literal"
+            and not self.literal(size.token.text).is_all(len(items))
+        ):
+            raise Mismatch(f"this array has {size.token.text} items, but is given {len(items)}")
+        return apply(CONSTRUCT, type_.array(len(items)), *(self.assignable(item, type_) for item in items))
+
+    def type_named(self, name: str) -> Type | None:
+        return TYPES.get(name)
+
+    def known_functions(self) -> Iterable[str]:
+        return (*FUNCTIONS, *TYPES)
+
+    def call(self, name: str, args: Sequence[Node]) -> Node:
+        if type_ := self.type_named(name):
+            return constructors.construct(type_, args, self.mode)
+        if name not in FUNCTIONS:
+            raise Mismatch(f"unknown function '{name}'{did_you_mean(name, self.known_functions())}")
+        if name == "mix" and len(args) == 3 and args[2].type.kind == "bool":
+            result = self.overload([SELECT], args[::-1])
+        else:
+            result = self.overload(FUNCTIONS[name], args)
+        if result is None:
+            raise Mismatch(f"'{name}' does not take ({listed_types(args)})")
+        return result
+
+    def overload(self, ops: Sequence[Operator], args: Sequence[Node]) -> Node | None:
+        """Applies the first operator and element type that the arguments convert to."""
+        if not all(arg.type.is_numeric for arg in args):
+            return None
+        for op in ops:
+            assert op.signature is not None
+            for element in self.elements_to_try(args):
+                typing = (
+                    op.signature(element, [arg.type for arg in args]) if element.kind in op.kinds else None
+                )
+                if typing is None:
+                    continue
+                parameters, result = typing
+                passed = [self._passed(arg, type_, op.componentwise) for arg, type_ in zip(args, parameters)]
+                if all(passed):
+                    return apply(op, result, *filter(None, passed), mode=self.mode)
+        return None
+
+    def elements_to_try(self, args: Sequence[Node]) -> Iterable[Type]:
+        own = sorted({arg.type.element for arg in args}, key=rank)
+        return (*own, Type("uint"), FLOAT, Type("float", 64))
+
+    def _passed(self, arg: Node, parameter: Type, spreads: bool) -> Node | None:
+        if spreads and arg.type.is_scalar:
+            scalar = self.implicitly(arg, parameter.element)
+            return scalar and splat(scalar, parameter)
+        return self.implicitly(arg, parameter)
+
+    def implicitly(self, node: Node, type_: Type) -> Node | None:
+        if node.type == type_:
+            return node
+        return converted(node, type_, self.mode) if converts_implicitly(node.type, type_) else None
+
+    def assignable(self, node: Node, type_: Type) -> Node:
+        result = self.implicitly(node, type_)
+        if result is None:
+            raise Mismatch(f"a {type_name(node.type)} does not convert to a {type_name(type_)}")
+        return result
+
+    def unified(self, a: Node, b: Node) -> tuple[Node, Node] | None:
+        if raised := self.implicitly(a, b.type):
+            return raised, b
+        raised = self.implicitly(b, a.type)
+        return (a, raised) if raised else None
+
+
+def _compares_vectors(symbol: str, left: Node) -> bool:
+    return symbol in ("<", ">", "<=", ">=") and left.type.is_vector

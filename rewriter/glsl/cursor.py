@@ -1,0 +1,66 @@
+"""A parser's place in the tokens."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rewriter.errors import SourceError
+from rewriter.glsl.lexer import Token, stray_error
+
+NESTING_LIMIT = 256
+_FRAMES_PER_LEVEL = 20
+
+
+class Cursor:
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens
+        self.position = 0
+        self.token = tokens[0]
+        self._depth = 0
+        # The parser, and whatever walks its trees, recurse once for each level of nesting.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + NESTING_LIMIT * _FRAMES_PER_LEVEL))
+
+    @property
+    def previous(self) -> Token:
+        return self.tokens[self.position - 1]
+
+    def peek(self, ahead: int) -> Token:
+        return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
+
+    def advance(self) -> Token:
+        token = self.token
+        if token.kind != "end":
+            self.position += 1
+            self.token = self.tokens[self.position]
+        return token
+
+    def accept(self, text: str) -> Token | None:
+        return self.advance() if self.token.text == text else None
+
+    def expect(self, text: str) -> Token:
+        if self.token.text != text:
+            raise self.unexpected(f"'{text}'")
+        return self.advance()
+
+    def expect_name(self, wanted: str = "a name") -> Token:
+        if self.token.kind != "name":
+            raise self.unexpected(wanted)
+        return self.advance()
+
+    def expect_end(self) -> None:
+        if self.token.kind != "end":
+            raise self.unexpected("an operator or the end of the expression")
+
+    def unexpected(self, wanted: str) -> SourceError:
+        if self.token.kind == "stray":
+            return stray_error(self.token)
+        found = "the end of the text" if self.token.kind == "end" else f"'{self.token.text}'"
+        return self.token.error(f"expected {wanted}, but found {found}")
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        if self._depth >= NESTING_LIMIT:
+            raise self.token.error(f"this is nested more than {NESTING_LIMIT} deep, which is the limit")
+        self._depth += 1
+        yield
+        self._depth -= 1

@@ -1,0 +1,163 @@
+"""The syntax of expressions."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rewriter.glsl.cursor import Cursor
+from rewriter.glsl.lexer import Token, tokenize
+from rewriter.source import Source
+
+SEQUENCE, ASSIGNMENT, TERNARY = 1, 2, 3
+_BINARY_LEVELS = ["||", "^^", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"]
+PRECEDENCE = {
+    symbol: level for level, symbols in enumerate(_BINARY_LEVELS, TERNARY + 1) for symbol in symbols.split()
+}
+PREFIX = max(PRECEDENCE.values()) + 1
+POSTFIX = PREFIX + 1
+
+_ASSIGNMENTS = {"=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "^=", "|="}
+
+
+class Expression(NamedTuple):
+    """`token` is the literal, name, operator, callee or field.
+
+    The forms are literal, name, unary, binary, ternary, call, field, method, index, list (in braces),
+    assign, before and after (`++` and `--`), and sequence.
+    """
+
+    form: str
+    token: Token
+    operands: tuple["Expression", ...] = ()
+    sizes: tuple["Expression | None", ...] = ()  # of an array constructor
+
+    def walk(self) -> Iterator["Expression"]:
+        """The tree in postorder, without recursion: a long sum is as deep as it is long."""
+        stack = [(self, False)]
+        while stack:
+            expression, expanded = stack.pop()
+            if expanded or not expression.operands:
+                yield expression
+            else:
+                stack.append((expression, True))
+                stack.extend((operand, False) for operand in reversed(expression.operands))
+
+    def names(self) -> dict[str, Token]:
+        """Each name that it reads, with its first use."""
+        found: dict[str, Token] = {}
+        for part in self.walk():
+            if part.form == "name":
+                found.setdefault(part.token.text, part.token)
+        return found
+
+
+def parse_whole_expression(source: Source, start: int = 0, end: int | None = None) -> Expression:
+    cursor = Cursor(tokenize(source, start, end))
+    expression = parse_expression(cursor)
+    cursor.expect_end()
+    return expression
+
+
+def parse_expression(cursor: Cursor) -> Expression:
+    expression = parse_assignment(cursor)
+    while comma := cursor.accept(","):
+        expression = Expression("sequence", comma, (expression, parse_assignment(cursor)))
+    return expression
+
+
+def parse_assignment(cursor: Cursor) -> Expression:
+    with cursor.nested():
+        expression = _binary(cursor, TERNARY + 1)
+        if question := cursor.accept("?"):
+            yes = parse_expression(cursor)
+            cursor.expect(":")
+            return Expression("ternary", question, (expression, yes, parse_assignment(cursor)))
+        if cursor.token.text in _ASSIGNMENTS:
+            return Expression("assign", cursor.advance(), (expression, parse_assignment(cursor)))
+        return expression
+
+
+def parse_initializer(cursor: Cursor) -> Expression:
+    brace = cursor.accept("{")
+    if not brace:
+        return parse_assignment(cursor)
+    with cursor.nested():
+        items = [parse_initializer(cursor)]
+        while cursor.accept(",") and cursor.token.text != "}":
+            items.append(parse_initializer(cursor))
+    cursor.expect("}")
+    return Expression("list", brace, tuple(items))
+
+
+def parse_sizes(cursor: Cursor) -> tuple[Expression | None, ...]:
+    """Array sizes, outermost first, with None for `[]`."""
+    sizes: list[Expression | None] = []
+    while cursor.accept("["):
+        sizes.append(None if cursor.token.text == "]" else parse_assignment(cursor))
+        cursor.expect("]")
+    return tuple(sizes)
+
+
+def token_after_sizes(cursor: Cursor, ahead: int) -> Token:
+    """Looks past any bracketed groups that start this far ahead."""
+    depth = 0
+    while (token := cursor.peek(ahead)).kind != "end" and (depth or token.text == "["):
+        depth += (token.text == "[") - (token.text == "]")
+        ahead += 1
+    return token
+
+
+def _binary(cursor: Cursor, lowest: int) -> Expression:
+    left = _unary(cursor)
+    while (level := PRECEDENCE.get(cursor.token.text, 0)) >= lowest:
+        left = Expression("binary", cursor.advance(), (left, _binary(cursor, level + 1)))
+    return left
+
+
+def _unary(cursor: Cursor) -> Expression:
+    if cursor.token.text not in ("+", "-", "!", "~", "++", "--"):
+        return _postfix(cursor, _primary(cursor))
+    with cursor.nested():
+        token = cursor.advance()
+        return Expression("before" if len(token.text) == 2 else "unary", token, (_unary(cursor),))
+
+
+def _primary(cursor: Cursor) -> Expression:
+    token = cursor.token
+    if token.kind in ("number", "string") or token.text in ("true", "false"):
+        return Expression("literal", cursor.advance())
+    if cursor.accept("("):
+        inner = parse_expression(cursor)
+        cursor.expect(")")
+        return inner
+    cursor.expect_name("an expression")
+    if token_after_sizes(cursor, 0).text != "(":
+        return Expression("name", token)
+    sizes = parse_sizes(cursor)
+    return Expression("call", token, _arguments(cursor), sizes)
+
+
+def _arguments(cursor: Cursor) -> tuple[Expression, ...]:
+    cursor.expect("(")
+    cursor.accept("void")
+    arguments = [] if cursor.token.text == ")" else [parse_assignment(cursor)]
+    while cursor.accept(","):
+        arguments.append(parse_assignment(cursor))
+    cursor.expect(")")
+    return tuple(arguments)
+
+
+def _postfix(cursor: Cursor, expression: Expression) -> Expression:
+    while True:
+        if bracket := cursor.accept("["):
+            expression = Expression("index", bracket, (expression, parse_expression(cursor)))
+            cursor.expect("]")
+        elif cursor.accept("."):
+            name = cursor.expect_name("a swizzle or field")
+            if cursor.token.text == "(":
+                expression = Expression("method", name, (expression, *_arguments(cursor)))
+            else:
+                expression = Expression("field", name, (expression,))
+        elif cursor.token.text in ("++", "--"):
+            expression = Expression("after", cursor.advance(), (expression,))
+        else:
+            return expression

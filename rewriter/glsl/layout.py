@@ -1,0 +1,175 @@
+"""How one node is written, with holes for its operands."""
+
+import math
+from typing import NamedTuple
+
+from rewriter.glsl.expressions import ASSIGNMENT, POSTFIX, PRECEDENCE, PREFIX, TERNARY
+from rewriter.glsl.literals import write_literal
+from rewriter.glsl.type_names import type_name
+from rewriter.ir.node import Node, constant
+from rewriter.ir.numbers import Value
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
+from rewriter.ir.operators.bits import BIT_NOT
+from rewriter.ir.operators.logic import ALL, AND, ANY, COMPARISONS, EQ, GUARD, NE, NOT, OR, SAME, SELECT, XOR
+from rewriter.ir.operators.matrix import MATMUL, columns_of
+from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, INDEX, SPLAT, SWIZZLE
+from rewriter.ir.shuffle import scalar_of
+from rewriter.ir.types import BOOL, UINT, Type
+
+
+class Hole(NamedTuple):
+    node: Node
+    precedence: int = ASSIGNMENT  # the loosest that can stand here without parentheses
+
+
+class Layout(NamedTuple):
+    precedence: int
+    pieces: list[str | Hole]
+
+    @property
+    def operands(self) -> list[Node]:
+        return [piece.node for piece in self.pieces if isinstance(piece, Hole)]
+
+
+def layout(node: Node) -> Layout:
+    op = node.op
+    if node.is_constant:
+        text = _constant_text(node.value, node.type)
+        return Layout(PREFIX if text.startswith("-") else POSTFIX, [text])
+    if op is VARIABLE:
+        return Layout(POSTFIX, [str(node.detail)])
+    if op is SWIZZLE:
+        return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), "." + "".join("xyzw"[at] for at in node.detail)])
+    if op is INDEX:
+        return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), "[", Hole(node.args[1]), "]"])
+    if op in (SELECT, GUARD):
+        return _choice(node)
+    if whole := _whole_comparison(node):
+        return whole
+    if op.function and (not op.symbol or node.type.is_vector):
+        return _call(op.function, _function_arguments(node))
+    if op in (NEG, NOT, BIT_NOT):
+        doubled = op is NEG and (node.args[0].op is NEG or node.args[0].is_constant)  # not `--x`
+        return Layout(PREFIX, [str(op.symbol), Hole(node.args[0], POSTFIX if doubled else PREFIX)])
+    if op.symbol:
+        return _operation(node)
+    return _call(type_name(node.type), _constructor_arguments(node))
+
+
+def _call(name: str, arguments: list[Node]) -> Layout:
+    pieces: list[str | Hole] = [piece for argument in arguments for piece in (", ", Hole(argument))]
+    return Layout(POSTFIX, [name + "(", *pieces[1:], ")"])
+
+
+def _infix(left: Node, symbol: str, right: Node) -> Layout:
+    level = PRECEDENCE[symbol]
+    return Layout(level, [Hole(left, level), f" {symbol} ", Hole(right, level + 1)])
+
+
+def _choice(node: Node) -> Layout:
+    condition, yes, no = node.args
+    if condition.type.is_vector:
+        return _call("mix", [no, yes, condition])
+    if node.type == BOOL and node.op is GUARD and (no.is_all(False) or yes.is_all(True)):
+        return _infix(condition, "&&", yes) if no.is_all(False) else _infix(condition, "||", no)
+    return Layout(TERNARY, [Hole(condition, TERNARY + 1), " ? ", Hole(yes), " : ", Hole(no, TERNARY)])
+
+
+def _whole_comparison(node: Node) -> Layout | None:
+    """`==` and `!=` on whole vectors, matrices, arrays and structs."""
+    if node.op is SAME:
+        return _infix(node.args[0], "==", node.args[1])
+    inner = node.args[0]
+    if (node.op, inner.op) in ((ALL, EQ), (ANY, NE), (NOT, SAME)):
+        return _infix(inner.args[0], "==" if node.op is ALL else "!=", inner.args[1])
+    return None
+
+
+def _function_arguments(node: Node) -> list[Node]:
+    args = list(node.args)
+    if (
+        node.op.swapped is node.op
+        and node.op.scalar_operands
+        and scalar_of(args[0])
+        and not scalar_of(args[1])
+    ):
+        args.reverse()
+    scalars = {at: scalar_of(args[at]) for at in node.op.scalar_operands}
+    return [scalars.get(at) or arg for at, arg in enumerate(args)] if all(scalars.values()) else args
+
+
+def _operation(node: Node) -> Layout:
+    left, right = node.args
+    symbol = str(node.op.symbol)
+    if node.op in (AND, OR, XOR) and node.type.is_vector:
+        return _logic_on_vectors(node)
+    if node.op is MATMUL or node.op in COMPARISONS:
+        return _infix(left, symbol, right)
+    if node.op is ADD and (subtrahend := _negated(right)):
+        symbol, right = "-", subtrahend
+    elif node.op is ADD and left.op is NEG:
+        symbol, left, right = "-", right, left.args[0]
+    # One operand of an operator may be a scalar, so long as the other gives the shape.
+    if scalar := scalar_of(right):
+        right = scalar
+    elif not node.op.scalar_operands and (scalar := scalar_of(left)):
+        left = scalar
+    elif node.op is MUL and node.type.is_matrix:
+        return _call("matrixCompMult", [left, right])
+    return _infix(left, symbol, right)
+
+
+def _negated(node: Node) -> Node | None:
+    """`x`, where adding the node reads best as subtracting `x`."""
+    if node.op is NEG:
+        return node.args[0]
+    if not node.is_constant:
+        return None
+    if node.type.kind == "uint":
+        is_negative = all(x > node.type.limits[1] - (1 << node.type.bits // 2) for x in node.value)
+    elif node.type.kind == "int":
+        is_negative = all(node.type.limits[0] < x <= 0 for x in node.value) and any(node.value)
+    else:
+        is_negative = all(math.copysign(1, x) < 0 for x in node.value)
+    return constant(node.type, [-x for x in node.value]) if is_negative else None
+
+
+def _logic_on_vectors(node: Node) -> Layout:
+    """GLSL has `&&`, `||` and `^^` for scalars only."""
+    bits, (left, right) = type_name(UINT.shaped_like(node.type)), node.args
+    symbol = str(node.op.symbol)[0]
+    return Layout(
+        POSTFIX, [f"{type_name(node.type)}({bits}(", Hole(left), f") {symbol} {bits}(", Hole(right), "))"]
+    )
+
+
+def _constructor_arguments(node: Node) -> list[Node]:
+    args = list(node.args)
+    if not node.type.is_numeric:
+        return args
+    if node.op is SPLAT and node.type.is_matrix:
+        return args * node.type.size
+    if node.op is CONSTRUCT and node.type.is_matrix and all(arg.op is CONSTRUCT for arg in args):
+        return [part for column in args for part in column.args]
+    if node.op in (SPLAT, CONSTRUCT):  # a constructor converts its arguments itself
+        return [arg.args[0] if arg.op is CONVERT else arg for arg in args]
+    return args
+
+
+def _constant_text(value: Value, type_: Type) -> str:
+    texts = [write_literal(x, type_.element) for x in value]
+    if type_.is_scalar:
+        return texts[0]
+    if type_.is_vector and len(set(texts)) == 1:
+        texts = texts[:1]
+    if type_.is_matrix:
+        zero = write_literal(0.0, type_.element)
+        cells = [
+            (c == r, x)
+            for c, column in enumerate(columns_of(tuple(texts), type_.rows))
+            for r, x in enumerate(column)
+        ]
+        if all(x == (texts[0] if on_diagonal else zero) for on_diagonal, x in cells):
+            texts = texts[:1]
+    return f"{type_name(type_)}({', '.join(texts)})"

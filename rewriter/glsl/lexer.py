@@ -1,0 +1,61 @@
+"""Cuts GLSL into tokens."""
+
+import re
+from typing import NamedTuple
+
+from rewriter.errors import SourceError
+from rewriter.source import Location, Source
+
+
+class Token(NamedTuple):
+    kind: str  # name, number, symbol, string, stray or end
+    text: str
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def location(self) -> Location:
+        return Location(self.source, self.start)
+
+    def error(self, message: str) -> SourceError:
+        return SourceError(message, self.location)
+
+
+_TOKEN = re.compile(
+    r"""
+    (?: \s+ | \\\r?\n | //(?:\\\r?\n|[^\n])* | /\*.*?\*/ )*+
+    (?: (?P<name>[A-Za-z_][A-Za-z0-9_]*)
+      | (?P<number>0[xX]\w*|\.?[0-9][0-9.]*(?:[eE][+-]?[0-9]+)?\w*)
+      | (?P<symbol><<=|>>=|\+\+|--|<<|>>|&&|\|\||\^\^|[-+*%<>=!&|^]=?|/(?!\*)=?|[~?:;,.(){}\[\]])
+      | (?P<end>\Z)
+      | (?P<stray>/\*|.)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+_LOOKALIKES = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00d7": "*", "\u00b7": "*", "\u00f7": "/"}
+_LOOKALIKES |= {"\u2264": "<=", "\u2265": ">=", "\u2260": "!="}
+
+
+def tokenize(source: Source, start: int = 0, end: int | None = None) -> list[Token]:
+    """The tokens of a stretch of the source, the last of kind "end"."""
+    tokens: list[Token] = []
+    for match in _TOKEN.finditer(source.text, start, len(source.text) if end is None else end):
+        kind = match.lastgroup or "end"
+        if kind == "end":
+            break
+        tokens.append(Token(kind, match[kind], source, match.start(kind), match.end()))
+    last = tokens[-1].end if tokens else start
+    return [*tokens, Token("end", "", source, last, last)]
+
+
+def stray_error(token: Token) -> SourceError:
+    if token.text == "/*":
+        return token.error("this comment is never closed")
+    if token.text.isascii() and token.text.isprintable():
+        return token.error(f"'{token.text}' has no meaning here")
+    import unicodedata
+
+    name = unicodedata.name(token.text, "a control character").lower()
+    hint = f"; did you mean '{_LOOKALIKES[token.text]}'?" if token.text in _LOOKALIKES else ""
+    return token.error(f"U+{ord(token.text):04X} ({name}) is not GLSL{hint}")

@@ -1,0 +1,54 @@
+"""Numbers, read and written."""
+
+import math
+import re
+
+from rewriter.glsl.conversions import Mismatch
+from rewriter.ir.node import Node, constant
+from rewriter.ir.numbers import Number, round_float
+from rewriter.ir.types import BOOL, Type
+
+_INTEGER = re.compile(r"(0x[0-9a-f]+|0[0-7]*|[1-9][0-9]*)(u?)([ls]?)")
+_FLOAT = re.compile(r"((?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[efhl]))(?:e[+-]?[0-9]+)?)(f|lf|hf|)")
+_FLOAT_SUFFIXES = {16: "hf", 32: "", 64: "lf"}
+_INTEGER_SUFFIXES = {16: "s", 32: "", 64: "l"}
+_TOO_LARGE = {16: "1e5", 32: "1e39", 64: "1e309"}  # GLSL reads these as infinity
+_LONGEST_INTEGER = 64  # digits; Python refuses to convert thousands of them
+
+
+def read_literal(text: str, default_bits: int = 32) -> Node:
+    if text in ("true", "false"):
+        return constant(BOOL, [text == "true"])
+    if match := _INTEGER.fullmatch(text.lower()):
+        digits, unsigned, size = match.groups()
+        bits = {"s": 16, "l": 64}.get(size, default_bits)
+        base = 16 if digits.startswith("0x") else 8 if digits.startswith("0") else 10
+        if len(digits) > _LONGEST_INTEGER or int(digits, base) >> bits:
+            raise Mismatch(f"this integer does not fit in {bits} bits")
+        return constant(Type("uint" if unsigned else "int", bits), [int(digits, base)])
+    if match := _FLOAT.fullmatch(text.lower()):
+        bits = {"hf": 16, "lf": 64}.get(match[2], max(default_bits, 16))
+        return constant(Type("float", bits), [float(match[1])])
+    raise Mismatch(f"'{text}' is not a number")
+
+
+def write_literal(x: Number, element: Type) -> str:
+    if element.kind == "bool":
+        return "true" if x else "false"
+    if element.kind == "float":
+        sign = "-" if math.copysign(1, x) < 0 else ""
+        return sign + _shortest(abs(x), element.bits) + _FLOAT_SUFFIXES[element.bits]
+    if element.bits not in _INTEGER_SUFFIXES:
+        return f"{element.kind}{element.bits}_t({x})"
+    return f"{x}{'u' * (element.kind == 'uint')}{_INTEGER_SUFFIXES[element.bits]}"
+
+
+def _shortest(x: float, bits: int) -> str:
+    if math.isinf(x):
+        return _TOO_LARGE[bits]
+    candidates = (f"{x:.{places}e}" for places in range(17))
+    text = next(text for text in candidates if round_float(float(text), bits) == x)
+    mantissa, exponent = text.split("e")
+    scientific, plain = f"{mantissa}e{int(exponent)}", repr(float(text))
+    is_everyday = -5 < int(exponent) < 6
+    return plain if "e" not in plain and (is_everyday or len(plain) <= len(scientific)) else scientific

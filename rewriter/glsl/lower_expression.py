@@ -1,0 +1,24 @@
+"""Turns an expression without effects into a node."""
+
+from collections.abc import Callable, Sequence
+
+from rewriter.glsl.conversions import Mismatch
+from rewriter.glsl.expressions import Expression
+from rewriter.glsl.lexer import Token
+from rewriter.ir.node import Node
+
+Combine = Callable[[Expression, Sequence[Node]], Node]
+
+
+def lower_expression(expression: Expression, look_up: Callable[[Token], Node], combine: Combine) -> Node:
+    stack: list[Node] = []
+    for part in expression.walk():
+        if part.form == "name":
+            stack.append(look_up(part.token))
+            continue
+        first = len(stack) - len(part.operands)
+        try:
+            stack[first:] = [combine(part, stack[first:])]
+        except Mismatch as mismatch:
+            raise part.token.error(str(mismatch)) from None
+    return stack[0]

@@ -1,0 +1,1 @@
+"""Typed values and their meaning. This package knows no input format."""

@@ -1,0 +1,65 @@
+"""Runs a DAG on concrete inputs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.numbers import ROUNDED, Number, Value, fit
+from rewriter.ir.operators.logic import AND, GUARD, OR, SELECT
+from rewriter.ir.types import Type
+
+# Makes a float of the given width into the kind of number to compute with.
+Arithmetic = Callable[[Number, int], Number]
+
+
+class Outcome(NamedTuple):
+    """A value, and whether GLSL defines it. An undefined float is still what IEEE 754 would give."""
+
+    value: Value
+    defined: bool = True
+
+
+def ieee(x: Number, bits: int) -> Number:
+    return ROUNDED[bits].of(float(x))
+
+
+def interpret(root: Node, inputs: Mapping[Node, Value], arithmetic: Arithmetic = ieee) -> Outcome:
+    outcomes: dict[Node, Outcome] = {}
+    for node in postorder([root]):
+        if node.args:
+            outcomes[node] = step(node, [outcomes[arg] for arg in node.args], arithmetic)
+        else:
+            outcomes[node] = Outcome(
+                typed(node.value if node.is_constant else inputs[node], node.type, arithmetic)
+            )
+    return outcomes[root]
+
+
+def step(node: Node, operands: Sequence[Outcome], arithmetic: Arithmetic = ieee) -> Outcome:
+    """Runs one operation on operands that `typed` has made."""
+    assert node.op.evaluate is not None
+    values = [operand.value for operand in operands]
+    defined = _operands_are_defined(node, operands) and (not node.op.domain or node.op.domain(node, *values))
+    return Outcome(typed(node.op.evaluate(node, *values), node.type, arithmetic), bool(defined))
+
+
+def typed(value: Value, type_: Type, arithmetic: Arithmetic = ieee) -> Value:
+    if type_.kind == "float":
+        return tuple(arithmetic(x, type_.bits) for x in value)
+    if type_.kind == "array":
+        return tuple(typed(item, type_.item, arithmetic) for item in value)
+    if type_.kind == "struct":
+        return tuple(typed(part, member, arithmetic) for part, (_, member) in zip(value, type_.members))
+    return tuple(fit(x, type_) for x in value) if type_.is_numeric else value
+
+
+def _operands_are_defined(node: Node, operands: Sequence[Outcome]) -> bool:
+    """Whether the operands that decide the result are defined."""
+    if node.op in (SELECT, GUARD):
+        condition, yes, no = operands
+        return condition.defined and all((yes if chosen else no).defined for chosen in condition.value)
+    if node.op in (AND, OR):
+        deciding = node.op is OR
+        if any(operand.defined and set(operand.value) == {deciding} for operand in operands):
+            return True
+    return all(operand.defined for operand in operands)

@@ -1,0 +1,154 @@
+"""Interval arithmetic over one component."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from rewriter.ir.numbers import MANTISSA_BITS, SMALLEST_NORMAL, next_float, round_float
+from rewriter.ir.types import Type
+
+# How far a float can be trusted to lie in its interval.
+SURE = 0
+MAY_BE_NAN = 1  # if NaN or an infinity comes in, or something overflows; `specials` ignores this
+MAY_BE_UNDEFINED = 2  # an operand can leave its operator's domain; nothing ignores this
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+    doubt: int = SURE
+
+    @property
+    def magnitude(self) -> float:
+        return max(-self.low, self.high)
+
+    @property
+    def is_unbounded(self) -> bool:
+        return self.magnitude == math.inf
+
+    def holds(self, x: float) -> bool:
+        return self.low <= x <= self.high
+
+    def within(self, low: float, high: float) -> bool:
+        return low <= self.low and self.high <= high
+
+
+Range = tuple[Interval, ...]  # one interval a component
+
+EVERYTHING = Interval(-math.inf, math.inf)
+UNDEFINED = Interval(-math.inf, math.inf, MAY_BE_UNDEFINED)
+FALSE, TRUE, EITHER = Interval(0, 0), Interval(1, 1), Interval(0, 1)
+
+
+def unknown(type_: Type) -> Interval:
+    return EVERYTHING._replace(doubt=MAY_BE_NAN) if type_.kind == "float" else Interval(*type_.limits)
+
+
+def spanning(values: Iterable[float]) -> Interval:
+    listed = list(values)
+    return EVERYTHING if any(x != x for x in listed) else Interval(min(listed), max(listed))
+
+
+def hull(intervals: Iterable[Interval]) -> Interval:
+    lows, highs, doubts = zip(*intervals)
+    return Interval(min(lows), max(highs), max(doubts))
+
+
+def fitted(interval: Interval, type_: Type) -> Interval:
+    """What a real interval becomes in this type. Floats round outward, and denormals may be flushed."""
+    low, high, doubt = interval
+    if type_.kind != "float":
+        return Interval(low, high) if interval.within(*type_.limits) else unknown(type_)
+    if doubt == MAY_BE_UNDEFINED:
+        return UNDEFINED
+    return Interval(-_round_up(-low, type_.bits), _round_up(high, type_.bits), doubt)
+
+
+def _round_up(x: float, bits: int) -> float:
+    if -SMALLEST_NORMAL[bits] < x < 0:
+        return 0.0
+    nearest = round_float(x, bits)
+    return nearest if nearest >= x else next_float(nearest, bits, upward=True)
+
+
+def successor(x: float, type_: Type) -> float:
+    """The least value of the type that is above `x`."""
+    if math.isinf(x):
+        return x
+    return next_float(x, type_.bits, upward=True) if type_.kind == "float" else x + 1
+
+
+def epsilon(bits: int) -> float:
+    return 2.0 ** -MANTISSA_BITS[bits]
+
+
+def widened(interval: Interval, relative: float, absolute: float = 0.0) -> Interval:
+    """Room for an approximation's error. A relative error never changes a sign."""
+    low, high, doubt = interval
+    low *= 1 - relative if low > 0 else 1 + relative
+    high *= 1 + relative if high > 0 else 1 - relative
+    return Interval(low - absolute, high + absolute, doubt)
+
+
+def image(function: Callable[[float], float], x: Interval) -> Interval:
+    """The image under a monotonic function."""
+    return spanning((function(x.low), function(x.high)))
+
+
+def negate(x: Interval) -> Interval:
+    return Interval(-x.high, -x.low, x.doubt)
+
+
+def absolute(x: Interval) -> Interval:
+    return Interval(max(x.low, -x.high, 0), x.magnitude, x.doubt)
+
+
+def add(a: Interval, b: Interval) -> Interval:
+    return spanning((a.low + b.low, a.high + b.high))
+
+
+def multiply(a: Interval, b: Interval) -> Interval:
+    return spanning(x * y if x and y else 0 for x in a[:2] for y in b[:2])
+
+
+def square(x: Interval) -> Interval:
+    return image(lambda end: end * end, absolute(x))
+
+
+def divide(a: Interval, b: Interval) -> Interval:
+    return UNDEFINED if b.holds(0) else multiply(a, spanning((1 / b.high, 1 / b.low)))
+
+
+def minimum(a: Interval, b: Interval) -> Interval:
+    # Where one operand is NaN the result is the other, however high that is.
+    passed_through = [other.high for one, other in ((a, b), (b, a)) if one.doubt]
+    high = max([min(a.high, b.high), *passed_through])
+    doubt = max(a.doubt, b.doubt) if a.doubt and b.doubt else SURE
+    return Interval(min(a.low, b.low), high, doubt)
+
+
+def maximum(a: Interval, b: Interval) -> Interval:
+    return negate(minimum(negate(a), negate(b)))
+
+
+def decided(always: bool, never: bool, *operands: Interval) -> Interval:
+    """The outcome of a comparison, which is open whenever an operand is in doubt."""
+    if any(operand.doubt for operand in operands):
+        return EITHER
+    return TRUE if always else FALSE if never else EITHER
+
+
+def less(a: Interval, b: Interval) -> Interval:
+    return decided(a.high < b.low, a.low >= b.high, a, b)
+
+
+def less_or_equal(a: Interval, b: Interval) -> Interval:
+    return decided(a.high <= b.low, a.low > b.high, a, b)
+
+
+def equal(a: Interval, b: Interval) -> Interval:
+    return decided(a.low == a.high == b.low == b.high, a.high < b.low or b.high < a.low, a, b)
+
+
+def opposite(truth: Interval) -> Interval:
+    return Interval(1 - truth.high, 1 - truth.low)

@@ -1,0 +1,151 @@
+"""Pure values, as an interned DAG: two nodes that are built alike are one object."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+from rewriter.ir.numbers import Number, Value, fit
+from rewriter.ir.operator import CONSTANT, VARIABLE, Operator
+from rewriter.ir.types import Type
+
+# A node's mode is a set of these bits: the ways in which its result may differ from IEEE 754.
+SPECIALS, ROUNDING, DOMAIN = 1, 2, 4
+STRICT, RELAXED = 0, SPECIALS | ROUNDING | DOMAIN
+RELAXATIONS = {"specials": SPECIALS, "rounding": ROUNDING, "domain": DOMAIN}
+
+
+class Head(NamedTuple):
+    """All of a node but its operands."""
+
+    op: Operator
+    type: Type
+    mode: int = STRICT
+    detail: Any = None  # a constant's `Literal`, a variable's identity, a swizzle's components
+
+    def __call__(self, *args: "Node") -> "Node":
+        key = (self, args)
+        node = _interned.get(key)
+        if node is None:
+            node = _interned[key] = Node(self, args)
+        return node
+
+    def joining(self, operands: Iterable["Node"]) -> "Node":
+        """The chain `a op b op c`, grouped from the left."""
+        return reduce(self.__call__, operands)
+
+    def in_mode(self, mode: int) -> "Head":
+        return self if self.op.moves else Head(self.op, self.type, mode, self.detail)
+
+
+Symbol = tuple[Head, tuple[Type, ...]]  # a head, and the types of its operands
+
+
+class Literal:
+    """A constant's components, compared so that 0.0 and -0.0 differ."""
+
+    __slots__ = ("_spelling", "value")
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+        self._spelling = repr(value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Literal) and self._spelling == other._spelling
+
+    def __hash__(self) -> int:
+        return hash(self._spelling)
+
+    def __repr__(self) -> str:
+        return self._spelling
+
+
+class Node:
+    """Made by calling a `Head`, never directly."""
+
+    __slots__ = ("__weakref__", "args", "detail", "head", "mode", "op", "type")
+
+    def __init__(self, head: Head, args: tuple["Node", ...]) -> None:
+        self.head = head
+        self.op, self.type, self.mode, self.detail = head
+        self.args = args
+
+    def __repr__(self) -> str:
+        return f"<{self.op.name} {self.detail if self.detail is not None else len(self.args)}>"
+
+    @property
+    def symbol(self) -> Symbol:
+        return self.head, tuple([arg.type for arg in self.args])
+
+    @property
+    def is_constant(self) -> bool:
+        return self.op is CONSTANT
+
+    @property
+    def value(self) -> Value:
+        """A constant's components."""
+        literal: Literal = self.detail
+        return literal.value
+
+    def is_all(self, number: Number) -> bool:
+        return self.op is CONSTANT and all(x == number for x in self.value)
+
+    def with_args(self, args: Sequence["Node"]) -> "Node":
+        return self if tuple(args) == self.args else self.head(*args)
+
+
+_interned: WeakValueDictionary[tuple[Head, tuple[Node, ...]], Node] = WeakValueDictionary()
+
+
+def apply(op: Operator, type_: Type, *args: Node, mode: int = STRICT, detail: Any = None) -> Node:
+    return Head(op, type_, STRICT if op.moves else mode, detail)(*args)
+
+
+def constant(type_: Type, components: Iterable[Number]) -> Node:
+    return Head(CONSTANT, type_, STRICT, Literal(tuple(fit(x, type_) for x in components)))()
+
+
+def filled(type_: Type, number: Number) -> Node:
+    return constant(type_, [number] * type_.size)
+
+
+def variable(type_: Type, identity: object) -> Node:
+    return Head(VARIABLE, type_, STRICT, identity)()
+
+
+def postorder(roots: Iterable[Node], done: Callable[[Node], bool] | None = None) -> list[Node]:
+    """Every node once, after its operands, without recursion. Leaves out what lies under `done` nodes."""
+    order: list[Node] = []
+    seen: set[Node] = set()
+    stack = [(root, False) for root in reversed(list(roots))]
+    while stack:
+        node, expanded = stack.pop()
+        if expanded:
+            order.append(node)
+        elif node not in seen and not (done and done(node)):
+            seen.add(node)
+            stack.append((node, True))
+            stack.extend([(arg, False) for arg in reversed(node.args)])
+    return order
+
+
+def transform(roots: Sequence[Node], change: Callable[[Node], Node]) -> list[Node]:
+    """Rebuilds the DAG bottom-up. `change` sees each node with its operands already changed."""
+    changed: dict[Node, Node] = {}
+    for node in postorder(roots):
+        changed[node] = change(node.with_args([changed[arg] for arg in node.args]))
+    return [changed[root] for root in roots]
+
+
+def users_of(order: Iterable[Node]) -> dict[Node, list[Node]]:
+    """The users of each node of a postorder, once for each use."""
+    users: dict[Node, list[Node]] = {}
+    for node in order:
+        users[node] = []
+        for arg in node.args:
+            users[arg].append(node)
+    return users
+
+
+def bit_sizes(nodes: Iterable[Node]) -> list[int]:
+    return sorted({32, *(node.type.bits for node in nodes)})

@@ -1,0 +1,93 @@
+"""Building values, taking them apart, and converting them."""
+
+import math
+
+from rewriter.ir import intervals
+from rewriter.ir.intervals import EVERYTHING, UNDEFINED, Interval, Range
+from rewriter.ir.node import Node
+from rewriter.ir.numbers import Number, Value
+from rewriter.ir.operator import Operator, each_of, every_of
+from rewriter.ir.operators.matrix import columns_of
+
+
+def _splat(node: Node, scalar: Value) -> Value:
+    return scalar * node.type.size
+
+
+def _swizzle(node: Node, vector: Value) -> Value:
+    return tuple(vector[component] for component in node.detail)
+
+
+def _construct(node: Node, *parts: Value) -> Value:
+    return tuple(x for part in parts for x in part) if node.type.is_numeric else parts
+
+
+# A scalar in every component. It makes the operands of a componentwise operator all one shape.
+SPLAT = Operator("splat", componentwise=False, moves=True, evaluate=_splat, bounds=_splat)
+SWIZZLE = Operator("swizzle", componentwise=False, moves=True, evaluate=_swizzle, bounds=_swizzle)
+# A vector from scalars and vectors, a matrix from columns, an array or struct from its members.
+CONSTRUCT = Operator("construct", componentwise=False, moves=True, evaluate=_construct, bounds=_construct)
+
+
+def _items(node: Node, whole: Value) -> list[Value]:
+    return columns_of(whole, node.type.size) if node.args[0].type.is_numeric else list(whole)
+
+
+def _index(node: Node, whole: Value, position: Value) -> Value:
+    items = _items(node, whole)
+    return items[int(position[0]) % len(items)]
+
+
+def _index_bounds(node: Node, whole: Range, position: Range) -> Range:
+    if not whole:
+        return (intervals.unknown(node.type),) * node.type.size
+    items, (low, high, _) = _items(node, whole), position[0]
+    if low < 0 or high >= len(items):
+        return (UNDEFINED,) * node.type.size
+    return tuple(map(intervals.hull, zip(*items[int(low) : int(high) + 1])))
+
+
+INDEX = Operator(
+    "index",
+    componentwise=False,
+    moves=True,
+    evaluate=_index,
+    domain=lambda node, whole, position: 0 <= position[0] < len(_items(node, whole)),
+    bounds=_index_bounds,
+)
+
+
+def _is_float_to_integer(node: Node) -> bool:
+    return node.type.is_integer and node.args[0].type.kind == "float"
+
+
+def _converts(node: Node, x: Number) -> bool:
+    if not _is_float_to_integer(node):
+        return True
+    least, greatest = node.type.limits
+    return bool(least <= x < greatest + 1)
+
+
+def _convert(node: Node, x: Number) -> Number:
+    return x if _converts(node, x) else 0
+
+
+def _convert_bounds(node: Node, x: Interval) -> Interval:
+    if node.type.kind == "bool":
+        return intervals.opposite(intervals.equal(x, intervals.FALSE))
+    if not _is_float_to_integer(node):
+        return x
+    return (
+        EVERYTHING
+        if x.doubt or x.is_unbounded or not _converts(node, x.low)
+        else intervals.image(math.trunc, x)
+    )
+
+
+CONVERT = Operator(
+    "convert",
+    evaluate=each_of(_convert),
+    domain=every_of(_converts),
+    bounds=each_of(_convert_bounds),
+    tracks_doubt=True,
+)

@@ -1,0 +1,113 @@
+"""Exponentials, roots and trigonometry. Their ranges leave room for the error that Vulkan allows."""
+
+import math
+from collections.abc import Callable
+
+from rewriter.ir import intervals
+from rewriter.ir.intervals import UNDEFINED, Interval, image, widened
+from rewriter.ir.node import Node
+from rewriter.ir.numbers import Number, elementary, like, sqrt
+from rewriter.ir.operator import BINARY, FLOATS, UNARY, Operator, each, each_of, every
+
+
+def _error(node: Node) -> float:
+    """A bound on the relative error of any of these, and on the absolute error of those that have one."""
+    return 2.0**-4 if node.type.bits == 16 else 2.0**-10
+
+
+def _monotonic(
+    name: str,
+    function: Callable[[Number], Number] | None = None,
+    outside: Callable[[Number], bool] | None = None,
+    keeps_sign: bool = False,
+) -> Operator:
+    """An operator that is undefined where `outside` holds, which is never between two defined points."""
+    evaluate = function or elementary(name)
+
+    def bounds(node: Node, x: Interval) -> Interval:
+        if outside and (outside(x.low) or outside(x.high)):
+            return UNDEFINED
+        exact = image(lambda end: evaluate(float(end)), x)
+        return widened(exact, _error(node), 0.0 if keeps_sign else _error(node))
+
+    domain = every(lambda x: not outside(x)) if outside else None
+    return Operator(name, FLOATS, UNARY, evaluate=each(evaluate), domain=domain, bounds=each_of(bounds))
+
+
+def _within(limit: float) -> Callable[..., tuple[Interval, ...]]:
+    return each_of(lambda node, *_: widened(Interval(-limit, limit), _error(node)))
+
+
+def _pi(x: Number) -> Number:
+    return math.pi if isinstance(x, float) else +x.context.pi
+
+
+def _inverse_sqrt(x: Number) -> Number:
+    return 1 / sqrt(x) if x != 0 else like(x, math.copysign(math.inf, x))
+
+
+EXP = _monotonic("exp", keeps_sign=True)
+EXP2 = _monotonic("exp2", keeps_sign=True)
+LOG = _monotonic("log", outside=lambda x: x <= 0)
+LOG2 = _monotonic("log2", outside=lambda x: x <= 0)
+SQRT = _monotonic("sqrt", outside=lambda x: x < 0, keeps_sign=True)
+INVERSE_SQRT = _monotonic("inversesqrt", _inverse_sqrt, outside=lambda x: x <= 0, keeps_sign=True)
+RADIANS = _monotonic("radians", lambda x: x * (_pi(x) / 180), keeps_sign=True)
+DEGREES = _monotonic("degrees", lambda x: x * (180 / _pi(x)), keeps_sign=True)
+ASIN = _monotonic("asin", outside=lambda x: abs(x) > 1)
+ACOS = _monotonic("acos", outside=lambda x: abs(x) > 1)
+ATAN = _monotonic("atan")
+SINH = _monotonic("sinh")
+TANH = _monotonic("tanh")
+ASINH = _monotonic("asinh")
+ACOSH = _monotonic("acosh", outside=lambda x: x < 1)
+ATANH = _monotonic("atanh", outside=lambda x: abs(x) >= 1)
+
+SIN = Operator("sin", FLOATS, UNARY, evaluate=each(elementary("sin")), bounds=_within(1))
+COS = Operator("cos", FLOATS, UNARY, evaluate=each(elementary("cos")), bounds=_within(1))
+TAN = Operator("tan", FLOATS, UNARY, evaluate=each(elementary("tan")))
+COSH = Operator(
+    "cosh",
+    FLOATS,
+    UNARY,
+    evaluate=each(elementary("cosh")),
+    bounds=each_of(lambda node, _: widened(Interval(1.0, math.inf), _error(node))),
+)
+
+
+def _atan2_bounds(node: Node, y: Interval, x: Interval) -> Interval:
+    return UNDEFINED if y.holds(0) and x.holds(0) else widened(Interval(-math.pi, math.pi), _error(node))
+
+
+ATAN2 = Operator(
+    "atan2",
+    FLOATS,
+    BINARY,
+    function="atan",
+    evaluate=each(elementary("atan2")),
+    domain=every(lambda y, x: y != 0 or x != 0),
+    bounds=each_of(_atan2_bounds),
+)
+
+_power = elementary("pow")
+
+
+def _power_is_defined(x: Number, y: Number) -> bool:
+    return not (x < 0 or (x == 0 and y <= 0))
+
+
+def _power_bounds(node: Node, x: Interval, y: Interval) -> Interval:
+    if not _power_is_defined(x.low, y.low):
+        return UNDEFINED
+    corners = intervals.spanning(_power(float(base), float(exponent)) for base in x[:2] for exponent in y[:2])
+    return widened(corners, _error(node))
+
+
+POW = Operator(
+    "pow",
+    FLOATS,
+    BINARY,
+    evaluate=each(lambda x, y: _power(x, y) if _power_is_defined(x, y) else like(x, math.nan)),
+    domain=every(_power_is_defined),
+    bounds=each_of(_power_bounds),
+)

@@ -1,0 +1,69 @@
+"""Interval analysis: what each component of each node can be."""
+
+from collections.abc import Mapping, Sequence
+
+from rewriter.ir import intervals
+from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, SURE, TRUE, Interval, Range
+from rewriter.ir.node import SPECIALS, Node, postorder
+
+
+class Ranges:
+    """Ranges of nodes, computed on demand and narrowed by the given facts."""
+
+    def __init__(self, facts: Mapping[Node, Range] | None = None) -> None:
+        self._facts = facts or {}
+        self._known: dict[Node, Range] = {}
+
+    def of(self, root: Node) -> Range:
+        known = self._known
+        if root not in known:
+            for node in postorder([root], known.__contains__):
+                computed = range_of(node, [known[arg] for arg in node.args])
+                known[node] = narrowed(computed, self._facts[node]) if node in self._facts else computed
+        return known[root]
+
+    def proves(self, condition: Node) -> bool:
+        return all(component == TRUE for component in self.of(condition))
+
+
+def narrowed(a: Range, b: Range) -> Range:
+    return tuple(
+        Interval(max(x.low, y.low), min(x.high, y.high), min(x.doubt, y.doubt)) for x, y in zip(a, b)
+    )
+
+
+def as_seen_in(mode: int, range_: Range) -> Range:
+    """The range as an operation in this mode may take it: under `specials`, NaN does not come up."""
+    if not mode & SPECIALS:
+        return range_
+    return tuple(Interval(x.low, x.high) if x.doubt == MAY_BE_NAN else x for x in range_)
+
+
+def range_of(node: Node, operands: Sequence[Range]) -> Range:
+    """The range of one node, from those of its operands. Arrays and structs have an empty one."""
+    type_ = node.type
+    if not type_.is_numeric:
+        return ()
+    if node.is_constant:
+        return tuple(intervals.fitted(Interval(x, x), type_) for x in node.value)
+    seen = [as_seen_in(node.mode, operand) for operand in operands]
+    if node.op.bounds:
+        result = node.op.bounds(node, *seen)
+    else:
+        result = (intervals.UNDEFINED if node.op.domain else intervals.unknown(type_),) * type_.size
+    result = tuple(intervals.fitted(x, type_) for x in result)
+    if type_.kind != "float":
+        return result
+    doubt = SURE if node.op.tracks_doubt else _doubt_from(operands, result)
+    if doubt == MAY_BE_UNDEFINED:
+        return (intervals.UNDEFINED,) * type_.size
+    if node.mode & SPECIALS:
+        doubt = MAY_BE_NAN  # for a stricter user, since NaN was assumed away above
+    return tuple(x if x.doubt >= doubt else Interval(x.low, x.high, doubt) for x in result)
+
+
+def _doubt_from(operands: Sequence[Range], result: Range) -> int:
+    """Doubt is catching, and an infinity can turn into NaN."""
+    components = [x for operand in operands for x in operand]
+    inherited = max((x.doubt for x in components), default=SURE)
+    return max(inherited, MAY_BE_NAN if any(x.is_unbounded for x in (*components, *result)) else SURE)

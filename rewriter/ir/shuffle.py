@@ -1,0 +1,94 @@
+"""The normal form of swizzles and constructors.
+
+A pattern cannot say "any swizzle", so these are composed here: `v.wzyx.wzyx` is `v`,
+`vec4(s, 8.0, 9.0).z` is `8.0`, and `vec2(v.x, v.y)` is `v.xy`.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from rewriter.ir.fold import fold
+from rewriter.ir.node import Node, apply, constant
+from rewriter.ir.operators.structure import CONSTRUCT, INDEX, SPLAT, SWIZZLE
+from rewriter.ir.types import Type
+
+Lane = tuple[Node, int]  # one component of a node
+
+
+def splat(scalar: Node, shape: Type) -> Node:
+    return scalar if shape.is_scalar else fold(apply(SPLAT, scalar.type.shaped_like(shape), scalar))
+
+
+def scalar_of(node: Node) -> Node | None:
+    """The scalar that fills every component, if one does."""
+    if node.op is SPLAT:
+        return node.args[0]
+    if node.is_constant and len(set(map(repr, node.value))) == 1:
+        return constant(node.type.element, node.value[:1])
+    return node if node.type.is_scalar else None
+
+
+def swizzle(vector: Node, components: Iterable[int]) -> Node:
+    lanes = lanes_of(vector)
+    return gather([lanes[component] for component in components])
+
+
+def lanes_of(node: Node) -> list[Lane]:
+    """Where each component of a scalar or vector comes from."""
+    if node.op is SPLAT:
+        return lanes_of(node.args[0]) * node.type.rows
+    if node.op is SWIZZLE:
+        lanes = lanes_of(node.args[0])
+        return [lanes[component] for component in node.detail]
+    if node.op is CONSTRUCT:
+        return [lane for part in node.args for lane in lanes_of(part)]
+    if node.is_constant:
+        return [(constant(node.type.element, [x]), 0) for x in node.value]
+    return [(node, component) for component in range(node.type.rows)]
+
+
+def gather(lanes: Sequence[Lane]) -> Node:
+    """The scalar or vector of these components, in the fewest pieces."""
+    type_ = lanes[0][0].type.shaped(len(lanes))
+    if len(lanes) > 1 and len(set(lanes)) == 1:
+        return splat(gather(lanes[:1]), type_)
+    parts: list[Node] = []
+    for source, run in groupby(lanes, key=lambda lane: lane[0]):
+        components = tuple(component for _, component in run)
+        if source.type.is_scalar:
+            parts += [source] * len(components)
+        elif components == tuple(range(source.type.rows)):
+            parts.append(source)
+        else:
+            parts.append(apply(SWIZZLE, type_.shaped(len(components)), source, detail=components))
+    return parts[0] if len(parts) == 1 else fold(apply(CONSTRUCT, type_, *parts))
+
+
+def normalise(node: Node) -> Node:
+    """Folds the node, or puts it in normal form, given that its operands are."""
+    node = fold(node)
+    if node.op in (SPLAT, SWIZZLE, CONSTRUCT) and (node.type.is_scalar or node.type.is_vector):
+        return gather(lanes_of(node))
+    if node.op is CONSTRUCT:
+        return _reassembled(node) or node
+    if node.op is INDEX and node.args[1].is_constant:
+        return _item(node.args[0], node.args[1].value[0]) or node
+    return node
+
+
+def _item(whole: Node, position: int) -> Node | None:
+    if not 0 <= position < whole.type.length:
+        return None
+    if whole.type.is_vector:
+        return swizzle(whole, [position])
+    if whole.op is SPLAT:
+        return splat(whole.args[0], whole.type.item)
+    return whole.args[position] if whole.op is CONSTRUCT else None
+
+
+def _reassembled(node: Node) -> Node | None:
+    """`m`, for `mat2(m[0], m[1])`."""
+    if not all(part.op is INDEX and part.args[1].is_all(at) for at, part in enumerate(node.args)):
+        return None
+    whole = node.args[0].args[0]
+    return whole if whole.type == node.type and all(part.args[0] is whole for part in node.args) else None

@@ -1,0 +1,167 @@
+"""Withdraws relaxations where a legal rewrite would still change the picture.
+
+docs/floats.md gives the reasons. A node's mode is part of its identity, so a value that is needed both
+strictly and loosely becomes two twins, which never share an e-class.
+"""
+
+from collections.abc import Sequence
+
+from rewriter.ir.fold import GUARD_TOLERANCE
+from rewriter.ir.intervals import MAY_BE_UNDEFINED, epsilon
+from rewriter.ir.node import RELAXED, ROUNDING, STRICT, Node, postorder, transform
+from rewriter.ir.operators.arithmetic import ADD, DIV, FMA, MOD, MUL, NEG
+from rewriter.ir.operators.common import FLOOR, FRACT, IS_INF, IS_NAN
+from rewriter.ir.operators.geometric import DOT
+from rewriter.ir.operators.logic import EQ, GE, LE, NE, SAME
+from rewriter.ir.operators.packing import FLOAT_INSPECTING_CASTS
+from rewriter.ir.operators.structure import SPLAT
+from rewriter.ir.ranges import Ranges
+from rewriter.ir.shuffle import lanes_of
+
+HASH_FACTOR = 1000
+_LINEAR = (ADD, MUL, DIV, NEG, SPLAT)
+
+# Why a value is wanted, from the least demanding reason to the most.
+_PLAINLY, _UNDER_FRACT, _AS_HASH_INPUT, _INSPECTED = range(4)
+
+
+def protect(roots: Sequence[Node], ranges: Ranges) -> list[Node]:
+    """Makes NaN tests, hash noise and guard addends strict. Doing so twice changes nothing."""
+    order = postorder(roots)
+    noisy = _noisy_nodes(order)
+    in_domain = _sums_that_hold_a_domain(order, ranges)
+    wanted: dict[Node, dict[int, tuple[int, int]]] = {node: {} for node in order}
+    for root in roots:
+        wanted[root][_PLAINLY] = _demands(root, _PLAINLY, noisy)
+    for node in reversed(order):
+        for _, passed_on in wanted[node].values():
+            for arg in node.args:
+                wanted[arg][passed_on] = _demands(arg, passed_on, noisy)
+    built: dict[tuple[Node, int], Node] = {}
+    for node in order:
+        for reason, (allowed, passed_on) in wanted[node].items():
+            withdrawn = RELAXED & ~allowed | (ROUNDING if node in in_domain else 0)
+            head = node.head.in_mode(node.mode & ~withdrawn)
+            built[node, reason] = head(*[built[arg, passed_on] for arg in node.args])
+    return [built[root, _PLAINLY] for root in roots]
+
+
+def without_relaxations(roots: Sequence[Node]) -> list[Node]:
+    """The same values with twins made one again, as they are costed and written."""
+    return transform(roots, lambda node: node.head.in_mode(node.mode & ~RELAXED)(*node.args))
+
+
+def twins(order: Sequence[Node]) -> list[tuple[Node, Node]]:
+    """Pairs of a node and its stricter twin, which can stand in for it."""
+    if len({node.mode for node in order if not node.op.moves}) < 2:
+        return []
+    families: dict[Node, list[Node]] = {}
+    for node, plain in zip(order, without_relaxations(order)):
+        families.setdefault(plain, []).append(node)
+    return [
+        (loose, strict)
+        for family in families.values()
+        for loose in family
+        for strict in family
+        if loose is not strict and not loose.op.moves and _is_as_strict(strict, loose)
+    ]
+
+
+def _is_as_strict(strict: Node, loose: Node) -> bool:
+    pending, seen = [(strict, loose)], set()
+    while pending:
+        a, b = pair = pending.pop()
+        if a.mode & ~b.mode:
+            return False
+        if a is not b and pair not in seen:
+            seen.add(pair)
+            pending.extend(zip(a.args, b.args))
+    return True
+
+
+def _demands(node: Node, reason: int, noisy: set[Node]) -> tuple[int, int]:
+    """The relaxations left to a node that is wanted for this reason, and why its operands are wanted."""
+    if reason == _INSPECTED or _inspects(node):
+        return STRICT, _INSPECTED
+    if reason == _AS_HASH_INPUT and node.op is FLOOR:
+        return STRICT, _UNDER_FRACT
+    if reason == _AS_HASH_INPUT or (reason == _UNDER_FRACT and _is_hash_product(node)):
+        return STRICT, _AS_HASH_INPUT
+    if reason == _UNDER_FRACT and node in noisy and not _wraps(node):
+        return STRICT, _UNDER_FRACT
+    allowed = RELAXED & ~ROUNDING if _adds_a_guard(node) else RELAXED
+    return allowed, _UNDER_FRACT if _wraps(node) and not noisy.isdisjoint(node.args) else _PLAINLY
+
+
+def _inspects(node: Node) -> bool:
+    if node.op in (EQ, NE, LE, GE, SAME):
+        return node.args[0] is node.args[1] and not node.args[0].type.is_integer
+    return node.op in (IS_NAN, IS_INF, *FLOAT_INSPECTING_CASTS)
+
+
+def _wraps(node: Node) -> bool:
+    """Whether this is `fract`, `mod`, or `x - floor(x)`."""
+    if node.op is ADD:
+        floors = [arg.args[0] for arg in node.args if arg.op is NEG and arg.args[0].op is FLOOR]
+        return any(floor.args[0] in node.args for floor in floors)
+    return node.op in (FRACT, MOD)
+
+
+def _noisy_nodes(order: Sequence[Node]) -> set[Node]:
+    """The nodes that a hash product flows into, up to the next wrap."""
+    noisy: set[Node] = set()
+    for node in order:
+        inherits = not noisy.isdisjoint(node.args) and not _wraps(node)
+        if inherits or _is_hash_product(node):
+            noisy.add(node)
+    return noisy
+
+
+def _constant_components(nodes: Sequence[Node]) -> list[float]:
+    """The magnitudes of the components of these floats that are constant."""
+    floats = [node for node in nodes if node.type.kind == "float" and node.op.moves]
+    sources = [node for node in floats if node.is_constant]
+    sources += [
+        source for node in floats if node.args and node.type.is_vector for source, _ in lanes_of(node)
+    ]
+    return [abs(x) for source in sources if source.is_constant for x in source.value]
+
+
+def _is_hash_product(node: Node) -> bool:
+    return node.op in (MUL, DOT, FMA) and any(x >= HASH_FACTOR for x in _constant_components(node.args[:2]))
+
+
+def _adds_a_guard(node: Node) -> bool:
+    """An addend so large that it rounds on purpose, or so small that any regrouping could lose it."""
+    if node.op not in (ADD, FMA) or node.type.kind != "float":
+        return False
+    half_ulp_of_one = epsilon(node.type.bits) / 2
+    large, small = 1 / (4 * half_ulp_of_one), half_ulp_of_one / GUARD_TOLERANCE
+    addends = node.args if node.op is ADD else node.args[2:]
+    return any(x >= min(large, 2**22) or 0 < x < small for x in _constant_components(addends))
+
+
+def _sums_that_hold_a_domain(order: Sequence[Node], ranges: Ranges) -> set[Node]:
+    """The differences whose exact form keeps an operand in its domain.
+
+    `sqrt((max(x, 0.1) - 0.1) * 3.0)` is always defined. With the 3.0 multiplied in, it can be NaN.
+    """
+    partial = [node for node in order if node.op.domain and node.op.bounds and node.type.kind == "float"]
+    operands = [(node, node.args[node.op in (DIV, MOD)]) for node in partial]
+    pending = [
+        operand
+        for node, operand in operands
+        if operand.op in _LINEAR and all(x.doubt != MAY_BE_UNDEFINED for x in ranges.of(node))
+    ]
+    differences, seen = set(), set(pending)
+    while pending:
+        node = pending.pop()
+        if node.op not in _LINEAR or (node.op is MUL and node.args[0] is node.args[1]):
+            continue
+        if node.op is ADD and any(
+            min(a.low, b.low) < 0 < max(a.high, b.high) for a, b in zip(*map(ranges.of, node.args))
+        ):
+            differences.add(node)
+        pending += set(node.args) - seen
+        seen.update(node.args)
+    return differences

@@ -1,0 +1,80 @@
+"""The types of values."""
+
+from typing import NamedTuple
+
+NUMERIC_KINDS = ("float", "int", "uint", "bool")
+
+
+class Type(NamedTuple):
+    """A scalar, vector or matrix of a numeric kind; or an array, struct, opaque handle or void."""
+
+    kind: str
+    bits: int = 32
+    rows: int = 1  # a vector's components, or an array's length (0 if unknown)
+    columns: int = 1
+    name: str = ""
+    members: tuple[tuple[str, "Type"], ...] = ()  # a struct's fields, or an array's one item type
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in NUMERIC_KINDS
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.rows == 1 and self.kind in NUMERIC_KINDS
+
+    @property
+    def is_vector(self) -> bool:
+        return self.rows > 1 and self.columns == 1 and self.kind in NUMERIC_KINDS
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.columns > 1
+
+    @property
+    def is_integer(self) -> bool:
+        return self.kind in ("int", "uint")
+
+    @property
+    def size(self) -> int:
+        """The number of components of a numeric type."""
+        return self.rows * self.columns
+
+    @property
+    def element(self) -> "Type":
+        return Type(self.kind, self.bits)
+
+    @property
+    def item(self) -> "Type":
+        """What indexing gives: an array's item, a matrix's column or a vector's component."""
+        if self.kind == "array":
+            return self.members[0][1]
+        return self.shaped(self.rows) if self.is_matrix else self.element
+
+    @property
+    def length(self) -> int:
+        """The number of items."""
+        return self.columns if self.is_matrix else self.rows
+
+    @property
+    def limits(self) -> tuple[int, int]:
+        """The least and greatest value of an integer or bool."""
+        if self.kind == "int":
+            return -(1 << self.bits - 1), (1 << self.bits - 1) - 1
+        return 0, 1 if self.kind == "bool" else (1 << self.bits) - 1
+
+    def shaped(self, rows: int, columns: int = 1) -> "Type":
+        return Type(self.kind, self.bits, rows, columns)
+
+    def shaped_like(self, other: "Type") -> "Type":
+        return Type(self.kind, self.bits, other.rows, other.columns)
+
+    def array(self, length: int) -> "Type":
+        return Type("array", rows=length, members=(("", self),))
+
+
+FLOAT = Type("float")
+DOUBLE = Type("float", 64)
+INT = Type("int")
+UINT = Type("uint")
+BOOL = Type("bool")

@@ -1,0 +1,141 @@
+"""The rules in force, and their instances, built as they are needed."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import lru_cache
+
+from rewriter.cache import cached
+from rewriter.errors import OptionError, RuleError, SourceError, did_you_mean
+from rewriter.ir.node import Node, Symbol
+from rewriter.ir.types import Type
+from rewriter.rulebook.index import Entry, RuleFile, Word, word_of
+from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.rule import Rule
+from rewriter.source import Source, read_source
+
+SUFFIX = ".rules"
+
+
+class Rulebook:
+    def __init__(self, files: Sequence[RuleFile], disabled: Set[str] = frozenset()) -> None:
+        self._files, self._disabled = files, disabled
+        self._entries: dict[Word, list[tuple[Rule, Entry]]] = {}
+        self._built: dict[tuple[int, int], Instance | None] = {}
+        self._collapsing: dict[tuple[Symbol, int], list[Instance]] = {}
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for file in self._files for rule in file.rules if rule.name not in self._disabled]
+
+    def instances_of(self, rule: Rule, bits: int = 32) -> list[Instance]:
+        words = dict.fromkeys(word for file in self._files for word in file.entries)
+        return list(
+            self._instances((x for word in words for x in self._rooted_at(word) if x[0] is rule), bits)
+        )
+
+    def matching(self, root: Word, present: Set[Word], bits: int) -> Iterator[tuple[Instance, bool]]:
+        """The instances that could match at `root` among these words, and whether each is associativity."""
+        for rule, entry in self._rooted_at(root):
+            if entry[2] <= present and (instance := self._instance(rule, entry, bits)):
+                yield instance, entry[5]
+
+    def collapsing(self, node: Node, bits: int) -> list[Instance]:
+        """The instances that turn such a node into a constant or something under it."""
+        symbol = node.symbol
+        if (symbol, bits) not in self._collapsing:
+            entries = (x for x in self._rooted_at(word_of(symbol)) if x[1][4] and not x[1][3] & ~node.mode)
+            self._collapsing[symbol, bits] = list(self._instances(entries, bits))
+        return self._collapsing[symbol, bits]
+
+    def is_associative(self, node: Node) -> bool:
+        return any(
+            entry[5] and not entry[3] & ~node.mode for _, entry in self._rooted_at(word_of(node.symbol))
+        )
+
+    def _rooted_at(self, word: Word) -> list[tuple[Rule, Entry]]:
+        if word not in self._entries:
+            found = (
+                (file.rules[entry[0]], entry) for file in self._files for entry in file.entries.get(word, ())
+            )
+            self._entries[word] = [(rule, entry) for rule, entry in found if rule.name not in self._disabled]
+        return self._entries[word]
+
+    def _instances(self, entries: Iterable[tuple[Rule, Entry]], bits: int) -> Iterator[Instance]:
+        return filter(None, (self._instance(rule, entry, bits) for rule, entry in entries))
+
+    def _instance(self, rule: Rule, entry: Entry, bits: int) -> Instance | None:
+        key = (id(entry), bits)
+        if key not in self._built:
+            self._built[key] = _at_size(rule, dict(entry[1]), bits)
+        return self._built[key]
+
+
+def _at_size(rule: Rule, typing: dict[str, Type], bits: int) -> Instance | None:
+    resized = {name: t if t.kind == "bool" else t._replace(bits=bits) for name, t in typing.items()}
+    if bits != 32 and (resized == typing or (bits == 8 and any(t.kind == "float" for t in typing.values()))):
+        return None
+    try:
+        return Instance(rule, resized, bits)
+    except SourceError:  # an operator or a literal exists at some sizes only
+        return None
+
+
+def built_in_folder() -> str:
+    """Inside the package when it is installed from a wheel, and beside it in a checkout."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    inside = os.path.join(package, "rules")
+    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), "rules")
+
+
+def load_rulebook(paths: Sequence[str] = (), built_in: bool = True, disable: Sequence[str] = ()) -> Rulebook:
+    """`paths` are files or folders. `disable` holds names of rules, and names or paths of files."""
+    files = [
+        file for path in ([built_in_folder()] if built_in else []) + list(paths) for file in _files_at(path)
+    ]
+    distinct = {os.path.realpath(file): file for file in files}.values()
+    return _rulebook(tuple(_read(file) for file in distinct), tuple(disable))
+
+
+@lru_cache(maxsize=8)
+def _rulebook(sources: tuple[Source, ...], disable: tuple[str, ...]) -> Rulebook:
+    kept = [source for source in sources if not any(_names_file(word, source) for word in disable)]
+    files = [cached(source, _compiled) for source in kept]
+    names = {rule.name for file in files for rule in file.rules}
+    for word in disable:
+        if word not in names and not any(_names_file(word, source) for source in sources):
+            names |= {rule.name for source in sources for rule in cached(source, _compiled).rules}
+            if word not in names:
+                hint = did_you_mean(word, names | {os.path.basename(source.name) for source in sources})
+                raise OptionError(f"there is no rule or rule file '{word}' to disable{hint}")
+    return Rulebook(files, set(disable))
+
+
+def _compiled(source: Source) -> RuleFile:
+    from rewriter.rulebook.compile import compile_rules
+
+    return compile_rules(source)
+
+
+def _names_file(word: str, source: Source) -> bool:
+    name = os.path.basename(source.name)
+    spellings = (name, name.removesuffix(SUFFIX), f"rules/{name}")
+    return word in spellings or os.path.realpath(word) == os.path.realpath(source.name)
+
+
+def _files_at(path: str) -> list[str]:
+    if not os.path.isdir(path):
+        return [path]
+    found = [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names]
+    files = sorted(
+        file for file in found if file.endswith(SUFFIX) and not os.path.basename(file).startswith(".")
+    )
+    if not files:
+        raise RuleError(f"there is no {SUFFIX} file in '{path}'")
+    return files
+
+
+def _read(path: str) -> Source:
+    try:
+        return read_source(path)
+    except OSError as error:
+        raise RuleError(f"cannot read the rule file '{path}': {error.strerror}") from None

@@ -1,0 +1,94 @@
+"""How the expressions of a rule differ from GLSL.
+
+Only literals convert implicitly, to whatever type they meet, and comparisons work on each component.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from rewriter.glsl.aliases import AliasBuilder
+from rewriter.glsl.conversions import Mismatch, converted, converts_implicitly, listed_types, rank
+from rewriter.glsl.literals import read_literal
+from rewriter.ir.fold import fold
+from rewriter.ir.node import STRICT, Node, apply
+from rewriter.ir.operator import Operator
+from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.shuffle import splat
+from rewriter.ir.types import BOOL, Type
+
+IS_CONSTANT = Operator("const", listed=False)
+IS_DEFINED = Operator("defined", listed=False)
+ARE_TOGETHER = Operator("together", listed=False)
+PREDICATES = {op.name: op for op in (IS_CONSTANT, IS_DEFINED, ARE_TOGETHER)}
+
+
+class PatternBuilder(AliasBuilder):
+    def __init__(self, bits: int) -> None:
+        super().__init__(STRICT)
+        self._bits = bits
+
+    def literal(self, text: str) -> Node:
+        return read_literal(text, self._bits)
+
+    def needs_guard(self, *arms: Node) -> bool:
+        return False
+
+    def elements_to_try(self, args: Sequence[Node]) -> Iterable[Type]:
+        elements = sorted({arg.type.element for arg in args}, key=rank)
+        return (*elements, Type("float", max(self._bits, 16)))
+
+    def implicitly(self, node: Node, type_: Type) -> Node | None:
+        if node.type == type_:
+            return node
+        if not (node.is_constant and converts_implicitly(node.type.element, type_.element)):
+            return None
+        literal = converted(node, type_, STRICT)
+        literal = splat(literal, type_) if literal.type.is_scalar and type_.is_vector else literal
+        return literal if literal.type == type_ else None
+
+    def compare(self, op: Operator, left: Node, right: Node) -> Node | None:
+        return self.overload([op], [left, right])
+
+    def unary(self, symbol: str, operand: Node) -> Node:
+        if symbol == "!" and operand.type.kind == "bool":
+            return fold(self.call("not", [operand]))
+        return super().unary(symbol, operand)
+
+    def ternary(self, condition: Node, yes: Node, no: Node) -> Node:
+        if not condition.type.is_vector:
+            return super().ternary(condition, yes, no)
+        chosen = self.overload([SELECT], [condition, yes, no])
+        if chosen is None:
+            raise Mismatch(f"'?:' does not take ({listed_types([condition, yes, no])})")
+        return chosen
+
+    def swizzle(self, vector: Node, letters: str) -> Node:
+        if vector.type.is_scalar:
+            raise Mismatch("only a vector can be swizzled in a rule")
+        return super().swizzle(vector, letters)
+
+    def call(self, name: str, args: Sequence[Node]) -> Node:
+        type_ = self.type_named(name)
+        if type_ and not (len(args) == 1 and (args[0].type.is_scalar or args[0].type.is_matrix)):
+            converts = len(args) > 1 and any(x.type.kind != type_.kind and not x.is_constant for x in args)
+            if converts or sum(arg.type.size for arg in args) != type_.size:
+                raise Mismatch(f"in a rule, '{name}' does not take ({listed_types(args)})")
+        return super().call(name, args)
+
+
+class ConditionBuilder(PatternBuilder):
+    """A condition on vectors must hold in every component."""
+
+    def is_logical(self, type_: Type) -> bool:
+        return type_.kind == "bool"
+
+    def known_functions(self) -> Iterable[str]:
+        return (*super().known_functions(), *PREDICATES)
+
+    def call(self, name: str, args: Sequence[Node]) -> Node:
+        if name not in PREDICATES:
+            return super().call(name, args)
+        if name != "together" and len(args) != 1:
+            raise Mismatch(f"'{name}' takes one argument")
+        if name == "together" and (len(args) < 2 or any(arg.type.is_matrix for arg in args)):
+            raise Mismatch("'together' takes two or more scalars or vectors")
+        return apply(PREDICATES[name], BOOL, *args)

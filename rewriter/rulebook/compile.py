@@ -1,0 +1,132 @@
+"""Checks a rule file, and works out each rule's instances. This is the slow step that the cache saves."""
+
+from typing import Any
+
+from rewriter.errors import RewriterError, RuleError, SourceError, did_you_mean
+from rewriter.glsl.expressions import Expression
+from rewriter.ir.node import postorder
+from rewriter.rulebook.grammar import parse_rules
+from rewriter.rulebook.index import Entry, RuleFile, Word, word_of
+from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.rule import Rule
+from rewriter.rulebook.typings import Typing, typings_of, typings_within
+from rewriter.source import Source
+
+LARGEST_EXPRESSION = 200  # operators and operands
+_NOTHING_TO_MATCH = "a pattern needs an operator and a variable, and must differ from its replacement"
+
+
+def compile_rules(source: Source) -> RuleFile:
+    rules = list(parse_rules(source))
+    first_of: dict[str, Rule] = {}
+    entries: dict[Word, list[Entry]] = {}
+    shared: dict[Any, Any] = {}  # equal parts are stored once, which makes the cache quick to load
+    for number, rule in enumerate(rules):
+        if first_of.setdefault(rule.name, rule).location != rule.location:
+            line = first_of[rule.name].location.line
+            raise RuleError(f"a rule named '{rule.name}' is already on line {line}", rule.location)
+        instances = instances_of(rule)
+        regroups = any(instance.is_associativity for instance in instances)
+        for instance in instances:
+            typing = tuple(
+                shared.setdefault(pair, pair) for pair in ((v.detail, v.type) for v in instance.variables)
+            )
+            needs = frozenset(word_of(node.symbol) for node in postorder([instance.pattern]) if node.args)
+            entry = (
+                number,
+                shared.setdefault(typing, typing),
+                shared.setdefault(needs, needs),
+                instance.relaxations,
+                instance.collapses,
+                regroups,
+            )
+            entries.setdefault(word_of(instance.pattern.symbol), []).append(entry)
+    return RuleFile(rules, entries)
+
+
+def instances_of(rule: Rule) -> list[Instance]:
+    """The rule at each 32-bit typing that no other one covers."""
+    try:
+        pattern = _checked_pattern(rule)
+    except SourceError as error:
+        raise RuleError.retold(error) from None
+    # Most rules need no variable outside their `for` types, and few types are quick to search.
+    for kinds in (rule.kinds, (*rule.kinds, "bool")) if rule.kinds else ():
+        instances, _ = _built(rule, typings_within(rule, pattern, kinds))
+        if instances := _of_listed_kinds(rule, instances):
+            return _most_general(instances)
+    instances, fault = _built(rule, typings_of(rule, pattern))
+    if not instances:
+        raise (
+            RuleError.retold(fault)
+            if fault
+            else RuleError(_NOTHING_TO_MATCH, rule.source.at(rule.pattern[0]))
+        )
+    if not (instances := _of_listed_kinds(rule, instances)):
+        raise RuleError(f"this rule does not type-check for {' or '.join(rule.kinds)}", rule.location)
+    return _most_general(instances)
+
+
+def _checked_pattern(rule: Rule) -> Expression:
+    pattern = rule.parse(rule.pattern)
+    bound = pattern.names()
+    for span in filter(None, (rule.pattern, rule.replacement, rule.condition)):
+        expression = rule.parse(span)
+        if sum(1 for _ in expression.walk()) > LARGEST_EXPRESSION:
+            raise RuleError(
+                f"an expression in a rule has at most {LARGEST_EXPRESSION} parts", rule.source.at(span[0])
+            )
+        for name, token in expression.names().items():
+            if name not in bound:
+                raise token.error(f"'{name}' is not bound by the pattern{did_you_mean(name, bound)}")
+    for name, _ in rule.shapes:
+        if name not in bound:
+            raise RuleError(f"'for' names '{name}', which is not in the pattern", rule.location)
+    return pattern
+
+
+def _built(rule: Rule, typings: list[Typing]) -> tuple[list[Instance], RewriterError | None]:
+    """The instances that type-check, and the complaint about the first that does not."""
+    instances, fault = [], None
+    for typing in typings:
+        try:
+            instance = Instance(rule, typing)
+        except SourceError as error:
+            fault = fault or error
+            continue
+        is_bound = set(instance.variables) <= set(postorder([instance.pattern]))
+        if (
+            instance.pattern.args
+            and instance.variables
+            and is_bound
+            and instance.pattern is not instance.replacement
+        ):
+            instances.append(instance)
+    return instances, fault
+
+
+def _of_listed_kinds(rule: Rule, instances: list[Instance]) -> list[Instance]:
+    """`for` binds each variable that can take one of its types, and so leaves `p` in `p ? a : b` a bool."""
+    if not rule.kinds:
+        return instances
+    bound = {v.detail for instance in instances for v in instance.variables if v.type.kind in rule.kinds}
+    return [
+        instance
+        for instance in instances
+        if all(v.type.kind in rule.kinds for v in instance.variables if v.detail in bound)
+        and (bound or instance.pattern.type.kind in rule.kinds)
+    ]
+
+
+def _most_general(instances: list[Instance]) -> list[Instance]:
+    typings = {tuple(v.type for v in instance.variables) for instance in instances}
+
+    def is_covered(instance: Instance) -> bool:
+        rows = max(v.type.rows for v in instance.variables)
+        return rows > 1 and any(
+            tuple(v.type.shaped(rows) if v is scalar else v.type for v in instance.variables) in typings
+            for scalar in instance.variables
+            if scalar.type.is_scalar and instance.only_spreads(scalar)
+        )
+
+    return [instance for instance in instances if not is_covered(instance)]

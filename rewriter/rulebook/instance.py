@@ -1,0 +1,127 @@
+"""A rule at one choice of types."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+
+from rewriter.errors import SourceError
+from rewriter.glsl.expressions import Expression
+from rewriter.glsl.lower_expression import lower_expression
+from rewriter.glsl.type_names import type_name
+from rewriter.ir.fold import fold
+from rewriter.ir.node import DOMAIN, Node, Symbol, postorder, variable
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.logic import AND
+from rewriter.ir.operators.structure import SPLAT
+from rewriter.ir.types import Type
+from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, ConditionBuilder, PatternBuilder
+from rewriter.rulebook.rule import Rule, Span
+
+
+class Instance:
+    """Its nodes are all strict. They stand for nodes in any one mode that allows the rule."""
+
+    def __init__(self, rule: Rule, typing: Mapping[str, Type], bits: int = 32) -> None:
+        """Raises `SourceError` if the rule does not type-check like this."""
+        self.rule = rule
+        self._named = {name: variable(type_, name) for name, type_ in typing.items()}
+        self.variables = tuple(self._named.values())
+        builder = PatternBuilder(bits)
+        self.pattern = self._lower(rule.pattern, builder)
+        replacement = self._lower(rule.replacement, builder)
+        fitted = builder.implicitly(replacement, self.pattern.type)
+        if fitted is None:
+            types = type_name(self.pattern.type), type_name(replacement.type)
+            message = "the pattern is a {}, but the replacement is a {}".format(*types)
+            raise SourceError(message, rule.source.at(rule.replacement[0]))
+        self.replacement = fitted
+        self.conditions: list[Node] = []  # all of these must hold
+        if rule.condition:
+            condition = self._lower(rule.condition, ConditionBuilder(bits))
+            if condition.type.kind != "bool":
+                message = f"a condition must be a bool, not a {type_name(condition.type)}"
+                raise SourceError(message, rule.source.at(rule.condition[0]))
+            self.conditions = _conjuncts(condition)
+
+    def _lower(self, span: Span, builder: PatternBuilder) -> Node:
+        def combine(expression: Expression, operands: Sequence[Node]) -> Node:
+            return fold(builder.combine(expression, operands))
+
+        return lower_expression(_parsed(self.rule, span), lambda name: self._named[name.text], combine)
+
+    def __repr__(self) -> str:
+        return f"{self.rule.name}({', '.join(f'{type_name(v.type)} {v.detail}' for v in self.variables)})"
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        """The operations and constants that the pattern is made of."""
+        return [node.symbol for node in postorder([self.pattern]) if node.op is not VARIABLE]
+
+    @cached_property
+    def constants(self) -> tuple[Node, ...]:
+        """The variables that must be constants."""
+        return tuple(x.args[0] for x in self.conditions if x.op is IS_CONSTANT and x.args[0].op is VARIABLE)
+
+    @property
+    def lanes(self) -> list[Node]:
+        """The variables that must be swizzles or constants."""
+        return [arg for x in self.conditions if x.op is ARE_TOGETHER for arg in x.args if arg.op is VARIABLE]
+
+    @cached_property
+    def relaxations(self) -> int:
+        """Without floats there is no rounding, and there are no special values."""
+        has_floats = any(node.type.kind == "float" for node in postorder([self.pattern, self.replacement]))
+        return self.rule.relaxations if has_floats else self.rule.relaxations & DOMAIN
+
+    def allowed_in(self, mode: int) -> bool:
+        return not self.relaxations & ~mode
+
+    @property
+    def needs_proof(self) -> bool:
+        """Whether the condition asks more than that some variables are constants."""
+        return len(self.conditions) > len(self.constants)
+
+    @cached_property
+    def is_one_way(self) -> bool:
+        """Whether the pattern could be undefined, or unavailable, where the replacement is not.
+
+        Such a rule lets the replacement stand in for the pattern, and never makes the two equal. So all
+        the forms of an e-class depend on the same inputs, and a constant's class holds nothing else.
+        """
+        dropped = set(self.variables).difference(postorder([self.replacement]), self.constants)
+        return bool(dropped or self.rule.relaxations & DOMAIN)
+
+    @property
+    def collapses(self) -> bool:
+        """Whether the replacement is a variable or a constant, which is never dearer on any target."""
+        return not self.replacement.args
+
+    @property
+    def is_associativity(self) -> bool:
+        def operands(root: Node) -> set[Node] | None:
+            inner = [arg for arg in root.args if arg.head == root.head]
+            if root.head != self.pattern.head or root.op.swapped is not root.op or len(inner) != 1:
+                return None
+            return {*root.args, *inner[0].args} - {inner[0]}
+
+        three = set(self.variables)
+        return (
+            not self.conditions
+            and len(three) == 3
+            and operands(self.pattern) == three == operands(self.replacement)
+        )
+
+    def only_spreads(self, scalar: Node) -> bool:
+        """Whether the variable is only ever splatted, so that its vector instance covers this one."""
+        order = postorder([self.pattern, self.replacement])
+        return scalar is not self.replacement and all(x.op is SPLAT for x in order if scalar in x.args)
+
+
+@lru_cache(maxsize=4096)
+def _parsed(rule: Rule, span: Span) -> Expression:
+    return rule.parse(span)
+
+
+def _conjuncts(condition: Node) -> list[Node]:
+    if condition.op is SPLAT:
+        return _conjuncts(condition.args[0])
+    return [x for arg in condition.args for x in _conjuncts(arg)] if condition.op is AND else [condition]

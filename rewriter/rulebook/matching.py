@@ -1,0 +1,96 @@
+"""Applies an instance to a plain DAG, and decides conditions."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+from rewriter.ir.fold import fold, fold_regrouped, is_foldable
+from rewriter.ir.intervals import MAY_BE_UNDEFINED
+from rewriter.ir.node import Node, apply, constant, filled, postorder
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.arithmetic import NEG
+from rewriter.ir.operators.structure import CONSTRUCT, SPLAT, SWIZZLE
+from rewriter.ir.ranges import Ranges
+from rewriter.ir.shuffle import lanes_of, normalise, scalar_of
+from rewriter.ir.types import BOOL
+from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, IS_DEFINED
+from rewriter.rulebook.instance import Instance
+
+Bindings = Mapping[Node, Node]
+
+
+def spellings(literal: Node, mode: int) -> Iterator[Node]:
+    """Operations that a constant also matches as: `x - 1.0` holds -1, and `v * 2.0` a vector of twos."""
+    if not literal.type.is_scalar and (scalar := scalar_of(literal)):
+        yield apply(SPLAT, literal.type, scalar)
+    if all(x < 0 and math.isfinite(x) for x in literal.value):
+        yield apply(NEG, literal.type, constant(literal.type, [-x for x in literal.value]), mode=mode)
+
+
+def matches(pattern: Node, node: Node, mode: int, bound: Bindings) -> Iterator[Bindings]:
+    """Each way in which the pattern matches, with all of its operations in `mode`."""
+    if pattern.op is VARIABLE:
+        if pattern.type == node.type and bound.get(pattern, node) is node:
+            yield {**bound, pattern: node}
+    elif node.is_constant:
+        if pattern is node:
+            yield bound
+        elif pattern.op in (SPLAT, NEG):
+            for spelling in spellings(node, mode):
+                yield from matches(pattern, spelling, mode, bound)
+    elif (node.mode == mode or node.op.moves) and pattern.type == node.type and pattern.detail == node.detail:
+        if pattern.op is node.op and len(pattern.args) == len(node.args):
+            yield from _operands_match(pattern.args, node.args, mode, bound)
+        if pattern.op is node.op.swapped:
+            yield from _operands_match(pattern.args, node.args[::-1], mode, bound)
+
+
+def _operands_match(
+    patterns: tuple[Node, ...], nodes: tuple[Node, ...], mode: int, bound: Bindings
+) -> Iterator[Bindings]:
+    if not patterns:
+        yield bound
+        return
+    for extended in matches(patterns[0], nodes[0], mode, bound):
+        yield from _operands_match(patterns[1:], nodes[1:], mode, extended)
+
+
+def holds(instance: Instance, bindings: Bindings, mode: int, ranges: Ranges) -> bool:
+    """Whether the analysis proves the instance's condition."""
+
+    def decide(node: Node) -> Node:
+        if node.op is IS_CONSTANT:
+            return filled(BOOL, node.args[0].is_constant)
+        if node.op is IS_DEFINED:
+            return filled(BOOL, all(x.doubt != MAY_BE_UNDEFINED for x in ranges.of(node.args[0])))
+        if node.op is ARE_TOGETHER:
+            sources = {None if x.is_constant else x for arg in node.args for x, _ in lanes_of(arg)}
+            return filled(BOOL, len(sources) == 1 and all(x is None or x.type.is_vector for x in sources))
+        return fold(node)
+
+    for condition in instance.conditions:
+        built = dict(bindings)
+        for node in postorder([condition], built.__contains__):
+            built[node] = decide(node.head.in_mode(mode)(*[built[arg] for arg in node.args]))
+        if not ranges.proves(built[condition]):
+            return False
+    return True
+
+
+def replacement(instance: Instance, bindings: Bindings, mode: int) -> Node | None:
+    """The replacement for a match, or None if its arithmetic on constants is undefined or loses one."""
+    built = dict(bindings)
+    for node in postorder([instance.replacement], built.__contains__):
+        made = node.head.in_mode(mode)(*[built[arg] for arg in node.args])
+        folded = fold_regrouped(made) if is_foldable(made) else made
+        if folded is None:
+            return None
+        keeps_every_lane = made.op is CONSTRUCT or (made.op is SWIZZLE and made.args[0].op is SWIZZLE)
+        built[node] = normalise(folded) if keeps_every_lane else folded
+    return built[instance.replacement]
+
+
+def rewritten(instance: Instance, node: Node, ranges: Ranges) -> Node | None:
+    for bindings in matches(instance.pattern, node, node.mode, {}):
+        if holds(instance, bindings, node.mode, ranges):
+            return replacement(instance, bindings, node.mode)
+    return None

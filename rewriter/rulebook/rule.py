@@ -1,0 +1,28 @@
+"""A rule as its file states it."""
+
+from typing import NamedTuple
+
+from rewriter.glsl.expressions import Expression, parse_whole_expression
+from rewriter.source import Location, Source
+
+Span = tuple[int, int]
+
+
+class Rule(NamedTuple):
+    """One direction of a rule: `<=>` makes two with one name."""
+
+    name: str
+    location: Location
+    pattern: Span
+    replacement: Span
+    condition: Span | None
+    kinds: tuple[str, ...]  # from `for float, int`
+    shapes: tuple[tuple[str, str], ...]  # from `for matrix m`, as (variable, shape or type name)
+    relaxations: int
+
+    @property
+    def source(self) -> Source:
+        return self.location.source
+
+    def parse(self, span: Span) -> Expression:
+        return parse_whole_expression(self.source, *span)

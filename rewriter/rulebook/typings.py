@@ -1,0 +1,106 @@
+"""Finds the types that a rule's variables can take.
+
+Each subexpression gets a table from its variables' types to its own, and the tables are joined upward.
+The GLSL type checker decides every entry, so a pattern means what the same text means in a shader.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from rewriter.errors import RuleError
+from rewriter.glsl.conversions import Mismatch
+from rewriter.glsl.expressions import Expression
+from rewriter.glsl.type_names import TYPES
+from rewriter.ir.fold import fold
+from rewriter.ir.node import Node, variable
+from rewriter.ir.types import NUMERIC_KINDS, Type
+from rewriter.rulebook.builder import PatternBuilder
+from rewriter.rulebook.rule import Rule
+
+MOST_TYPINGS = 100_000
+
+Typing = dict[str, Type]
+_Row = tuple[Typing, tuple[Node, ...]]  # with a constant or a placeholder for each operand so far
+
+_SCALARS = [Type(kind) for kind in NUMERIC_KINDS]
+_SHAPES = {
+    "scalar": _SCALARS,
+    "vector": [scalar.shaped(rows) for scalar in _SCALARS for rows in (2, 3, 4)],
+    "matrix": [Type("float", 32, rows, columns) for columns in (2, 3, 4) for rows in (2, 3, 4)],
+}
+_SHAPES["any"] = [type_ for types in _SHAPES.values() for type_ in types]
+_MATRIX_FUNCTIONS = ("transpose", "inverse", "determinant")
+_outcomes: dict[object, Node | str] = {}  # of the type checker, as a placeholder or a complaint
+
+
+def typings_of(rule: Rule, pattern: Expression) -> list[Typing]:
+    """Every typing under which the pattern type-checks. The other parts of the rule may still refuse it."""
+    return _Search(rule, pattern, NUMERIC_KINDS).typings()
+
+
+def typings_within(rule: Rule, pattern: Expression, kinds: Sequence[str]) -> list[Typing]:
+    try:
+        return _Search(rule, pattern, kinds).typings()
+    except RuleError:
+        return []
+
+
+class _Search:
+    def __init__(self, rule: Rule, pattern: Expression, kinds: Sequence[str]) -> None:
+        self._rule, self._pattern, self._kinds = rule, pattern, kinds
+        self._shapes = list(rule.shapes)
+        for part in pattern.walk():
+            if part.form == "call" and part.token.text in _MATRIX_FUNCTIONS:
+                for operand in part.operands:
+                    if operand.form == "name" and operand.token.text not in dict(self._shapes):
+                        self._shapes.append((operand.token.text, "matrix"))
+
+    def typings(self) -> list[Typing]:
+        return [typing for typing, _ in self._table(self._pattern)]
+
+    def _candidates(self, name: str) -> list[Type]:
+        shapes = [shape for named, shape in self._shapes if named == name] or ["scalar", "vector"]
+        types = [type_ for shape in shapes for type_ in _SHAPES.get(shape, ()) if type_.kind in self._kinds]
+        return list(dict.fromkeys([*types, *(TYPES[shape] for shape in shapes if shape in TYPES)]))
+
+    def _table(self, expression: Expression) -> list[_Row]:
+        if expression.form == "name":
+            name = expression.token.text
+            return [({name: type_}, (_placeholder(type_),)) for type_ in self._candidates(name)]
+        rows: list[_Row] = [({}, ())]
+        for operand in expression.operands:
+            rows = list(self._joined(rows, self._table(operand)))
+        outcomes = [(typing, _outcome(expression, operands)) for typing, operands in rows]
+        table = [(typing, (outcome,)) for typing, outcome in outcomes if isinstance(outcome, Node)]
+        if not table:
+            complaint = str(outcomes[0][1]) if outcomes else "no types suit every use of these variables"
+            raise RuleError(complaint, expression.token.location)
+        return list(table)
+
+    def _joined(self, left: list[_Row], right: list[_Row]) -> Iterator[_Row]:
+        shared = [name for name in left[0][0] if name in right[0][0]] if left and right else []
+        by_shared: dict[tuple[Type, ...], list[_Row]] = {}
+        for row in right:
+            by_shared.setdefault(tuple(row[0][name] for name in shared), []).append(row)
+        if len(left) * max(map(len, by_shared.values()), default=0) > MOST_TYPINGS:
+            message = "this rule's variables can take too many types; narrow them with 'for'"
+            raise RuleError(message, self._rule.location)
+        for typing, operands in left:
+            for more, operand in by_shared.get(tuple(typing[name] for name in shared), ()):
+                yield typing | more, operands + operand
+
+
+@cache
+def _placeholder(type_: Type) -> Node:
+    return variable(type_, None)
+
+
+def _outcome(expression: Expression, operands: tuple[Node, ...]) -> Node | str:
+    key = (expression.form, expression.token.text, bool(expression.sizes), operands)
+    if key not in _outcomes:
+        try:
+            node = fold(PatternBuilder(32).combine(expression, operands))
+            _outcomes[key] = node if node.is_constant else _placeholder(node.type)
+        except Mismatch as mismatch:
+            _outcomes[key] = str(mismatch)
+    return _outcomes[key]
