@@ -1,3 +1,3 @@
-from rewriter.cli import main
+from rewriter.cli import script
 
-raise SystemExit(main())
+script()

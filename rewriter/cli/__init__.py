@@ -1,8 +1,10 @@
 """The `rewriter` command."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from rewriter.cli import simplify
 from rewriter.cli.arguments import Parser
@@ -13,15 +15,24 @@ BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
 _COMMANDS = {"simplify": simplify}
 
 
+def script() -> NoReturn:
+    """The process's entry point. It skips the collector's passes and the teardown: a tenth of a short run."""
+    gc.set_threshold(200_000)
+    status = main()
+    sys.stderr.flush()
+    os._exit(status)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        status = _run(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        try:
+            return _run(list(sys.argv[1:] if argv is None else argv))
+        finally:
+            sys.stdout.flush()
     except RewriterError as error:
         print(error, file=sys.stderr)
         return BAD_INPUT
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
         return 0
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -30,7 +41,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         print(f"internal error: {error!r}\nThis is a bug. REWRITER_DEBUG=1 shows where.", file=sys.stderr)
         return INTERNAL_ERROR
-    return status
 
 
 def _run(argv: list[str]) -> int:

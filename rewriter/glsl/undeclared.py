@@ -107,8 +107,7 @@ class Undeclared:
             operand = expression.operands[at]
             for name in self._open_names(operand):
                 saved.setdefault(name, self.types[name])
-                keeps_shape = type_.shaped_like(operands[at].type) == type_
-                self.types[name] = type_.shaped_like(self.types[name]) if keeps_shape else type_
+                self.types[name] = _following(self.types[name], operands[at].type, type_)
         try:
             again = [
                 lower_expression(part, self._look_up, self._builder.combine)
@@ -145,6 +144,12 @@ class Undeclared:
         if part.form == "call":
             return not self._builder.type_named(part.token.text)
         return part.form in ("unary", "binary") and part.token.text in "+-*/"
+
+
+def _following(own: Type, old: Type, new: Type) -> Type:
+    """A name's type, changed in kind or shape as the operand that it stands in has changed."""
+    element = own if old.element == new.element else new
+    return element.shaped_like(own if old.shaped_like(new) == old else new)
 
 
 def _kin(type_: Type) -> list[Type]:

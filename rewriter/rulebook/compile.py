@@ -70,6 +70,8 @@ def instances_of(rule: Rule) -> list[Instance]:
 def _checked_pattern(rule: Rule) -> Expression:
     pattern = rule.parse(rule.pattern)
     bound = pattern.names()
+    if pattern.form == "name":
+        raise pattern.token.error(_NOTHING_TO_MATCH)
     for span in filter(None, (rule.pattern, rule.replacement, rule.condition)):
         expression = rule.parse(span)
         if sum(1 for _ in expression.walk()) > LARGEST_EXPRESSION:

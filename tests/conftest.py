@@ -1,0 +1,33 @@
+import io
+import os
+from typing import NamedTuple
+
+import pytest
+
+from rewriter.cli import main
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["REWRITER_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Runs `rewriter` in this process."""
+
+    def run(*argv, stdin=b""):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        try:
+            status = main([str(word) for word in argv])
+        except SystemExit as exit_:
+            status = exit_.code
+        return Run(status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,127 @@
+"""The rule language, through `--rules`."""
+
+import pytest
+
+from rewriter import RuleError, simplify
+
+
+@pytest.fixture
+def rule_file(tmp_path):
+    def write(text, encoding="utf-8"):
+        path = tmp_path / "mine.rules"
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("rule", "question", "answer"),
+    [
+        ("r: x * 1 => x", "1.0 * y", "y"),
+        ("r: x * 1 => x", "uvec3 m; m * 1u", "m"),
+        ("r: x * 1 => x", "double d; d * 1.0lf", "d"),
+        ("r: x * 1 => x for int", "y * 1.0", "y * 1.0"),
+        ("r: x * 1 => x", "mat2 m; m * 1.0", "m * 1.0"),
+        ("r: x * 1 => x for matrix x", "mat2 m; m * 1.0", "m"),
+        ("r: x * 1 => x for vec2 x", "vec2 s; vec3 u; vec3(s * 1.0, y) + u * 1.0", "vec3(s, y) + u * 1.0"),
+        ("r: a + b <=> b + a", "x + y", "x + y"),
+        (
+            "r: sin(x) / cos(x) <=> tan(x) ignoring rounding",
+            "sin(y) / cos(y) + cos(y)",
+            "float t0 = cos(y);\nsin(y) / t0 + t0",
+        ),
+        ("r: tan(x) * cos(x) => sin(x) ignoring rounding", "vec2 s; cos(s) * tan(s)", "sin(s)"),
+        ("r: !(a < b) => a >= b for int", "int i, j; !(j > i)", "j <= i"),
+        ("r: !(a < b) => a >= b for int", "ivec2 i, j; not(lessThan(i, j))", "greaterThanEqual(i, j)"),
+        ("r: abs(x) => x for float, int if x > 0", "abs(fract(y) + 1.0) + abs(y)", "fract(y) + 1.0 + abs(y)"),
+        (
+            "r: (x + a) + b => x + (a + b) for int, uint if const(a) && const(b)",
+            "int i; 2 + (i + 3)",
+            "i + 5",
+        ),
+        (
+            "r: x / n => x >> findLSB(n) for uint if (n & (n - 1)) == 0 && n > 0",
+            "uint m; m / 8u + m / 6u",
+            "(m >> 3) + m / 6u",
+        ),
+        (
+            "r: normalize(v) * length(v) => v ignoring rounding, domain",
+            "vec3 u; length(u) * normalize(u)",
+            "u",
+        ),
+        ("r: p ? a : a => a for float", "q ? x : x", "x"),
+        ("// why\nr: x * 1 // here too\n\n    => x\n\tfor float\n", "y * 1.0", "y"),
+    ],
+)
+def test_a_rule_does_what_it_says(rule_file, rule, question, answer):
+    assert simplify(question, rules=rule_file(rule), default_rules=False).text == answer
+
+
+@pytest.mark.parametrize("kept", ["specials", "rounding", "domain"])
+def test_keeping_a_relaxation_switches_its_rules_off(rule_file, kept):
+    rules = rule_file(f"r: tan(x) * cos(x) => sin(x) ignoring {kept}")
+    others = {"specials", "rounding", "domain"} - {kept}
+    assert simplify("tan(y) * cos(y)", rules=rules, keep=others).text == "sin(y)"
+    assert simplify("tan(y) * cos(y)", rules=rules, keep=kept).text == "tan(y) * cos(y)"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_files_as_editors_save_them(rule_file, encoding):
+    rules = rule_file("// é\r\nr: x * 1 => x\r\n\r\n  for float\r\n", encoding)
+    assert simplify("y * 1.0", rules=rules, default_rules=False).text == "y"
+
+
+def test_a_folder_of_rules(rule_file):
+    assert (
+        simplify("tan(atan(y))", rules=rule_file("r: tan(atan(x)) => x ignoring rounding").parent).text == "y"
+    )
+
+
+def test_disabling_by_name_and_by_file(rule_file):
+    rules = rule_file("r: tan(atan(x)) => x ignoring rounding")
+    for disable in ("r", "mine", "mine.rules", rules):
+        assert simplify("tan(atan(y))", rules=rules, disable=disable).text == "tan(atan(y))"
+
+
+def test_a_rule_that_grows_for_ever_meets_a_budget(rule_file):
+    answer = simplify(
+        "sin(y)", rules=rule_file("r: sin(x) => 2 * sin(x * 0.5) * cos(x * 0.5) ignoring rounding")
+    )
+    assert answer.text == "sin(y)"
+    assert answer.stats.stop_reason.endswith("limit")
+
+
+@pytest.mark.parametrize(
+    ("rule", "column", "message"),
+    [
+        ("r x => x", 3, "expected ':' after the rule's name"),
+        ("r: x * 1", 9, "expected '=>' or '<=>'"),
+        ("r: x * 1 =>", 12, "expected an expression"),
+        ("r: x * => x", 7, "expected an expression, but found the end of the text"),
+        ("r: value * 1 => valeu", 17, "'valeu' is not bound by the pattern; did you mean 'value'?"),
+        ("r: x * 1 => x if y > 0", 18, "'y' is not bound by the pattern"),
+        ("r: x * 0 <=> 0", 4, "'x' is not bound by the pattern"),
+        ("r: sqr(x) => x", 4, "unknown function 'sqr'; did you mean 'sqrt'?"),
+        ("r: x * 1 => x if cnst(x)", 18, "unknown function 'cnst'; did you mean 'const'?"),
+        ("r: x * 1 => x for flaot", 19, "unknown element type 'flaot'; did you mean 'float'?"),
+        ("r: x * 1 => x ignoring round", 24, "unknown relaxation 'round'; did you mean 'rounding'?"),
+        ("r: x * 1 => x ignoring rounding for float", 33, "its clauses go in the order"),
+        ("r: sin(x) => x for int", 1, "this rule does not type-check for int"),
+        ("r: x * 1 => x < 1", 13, "the pattern is a float, but the replacement is a bool"),
+        ("r: x * 1 => x if x", 18, "a condition must be a bool"),
+        ("r: x => x * 1", 4, "a pattern needs an operator and a variable"),
+        ("r: exp(log(x)) <=> x ignoring domain", 1, "holds one way only"),
+    ],
+)
+def test_faults_are_located(rule_file, rule, column, message):
+    path = rule_file("// a comment\nfine: x + 0 => x\n" + rule)
+    with pytest.raises(RuleError) as caught:
+        simplify("x", rules=path, default_rules=False)
+    assert (caught.value.file, caught.value.line, caught.value.column) == (str(path), 3, column)
+    assert message in caught.value.message
+
+
+def test_two_rules_cannot_share_a_name(rule_file):
+    with pytest.raises(RuleError, match="a rule named 'r' is already on line 1"):
+        simplify("x", rules=rule_file("r: x * 1 => x\nr: x + 0 => x"))

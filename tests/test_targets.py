@@ -1,0 +1,61 @@
+import pytest
+
+from rewriter import TargetError, simplify
+
+
+@pytest.fixture
+def target_file(tmp_path):
+    def write(text):
+        path = tmp_path / "mine.toml"
+        path.write_text(text)
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("question", "scalar", "vec4", "size"),
+    [
+        ("vec3 u, w; u + w", 3, 1, 1),
+        ("a * b + c", 1, 1, 2),
+        ("c - a * b", 1, 1, 2),
+        ("vec3 u, w; dot(u, w)", 3, 1, 1),
+        ("vec3 u; u / a", 7, 3, 1),
+        ("vec3 u; exp2(u)", 12, 6, 1),
+        ("mat4 A; vec4 v; A * v", 16, 4, 1),
+        ("clamp(a + b, 0.0, 1.0)", 1, 1, 2),
+        ("-abs(a) + b", 1, 1, 2),
+        ("int i, j; i * j", 4, 2, 1),
+        ("uint m, n; m / n", 19, 12, 1),
+        ("float e = sqrt(a); e * e * e", 6, 5, 3),
+    ],
+)
+def test_costs(question, scalar, vec4, size):
+    costs = [simplify(question, target=name).stats.cost_before for name in ("scalar", "vec4", "size")]
+    assert costs == [scalar, vec4, size]
+
+
+def test_a_target_file_changes_the_choice(target_file):
+    cheap_power = target_file('format = 1\nextends = "scalar"\n[float]\npow = 0.5\n')
+    assert simplify("pow(x, 3.0)", target=cheap_power).text == "pow(x, 3.0)"
+    assert simplify("pow(x, 3.0)").text == "x * x * x"
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "column", "message"),
+    [
+        ("lanes = 4\nlanes 4", 2, 7, "expected '='"),
+        ("lane = 4", 1, 1, "unknown setting 'lane'; did you mean 'lanes'?"),
+        ("\nlanes = 0", 2, 1, "'lanes' must be a positive integer"),
+        ("format = 2", 1, 1, "a later format needs a later release"),
+        ('extends = "vec3"', 1, 1, "did you mean 'vec4'?"),
+        ("[int]\nmul = 1\n[float]\n  mul = -1", 4, 3, "the cost of 'mul' must be a number"),
+        ("[float]\nsqr = 1", 2, 1, "unknown operator 'sqr'; did you mean 'sqrt'?"),
+        ("[flaot]\nadd = 1", 1, 2, "did you mean 'float'?"),
+    ],
+)
+def test_faults_are_located(target_file, text, line, column, message):
+    with pytest.raises(TargetError) as caught:
+        simplify("x", target=target_file(text))
+    assert (caught.value.line, caught.value.column) == (line, column)
+    assert message in caught.value.message
