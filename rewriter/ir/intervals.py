@@ -67,7 +67,7 @@ def fitted(interval: Interval, type_: Type) -> Interval:
 def _round_up(x: float, bits: int) -> float:
     if -SMALLEST_NORMAL[bits] < x < 0:
         return 0.0
-    nearest = round_float(x, bits)
+    nearest = round_float(float(x), bits)
     return nearest if nearest >= x else next_float(nearest, bits, upward=True)
 
 

@@ -99,6 +99,8 @@ REM = Operator(
 def _mod_bounds(node: Node, x: Interval, y: Interval) -> Interval:
     if y.holds(0):
         return UNDEFINED
+    if intervals.fitted(intervals.divide(x, y), node.type).is_unbounded:
+        return EVERYTHING
     # The quotient can round across an integer, so the result strays by an error that grows with x.
     error = 2 * _DIVISION_ULPS * epsilon(node.type.bits) * (x.magnitude + y.magnitude)
     return Interval(min(y.low, 0) - error, max(y.high, 0) + error)
@@ -113,12 +115,19 @@ MOD = Operator(
     domain=every(lambda _, y: y != 0),
     bounds=each_of(_mod_bounds),
 )
+
+
+def _fma_bounds(node: Node, a: Interval, b: Interval, c: Interval) -> Interval:
+    product = product_bounds(node, a, b)
+    if node.type.bits == 64:  # narrower products are exact in Python's floats
+        product = widened(product, epsilon(64))
+    return intervals.add(intervals.fitted(product, node.type), c)
+
+
 FMA = Operator(
     "fma",
     FLOATS,
     TERNARY,
     evaluate=each(numbers.fused_multiply_add),
-    bounds=each_of(
-        lambda node, a, b, c: intervals.add(intervals.fitted(product_bounds(node, a, b), node.type), c)
-    ),
+    bounds=each_of(_fma_bounds),
 )

@@ -69,6 +69,8 @@ def _converts(node: Node, x: Number) -> bool:
 
 
 def _convert(node: Node, x: Number) -> Number:
+    if isinstance(x, int) and node.type.kind == "float" and node.type.bits < 64 and abs(x) >> 53:
+        return x & ~0x7FF | 0x800 if x & 0x7FF else x  # rounds to odd, or a double could land on a false tie
     return x if _converts(node, x) else 0
 
 
