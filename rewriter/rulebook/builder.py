@@ -29,6 +29,13 @@ class PatternBuilder(AliasBuilder):
     def literal(self, text: str) -> Node:
         return read_literal(text, self._bits)
 
+    def type_named(self, name: str) -> Type | None:
+        """Like a literal, `vec2` takes the instance's size: left at 32 bits, it would convert."""
+        type_ = super().type_named(name)
+        if type_ is None or type_.kind == "bool" or type_.bits != 32:
+            return type_
+        return type_._replace(bits=max(self._bits, 16) if type_.kind == "float" else self._bits)
+
     def needs_guard(self, *arms: Node) -> bool:
         return False
 
