@@ -24,15 +24,22 @@ def ieee(x: Number, bits: int) -> Number:
 
 
 def interpret(root: Node, inputs: Mapping[Node, Value], arithmetic: Arithmetic = ieee) -> Outcome:
+    given = {node: Outcome(value) for node, value in inputs.items()}
+    return trace(postorder([root]), given, arithmetic)[root]
+
+
+def trace(
+    order: Sequence[Node], given: Mapping[Node, Outcome], arithmetic: Arithmetic = ieee
+) -> dict[Node, Outcome]:
+    """The outcome of every node of a postorder. Those that are `given` are not computed."""
     outcomes: dict[Node, Outcome] = {}
-    for node in postorder([root]):
-        if node.args:
+    for node in order:
+        if node.args and node not in given:
             outcomes[node] = step(node, [outcomes[arg] for arg in node.args], arithmetic)
         else:
-            outcomes[node] = Outcome(
-                typed(node.value if node.is_constant else inputs[node], node.type, arithmetic)
-            )
-    return outcomes[root]
+            value, defined = Outcome(node.value) if node.is_constant else given[node]
+            outcomes[node] = Outcome(typed(value, node.type, arithmetic), defined)
+    return outcomes
 
 
 def step(node: Node, operands: Sequence[Outcome], arithmetic: Arithmetic = ieee) -> Outcome:

@@ -1,0 +1,1 @@
+"""Tests that rules claim nothing false. The only importer of hypothesis and mpmath."""

@@ -1,0 +1,131 @@
+"""What an instance of a rule claims, decided at one input."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
+from itertools import product
+from typing import NamedTuple
+
+from rewriter.ir.interpret import Outcome, trace
+from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, Node, postorder
+from rewriter.ir.numbers import Number
+from rewriter.rulebook.builder import IS_DEFINED, PREDICATES
+from rewriter.rulebook.instance import Instance
+from rewriter.soundness.reals import PRECISIONS, OutOfReach, are_equal, reals
+
+Inputs = Mapping[Node, Outcome]  # a variable stands for any expression, so it too can be undefined
+
+
+class Verdict(Enum):
+    HOLDS = "the two sides agree"
+    SILENT = "the rule claims nothing here"
+    DIFFERS = "the two sides differ"
+    DIFFERS_OVER_REALS = "the two sides differ over the reals"
+    DIFFERS_IN_SPECIALS = "the two sides differ, which takes 'ignoring specials'"
+    NARROWS_DOMAIN = "the replacement is undefined where the pattern is defined"
+    WIDENS_DOMAIN = "only the pattern is undefined, which takes 'ignoring domain'"
+
+
+class Finding(NamedTuple):
+    verdict: Verdict
+    sides: tuple[Outcome, ...] = ()  # of the pattern and the replacement
+
+    @property
+    def refutes(self) -> bool:
+        return self.verdict not in (Verdict.HOLDS, Verdict.SILENT)
+
+
+_SILENT = Finding(Verdict.SILENT)
+
+
+class Claim:
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+        self._sides = (instance.pattern, instance.replacement)
+        self._order = postorder(self._sides)
+        self._kept = set(postorder([instance.replacement]))
+        self._conditions = [postorder([condition]) for condition in instance.conditions]
+
+    def applies(self, inputs: Inputs) -> bool:
+        """Whether the optimiser could prove the rule's condition of these inputs."""
+        return all(_can_hold(condition, inputs) for condition in self._conditions)
+
+    def at(self, inputs: Inputs) -> Finding:
+        ignores_specials = self.instance.relaxations & SPECIALS
+        if (ignores_specials and not _are_finite(inputs.values())) or not self.applies(inputs):
+            return _SILENT
+        if self.instance.relaxations & ROUNDING:
+            return self._over_reals(inputs) if ignores_specials else self._with_specials(inputs)
+        outcomes = trace(self._order, inputs)
+        if ignores_specials and not _are_finite(outcomes.values()):
+            return _SILENT
+        return self._compared(outcomes, _are_one_number if ignores_specials else _are_identical)
+
+    def _over_reals(self, inputs: Inputs) -> Finding:
+        """A difference counts only if no precision makes it go away."""
+        for precision in PRECISIONS:
+            try:
+                finding = self._compared(trace(self._order, inputs, reals(precision)), are_equal)
+            except OutOfReach:
+                return _SILENT
+            if not finding.refutes:
+                return finding
+        is_in_value = finding.verdict is Verdict.DIFFERS
+        return finding._replace(verdict=Verdict.DIFFERS_OVER_REALS) if is_in_value else finding
+
+    def _with_specials(self, inputs: Inputs) -> Finding:
+        """`rounding` alone excuses neither a NaN or infinity that comes in, nor the sign of an exact zero."""
+        finding = self._over_reals(inputs)
+        if finding.refutes and not _are_finite(inputs.values()):
+            return finding._replace(verdict=Verdict.DIFFERS_IN_SPECIALS)
+        if finding.verdict is Verdict.HOLDS and 0 in finding.sides[0].value:
+            outcomes = trace(self._order, inputs)
+            pattern, replacement = (outcomes[side] for side in self._sides)
+            components = zip(finding.sides[0].value, pattern.value, replacement.value)
+            if any(exact == a == b == 0 and not _are_identical(a, b) for exact, a, b in components):
+                return Finding(Verdict.DIFFERS_IN_SPECIALS, (pattern, replacement))
+        return finding
+
+    def _compared(self, outcomes: Mapping[Node, Outcome], agree: Callable[[Number, Number], bool]) -> Finding:
+        pattern, replacement = sides = tuple(outcomes[side] for side in self._sides)
+        if not pattern.defined:
+            dropped = (x for x in self.instance.variables if x not in self._kept)
+            may_widen = self.instance.relaxations & DOMAIN or any(not outcomes[x].defined for x in dropped)
+            return Finding(Verdict.WIDENS_DOMAIN, sides) if replacement.defined and not may_widen else _SILENT
+        if not replacement.defined:
+            return Finding(Verdict.NARROWS_DOMAIN, sides)
+        if self.instance.pattern.type.kind != "float":
+            agree = _are_one_number
+        agrees = all(map(agree, pattern.value, replacement.value))
+        return Finding(Verdict.HOLDS if agrees else Verdict.DIFFERS, sides)
+
+
+def _can_hold(condition: list[Node], inputs: Inputs) -> bool:
+    """`const` and `together` are about how an operand is written, so they may answer either way."""
+    predicates = [node for node in condition if node.op in PREDICATES.values()]
+    for answers in product(*(_answers(predicate, inputs) for predicate in predicates)):
+        answered = {predicate: Outcome((answer,)) for predicate, answer in zip(predicates, answers)}
+        value, defined = trace(condition, {**inputs, **answered})[condition[-1]]
+        if defined and all(value):
+            return True
+    return False
+
+
+def _answers(predicate: Node, inputs: Inputs) -> tuple[bool, ...]:
+    if predicate.op is not IS_DEFINED:
+        return True, False
+    value, defined = trace(postorder(predicate.args), inputs)[predicate.args[0]]
+    return (defined and all(x == x for x in value),)
+
+
+def _are_finite(outcomes: Iterable[Outcome]) -> bool:
+    """An undefined value is a matter for `domain`, whatever stands in for it."""
+    return all(math.isfinite(x) for value, defined in outcomes if defined for x in value)
+
+
+def _are_one_number(a: Number, b: Number) -> bool:
+    return bool(a == b)
+
+
+def _are_identical(a: Number, b: Number) -> bool:
+    return repr(float(a)) == repr(float(b))
