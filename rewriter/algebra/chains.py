@@ -85,7 +85,8 @@ def _opposites_paired(head: Head, operands: Sequence[Node]) -> list[Node]:
         plain, opposite = [x for x in group if x is core], [x for x in group if x is not core]
         paired += map(head.joining, zip(plain, opposite))
         rest = plain[len(opposite) :] + opposite[len(plain) :]
-        paired += rest if core.is_constant or not rest else [_doubled_up(head, rest[0], len(rest))]
+        # What is left can still hold both `-x` and `~x`.
+        paired += rest if core.is_constant else [_doubled_up(head, *item) for item in Counter(rest).items()]
     return paired
 
 
