@@ -84,7 +84,7 @@ class _Saturation:
                 break
             if following:
                 snapshot, size = following, grown
-                self._respond_to(snapshot)
+                grown += self._respond_to(snapshot, limit)
             if grown > limit:
                 reason = "node limit"
                 break
@@ -111,18 +111,28 @@ class _Saturation:
         needed = ((head.in_mode(mode), types) for head, types in instance.symbols)
         return instance.allowed_in(mode) and self._present.issuperset(needed)
 
-    def _respond_to(self, snapshot: Snapshot) -> None:
-        """Does what egglog cannot: folds constants at their own width, and proves conditions."""
+    def _respond_to(self, snapshot: Snapshot, most: int) -> int:
+        """Does what egglog cannot: folds constants at their own width, and proves conditions.
+
+        Returns the number of nodes added, and stops at `most`: a few classes that refer to each other
+        can hold tens of thousands of matches.
+        """
+        loaded, before = self._graph.loaded, len(self._graph.loaded)
         for node, result in snapshot.folded:
             self._graph.unite(node, result)
         tickets = list(self._switched_on)
         for match in snapshot.matches():
+            if len(loaded) - before >= most:
+                break
             if match in self._answered:
                 continue
             self._answered.add(match)
             (instance, mode), (root, *values) = tickets[match[0]], match[1]
             bindings = dict(zip(instance.variables, values))
+            if root in values and not instance.collapses:
+                continue  # a form that holds its own class is never chosen, and only breeds more
             if root.is_constant or not holds(instance, bindings, mode, self._ranges):
                 continue
             if made := replacement(instance, bindings, mode):
                 (self._graph.offer if instance.is_one_way else self._graph.unite)(root, made)
+        return len(loaded) - before
