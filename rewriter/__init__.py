@@ -1,10 +1,14 @@
 """A rule-driven optimiser for GPU shaders."""
 
-from rewriter.api import Simplified, Stats, simplify
+from rewriter.optimizer import optimize
+from rewriter.results import Note, Optimized, Simplified, Stats
+from rewriter.simplifier import simplify
 from rewriter.errors import OptionError, RewriterError, RuleError, SourceError, TargetError
 from rewriter.version import __version__
 
 __all__ = [
+    "Note",
+    "Optimized",
     "OptionError",
     "RewriterError",
     "RuleError",
@@ -13,5 +17,6 @@ __all__ = [
     "Stats",
     "TargetError",
     "__version__",
+    "optimize",
     "simplify",
 ]

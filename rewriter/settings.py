@@ -1,16 +1,22 @@
 """The options that every way into the optimiser takes, checked and loaded."""
 
 import os
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rewriter.errors import OptionError, did_you_mean
-from rewriter.ir.node import RELAXATIONS, RELAXED, STRICT
+from rewriter.ir.node import RELAXATIONS, RELAXED, STRICT, Node, transform
+from rewriter.ir.ranges import Ranges
+from rewriter.ir.shuffle import normalise
+from rewriter.source import Source
 from rewriter.rulebook.book import Rulebook, load_rulebook
 from rewriter.targets.load import load_target
 from rewriter.targets.target import Target
 
 Path = str | os.PathLike[str]
+
+ONE_AT_A_TIME = threading.Lock()  # the node table and the egglog database belong to the process
 
 
 class Settings(NamedTuple):
@@ -36,6 +42,17 @@ def load_settings(
     return Settings(
         mode, load_rulebook(listed(rules), default_rules, listed(disable)), load_target(os.fspath(target))
     )
+
+
+def assumed_ranges(conditions: Sequence[Node], sources: Sequence[Source]) -> Ranges:
+    if not conditions:
+        return Ranges()
+    from rewriter.ir.assumptions import facts_from
+
+    facts = facts_from(transform(conditions, normalise))
+    if facts is None:
+        raise OptionError("the assumptions cannot all hold", sources[-1].at(0))
+    return Ranges(facts)
 
 
 def listed(items: Path | Iterable[Path]) -> list[str]:

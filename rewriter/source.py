@@ -42,15 +42,29 @@ class Location(NamedTuple):
         return f"  {line}\n  {indent}^"
 
 
-def encoding_of(data: bytes) -> str:
-    return "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+def _encoding_of(data: bytes) -> tuple[bytes, str, str]:
+    """The byte order mark, the codec, and how to treat what is not text."""
+    for mark, codec in ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")):
+        if data.startswith(mark):
+            return mark, codec, "replace"
+    return codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b"", "utf-8", "surrogateescape"
 
 
 def decode(data: bytes) -> str:
-    """Bytes that are not text are replaced: harmless in a comment, and reported anywhere else."""
-    return data.decode(encoding_of(data), errors="replace")
+    """Bytes that are not UTF-8, as in a Latin-1 comment, are kept for `encode_like` to give back."""
+    mark, codec, errors = _encoding_of(data)
+    return data[len(mark) :].decode(codec, errors)
+
+
+def encode_like(text: str, original: bytes) -> bytes:
+    mark, codec, errors = _encoding_of(original)
+    return mark + text.encode(codec, errors)
+
+
+def read_bytes(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def read_source(path: str) -> Source:
-    with open(path, "rb") as file:
-        return Source(path, decode(file.read()))
+    return Source(path, decode(read_bytes(path)))

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from rewriter.glsl.question import read_question
+from rewriter.glsl.read.question import read_question
 from rewriter.ir.fold import fold
 from rewriter.ir.interpret import Outcome, interpret, step, typed
 from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, SURE, Interval

@@ -10,7 +10,7 @@ from expressions import ASSUMPTIONS, DECLARATIONS, random_question
 import rewriter
 from rewriter.egraph.extract import price_of
 from rewriter.egraph.options import cost_in
-from rewriter.glsl.question import read_question
+from rewriter.glsl.read.question import read_question
 from rewriter.ir.interpret import Outcome, interpret, trace
 from rewriter.ir.node import STRICT, postorder, variable
 from rewriter.ir.numbers import fit

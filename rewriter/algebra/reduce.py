@@ -7,14 +7,14 @@ One bottom-up pass follows a cascade of these to its end, where the e-graph woul
 
 from collections.abc import Sequence
 
-from rewriter.ir.node import SPECIALS, Node, apply, bit_sizes, constant, postorder
+from rewriter.ir.node import SPECIALS, Node, bit_sizes, constant, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.common import CEIL, CLAMP, FLOOR, MAX, MIN, SIGN, STEP, TRUNC
-from rewriter.ir.operators.logic import GUARD, SELECT
+from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.ranges import Ranges, as_seen_in
 from rewriter.ir.shuffle import normalise, scalar_of, splat
 from rewriter.ir.strictness import twins
-from rewriter.ir.traps import trapping
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.matching import rewritten
 
@@ -22,7 +22,8 @@ from rewriter.rulebook.matching import rewritten
 _STEPPED = (VARIABLE, FLOOR, CEIL, TRUNC, SIGN, STEP)
 
 
-def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> list[Node]:
+def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> dict[Node, Node]:
+    """What each node becomes."""
     order = postorder(roots)
     reducer = _Reducer(rulebook, ranges, bit_sizes(order))
     # Twins must stay alike, so that the extractor can still choose to compute them once.
@@ -31,7 +32,7 @@ def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> list[No
     for node in order:
         rebuilt = node.with_args([reduced[arg] for arg in node.args])
         reduced[node] = normalise(rebuilt) if node in paired else reducer.reduced(rebuilt)
-    return [reduced[root] for root in roots]
+    return reduced
 
 
 class _Reducer:
@@ -40,26 +41,21 @@ class _Reducer:
 
     def reduced(self, node: Node) -> Node:
         node = normalise(node)
-        if node.is_constant:
+        if node.is_constant or node.op is UNSET:
             return node
         return (
-            self._unguarded(node)
+            self._chosen_aggregate(node)
             or self._on_scalars(node)
             or self._collapsed(node)
             or self._pinned(node)
             or node
         )
 
-    def _unguarded(self, node: Node) -> Node | None:
-        """Decides the choices that no rule can name: guards, and those between arrays or structs."""
-        if node.op is not GUARD and (node.op is not SELECT or node.type.is_numeric):
+    def _chosen_aggregate(self, node: Node) -> Node | None:
+        """No rule can name an array or a struct."""
+        if node.op is not SELECT or node.type.is_numeric or not node.args[0].is_constant:
             return None
-        condition, yes, no = node.args
-        if condition.is_constant:
-            return yes if condition.value[0] else no
-        if node.op is SELECT or trapping([yes, no]):
-            return None
-        return self.reduced(apply(SELECT, node.type, *node.args, mode=node.mode))
+        return node.args[1] if node.args[0].value[0] else node.args[2]
 
     def _on_scalars(self, node: Node) -> Node | None:
         """`sin(vec3(x))` is `vec3(sin(x))`, for every componentwise operator."""

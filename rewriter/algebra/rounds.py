@@ -1,6 +1,6 @@
 """Saturates and extracts, again while that pays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rewriter.algebra.chains import regrouped_chains, small_regions
@@ -8,14 +8,13 @@ from rewriter.algebra.narrow import narrowed_swizzles
 from rewriter.algebra.prune import pruned_trees
 from rewriter.algebra.reduce import reduce
 from rewriter.egraph.extract import extract, price_of
-from rewriter.egraph.options import cost_in
+from rewriter.egraph.options import Pricing, cost_in
 from rewriter.egraph.saturate import Saturated, saturate
-from rewriter.ir.node import Node, postorder, transform
+from rewriter.ir.node import Node, postorder, transformed
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.shuffle import normalise
 from rewriter.ir.strictness import protect, twins
 from rewriter.rulebook.book import Rulebook
-from rewriter.targets.target import Target
 
 MOST_ROUNDS = 6
 
@@ -27,49 +26,71 @@ class Effort(NamedTuple):
     iterations: int = 0
     stop_reason: str = "saturated"
 
-    def plus(self, run: Saturated) -> "Effort":
-        reason = run.stop_reason if self.stop_reason == "saturated" else self.stop_reason
-        return Effort(max(self.nodes, run.nodes), self.iterations + run.iterations, reason)
+    def plus(self, more: "Effort | Saturated") -> "Effort":
+        reason = more.stop_reason if self.stop_reason == "saturated" else self.stop_reason
+        return Effort(max(self.nodes, more.nodes), self.iterations + more.iterations, reason)
+
+
+class Dag(NamedTuple):
+    """Roots, and the present form of each node of the input whose value has survived."""
+
+    roots: list[Node]
+    forms: dict[Node, Node]
+
+    def after(self, change: Mapping[Node, Node]) -> "Dag":
+        forms = {first: change[node] for first, node in self.forms.items() if node in change}
+        return Dag([change[root] for root in self.roots], forms)
 
 
 class Improved(NamedTuple):
-    roots: list[Node]
-    cost_before: float
-    cost_after: float
+    dag: Dag
+    saving: float  # in the target's units
     effort: Effort
 
 
-def improve(roots: Sequence[Node], rulebook: Rulebook, target: Target, ranges: Ranges) -> Improved:
-    """The same values, never at a higher price."""
+def improve(
+    roots: Sequence[Node],
+    rulebook: Rulebook,
+    pricing: Pricing,
+    ranges: Ranges,
+    reusable: Sequence[tuple[Node, Node]] = (),
+) -> Improved:
+    """The same values, never at a higher price. `reusable` pairs forms with nodes that can stand in for them."""
 
-    def tidied(dag: Sequence[Node]) -> list[Node]:
+    def tidied(dag: Dag) -> Dag:
         # Folding can reveal what must be protected, and so can dropping a clamp.
-        protected = protect(transform(dag, normalise), ranges)
-        reduced = reduce(protected, rulebook, ranges)
-        return reduced if reduced == protected else protect(reduced, ranges)
+        dag = dag.after(transformed(dag.roots, normalise))
+        protected = dag.after(protect(dag.roots, ranges))
+        reduced = protected.after(reduce(protected.roots, rulebook, ranges))
+        return reduced if reduced.roots == protected.roots else reduced.after(protect(reduced.roots, ranges))
 
-    first_price = price_of(roots, target)
-    current = tidied(roots)
-    best, best_price = current, price_of(current, target)
+    def price(dag: Dag) -> int:
+        return price_of(dag.roots, pricing.target, pricing.weights)
+
+    given = Dag(list(roots), {node: node for node in postorder(roots)})
+    current, first_price = tidied(given), price(given)
+    best, best_price = current, first_price if current.roots == given.roots else price(current)
     if best_price > first_price:
-        best, best_price = list(roots), first_price
+        best, best_price = given, first_price
     effort = Effort()
     for _ in range(MOST_ROUNDS):
-        if not any(root.args for root in current):
+        order = postorder(current.roots)
+        if all(node.op.moves for node in order):
             break
-        offers = _offers(current, rulebook, ranges)
-        stand_ins = [*twins(postorder(current)), *offers]
-        run = saturate(current, stand_ins, small_regions(current, rulebook), rulebook, ranges)
+        offers = _offers(current.roots, rulebook, ranges)
+        stand_ins = [*twins(order), *reusable, *offers]
+        run = saturate(current.roots, stand_ins, small_regions(current.roots, rulebook), rulebook, ranges)
         effort = effort.plus(run)
-        extracted = tidied(extract(run.classes, current, offers, target))
-        if extracted == current or (price := price_of(extracted, target)) > best_price:
+        extracted = current.after(extract(run.classes, current.roots, offers, pricing))
+        if extracted.roots == current.roots:
             break
-        has_gained = price < best_price
-        current = best = extracted
-        best_price = price
-        if not has_gained:
+        current = tidied(extracted)
+        gain = best_price - price(current)
+        if gain >= 0:
+            best, best_price = current, best_price - gain
+        if gain <= 0:
             break
-    return Improved(best, cost_in(first_price), cost_in(best_price), effort)
+    return Improved(best, cost_in(first_price) - cost_in(best_price), effort)
 
 
 def _offers(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> list[tuple[Node, Node]]:
@@ -80,4 +101,4 @@ def _offers(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> list[t
         *pruned_trees(roots, rulebook, ranges),
     ]
     reduced = reduce([stand_in for _, stand_in in offers], rulebook, ranges)
-    return [(node, stand_in) for (node, _), stand_in in zip(offers, reduced) if stand_in is not node]
+    return [(node, reduced[stand_in]) for node, stand_in in offers if reduced[stand_in] is not node]

@@ -6,13 +6,13 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from rewriter.cli import simplify
+from rewriter.cli import optimize, simplify
 from rewriter.cli.arguments import Parser
-from rewriter.errors import RewriterError, did_you_mean
+from rewriter.cli.output import INTERRUPTED, report
+from rewriter.errors import did_you_mean
 from rewriter.version import __version__
 
-BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
-_COMMANDS = {"simplify": simplify}
+_COMMANDS = {"simplify": simplify, "optimize": optimize}
 
 
 def script() -> NoReturn:
@@ -29,18 +29,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             return _run(list(sys.argv[1:] if argv is None else argv))
         finally:
             sys.stdout.flush()
-    except RewriterError as error:
-        print(error, file=sys.stderr)
-        return BAD_INPUT
     except BrokenPipeError:
         return 0
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
-        if os.environ.get("REWRITER_DEBUG"):
-            raise
-        print(f"internal error: {error!r}\nThis is a bug. REWRITER_DEBUG=1 shows where.", file=sys.stderr)
-        return INTERNAL_ERROR
+        return report(error)
 
 
 def _run(argv: list[str]) -> int:

@@ -31,8 +31,8 @@ class Parser(argparse.ArgumentParser):
                 operands += words
             elif takes_value.get(word):
                 value = next(words, None)
-                options.append(word if value is None else f"{word}={value}")
-            elif name in takes_value:
+                options.append(word if value is None else f"{word}{'=' * word.startswith('--')}{value}")
+            elif name in takes_value or (takes_value.get(word[:2]) and not word.startswith("--")):
                 options.append(word)
             elif re.fullmatch(r"--[a-z][a-z-]+", name):
                 self.error(f"unknown option '{name}'{did_you_mean(name, takes_value)}")

@@ -1,8 +1,23 @@
 """What the commands print beside their results."""
 
+import os
 import sys
 
-from rewriter import Stats
+from rewriter import RewriterError, Stats
+
+BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
+
+
+def report(error: Exception, about: str = "") -> int:
+    """Prints a fault, and returns its exit status."""
+    if isinstance(error, RewriterError):
+        print(error, file=sys.stderr)
+        return BAD_INPUT
+    if os.environ.get("REWRITER_DEBUG"):
+        raise error
+    place = f"{about}: " if about else ""
+    print(f"{place}internal error: {error!r}\nThis is a bug. REWRITER_DEBUG=1 shows where.", file=sys.stderr)
+    return INTERNAL_ERROR
 
 
 def print_json(result: object) -> None:

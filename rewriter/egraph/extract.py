@@ -5,10 +5,10 @@ beside the input and the input with every offer taken, and each is improved by l
 price of the DAG.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from heapq import heappop, heappush
 
-from rewriter.egraph.options import AS_OFFERED, AS_WRITTEN, Option, Problem
+from rewriter.egraph.options import AS_OFFERED, AS_WRITTEN, Option, Pricing, Problem
 from rewriter.egraph.snapshot import Classes
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.strictness import without_relaxations
@@ -18,22 +18,23 @@ MOST_SWEEPS = 4
 
 
 def extract(
-    classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], target: Target
-) -> list[Node]:
-    problem = Problem(classes, roots, offers, target)
+    classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], pricing: Pricing
+) -> dict[Node, Node]:
+    """The new form of each root, and of each node under them whose value is still computed."""
+    problem = Problem(classes, roots, offers, pricing)
     favourites = (AS_WRITTEN, 0, AS_OFFERED) if offers else (AS_WRITTEN, 0)
-    return min(
-        (_Search(problem, favourite).improved() for favourite in favourites), key=lambda x: x.price
-    ).dag()
+    built = min((_Search(problem, x).improved() for x in favourites), key=lambda search: search.price).dag()
+    found = ((node, goal) for node in postorder(roots) for goal in reversed(problem.goals_of(node)))
+    return {node: built[goal] for node, goal in found if goal in built}
 
 
-def price_of(roots: Sequence[Node], target: Target) -> int:
+def price_of(roots: Sequence[Node], target: Target, weights: Mapping[Node, int] | None = None) -> int:
     """The price of a DAG as it stands."""
     plain = without_relaxations(roots)
     order = postorder(plain)
     rank = {node: at for at, node in enumerate(order)}
     classes = Classes({node: [node] for node in order}, {}, {node: node for node in order}, rank)
-    search = _Search(Problem(classes, plain, (), target), 0)
+    search = _Search(Problem(classes, plain, (), Pricing(target, weights or {})), 0)
     search.sweep()
     return search.price
 
@@ -147,7 +148,7 @@ class _Search:
                     if user not in settled:
                         consider(user, position)
 
-    def dag(self) -> list[Node]:
+    def dag(self) -> dict[int, Node]:
         built: dict[int, Node] = {}
         pending = list(self._problem.roots)
         while pending:
@@ -157,4 +158,4 @@ class _Search:
                 continue
             operands = [built[need] for need in option.needs]
             built[pending.pop()] = option.head(*operands) if option.head else operands[0]
-        return [built[root] for root in self._problem.roots]
+        return built

@@ -4,16 +4,16 @@ A goal is a class in a *role*. A product that an add absorbs into a multiply-add
 absorbs into a subtraction, cost nothing, so they are goals apart from the class's plain value.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rewriter.egraph.snapshot import Classes
-from rewriter.ir.node import Head, Node
+from rewriter.ir.node import Head, Node, postorder
 from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.structure import SPLAT
 from rewriter.targets.target import Target
 
-_VALUE, _FUSED, _SUBTRACTED = range(3)
+_VALUE, _FUSED, _SUBTRACTED = _ROLES = range(3)
 AS_WRITTEN, AS_OFFERED = 1, 2  # the favourite DAGs: the input, and the input with every offer taken
 
 # A price is one integer that compares like (cost, operators, operands, changes to the input).
@@ -33,16 +33,25 @@ class Option(NamedTuple):
     favoured_by: int  # a bit for each favourite DAG that uses this option
 
 
+class Pricing(NamedTuple):
+    target: Target
+    weights: Mapping[Node, int] = {}  # how often each leaf changes, where that is more than once
+    can_write: Callable[[Node], bool] = lambda _: True  # whether the output's language has this operation
+
+
 class Problem:
     def __init__(
-        self, classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], target: Target
+        self, classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], pricing: Pricing
     ) -> None:
         self.options: list[list[Option]] = []
-        self._classes, self._target = classes, target
+        self._classes, self._target = classes, pricing.target
+        self._can_write, self._weights = pricing.can_write, dict(pricing.weights)
+        self._has_loops = bool(pricing.weights)
         self._goals: dict[tuple[Node, int], int] = {}
         self._queue: list[tuple[Node, int]] = []
         self._favour: dict[object, int] = {}
         self._distinct_forms: dict[Node, list[Node]] = {}
+        self._addend_roles: dict[Node, list[int]] = {}
         self._note_favourites(roots, offers)
         self.roots = [self._goal(classes.class_of[root], _VALUE) for root in roots]
         for class_, role in self._queue:  # which grows as it is read
@@ -64,6 +73,11 @@ class Problem:
                 self._favour[key] = self._favour.get(key, 0) | favourite
                 pending.extend([replaced[node]] if node in replaced else reversed(node.args))
 
+    def goals_of(self, node: Node) -> list[int]:
+        """The goals whose value is that of a node that was loaded."""
+        class_ = self._classes.class_of[node]
+        return [self._goals[class_, role] for role in _ROLES if (class_, role) in self._goals]
+
     def _goal(self, class_: Node, role: int) -> int:
         if (class_, role) not in self._goals:
             self._goals[class_, role] = len(self._queue)
@@ -73,11 +87,11 @@ class Problem:
     def _options(self, class_: Node, role: int) -> Iterator[Option]:
         for form in self._forms(class_):
             if role == _VALUE:
-                price = round(self._target.cost(form) * _COST_STEPS) * _COST + _size(form)
+                price = self._price(form, self._target.cost(form))
                 for roles in self._operand_roles(form):
                     yield self._option(form, price, roles)
             elif role == _FUSED and _is_product(form):
-                price = round(self._target.fused_cost(form) * _COST_STEPS) * _COST + _size(form)
+                price = self._price(form, self._target.fused_cost(form))
                 yield self._option(form, price, (_VALUE, _VALUE))
             elif form.op is NEG and (role == _SUBTRACTED or self._has(form.args[0], _is_product)):
                 yield self._option(form, 0, (_VALUE if role == _SUBTRACTED else _FUSED,))
@@ -85,6 +99,13 @@ class Problem:
             if role == _VALUE or self._has(stand_in, _is_product if role == _FUSED else _is_negation):
                 favour = self._favour.get((class_, stand_in), 0)
                 yield Option(CHANGE, (self._goal(stand_in, role),), None, favour)
+
+    def _price(self, form: Node, cost: float) -> int:
+        """A value is computed as often as its most frequent leaf changes."""
+        weights = self._weights
+        for node in postorder([form], weights.__contains__) if self._has_loops else ():
+            weights[node] = max((weights[arg] for arg in node.args), default=1)
+        return round(cost * _COST_STEPS) * weights.get(form, 1) * _COST + _size(form)
 
     def _option(self, form: Node, price: int, roles: Sequence[int]) -> Option:
         favour = self._favour.get(form, 0)
@@ -98,7 +119,9 @@ class Problem:
         return [(a, b) for a in left for b in right if a != b or a == _VALUE]
 
     def _roles(self, addend: Node) -> list[int]:
-        roles = [_SUBTRACTED, _VALUE] if self._has(addend, _is_negation) else [_VALUE]
+        if addend in self._addend_roles:
+            return self._addend_roles[addend]
+        roles = self._addend_roles[addend] = [_SUBTRACTED, _VALUE] if self._has(addend, _is_negation) else [_VALUE]
         if self._target.fuses(addend.type) and (
             self._has(addend, _is_product)
             or any(x.op is NEG and self._has(x.args[0], _is_product) for x in self._forms(addend))
@@ -118,7 +141,7 @@ class Problem:
             kept: dict[object, Node] = {}
             for form in sorted(self._classes.forms[class_], key=self._preference):
                 swapped = form.op.swapped and (form.head._replace(op=form.op.swapped), form.args[::-1])
-                if swapped not in kept:
+                if swapped not in kept and (self._favour.get(form, 0) & AS_WRITTEN or self._can_write(form)):
                     kept[form.head, form.args] = form
             self._distinct_forms[class_] = list(kept.values())
         return self._distinct_forms[class_]

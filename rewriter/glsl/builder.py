@@ -5,20 +5,20 @@ from collections.abc import Iterable, Sequence
 from rewriter.errors import did_you_mean
 from rewriter.glsl import constructors
 from rewriter.glsl.conversions import Mismatch, converted, converts_implicitly, listed_types, rank
-from rewriter.glsl.expressions import Expression
+from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.literals import read_literal
 from rewriter.glsl.type_names import TYPES, type_name
+from rewriter.ir.aggregates import part
 from rewriter.ir.fold import fold
-from rewriter.ir.node import Node, apply, constant, filled
+from rewriter.ir.node import Node, apply, constant
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators import OPERATORS
 from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
 from rewriter.ir.operators.bits import BIT_NOT, SHIFT_LEFT, SHIFT_RIGHT
-from rewriter.ir.operators.logic import ALL, AND, ANY, COMPARISONS, EQ, GUARD, NE, NOT, OR, SAME, SELECT, XOR
+from rewriter.ir.operators.logic import ALL, AND, ANY, COMPARISONS, EQ, NE, NOT, OR, SAME, SELECT, XOR
 from rewriter.ir.operators.matrix import MATMUL
-from rewriter.ir.operators.structure import CONSTRUCT, INDEX
+from rewriter.ir.operators.structure import INDEX
 from rewriter.ir.shuffle import splat
-from rewriter.ir.traps import may_trap
 from rewriter.ir.types import BOOL, FLOAT, INT, Type
 
 _PREFIX = {"-": NEG, "!": NOT, "~": BIT_NOT}
@@ -35,20 +35,9 @@ class Builder:
 
     def __init__(self, mode: int) -> None:
         self.mode = mode
-        self._may_trap: set[Node] = set()  # values of the current statement that hold such an operation
 
     def combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
         """The value of an expression that has no effects, given the values of its operands."""
-        node = self._combine(expression, operands)
-        if may_trap(node) or not self._may_trap.isdisjoint(operands):
-            self._may_trap.add(node)
-        return node
-
-    def end_statement(self) -> None:
-        """What has been built so far has run, so no later condition guards it."""
-        self._may_trap.clear()
-
-    def _combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
         text = expression.token.text
         match expression.form:
             case "literal":
@@ -60,12 +49,10 @@ class Builder:
             case "ternary":
                 return self.ternary(*operands)
             case "field":
-                return self.swizzle(operands[0], text)
+                return self.field(operands[0], text)
             case "index":
                 return self.index(*operands)
-            case "call" if expression.sizes:
-                return self.array(expression, operands)
-            case "call":
+            case "call" if not expression.sizes:
                 return self.call(text, operands)
             case "method" if text == "length" and len(operands) == 1 and not operands[0].type.is_scalar:
                 return constant(INT, [operands[0].type.length])
@@ -114,9 +101,6 @@ class Builder:
     def _logical(self, op: Operator, left: Node, right: Node) -> Node | None:
         if not (self.is_logical(left.type) and self.is_logical(right.type)):
             return None
-        if op is not XOR and self.needs_guard(right):
-            arms = (right, filled(BOOL, False)) if op is AND else (filled(BOOL, True), right)
-            return apply(GUARD, BOOL, left, *arms, mode=self.mode)
         return self.overload([op], [left, right])
 
     def compare(self, op: Operator, left: Node, right: Node) -> Node | None:
@@ -137,11 +121,15 @@ class Builder:
         arms = self.unified(yes, no)
         if arms is None:
             raise Mismatch(f"the arms of '?:' have different types ({listed_types([yes, no])})")
-        op = GUARD if self.needs_guard(yes, no) else SELECT
-        return apply(op, arms[0].type, condition, *arms, mode=self.mode)
+        return apply(SELECT, arms[0].type, condition, *arms, mode=self.mode)
 
-    def needs_guard(self, *arms: Node) -> bool:
-        return not self._may_trap.isdisjoint(arms)
+    def field(self, whole: Node, name: str) -> Node:
+        if whole.type.kind != "struct":
+            return self.swizzle(whole, name)
+        names = [member for member, _ in whole.type.members]
+        if name not in names:
+            raise Mismatch(f"this has no member '{name}'{did_you_mean(name, names)}")
+        return part(whole, names.index(name))
 
     def swizzle(self, vector: Node, letters: str) -> Node:
         alphabet = next((names for names in SWIZZLE_SETS if set(letters) <= set(names)), "")
@@ -159,26 +147,9 @@ class Builder:
         if not position.is_constant:
             return apply(INDEX, whole.type.item, whole, position)
         at = position.value[0]
-        if at < 0 or 0 < whole.type.length <= at:
+        if whole.type.is_vector and not 0 <= at < whole.type.length:
             raise Mismatch(f"a {type_name(whole.type)} has no item {at}")
         return constructors.components(whole, [at]) if whole.type.is_vector else constructors.item(whole, at)
-
-    def array(self, call: Expression, items: Sequence[Node]) -> Node:
-        type_ = self.type_named(call.token.text)
-        if type_ is None or not items:
-            raise Mismatch("an array constructor needs a type and at least one item")
-        for _ in call.sizes[1:]:
-            if not all(item.type.kind == "array" for item in items):
-                raise Mismatch(f"cannot make an array of arrays from ({listed_types(items)})")
-            type_ = items[0].type
-        size = call.sizes[0]
-        if (
-            size is not None
-            and size.form == "literal"
-            and not self.literal(size.token.text).is_all(len(items))
-        ):
-            raise Mismatch(f"this array has {size.token.text} items, but is given {len(items)}")
-        return apply(CONSTRUCT, type_.array(len(items)), *(self.assignable(item, type_) for item in items))
 
     def type_named(self, name: str) -> Type | None:
         return TYPES.get(name)

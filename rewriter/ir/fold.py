@@ -4,9 +4,10 @@ import math
 
 from rewriter.ir.interpret import Outcome, step, typed
 from rewriter.ir.node import Node, constant
-from rewriter.ir.numbers import SMALLEST_NORMAL
+from rewriter.ir.numbers import SMALLEST_NORMAL, round_float
 from rewriter.ir.operators.arithmetic import ADD, DIV, MUL
 from rewriter.ir.operators.transcendental import EXP, EXP2, POW
+from rewriter.ir.precision import working_bits
 
 GUARD_TOLERANCE = 0.01  # the share of itself that a constant addend may lose when it is merged
 
@@ -30,16 +31,15 @@ def fold_regrouped(node: Node) -> Node | None:
         return None
     if node.type.kind != "float":
         return folded
-    components = zip(folded.value, *(arg.value for arg in node.args))
-    if node.op is ADD and any(_swallows_addend(*parts) for parts in components):
-        return None
-    if node.op in (MUL, DIV, POW, EXP, EXP2):
-        smallest = SMALLEST_NORMAL[node.type.bits]
-        if any(abs(result) < smallest and all(operands) for result, *operands in components):
+    bits = working_bits(node)
+    for result, *operands in zip(folded.value, *(arg.value for arg in node.args)):
+        held = round_float(result, bits)
+        underflows = node.op in (MUL, DIV, POW, EXP, EXP2) and abs(held) < SMALLEST_NORMAL[bits] and all(operands)
+        if math.isinf(held) or underflows or (node.op is ADD and _swallows_addend(held, *operands)):
             return None
     return folded
 
 
 def _swallows_addend(total: float, a: float, b: float) -> bool:
     small, large = sorted((a, b), key=abs)
-    return abs((total - large) - small) > GUARD_TOLERANCE * abs(small)
+    return abs((total - large) - small) > GUARD_TOLERANCE * abs(small) > 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import ROUNDED, Number, Value, fit
-from rewriter.ir.operators.logic import AND, GUARD, OR, SELECT
+from rewriter.ir.operators.logic import AND, OR, SELECT
 from rewriter.ir.types import Type
 
 # Makes a float of the given width into the kind of number to compute with.
@@ -34,7 +34,7 @@ def trace(
     """The outcome of every node of a postorder. Those that are `given` are not computed."""
     outcomes: dict[Node, Outcome] = {}
     for node in order:
-        if node.args and node not in given:
+        if node.op.evaluate and node not in given:
             outcomes[node] = step(node, [outcomes[arg] for arg in node.args], arithmetic)
         else:
             value, defined = Outcome(node.value) if node.is_constant else given[node]
@@ -62,7 +62,7 @@ def typed(value: Value, type_: Type, arithmetic: Arithmetic = ieee) -> Value:
 
 def _operands_are_defined(node: Node, operands: Sequence[Outcome]) -> bool:
     """Whether the operands that decide the result are defined."""
-    if node.op in (SELECT, GUARD):
+    if node.op is SELECT:
         condition, yes, no = operands
         return condition.defined and all((yes if chosen else no).defined for chosen in condition.value)
     if node.op in (AND, OR):

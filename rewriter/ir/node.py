@@ -130,11 +130,16 @@ def postorder(roots: Iterable[Node], done: Callable[[Node], bool] | None = None)
 
 
 def transform(roots: Sequence[Node], change: Callable[[Node], Node]) -> list[Node]:
-    """Rebuilds the DAG bottom-up. `change` sees each node with its operands already changed."""
+    changed = transformed(roots, change)
+    return [changed[root] for root in roots]
+
+
+def transformed(roots: Sequence[Node], change: Callable[[Node], Node]) -> dict[Node, Node]:
+    """What each node becomes, bottom-up. `change` sees each with its operands already changed."""
     changed: dict[Node, Node] = {}
     for node in postorder(roots):
         changed[node] = change(node.with_args([changed[arg] for arg in node.args]))
-    return [changed[root] for root in roots]
+    return changed
 
 
 def users_of(order: Iterable[Node]) -> dict[Node, list[Node]]:

@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 from rewriter.ir import intervals
 from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, SURE, TRUE, Interval, Range
 from rewriter.ir.node import SPECIALS, Node, postorder
+from rewriter.ir.operators.common import IS_INF, IS_NAN
+from rewriter.ir.precision import working_bits
+from rewriter.ir.types import Type
 
 
 class Ranges:
@@ -46,14 +49,15 @@ def range_of(node: Node, operands: Sequence[Range]) -> Range:
         return ()
     if node.is_constant:
         return tuple(intervals.fitted(Interval(x, x), type_) for x in node.value)
-    seen = [as_seen_in(node.mode, operand) for operand in operands]
+    seen = operands if node.op in (IS_NAN, IS_INF) else [as_seen_in(node.mode, x) for x in operands]
     if node.op.bounds:
         result = node.op.bounds(node, *seen)
     else:
         result = (intervals.UNDEFINED if node.op.domain else intervals.unknown(type_),) * type_.size
-    result = tuple(intervals.fitted(x, type_) for x in result)
     if type_.kind != "float":
-        return result
+        return tuple(intervals.fitted(x, type_) for x in result)
+    narrowest = Type("float", working_bits(node))
+    result = tuple(intervals.fitted(x, narrowest) for x in result)
     doubt = SURE if node.op.tracks_doubt else _doubt_from(operands, result)
     if doubt == MAY_BE_UNDEFINED:
         return (intervals.UNDEFINED,) * type_.size

@@ -7,9 +7,10 @@ A pattern cannot say "any swizzle", so these are composed here: `v.wzyx.wzyx` is
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from rewriter.ir.aggregates import part, unset, zero
 from rewriter.ir.fold import fold
 from rewriter.ir.node import Node, apply, constant
-from rewriter.ir.operators.structure import CONSTRUCT, INDEX, SPLAT, SWIZZLE
+from rewriter.ir.operators.structure import CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, UNSET
 from rewriter.ir.types import Type
 
 Lane = tuple[Node, int]  # one component of a node
@@ -41,15 +42,19 @@ def lanes_of(node: Node) -> list[Lane]:
         lanes = lanes_of(node.args[0])
         return [lanes[component] for component in node.detail]
     if node.op is CONSTRUCT:
-        return [lane for part in node.args for lane in lanes_of(part)]
+        return [lane for piece in node.args for lane in lanes_of(piece)]
     if node.is_constant:
         return [(constant(node.type.element, [x]), 0) for x in node.value]
+    if node.op is UNSET:
+        return [(unset(node.type.element), 0)] * node.type.rows
     return [(node, component) for component in range(node.type.rows)]
 
 
 def gather(lanes: Sequence[Lane]) -> Node:
     """The scalar or vector of these components, in the fewest pieces."""
     type_ = lanes[0][0].type.shaped(len(lanes))
+    if all(source.op is UNSET for source, _ in lanes):
+        return unset(type_)
     if len(lanes) > 1 and len(set(lanes)) == 1:
         return splat(gather(lanes[:1]), type_)
     parts: list[Node] = []
@@ -66,29 +71,45 @@ def gather(lanes: Sequence[Lane]) -> Node:
 
 def normalise(node: Node) -> Node:
     """Folds the node, or puts it in normal form, given that its operands are."""
+    if not node.args:
+        return node
+    if not node.op.moves and any(arg.op is UNSET for arg in node.args):
+        node = node.with_args([zero(arg.type) if arg.op is UNSET else arg for arg in node.args])
     node = fold(node)
     if node.op in (SPLAT, SWIZZLE, CONSTRUCT) and (node.type.is_scalar or node.type.is_vector):
         return gather(lanes_of(node))
     if node.op is CONSTRUCT:
         return _reassembled(node) or node
-    if node.op is INDEX and node.args[1].is_constant:
-        return _item(node.args[0], node.args[1].value[0]) or node
+    if is_out_of_range(node):  # undefined, and no compiler accepts it, so any item will do
+        return normalise(part(node.args[0], 0))
+    if node.op is MEMBER or (node.op is INDEX and node.args[1].is_constant):
+        return _part(node, node.detail if node.op is MEMBER else node.args[1].value[0]) or node
     return node
 
 
-def _item(whole: Node, position: int) -> Node | None:
-    if not 0 <= position < whole.type.length:
-        return None
+def is_out_of_range(access: Node) -> bool:
+    if access.op is not INDEX or not access.args[1].is_constant:
+        return False
+    at, length = access.args[1].value[0], access.args[0].type.length
+    return bool(at < 0 or 0 < length <= at)
+
+
+def _part(access: Node, position: int) -> Node | None:
+    whole = access.args[0]
     if whole.type.is_vector:
         return swizzle(whole, [position])
     if whole.op is SPLAT:
-        return splat(whole.args[0], whole.type.item)
+        return splat(whole.args[0], access.type)
+    if whole.op is UNSET:
+        return unset(access.type)
     return whole.args[position] if whole.op is CONSTRUCT else None
 
 
 def _reassembled(node: Node) -> Node | None:
     """`m`, for `mat2(m[0], m[1])`."""
-    if not all(part.op is INDEX and part.args[1].is_all(at) for at, part in enumerate(node.args)):
+    if all(piece.op is UNSET for piece in node.args):
+        return unset(node.type)
+    first = node.args[0]
+    if first.op not in (INDEX, MEMBER) or first.args[0].type != node.type:
         return None
-    whole = node.args[0].args[0]
-    return whole if whole.type == node.type and all(part.args[0] is whole for part in node.args) else None
+    return first.args[0] if all(piece is part(first.args[0], at) for at, piece in enumerate(node.args)) else None

@@ -9,41 +9,57 @@ from collections.abc import Sequence
 from rewriter.ir.fold import GUARD_TOLERANCE
 from rewriter.ir.intervals import MAY_BE_UNDEFINED, epsilon
 from rewriter.ir.node import RELAXED, ROUNDING, STRICT, Node, postorder, transform
+from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import ADD, DIV, FMA, MOD, MUL, NEG
 from rewriter.ir.operators.common import FLOOR, FRACT, IS_INF, IS_NAN
 from rewriter.ir.operators.geometric import DOT
 from rewriter.ir.operators.logic import EQ, GE, LE, NE, SAME
 from rewriter.ir.operators.packing import FLOAT_INSPECTING_CASTS
 from rewriter.ir.operators.structure import SPLAT
+from rewriter.ir.precision import working_bits
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.shuffle import lanes_of
 
 HASH_FACTOR = 1000
 _LINEAR = (ADD, MUL, DIV, NEG, SPLAT)
 
-# Why a value is wanted, from the least demanding reason to the most.
-_PLAINLY, _UNDER_FRACT, _AS_HASH_INPUT, _INSPECTED = range(4)
+# Why a value is wanted.
+PLAINLY, UNDER_FRACT, AS_HASH_INPUT, INSPECTED, PRECISELY = range(5)
+
+_Wanted = dict[Node, dict[int, tuple[int, int]]]  # for each reason to want a node, its `_demands`
 
 
-def protect(roots: Sequence[Node], ranges: Ranges) -> list[Node]:
-    """Makes NaN tests, hash noise and guard addends strict. Doing so twice changes nothing."""
+def protect(roots: Sequence[Node], ranges: Ranges, reason: int = PLAINLY) -> dict[Node, Node]:
+    """What each node becomes once NaN tests, hash noise and guards are strict. Twice changes nothing."""
     order = postorder(roots)
-    noisy = _noisy_nodes(order)
+    wanted = _wanted(order, roots, reason)
     in_domain = _sums_that_hold_a_domain(order, ranges)
-    wanted: dict[Node, dict[int, tuple[int, int]]] = {node: {} for node in order}
+    built: dict[tuple[Node, int], Node] = {}
+    for node in order:
+        for why, (allowed, passed_on) in wanted[node].items():
+            withdrawn = RELAXED & ~allowed | (ROUNDING if node in in_domain else 0)
+            head = node.head.in_mode(node.mode & ~withdrawn) if node.mode & withdrawn else node.head
+            built[node, why] = head(*[built[arg, passed_on] for arg in node.args])
+    return {node: built[node, reason if reason in wanted[node] else min(wanted[node])] for node in order}
+
+
+def wanted_leaves(roots: Sequence[Node], reason: int) -> list[tuple[Node, int]]:
+    """The leaves whose own sources must be protected too, each with the reason."""
+    wanted = _wanted(postorder(roots), roots, reason)
+    return [(node, why) for node in wanted if node.op is VARIABLE for why in wanted[node] if why != PLAINLY]
+
+
+def _wanted(order: Sequence[Node], roots: Sequence[Node], reason: int) -> _Wanted:
+    noisy = _noisy_nodes(order)
+    wanted: _Wanted = {node: {} for node in order}
     for root in roots:
-        wanted[root][_PLAINLY] = _demands(root, _PLAINLY, noisy)
+        wanted[root][reason] = _demands(root, reason, noisy)
     for node in reversed(order):
         for _, passed_on in wanted[node].values():
             for arg in node.args:
-                wanted[arg][passed_on] = _demands(arg, passed_on, noisy)
-    built: dict[tuple[Node, int], Node] = {}
-    for node in order:
-        for reason, (allowed, passed_on) in wanted[node].items():
-            withdrawn = RELAXED & ~allowed | (ROUNDING if node in in_domain else 0)
-            head = node.head.in_mode(node.mode & ~withdrawn)
-            built[node, reason] = head(*[built[arg, passed_on] for arg in node.args])
-    return [built[root, _PLAINLY] for root in roots]
+                if passed_on not in wanted[arg]:
+                    wanted[arg][passed_on] = _demands(arg, passed_on, noisy)
+    return wanted
 
 
 def without_relaxations(roots: Sequence[Node]) -> list[Node]:
@@ -81,16 +97,18 @@ def _is_as_strict(strict: Node, loose: Node) -> bool:
 
 def _demands(node: Node, reason: int, noisy: set[Node]) -> tuple[int, int]:
     """The relaxations left to a node that is wanted for this reason, and why its operands are wanted."""
-    if reason == _INSPECTED or _inspects(node):
-        return STRICT, _INSPECTED
-    if reason == _AS_HASH_INPUT and node.op is FLOOR:
-        return STRICT, _UNDER_FRACT
-    if reason == _AS_HASH_INPUT or (reason == _UNDER_FRACT and _is_hash_product(node)):
-        return STRICT, _AS_HASH_INPUT
-    if reason == _UNDER_FRACT and node in noisy and not _wraps(node):
-        return STRICT, _UNDER_FRACT
+    if reason == PRECISELY:
+        return RELAXED & ~ROUNDING, PRECISELY
+    if reason == INSPECTED or _inspects(node):
+        return STRICT, INSPECTED
+    if reason == AS_HASH_INPUT and node.op is FLOOR:
+        return STRICT, UNDER_FRACT
+    if reason == AS_HASH_INPUT or (reason == UNDER_FRACT and _is_hash_product(node)):
+        return STRICT, AS_HASH_INPUT
+    if reason == UNDER_FRACT and node in noisy and not _wraps(node):
+        return STRICT, UNDER_FRACT
     allowed = RELAXED & ~ROUNDING if _adds_a_guard(node) else RELAXED
-    return allowed, _UNDER_FRACT if _wraps(node) and not noisy.isdisjoint(node.args) else _PLAINLY
+    return allowed, UNDER_FRACT if reason == UNDER_FRACT or _wraps(node) else PLAINLY
 
 
 def _inspects(node: Node) -> bool:
@@ -135,7 +153,7 @@ def _adds_a_guard(node: Node) -> bool:
     """An addend so large that it rounds on purpose, or so small that any regrouping could lose it."""
     if node.op not in (ADD, FMA) or node.type.kind != "float":
         return False
-    half_ulp_of_one = epsilon(node.type.bits) / 2
+    half_ulp_of_one = epsilon(working_bits(node)) / 2
     large, small = 1 / (4 * half_ulp_of_one), half_ulp_of_one / GUARD_TOLERANCE
     addends = node.args if node.op is ADD else node.args[2:]
     return any(x >= min(large, 2**22) or 0 < x < small for x in _constant_components(addends))

@@ -1,8 +1,6 @@
 """Operations that must not run where their author did not run them."""
 
-from collections.abc import Sequence
-
-from rewriter.ir.node import Node, postorder
+from rewriter.ir.node import Node
 from rewriter.ir.operators.arithmetic import DIV, REM
 from rewriter.ir.operators.structure import INDEX
 
@@ -12,7 +10,3 @@ def may_trap(node: Node) -> bool:
     if node.op in (DIV, REM) and node.type.is_integer:
         return not (node.args[1].is_constant and all(x > 0 or x < -1 for x in node.args[1].value))
     return node.op is INDEX and not node.args[1].is_constant
-
-
-def trapping(roots: Sequence[Node]) -> bool:
-    return any(map(may_trap, postorder(roots)))

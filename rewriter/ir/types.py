@@ -14,6 +14,7 @@ class Type(NamedTuple):
     columns: int = 1
     name: str = ""
     members: tuple[tuple[str, "Type"], ...] = ()  # a struct's fields, or an array's one item type
+    precisions: tuple[int, ...] = ()  # of a struct's fields
 
     @property
     def is_numeric(self) -> bool:
@@ -52,6 +53,11 @@ class Type(NamedTuple):
         return self.shaped(self.rows) if self.is_matrix else self.element
 
     @property
+    def innermost(self) -> "Type":
+        """What an array of arrays finally holds. Any other type is its own."""
+        return self.item.innermost if self.kind == "array" else self
+
+    @property
     def length(self) -> int:
         """The number of items."""
         return self.columns if self.is_matrix else self.rows
@@ -78,3 +84,4 @@ DOUBLE = Type("float", 64)
 INT = Type("int")
 UINT = Type("uint")
 BOOL = Type("bool")
+VOID = Type("void", name="void")

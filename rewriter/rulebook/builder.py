@@ -36,9 +36,6 @@ class PatternBuilder(AliasBuilder):
             return type_
         return type_._replace(bits=max(self._bits, 16) if type_.kind == "float" else self._bits)
 
-    def needs_guard(self, *arms: Node) -> bool:
-        return False
-
     def elements_to_try(self, args: Sequence[Node]) -> Iterable[Type]:
         elements = sorted({arg.type.element for arg in args}, key=rank)
         return (*elements, Type("float", max(self._bits, 16)))

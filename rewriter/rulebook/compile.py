@@ -3,7 +3,7 @@
 from typing import Any
 
 from rewriter.errors import RewriterError, RuleError, SourceError, did_you_mean
-from rewriter.glsl.expressions import Expression
+from rewriter.glsl.syntax.expressions import Expression
 from rewriter.ir.node import postorder
 from rewriter.rulebook.grammar import parse_rules
 from rewriter.rulebook.index import Entry, RuleFile, Word, word_of

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from rewriter.errors import SourceError
-from rewriter.glsl.expressions import Expression
-from rewriter.glsl.lower_expression import lower_expression
+from rewriter.glsl.syntax.expressions import Expression
+from rewriter.rulebook.lower import lower_expression
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.fold import fold
 from rewriter.ir.node import DOMAIN, Node, Symbol, postorder, variable

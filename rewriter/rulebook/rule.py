@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rewriter.glsl.expressions import Expression, parse_whole_expression
+from rewriter.glsl.syntax.expressions import Expression, parse_whole_expression
 from rewriter.source import Location, Source
 
 Span = tuple[int, int]

@@ -9,7 +9,7 @@ from functools import cache
 
 from rewriter.errors import RuleError
 from rewriter.glsl.conversions import Mismatch
-from rewriter.glsl.expressions import Expression
+from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.type_names import TYPES
 from rewriter.ir.fold import fold
 from rewriter.ir.node import Node, variable

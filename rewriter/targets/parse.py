@@ -9,12 +9,12 @@ from rewriter.errors import TargetError, did_you_mean
 from rewriter.ir.operators import OPERATORS
 from rewriter.ir.types import NUMERIC_KINDS
 from rewriter.source import Location, Source
-from rewriter.targets.target import Target
+from rewriter.targets.target import FREE, STATEMENTS, Target
 
 FORMAT = 1
 
-_TABLES = (*NUMERIC_KINDS, "any")
-_PRICED = (*(name for name in OPERATORS if name not in ("constant", "variable", "guard")), "rcp")
+_TABLES = (*NUMERIC_KINDS, "any", "statement")
+_PRICED = (*(name for name in OPERATORS if OPERATORS[name].evaluate and OPERATORS[name] not in FREE), "rcp")
 _LARGEST_FIGURE = 1e9
 
 
@@ -78,7 +78,8 @@ def _toml(source: Source) -> dict[str, Any]:
 def _checked_costs(source: Source, table: str, costs: dict[str, Any]) -> dict[str, float]:
     for name, figure in costs.items():
         place = _place(source, name, _place(source, table).offset)
-        _check_known(name, _PRICED, "operator", place)
+        known, what = (STATEMENTS, "statement") if table == "statement" else (_PRICED, "operator")
+        _check_known(name, known, what, place)
         if not _is_figure(figure):
             raise TargetError(f"the cost of '{name}' must be {_FIGURE[1]}", place)
     return costs

@@ -6,13 +6,17 @@ from typing import NamedTuple
 from rewriter.ir.node import Node
 from rewriter.ir.operators.arithmetic import DIV, MUL, NEG
 from rewriter.ir.operators.common import ABS, CLAMP
-from rewriter.ir.operators.logic import COMPARISONS, GUARD
+from rewriter.ir.operators.logic import COMPARISONS
 from rewriter.ir.operators.matrix import inner_size
-from rewriter.ir.operators.structure import SPLAT
+from rewriter.ir.operators.structure import AT_PRECISION, MEMBER, SPLAT, VERBATIM
 from rewriter.ir.types import Type
 
 # Where a kind's table has no figure, the next one's is used.
 _TABLES = {"float": ("float",), "int": ("int",), "uint": ("uint", "int"), "bool": ("bool", "int")}
+
+
+FREE = (AT_PRECISION, MEMBER, VERBATIM)  # these only name a value
+STATEMENTS = ("branch", "item", "memory", "texture", "derivative", "call")
 
 
 class Target(NamedTuple):
@@ -32,10 +36,13 @@ class Target(NamedTuple):
 
     def cost(self, node: Node) -> float:
         """The node's own cost, which may depend on what its operands are."""
-        if not node.args:
+        if not node.args or node.op in FREE:
             return 0
         type_ = node.args[0].type if node.op in COMPARISONS else node.type
         return self._cost(node, _Prices(self, type_.kind)) * (self.double_factor if type_.bits == 64 else 1)
+
+    def statement_cost(self, kind: str) -> float:
+        return self.tables.get("statement", {}).get(kind, self.default)
 
     def fused_cost(self, product: Node) -> float:
         """What is left of a product's or quotient's cost when an add takes over the multiplication."""
@@ -55,7 +62,7 @@ class Target(NamedTuple):
             return _EXPANSIONS[op.name](price, node.args[0].type.rows, node)
         if not op.componentwise and node.args[0].type.is_numeric:
             size = max(size, node.args[0].type.size)
-        return price("select" if op is GUARD else op.name, size)
+        return price(op.name, size)
 
 
 class _Prices:

@@ -120,6 +120,3 @@ SELECT = Operator(
     bounds=_select_bounds,
     tracks_doubt=True,
 )
-# A select whose condition guards an integer division or an index in an arm. No rule can name it,
-# so none lifts the arm out from under its guard.
-GUARD = Operator("guard", componentwise=False, evaluate=_select, bounds=_select_bounds, tracks_doubt=True)

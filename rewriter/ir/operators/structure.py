@@ -8,6 +8,7 @@ from rewriter.ir.node import Node
 from rewriter.ir.numbers import Number, Value
 from rewriter.ir.operator import Operator, each_of, every_of
 from rewriter.ir.operators.matrix import columns_of
+from rewriter.ir.types import Type
 
 
 def _splat(node: Node, scalar: Value) -> Value:
@@ -55,6 +56,23 @@ INDEX = Operator(
     domain=lambda node, whole, position: 0 <= position[0] < len(_items(node, whole)),
     bounds=_index_bounds,
 )
+
+
+MEMBER = Operator("member", componentwise=False, moves=True, evaluate=lambda node, whole: whole[node.detail])
+
+
+def _zero(type_: Type) -> Value:
+    if type_.kind == "struct":
+        return tuple(_zero(member) for _, member in type_.members)
+    return (_zero(type_.item),) * type_.length if type_.members else (0,) * type_.size
+
+
+# What a variable holds before it is assigned. Any value will do, and zero is the one that is written.
+UNSET = Operator("unset", componentwise=False, moves=True, evaluate=lambda node: _zero(node.type))
+# A pure expression that is written where it is used, as `nonuniformEXT(i)`. Its detail is what it calls.
+VERBATIM = Operator("verbatim", componentwise=False, moves=True, evaluate=lambda _, first=(), *rest: first)
+# A value, held at the precision of the node's mode.
+AT_PRECISION = Operator("at_precision", evaluate=lambda _, x: x, bounds=lambda _, x: x, tracks_doubt=True)
 
 
 def _is_float_to_integer(node: Node) -> bool:

@@ -13,6 +13,8 @@ class Token(NamedTuple):
     source: Source
     start: int
     end: int
+    starts_line: bool = False
+    open_macro: str = ""  # one that could change this token, or whether it is here at all
 
     @property
     def location(self) -> Location:
@@ -28,11 +30,14 @@ _TOKEN = re.compile(
     (?: (?P<name>[A-Za-z_][A-Za-z0-9_]*)
       | (?P<number>0[xX]\w*|\.?[0-9][0-9.]*(?:[eE][+-]?[0-9]+)?\w*)
       | (?P<symbol><<=|>>=|\+\+|--|<<|>>|&&|\|\||\^\^|[-+*%<>=!&|^]=?|/(?!\*)=?|[~?:;,.(){}\[\]])
+      | (?P<string>"(?:\\.|[^"\\\n])*")
       | (?P<end>\Z)
-      | (?P<stray>/\*|.)
+      | (?P<stray>/\*|\#\#|.)
     )""",
     re.VERBOSE | re.DOTALL,
 )
+COMMENT = re.compile(r"//(?:\\\r?\n|[^\r\n])*|/\*.*?\*/", re.DOTALL)
+_NOT_A_LINE_END = re.compile(COMMENT.pattern + r"|\\\r?\n", re.DOTALL)
 _LOOKALIKES = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00d7": "*", "\u00b7": "*", "\u00f7": "/"}
 _LOOKALIKES |= {"\u2264": "<=", "\u2265": ">=", "\u2260": "!="}
 
@@ -44,7 +49,9 @@ def tokenize(source: Source, start: int = 0, end: int | None = None) -> list[Tok
         kind = match.lastgroup or "end"
         if kind == "end":
             break
-        tokens.append(Token(kind, match[kind], source, match.start(kind), match.end()))
+        gap = source.text[match.start() : match.start(kind)]
+        starts_line = not tokens or ("\n" in gap and "\n" in _NOT_A_LINE_END.sub("", gap))
+        tokens.append(Token(kind, match[kind], source, match.start(kind), match.end(), starts_line))
     last = tokens[-1].end if tokens else start
     return [*tokens, Token("end", "", source, last, last)]
 
@@ -52,10 +59,12 @@ def tokenize(source: Source, start: int = 0, end: int | None = None) -> list[Tok
 def stray_error(token: Token) -> SourceError:
     if token.text == "/*":
         return token.error("this comment is never closed")
+    if "\udc80" <= token.text <= "\udcff":
+        return token.error("this byte is not UTF-8, which only a comment may hold")
     if token.text.isascii() and token.text.isprintable():
         return token.error(f"'{token.text}' has no meaning here")
     import unicodedata
 
-    name = unicodedata.name(token.text, "a control character").lower()
+    name = unicodedata.name(token.text[0], "a control character").lower()
     hint = f"; did you mean '{_LOOKALIKES[token.text]}'?" if token.text in _LOOKALIKES else ""
     return token.error(f"U+{ord(token.text):04X} ({name}) is not GLSL{hint}")

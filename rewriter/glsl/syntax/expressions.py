@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rewriter.glsl.cursor import Cursor
-from rewriter.glsl.lexer import Token, tokenize
+from rewriter.glsl.syntax.cursor import NESTING_LIMIT, Cursor
+from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.source import Source
 
 SEQUENCE, ASSIGNMENT, TERNARY = 1, 2, 3
@@ -147,7 +147,7 @@ def _arguments(cursor: Cursor) -> tuple[Expression, ...]:
 
 
 def _postfix(cursor: Cursor, expression: Expression) -> Expression:
-    while True:
+    for _ in range(NESTING_LIMIT):
         if bracket := cursor.accept("["):
             expression = Expression("index", bracket, (expression, parse_expression(cursor)))
             cursor.expect("]")
@@ -161,3 +161,4 @@ def _postfix(cursor: Cursor, expression: Expression) -> Expression:
             expression = Expression("after", cursor.advance(), (expression,))
         else:
             return expression
+    raise cursor.too_deep()

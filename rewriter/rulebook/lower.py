@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from rewriter.glsl.conversions import Mismatch
-from rewriter.glsl.expressions import Expression
-from rewriter.glsl.lexer import Token
+from rewriter.glsl.syntax.expressions import Expression
+from rewriter.glsl.syntax.lexer import Token
 from rewriter.ir.node import Node
 
 Combine = Callable[[Expression, Sequence[Node]], Node]

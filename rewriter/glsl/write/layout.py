@@ -1,19 +1,23 @@
-"""How one node is written, with holes for its operands."""
+"""How expressions are written: each node has a layout, with holes for its operands."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from rewriter.glsl.expressions import ASSIGNMENT, POSTFIX, PRECEDENCE, PREFIX, TERNARY
+from rewriter.glsl.syntax.expressions import ASSIGNMENT, POSTFIX, PRECEDENCE, PREFIX, TERNARY
 from rewriter.glsl.literals import write_literal
 from rewriter.glsl.type_names import type_name
+from rewriter.glsl.syntax.statements import TERMINATORS
+from rewriter.glsl.write.assignments import CALL
+from rewriter.ir.aggregates import zero
 from rewriter.ir.node import Node, constant
 from rewriter.ir.numbers import Value
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
 from rewriter.ir.operators.bits import BIT_NOT
-from rewriter.ir.operators.logic import ALL, AND, ANY, COMPARISONS, EQ, GUARD, NE, NOT, OR, SAME, SELECT, XOR
+from rewriter.ir.operators.logic import ALL, AND, ANY, COMPARISONS, EQ, NE, NOT, OR, SAME, SELECT, XOR
 from rewriter.ir.operators.matrix import MATMUL, columns_of
-from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, INDEX, SPLAT, SWIZZLE
+from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, INDEX, MEMBER, SPLAT, SWIZZLE, UNSET, VERBATIM
 from rewriter.ir.shuffle import scalar_of
 from rewriter.ir.types import BOOL, UINT, Type
 
@@ -27,10 +31,6 @@ class Layout(NamedTuple):
     precedence: int
     pieces: list[str | Hole]
 
-    @property
-    def operands(self) -> list[Node]:
-        return [piece.node for piece in self.pieces if isinstance(piece, Hole)]
-
 
 def layout(node: Node) -> Layout:
     op = node.op
@@ -39,11 +39,19 @@ def layout(node: Node) -> Layout:
         return Layout(PREFIX if text.startswith("-") else POSTFIX, [text])
     if op is VARIABLE:
         return Layout(POSTFIX, [str(node.detail)])
+    if op is UNSET:
+        return layout(zero(node.type))
+    if op is CALL:
+        return _called(node.detail[0].name, node.args)
+    if op is VERBATIM:
+        return _call(node.detail, list(node.args)) if node.args else Layout(POSTFIX, [node.detail])
+    if op is MEMBER:
+        return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), "." + node.args[0].type.members[node.detail][0]])
     if op is SWIZZLE:
         return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), "." + "".join("xyzw"[at] for at in node.detail)])
     if op is INDEX:
         return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), "[", Hole(node.args[1]), "]"])
-    if op in (SELECT, GUARD):
+    if op is SELECT:
         return _choice(node)
     if whole := _whole_comparison(node):
         return whole
@@ -55,6 +63,30 @@ def layout(node: Node) -> Layout:
     if op.symbol:
         return _operation(node)
     return _call(type_name(node.type), _constructor_arguments(node))
+
+
+def render(root: Node, constants: Mapping[Node, str], precedence: int = 0) -> str:
+    """`constants` gives names to write in place of some literals."""
+    texts: list[str] = []
+    pending: list[str | Hole] = [Hole(root, precedence)]
+    while pending:
+        piece = pending.pop()
+        if isinstance(piece, str):
+            texts.append(piece)
+        elif piece.node in constants:
+            texts.append(constants[piece.node])
+        else:
+            own, pieces = layout(piece.node)
+            pending += reversed(["(", *pieces, ")"] if own < piece.precedence else pieces)
+    return "".join(texts)
+
+
+def _called(name: str, arguments: Sequence[Node]) -> Layout:
+    if name in TERMINATORS:
+        return Layout(POSTFIX, [name])
+    if name.startswith("."):
+        return Layout(POSTFIX, [Hole(arguments[0], POSTFIX), f"{name}()"])
+    return _call(name, list(arguments))
 
 
 def _call(name: str, arguments: list[Node]) -> Layout:
@@ -71,7 +103,7 @@ def _choice(node: Node) -> Layout:
     condition, yes, no = node.args
     if condition.type.is_vector:
         return _call("mix", [no, yes, condition])
-    if node.type == BOOL and node.op is GUARD and (no.is_all(False) or yes.is_all(True)):
+    if node.type == BOOL and (no.is_all(False) or yes.is_all(True)):
         return _infix(condition, "&&", yes) if no.is_all(False) else _infix(condition, "||", no)
     return Layout(TERNARY, [Hole(condition, TERNARY + 1), " ? ", Hole(yes), " : ", Hole(no, TERNARY)])
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rewriter.errors import SourceError
-from rewriter.glsl.lexer import Token, stray_error
+from rewriter.glsl.syntax.lexer import Token, stray_error
 
 NESTING_LIMIT = 256
 _FRAMES_PER_LEVEL = 20
@@ -23,6 +23,9 @@ class Cursor:
     @property
     def previous(self) -> Token:
         return self.tokens[self.position - 1]
+
+    def move_to(self, position: int) -> None:
+        self.position, self.token = position, self.tokens[position]
 
     def peek(self, ahead: int) -> Token:
         return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
@@ -57,10 +60,25 @@ class Cursor:
         found = "the end of the text" if self.token.kind == "end" else f"'{self.token.text}'"
         return self.token.error(f"expected {wanted}, but found {found}")
 
+    def too_deep(self) -> SourceError:
+        return self.token.error(f"this is nested more than {NESTING_LIMIT} deep, which is the limit")
+
+    def skip_group(self) -> list[Token]:
+        """Passes a bracket, and all up to its partner. Returns what lay between them."""
+        opening, start, depth = self.token, self.position, 0
+        closing = {"(": ")", "[": "]", "{": "}"}[opening.text]
+        while (token := self.advance()).kind != "end":
+            depth += (token.text == opening.text) - (token.text == closing)
+            if not depth:
+                return self.tokens[start + 1 : self.position - 1]
+        raise opening.error(f"this '{opening.text}' is never closed")
+
     @contextmanager
     def nested(self) -> Iterator[None]:
         if self._depth >= NESTING_LIMIT:
-            raise self.token.error(f"this is nested more than {NESTING_LIMIT} deep, which is the limit")
+            raise self.too_deep()
         self._depth += 1
-        yield
-        self._depth -= 1
+        try:
+            yield
+        finally:
+            self._depth -= 1

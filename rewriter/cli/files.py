@@ -1,0 +1,73 @@
+"""Finding, reading and writing the files of a command."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from rewriter import OptionError, RewriterError
+from rewriter.glsl.read.survey import stage_of
+from rewriter.optimizer import read_file
+from rewriter.source import decode
+
+_INCLUDE = r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)'
+
+
+def files_under(folder: str, leaving_out: str) -> list[str]:
+    """Hidden files and folders are left out too."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        inside = (name for name in folders if not name.startswith("."))
+        folders[:] = [x for x in inside if os.path.realpath(os.path.join(parent, x)) != os.path.realpath(leaving_out)]
+        found += [os.path.join(parent, name) for name in names if not name.startswith(".")]
+    return sorted(found)
+
+
+def is_shader(path: str, any_suffix: bool) -> bool:
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix in (".glsl", ".essl") or stage_of(f"shader{suffix}"):
+        return True
+    return any_suffix and re.search(r"\bvoid\s+main(Image)?\s*\(", _text_of(path)) is not None
+
+
+def included_by(shaders: Iterable[str], include_dirs: Sequence[str]) -> set[str]:
+    """Those of the shaders that another includes. Their meaning depends on where they are included."""
+    by_real_path = {os.path.realpath(path): path for path in shaders}
+    wanted = (
+        os.path.realpath(os.path.join(folder, name))
+        for path in by_real_path.values()
+        for name in re.findall(_INCLUDE, _text_of(path))
+        for folder in (os.path.dirname(path), *include_dirs)
+    )
+    return {by_real_path[path] for path in wanted if path in by_real_path}
+
+
+def write_file(path: str, data: bytes) -> None:
+    """The file is replaced whole, or not at all."""
+    is_special = os.path.exists(path) and not os.path.isfile(path)  # such as /dev/null
+    final = path if is_special else os.path.realpath(path)
+    partial = final if is_special else f"{final}.{os.getpid()}.partial"
+    try:
+        os.makedirs(os.path.dirname(final), exist_ok=True)
+        with open(partial, "wb") as file:
+            file.write(data)
+        os.replace(partial, final)
+    except OSError as error:
+        raise OptionError(f"cannot write '{path}': {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            if not is_special:
+                os.unlink(partial)
+
+
+def copy_file(source: str, destination: str) -> None:
+    if os.path.realpath(source) != os.path.realpath(destination):
+        write_file(destination, read_file(source))
+
+
+def _text_of(path: str) -> str:
+    """Nothing, for a file that cannot be read: that is reported when its turn comes."""
+    try:
+        return decode(read_file(path))
+    except RewriterError:
+        return ""

@@ -1,0 +1,128 @@
+"""`rewriter optimize`."""
+
+import argparse
+import os
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from rewriter import Optimized, OptionError, Stats, optimize
+from rewriter.cli.arguments import Parser, add_optimiser_options, optimiser_options
+from rewriter.cli.files import copy_file, files_under, included_by, is_shader, write_file
+from rewriter.cli.output import print_json, print_stats, report
+from rewriter.optimizer import read_file
+
+SUMMARY = "make a GLSL shader, or a folder of them, cheaper"
+_EXAMPLES = """examples:
+  rewriter optimize shader.frag -o out.frag
+  rewriter optimize shaders -o build/shaders -D SHADOWS=1 -U DEBUG -I include
+  rewriter optimize effect.glsl --stage frag --prelude engine.glsl --stats
+"""
+
+
+def run(argv: Sequence[str]) -> int:
+    parser = _parser()
+    args = parser.parse_with_expressions(argv)
+    options = optimiser_options(args) | {
+        "stage": args.stage,
+        "defines": {name: value if equals else "1" for name, equals, value in (x.partition("=") for x in args.D)},
+        "undefines": args.U,
+        "include_dirs": args.I,
+        "prelude": args.prelude,
+        "resolve": args.resolve,
+    }
+    if os.path.isdir(args.input):
+        if not args.output:
+            parser.error("a folder needs -o DIR")
+        return _folder(args, options)
+    is_stdin = args.input == "-"
+    data = sys.stdin.buffer.read() if is_stdin else read_file(args.input)
+    result = _optimized(data, "<stdin>" if is_stdin else args.input, options)
+    if args.output and args.output != "-":
+        into_folder = os.path.isdir(args.output) and not is_stdin
+        write_file(os.path.join(args.output, os.path.basename(args.input)) if into_folder else args.output, result.data)
+    elif not args.json:
+        sys.stdout.buffer.write(result.data)
+    if args.json:
+        print_json({"text": result.text} | _summary(result))
+    if args.stats:
+        _print_totals([result])
+    return 0
+
+
+def _parser() -> Parser:
+    parser = Parser("rewriter optimize", f"{SUMMARY[0].upper()}{SUMMARY[1:]}.", _EXAMPLES)
+    add = parser.add_argument
+    repeatable: dict[str, Any] = {"action": "append", "default": []}
+    add("input", metavar="FILE|DIR", help="a shader, a folder, or - for standard input")
+    add("-o", "--output", metavar="FILE|DIR", help="where the result goes; standard output by default")
+    add("-D", metavar="NAME[=VALUE]", help="define a macro, here and in the output", **repeatable)
+    add("-U", metavar="NAME", help="fix a macro as undefined", **repeatable)
+    add("-I", metavar="DIR", help="search this folder for #include", **repeatable)
+    add("--resolve", action="store_true", help="take every other macro as undefined, as a compiler would")
+    add("--prelude", metavar="FILE", help="declarations that the engine supplies", **repeatable)
+    add("--stage", help="vert, frag, comp and so on, where the file's name does not tell")
+    add_optimiser_options(parser)
+    return parser
+
+
+def _optimized(data: bytes, path: str, options: dict[str, Any]) -> Optimized:
+    result = optimize(data, filename=path, **options)
+    for note in result.notes:
+        print(note, file=sys.stderr)
+    return result
+
+
+def _folder(args: argparse.Namespace, options: dict[str, Any]) -> int:
+    """Mirrors the tree. What is not a shader is copied, and so is a file that another includes."""
+    optimize("", **options)  # a faulty option is reported once, before anything is written
+    if os.path.isfile(args.output):
+        raise OptionError(f"'{args.output}' is a file, and a folder needs -o DIR")
+    paths = files_under(args.input, leaving_out=args.output)
+    shaders = {path for path in paths if is_shader(path, any_suffix=bool(args.stage))}
+    shaders -= included_by(shaders, options["include_dirs"])
+    status, results, failures = 0, {}, {}
+    for path in paths:
+        name = os.path.relpath(path, args.input)
+        try:
+            if path in shaders:
+                results[name] = _optimized(read_file(path), path, options)
+                write_file(os.path.join(args.output, name), results[name].data)
+            else:
+                copy_file(path, os.path.join(args.output, name))
+        except Exception as error:
+            status, failures[name] = max(status, report(error, path)), str(error)
+    if args.json:
+        print_json({"files": {name: _summary(result) for name, result in results.items()}, "errors": failures})
+    if args.stats:
+        print(f"shaders: {len(results)} done, {len(failures)} failed", file=sys.stderr)
+        _print_totals(list(results.values()))
+    return status
+
+
+def _summary(result: Optimized) -> dict[str, object]:
+    return {
+        "rewritten": result.rewritten,
+        "unchanged": result.unchanged,
+        "left_as_written": len(result.notes),
+        "notes": [note._asdict() for note in result.notes],
+        "stats": result.stats._asdict(),
+    }
+
+
+def _print_totals(results: Sequence[Optimized]) -> None:
+    stats = [result.stats for result in results]
+    print_stats(
+        Stats(
+            cost_before=sum(x.cost_before for x in stats),
+            cost_after=sum(x.cost_after for x in stats),
+            nodes=max((x.nodes for x in stats), default=0),
+            iterations=sum(x.iterations for x in stats),
+            stop_reason=next((x.stop_reason for x in stats if x.stop_reason != "saturated"), "saturated"),
+        )
+    )
+    causes = Counter(note.cause for result in results for note in result.notes)
+    rewritten, unchanged = sum(len(x.rewritten) for x in results), sum(len(x.unchanged) for x in results)
+    by_cause = f" ({', '.join(f'{count} {cause}' for cause, count in causes.items())})" if causes else ""
+    print(f"functions: {rewritten} rewritten, {unchanged} unchanged, {causes.total()} left as written{by_cause}", file=sys.stderr)

@@ -1,0 +1,57 @@
+"""What one version of GLSL can say."""
+
+from typing import NamedTuple
+
+from rewriter.ir.node import Node
+from rewriter.ir.operators.logic import AND, OR, SELECT, XOR
+
+STAGES = ("vert", "tesc", "tese", "geom", "frag", "comp", "task", "mesh")
+STAGES += ("rgen", "rint", "rahit", "rchit", "rmiss", "rcall")
+
+# The first desktop and ES versions that have each operator, where 1.10 and ES 1.00 lack it.
+_SINCE = {
+    name: since
+    for since, names in {
+        (120, 300): "transpose outerProduct",
+        (130, 300): "trunc round roundEven isnan isinf sinh cosh tanh asinh acosh atanh "
+        "rem bit_not bit_and bit_or bit_xor shift_left shift_right",
+        (140, 300): "inverse",
+        (150, 300): "determinant",
+        (330, 300): "floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat",
+        (400, 310): "ldexp findLSB findMSB bitCount bitfieldExtract bitfieldInsert bitfieldReverse",
+        (400, 320): "fma",
+    }.items()
+    for name in names.split()
+}
+_FOR_INTEGERS_LATER = ("abs", "sign", "min", "max", "clamp")
+
+
+class Dialect(NamedTuple):
+    """A file with no `#version` is taken as both 1.10 and ES 1.00, so that what is written suits either."""
+
+    version: int = 460
+    is_es: bool = False
+    stage: str | None = None
+    tracks_precision: bool = False
+    has_highp: bool = True
+    extensions: frozenset[str] = frozenset()
+
+    def since(self, desktop: int, es: int) -> bool:
+        return self.version >= (es if self.is_es else desktop)
+
+    @property
+    def has_array_values(self) -> bool:
+        return self.since(120, 300)
+
+    @property
+    def restricts_loops(self) -> bool:
+        """ES 1.00 has only counted `for` loops, and indexes only by constants and their counters."""
+        return self.version <= 110
+
+    def has(self, node: Node) -> bool:
+        op = node.op
+        if op is SELECT and node.args[0].type.is_vector:
+            return self.since(130, 300) if node.type.kind == "float" else self.since(450, 310)
+        if (op in (AND, OR, XOR) and node.type.is_vector) or (op.name in _FOR_INTEGERS_LATER and node.type.is_integer):
+            return self.since(130, 300)
+        return self.since(*_SINCE.get(op.name, (0, 0)))

@@ -1,0 +1,149 @@
+"""The built-in functions that are not pure arithmetic, by family.
+
+Their calls are written back as they came, so all that matters is the result's type, which arguments are
+places, and what else the call may do.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from rewriter.glsl.conversions import Mismatch
+from rewriter.ir.program import ACTS, BY_NAME, IN, OBSERVES, OUT, PURE, RESULT, Effects, Function, Variable
+from rewriter.ir.types import BOOL, FLOAT, INT, UINT, VOID, Type
+
+_HANDLE = r"([iu]|[iu]64|f16)?(sampler|texture|image)(1D|2DRect|2D|3D|Cube|Buffer|ExternalOES)(MS)?(Array)?(Shadow)?"
+_OTHER_HANDLES = r"[iu]?subpassInput(MS)?|sampler(Shadow)?|atomic_uint|accelerationStructure(EXT|NV)|rayQueryEXT"
+_DIMENSIONS = {"1D": 1, "Buffer": 1, "3D": 3}
+_TEXEL_ELEMENTS = {"i": INT, "u": UINT, "i64": Type("int", 64), "u64": Type("uint", 64), "f16": Type("float", 16)}
+_VENDOR = "(?:EXT|ARB|OES|NV|AMD|KHR)?"
+
+_Result = Type | Callable[[Sequence[Type]], Type]
+
+
+def handle_type(name: str) -> Type | None:
+    return Type("opaque", name=name) if re.fullmatch(f"{_HANDLE}|{_OTHER_HANDLES}", name) else None
+
+
+def _handle(args: Sequence[Type]) -> str:
+    if not args or args[0].kind != "opaque":
+        raise Mismatch
+    return args[0].name
+
+
+def _texel(args: Sequence[Type]) -> Type:
+    prefix = re.split("sampler|texture|image|subpass", _handle(args))[0]
+    return _TEXEL_ELEMENTS.get(prefix, FLOAT).shaped(4)
+
+
+def _sampled(args: Sequence[Type]) -> Type:
+    if len(args) < 2:
+        raise Mismatch
+    return _texel(args).element if _handle(args).endswith("Shadow") else _texel(args)
+
+
+def _size(args: Sequence[Type]) -> Type:
+    found = re.fullmatch(_HANDLE, _handle(args))
+    if not found:
+        raise Mismatch
+    return INT.shaped(_DIMENSIONS.get(found[3], 2) + bool(found[5]))
+
+
+def _first(args: Sequence[Type]) -> Type:
+    if not args or not args[0].is_numeric:
+        raise Mismatch
+    return args[0]
+
+
+def _first_as_float(args: Sequence[Type]) -> Type:
+    if _first(args).kind != "float":
+        raise Mismatch
+    return args[0]
+
+
+class Family(NamedTuple):
+    names: str  # a regular expression
+    result: _Result
+    effects: Effects
+    kind: str = "call"
+    places: tuple[tuple[int, str], ...] = ()  # the positions of arguments that are not values
+
+
+_FIRST_BY_NAME = ((0, BY_NAME),)
+_LOOKUP = "(?:Proj)?(?:Lod|Grad)?(?:Offset)?(?:Clamp)?"
+_RAY_QUERY = "rayQueryGet(?:Intersection)?"
+_FAMILIES = [
+    Family(f"texture(?:[123]D|Cube|2DRect|[12]DArray)?{_LOOKUP}{_VENDOR}", _sampled, PURE, "texture"),
+    Family(f"texelFetch(?:Offset)?|textureGather(?:Offsets?)?", _texel, PURE, "texture"),
+    Family("shadow2D(?:Proj)?EXT", FLOAT, PURE, "texture"),
+    Family(f"shadow(?:[12]D|2DRect){_LOOKUP}(?:ARB)?", FLOAT.shaped(4), PURE, "texture"),
+    Family("sparseTexture(?:Lod)?(?:Clamp)?ARB|sparseTexelFetchARB", INT, PURE, "texture"),
+    Family("sparseTexelsResidentARB", BOOL, PURE),
+    Family("textureSize|imageSize", _size, PURE),
+    Family("textureQueryL(?:od|OD)", FLOAT.shaped(2), PURE, "texture"),
+    Family("textureQueryLevels|textureSamples|imageSamples", INT, PURE),
+    Family("subpassLoad|imageLoad", _texel, OBSERVES, "texture"),
+    Family("imageStore|imageAtomicStore", VOID, ACTS, "texture"),
+    Family(r"imageAtomic\w+", lambda args: _texel(args).element, ACTS, "texture"),
+    Family("(?:dFd[xy]|fwidth)(?:Fine|Coarse)?", _first_as_float, PURE, "derivative"),
+    Family("interpolateAt(?:Centroid|Sample|Offset|VertexAMD)", _first, PURE, "derivative", _FIRST_BY_NAME),
+    Family(r"atomicCounter\w*", UINT, ACTS, "memory"),
+    Family("atomicStore", VOID, ACTS, "memory", _FIRST_BY_NAME),
+    Family("atomic(?:Add|Min|Max|And|Or|Xor|Exchange|CompSwap|Load)", _first, ACTS, "memory", _FIRST_BY_NAME),
+    Family("modf|frexp", _first_as_float, PURE, places=((1, OUT),)),
+    Family("uaddCarry|usubBorrow", lambda args: UINT.shaped_like(_first(args)), PURE, places=((2, OUT),)),
+    Family("[ui]mulExtended", VOID, PURE, places=((2, OUT), (3, OUT))),
+    Family("ftransform", FLOAT.shaped(4), PURE),
+    *(Family(f"noise{rows}", FLOAT.shaped(rows), PURE) for rows in (1, 2, 3, 4)),
+    Family(r"(?:control)?[bB]arrier|(?:group|subgroup)?[mM]emoryBarrier\w*|subgroupBarrier", VOID, ACTS),
+    Family(f"Emit(?:Stream)?Vertex|End(?:Stream)?Primitive|(?:begin|end)InvocationInterlock{_VENDOR}", VOID, ACTS),
+    Family("SetMeshOutputsEXT|EmitMeshTasksEXT|debugPrintfEXT", VOID, ACTS),
+    Family("trace(?:RayEXT|NV)|executeCallable(?:EXT|NV)|(?:ignoreIntersection|terminateRay)NV", VOID, ACTS),
+    Family("reportIntersection(?:EXT|NV)|helperInvocationEXT", BOOL, ACTS),
+    Family("rayQuery(?:Initialize|Terminate|(?:Generate|Confirm)Intersection)EXT", VOID, ACTS, places=_FIRST_BY_NAME),
+    *(
+        Family(f"{names}EXT", type_, ACTS, places=_FIRST_BY_NAME)
+        for names, type_ in {
+            f"(?:rayQueryProceed|{_RAY_QUERY}(?:FrontFace|CandidateAABBOpaque))": BOOL,
+            f"{_RAY_QUERY}(?:Type|RayFlags|InstanceShaderBindingTableRecordOffset)": UINT,
+            f"{_RAY_QUERY}(?:InstanceCustomIndex|InstanceId|GeometryIndex|PrimitiveIndex)": INT,
+            f"{_RAY_QUERY}(?:T|RayTMin)": FLOAT,
+            f"{_RAY_QUERY}Barycentrics": FLOAT.shaped(2),
+            f"{_RAY_QUERY}(?:World|Object)Ray(?:Origin|Direction)": FLOAT.shaped(3),
+            f"{_RAY_QUERY}(?:ObjectToWorld|WorldToObject)": FLOAT.shaped(3, 4),
+        }.items()
+    ),
+    # What these give depends on which invocations reach them, so none is moved, merged or dropped.
+    Family("subgroup(?:Elect|All|Any|AllEqual|InverseBallot|BallotBitExtract|QuadAll|QuadAny)", BOOL, ACTS),
+    Family("(?:anyInvocation|allInvocations(?:Equal)?)(?:ARB)?", BOOL, ACTS),
+    Family("subgroupBallot", UINT.shaped(4), ACTS),
+    Family("subgroupBallot(?:(?:Inclusive|Exclusive)?BitCount|Find[LM]SB)", UINT, ACTS),
+    Family(r"subgroup(?:Inclusive|Exclusive|Clustered)?(?:Add|Mul|Min|Max|And|Or|Xor|Rotate)", _first, ACTS),
+    Family(r"subgroup(?:Broadcast|Shuffle|Quad)\w*|read(?:First)?InvocationARB", _first, ACTS),
+    Family("ballotARB|clockARB|clockRealtimeEXT", Type("uint", 64), ACTS),
+    Family("clock2x32ARB|clockRealtime2x32EXT", UINT.shaped(2), ACTS),
+]
+
+
+@cache
+def family_of(name: str) -> Family | None:
+    return next((family for family in _FAMILIES if re.fullmatch(family.names, name)), None)
+
+
+def builtin_call(name: str, family: Family, args: Sequence[Type]) -> tuple[Function, tuple[str, ...]]:
+    """The function that these arguments select, and how each is passed. Raises `Mismatch`."""
+    places = dict(family.places)
+    if name.startswith("sparseTex") and not name.startswith("sparseTexels"):
+        places = {2 + (name != "sparseTextureARB"): OUT}
+    if any(position >= len(args) for position in places):
+        raise Mismatch
+    returns = family.result if isinstance(family.result, Type) else family.result(args)
+    return builtin(name, returns, family.effects, family.kind), tuple(places.get(x, IN) for x in range(len(args)))
+
+
+@cache
+def builtin(name: str, returns: Type, effects: Effects, kind: str = "call") -> Function:
+    function = Function(name, Variable(name, returns, RESULT), effects)
+    function.kind = kind
+    return function

@@ -1,0 +1,98 @@
+"""The built-in variables, and those that Shadertoy supplies."""
+
+from rewriter.source import Source
+
+# `out` here only means that it can be assigned. Where a stage can only read one, it is merely read each time.
+BUILT_IN = Source(
+    "<built-in>",
+    """
+precision highp float; precision highp int;
+in int gl_VertexID, gl_InstanceID, gl_VertexIndex, gl_InstanceIndex, gl_BaseVertex, gl_BaseInstance, gl_DrawID,
+    gl_BaseVertexARB, gl_BaseInstanceARB, gl_DrawIDARB, gl_ViewIndex, gl_DeviceIndex, gl_InvocationID,
+    gl_PrimitiveIDIn, gl_PatchVerticesIn, gl_SampleID, gl_SampleMaskIn[], gl_NumSamples, gl_ShadingRateEXT;
+in uint gl_ViewID_OVR;
+out vec4 gl_Position, gl_ClipVertex;
+out float gl_PointSize, gl_ClipDistance[], gl_CullDistance[], gl_TessLevelOuter[4], gl_TessLevelInner[2];
+out int gl_PrimitiveID, gl_Layer, gl_ViewportIndex, gl_SampleMask[], gl_FragStencilRefARB,
+    gl_PrimitiveShadingRateEXT;
+in vec3 gl_TessCoord, gl_BaryCoordEXT, gl_BaryCoordNoPerspEXT, gl_BaryCoordNV, gl_BaryCoordNoPerspNV;
+in gl_PerVertex { vec4 gl_Position; float gl_PointSize, gl_ClipDistance[], gl_CullDistance[]; } gl_in[];
+out gl_PerVertex { vec4 gl_Position; float gl_PointSize, gl_ClipDistance[], gl_CullDistance[]; }
+    gl_out[], gl_MeshVerticesEXT[];
+out gl_MeshPerPrimitiveEXT {
+    int gl_PrimitiveID, gl_Layer, gl_ViewportIndex, gl_PrimitiveShadingRateEXT; bool gl_CullPrimitiveEXT;
+} gl_MeshPrimitivesEXT[];
+out uint gl_PrimitivePointIndicesEXT[]; out uvec2 gl_PrimitiveLineIndicesEXT[];
+out uvec3 gl_PrimitiveTriangleIndicesEXT[];
+
+in vec4 gl_FragCoord; in bool gl_FrontFacing; in mediump vec2 gl_PointCoord, gl_SamplePosition;
+in volatile bool gl_HelperInvocation;
+out mediump vec4 gl_FragColor, gl_FragData[]; in mediump vec4 gl_LastFragData[];
+out float gl_FragDepth, gl_FragDepthEXT;
+uniform struct gl_DepthRangeParameters { float near, far, diff; } gl_DepthRange;
+
+in uvec3 gl_NumWorkGroups, gl_WorkGroupSize, gl_WorkGroupID, gl_LocalInvocationID, gl_GlobalInvocationID;
+in uint gl_LocalInvocationIndex, gl_NumSubgroups, gl_SubgroupID;
+in volatile uint gl_SubgroupSize, gl_SubgroupInvocationID, gl_SubGroupSizeARB, gl_SubGroupInvocationARB;
+in volatile uvec4 gl_SubgroupEqMask, gl_SubgroupGeMask, gl_SubgroupGtMask, gl_SubgroupLeMask, gl_SubgroupLtMask;
+in int gl_ScopeDevice, gl_ScopeWorkgroup, gl_ScopeSubgroup, gl_ScopeInvocation, gl_ScopeQueueFamily,
+    gl_SemanticsRelaxed, gl_SemanticsAcquire, gl_SemanticsRelease, gl_SemanticsAcquireRelease,
+    gl_SemanticsMakeAvailable, gl_SemanticsMakeVisible, gl_SemanticsVolatile, gl_StorageSemanticsNone,
+    gl_StorageSemanticsBuffer, gl_StorageSemanticsShared, gl_StorageSemanticsImage, gl_StorageSemanticsOutput;
+const int gl_ShadingRateFlag2VerticalPixelsEXT = 1, gl_ShadingRateFlag4VerticalPixelsEXT = 2,
+    gl_ShadingRateFlag2HorizontalPixelsEXT = 4, gl_ShadingRateFlag4HorizontalPixelsEXT = 8;
+
+in uvec3 gl_LaunchIDEXT, gl_LaunchSizeEXT, gl_LaunchIDNV, gl_LaunchSizeNV;
+in vec3 gl_WorldRayOriginEXT, gl_WorldRayDirectionEXT, gl_ObjectRayOriginEXT, gl_ObjectRayDirectionEXT,
+    gl_WorldRayOriginNV, gl_WorldRayDirectionNV, gl_ObjectRayOriginNV, gl_ObjectRayDirectionNV,
+    gl_HitTriangleVertexPositionsEXT[3];
+in float gl_RayTminEXT, gl_RayTminNV; in volatile float gl_RayTmaxEXT, gl_HitTEXT, gl_RayTmaxNV, gl_HitTNV;
+in int gl_InstanceCustomIndexEXT, gl_GeometryIndexEXT, gl_InstanceCustomIndexNV;
+in mat4x3 gl_ObjectToWorldEXT, gl_WorldToObjectEXT, gl_ObjectToWorldNV, gl_WorldToObjectNV;
+in mat3x4 gl_ObjectToWorld3x4EXT, gl_WorldToObject3x4EXT;
+in uint gl_HitKindEXT, gl_HitKindNV, gl_IncomingRayFlagsEXT, gl_IncomingRayFlagsNV, gl_CullMaskEXT,
+    gl_RayFlagsNoneEXT, gl_RayFlagsOpaqueEXT, gl_RayFlagsNoOpaqueEXT, gl_RayFlagsTerminateOnFirstHitEXT,
+    gl_RayFlagsSkipClosestHitShaderEXT, gl_RayFlagsCullBackFacingTrianglesEXT, gl_RayFlagsCullOpaqueEXT,
+    gl_RayFlagsCullFrontFacingTrianglesEXT, gl_RayFlagsCullNoOpaqueEXT, gl_HitKindFrontFacingTriangleEXT,
+    gl_HitKindBackFacingTriangleEXT, gl_RayQueryCommittedIntersectionNoneEXT,
+    gl_RayQueryCommittedIntersectionTriangleEXT, gl_RayQueryCommittedIntersectionGeneratedEXT,
+    gl_RayQueryCandidateIntersectionTriangleEXT, gl_RayQueryCandidateIntersectionAABBEXT;
+
+in vec4 gl_Vertex, gl_Color, gl_SecondaryColor, gl_MultiTexCoord0, gl_MultiTexCoord1, gl_MultiTexCoord2,
+    gl_MultiTexCoord3, gl_MultiTexCoord4, gl_MultiTexCoord5, gl_MultiTexCoord6, gl_MultiTexCoord7;
+in vec3 gl_Normal; in float gl_FogCoord;
+out vec4 gl_FrontColor, gl_BackColor, gl_FrontSecondaryColor, gl_BackSecondaryColor;
+varying vec4 gl_TexCoord[]; varying float gl_FogFragCoord;
+uniform mat3 gl_NormalMatrix; uniform float gl_NormalScale;
+uniform vec4 gl_ClipPlane[], gl_TextureEnvColor[], gl_EyePlaneS[], gl_EyePlaneT[], gl_EyePlaneR[], gl_EyePlaneQ[],
+    gl_ObjectPlaneS[], gl_ObjectPlaneT[], gl_ObjectPlaneR[], gl_ObjectPlaneQ[];
+uniform struct gl_PointParameters {
+    float size, sizeMin, sizeMax, fadeThresholdSize, distanceConstantAttenuation, distanceLinearAttenuation,
+        distanceQuadraticAttenuation;
+} gl_Point;
+uniform struct gl_MaterialParameters { vec4 emission, ambient, diffuse, specular; float shininess; }
+    gl_FrontMaterial, gl_BackMaterial;
+uniform struct gl_LightSourceParameters {
+    vec4 ambient, diffuse, specular, position, halfVector; vec3 spotDirection;
+    float spotExponent, spotCutoff, spotCosCutoff, constantAttenuation, linearAttenuation, quadraticAttenuation;
+} gl_LightSource[];
+uniform struct gl_LightModelParameters { vec4 ambient; } gl_LightModel;
+uniform struct gl_LightModelProducts { vec4 sceneColor; } gl_FrontLightModelProduct, gl_BackLightModelProduct;
+uniform struct gl_LightProducts { vec4 ambient, diffuse, specular; } gl_FrontLightProduct[], gl_BackLightProduct[];
+uniform struct gl_FogParameters { vec4 color; float density, start, end, scale; } gl_Fog;
+"""
+    + "".join(
+        f"uniform mat4 gl_{matrix}Matrix{form}{'[]' * (matrix == 'Texture')};\n"
+        for matrix in ("ModelView", "Projection", "ModelViewProjection", "Texture")
+        for form in ("", "Inverse", "Transpose", "InverseTranspose")
+    ),
+)
+
+SHADERTOY = Source(
+    "<shadertoy>",
+    """
+uniform vec3 iResolution, iChannelResolution[4]; uniform vec4 iMouse, iDate; uniform int iFrame;
+uniform float iTime, iGlobalTime, iTimeDelta, iFrameRate, iSampleRate, iChannelTime[4];
+uniform highp sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
+""",
+)

@@ -1,0 +1,109 @@
+"""Lowers types, constructors and initialisers."""
+
+from collections.abc import Sequence
+
+from rewriter.glsl.left_alone import LeftAlone, unsupported
+from rewriter.glsl.read.builtin_functions import handle_type
+from rewriter.glsl.read.expressions import ExpressionLowering
+from rewriter.glsl.syntax.declarations import Declaration, Sizes, TypeSyntax
+from rewriter.glsl.syntax.expressions import Expression
+from rewriter.glsl.syntax.lexer import Token
+from rewriter.glsl.type_names import TYPES, type_name
+from rewriter.ir.aggregates import part_types
+from rewriter.ir.fold import fold
+from rewriter.ir.node import Node, apply
+from rewriter.ir.operators.structure import CONSTRUCT
+from rewriter.ir.precision import HIGH, LOW, MEDIUM
+from rewriter.ir.types import VOID, Type
+
+PRECISIONS = {"highp": HIGH, "mediump": MEDIUM, "lowp": LOW}
+
+
+class DeclarationLowering(ExpressionLowering):
+    def type_named(self, name: Token) -> Type | None:
+        symbol = self.scope.find(name)
+        if isinstance(symbol, LeftAlone):
+            raise symbol
+        if symbol is not None:
+            return symbol if isinstance(symbol, Type) else None
+        return VOID if name.text == "void" else self.builder.type_named(name.text) or handle_type(name.text)
+
+    def type_of(self, syntax: TypeSyntax) -> Type:
+        """Declares the struct too, if this defines one. The sizes of the syntax are left to the caller."""
+        if syntax.members is None:
+            # A variable may share its name with a type that its version lacks, such as `sampler`.
+            type_ = self.type_named(syntax.name) or handle_type(syntax.name.text)
+            if type_ is None:
+                raise self.scope.missing(syntax.name, f"unknown type '{syntax.name.text}'", TYPES)
+            return type_
+        members = [member for declaration in syntax.members for member in self.members_of(declaration)]
+        is_named = not syntax.is_block and syntax.name.text != "struct"
+        type_ = Type(
+            "struct",
+            name=syntax.name.text if is_named else "",
+            members=tuple((name.text, member) for name, member, _ in members),
+            precisions=tuple(precision for _, _, precision in members),
+        )
+        if is_named:
+            self.scope.declare(syntax.name, type_)
+        return type_
+
+    def members_of(self, declaration: Declaration) -> list[tuple[Token, Type, int]]:
+        if declaration.type is None:
+            return []
+        base, sizes = self.type_of(declaration.type), declaration.type.sizes
+        precision = self.declared_precision(declaration.qualifiers, base)
+        return [(x.name, self.sized(base, x.sizes + sizes), precision) for x in declaration.declarators]
+
+    def sized(self, type_: Type, sizes: Sizes) -> Type:
+        """A size that is left out, or that a specialisation constant decides, is unknown."""
+        for size in reversed(sizes):
+            length = self.constant(size) if size else None
+            if size and length and not (length.type.is_scalar and length.type.is_integer and length.value[0] > 0):
+                raise size.token.error("an array's size must be a positive integer")
+            type_ = type_.array(length.value[0] if length else 0)
+        return type_
+
+    def declared_precision(self, qualifiers: frozenset[str], type_: Type) -> int:
+        if not self.dialect.tracks_precision:
+            return HIGH
+        return next((PRECISIONS[x] for x in qualifiers if x in PRECISIONS), self.scope.default_precision(type_))
+
+    def set_default_precision(self, declaration: Declaration, at_most: int = HIGH) -> None:
+        """From `precision mediump float;`, which parses as a qualifier on the name `float`."""
+        for word in declaration.qualifiers & PRECISIONS.keys():
+            for declarator in declaration.declarators:
+                self.scope.precisions[declarator.name.text] = max(PRECISIONS[word], at_most)
+
+    def initial_value(self, expression: Expression, type_: Type) -> Node:
+        """The type may have unknown sizes, which the value then gives."""
+        if expression.form != "list":
+            value = self.value(expression)
+            return self.as_type(expression, value, _completed(type_, value.type))
+        if type_.is_scalar or not (type_.is_numeric or type_.members):
+            raise expression.token.error(f"a {type_name(type_)} is not made from a list")
+        return self.assembled(expression, type_, expression.operands)
+
+    def assembled(self, whole: Expression, type_: Type, parts: Sequence[Expression]) -> Node:
+        """An array, struct, matrix or vector, from exactly its parts."""
+        if type_.kind == "array" and not type_.length:
+            type_ = type_.item.array(len(parts))
+        if not parts or len(parts) != (len(type_.members) if type_.kind == "struct" else type_.length):
+            raise whole.token.error(f"a {type_name(type_)} is not made of {len(parts)} parts")
+        values = [self.initial_value(part, wanted) for part, wanted in zip(parts, part_types(type_))]
+        if type_.kind == "array":
+            type_ = values[0].type.array(len(values))
+            values = [self.as_type(part, value, type_.item) for part, value in zip(parts, values)]
+        return fold(apply(CONSTRUCT, type_, *values))
+
+    def check_is_sized(self, type_: Type, name: Token) -> None:
+        while type_.kind == "array":
+            if not type_.length:
+                raise unsupported(f"the array '{name.text}', of a size that is not known yet", name)
+            type_ = type_.item
+
+
+def _completed(declared: Type, given: Type) -> Type:
+    if declared.kind != "array" or given.kind != "array":
+        return declared
+    return _completed(declared.item, given.item).array(declared.length or given.length)

@@ -1,0 +1,232 @@
+"""Lowers expressions: their effects go into the current block, and their values into the DAG."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from rewriter.glsl.builder import Builder
+from rewriter.glsl.conversions import Mismatch
+from rewriter.glsl.dialect import Dialect
+from rewriter.glsl.left_alone import LeftAlone, unsupported
+from rewriter.glsl.read.scope import Scope
+from rewriter.glsl.syntax.expressions import Expression
+from rewriter.glsl.syntax.lexer import Token
+from rewriter.glsl.type_names import type_name
+from rewriter.ir.node import Node, apply, filled, postorder, transform
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.structure import AT_PRECISION, SWIZZLE, VERBATIM
+from rewriter.ir.places import base_of, is_dynamic, is_place, steps_of, variable_of
+from rewriter.ir.precision import HIGH, Precisions
+from rewriter.ir.program import BUFFER, INPUT, LOCAL, RESULT, Copies, If, Load, Merge, Statement, Store, Variable, result
+from rewriter.ir.shuffle import normalise
+from rewriter.ir.traps import may_trap
+from rewriter.ir.types import BOOL, VOID, Type
+
+_ALWAYS_HIGHP = ("BitsTo", "pack", "ldexp", "bitfieldReverse")  # parts of the names of such functions
+
+
+class AssignsInput(Exception):
+    """Code that assigns an `in` parameter is lowered again, with a local copy of it."""
+
+    def __init__(self, variable: Variable, token: Token) -> None:
+        self.variable, self.token = variable, token
+
+
+class ExpressionLowering:
+    def __init__(self, builder: Builder, scope: Scope, dialect: Dialect) -> None:
+        self.builder, self.scope, self.dialect = builder, scope, dialect
+        self.block: list[Statement] = []
+        self.nonuniform: set[Variable] = set()  # locals whose every read is marked so
+        self._mode = builder.mode
+        self._precisions = Precisions()
+
+    def value(self, expression: Expression) -> Node:
+        spine = []  # a long sum is as deep as it is long, so its left side is a loop
+        while expression.form in ("binary", "sequence"):
+            spine.append(expression)
+            expression = expression.operands[0]
+        node = self._operand(expression)
+        for part in reversed(spine):
+            if part.token.text in ("&&", "||"):
+                node = self._short_circuit(part, node)
+            else:
+                node = self.combine(part, [node, self.value(part.operands[1])])
+        return node
+
+    def call(self, expression: Expression) -> Node:
+        raise NotImplementedError
+
+    def _operand(self, expression: Expression) -> Node:
+        match expression.form:
+            case "name" | "field" | "index":
+                return self.loaded(self.access(expression, reading=True))
+            case "literal" if expression.token.kind == "string":
+                return apply(VERBATIM, Type("opaque", name="string"), detail=expression.token.text)
+            case "ternary":
+                return self._ternary(expression)
+            case "assign" | "before" | "after":
+                return self._assignment(expression)
+            case "call" | "method":
+                return self.call(expression)
+        return self.combine(expression, [self.value(operand) for operand in expression.operands])
+
+    def combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
+        text = expression.token.text
+        deciding = operands[:1] if text in ("<<", ">>") else operands
+        is_highp = expression.form == "call" and any(word in text for word in _ALWAYS_HIGHP)
+        self.builder.mode = self._mode | (HIGH if is_highp else self.precision_of(*deciding))
+        try:
+            return self.builder.combine(expression, operands)
+        except Mismatch as mismatch:
+            return self.refused(expression, operands, mismatch)
+
+    def refused(self, expression: Expression, operands: Sequence[Node], mismatch: Mismatch) -> Node:
+        raise expression.token.error(str(mismatch)) from None
+
+    def as_type(self, expression: Expression, node: Node, type_: Type) -> Node:
+        """The value of the expression, converted implicitly."""
+        self.builder.mode = self._mode | self.precision_of(node)
+        converted = self.builder.implicitly(node, type_)
+        if converted is None:
+            raise expression.token.error(f"expected a {type_name(type_)}, not a {type_name(node.type)}")
+        return converted
+
+    def constant(self, expression: Expression) -> Node | None:
+        """The value of a constant expression, or None if it is not one that can be known now."""
+        _, node = self.captured(lambda: self.value(expression))
+        return as_constant(node)
+
+    def precision_of(self, *nodes: Node) -> int:
+        known = map(self._precisions.of, nodes) if self.dialect.tracks_precision else ()
+        return min((precision for precision in known if precision is not None), default=HIGH)
+
+    def at_precision(self, node: Node, precision: int) -> Node:
+        if not self.dialect.tracks_precision or not node.type.is_numeric or node.type.kind == "bool":
+            return node
+        if self._precisions.of(node) == precision:
+            return node
+        return apply(AT_PRECISION, node.type, node, mode=self._mode | precision)
+
+    def captured(self, lower: Callable[[], Node]) -> tuple[list[Statement], Node]:
+        outer, self.block = self.block, []
+        try:
+            return self.block, lower()
+        finally:
+            self.block = outer
+
+    def access(self, expression: Expression, reading: bool = False) -> Node:
+        """A place, where the expression names one in memory. Otherwise its value."""
+        if expression.form == "name":
+            return self.named(expression.token)
+        if expression.form not in ("field", "index"):
+            return self.value(expression)
+        base = self.access(expression.operands[0], reading)
+        spreads = base.type.is_scalar and len(expression.token.text) > 1
+        indexes_swizzle = base.op is SWIZZLE and expression.form == "index"
+        if spreads or indexes_swizzle or (reading and base.type.is_vector):
+            base = self.loaded(base)
+        if base.type.kind == "reference":
+            raise unsupported("a buffer reference", expression.token)
+        node = self.combine(expression, [base, *map(self.value, expression.operands[1:])])
+        if is_place(node) and base.op is SWIZZLE and node is not base:
+            return node.head._replace(detail=tuple(base.detail[at] for at in node.detail))(base.args[0])
+        return node
+
+    def named(self, name: Token) -> Node:
+        symbol = self.scope.find(name)
+        if isinstance(symbol, Node):
+            return symbol
+        if isinstance(symbol, LeftAlone):
+            raise symbol
+        if symbol is None:
+            raise self.scope.missing(name, f"'{name.text}' is not declared")
+        raise name.error(f"'{name.text}' is not a variable")
+
+    def loaded(self, node: Node) -> Node:
+        if not is_place(node):
+            return node
+        if node.op is SWIZZLE:
+            return node.head(self.loaded(node.args[0]))
+        leaf = result(node.type, self.precision_of(node))
+        self.block.append(Load(leaf, node))
+        if variable_of(node) in self.nonuniform:
+            return apply(VERBATIM, leaf.type, leaf, detail="nonuniformEXT")
+        return leaf
+
+    def writable(self, expression: Expression, place: Node) -> Node:
+        base = base_of(place)
+        if base.op is VARIABLE and base.detail.storage == INPUT and not base.detail.is_const:
+            raise AssignsInput(base.detail, expression.token)
+        repeats = any(step.op is SWIZZLE and len(set(step.detail)) < len(step.detail) for step in steps_of(place))
+        if base.op is VARIABLE and base.detail.storage == RESULT and expression.form == "index":
+            raise unsupported("an assignment to an index of a swizzle", expression.token)
+        if not is_place(place) or base.detail.is_const or repeats:
+            raise expression.token.error("this cannot be assigned")
+        return place
+
+    def store(self, place: Node, value: Node) -> Node:
+        if variable_of(place).storage == LOCAL:
+            value = self.at_precision(value, self.precision_of(place))
+        self.block.append(Store(place, value))
+        return value
+
+    def _assignment(self, expression: Expression) -> Node:
+        target, token = expression.operands[0], expression.token
+        place = self.writable(target, self.access(target))
+        if token.text == "=":
+            return self.store(place, self.as_type(expression.operands[1], self.value(expression.operands[1]), place.type))
+        if expression.form == "assign":
+            symbol, operands = token.text[:-1], expression.operands
+            operand = self.value(operands[1])
+        else:
+            symbol, operands = token.text[0], (target, Expression("literal", token._replace(text="1")))
+            operand = filled(place.type.element, 1) if place.type.is_numeric else filled(BOOL, 1)
+        before = self.loaded(place)
+        changed = self.combine(Expression("binary", token._replace(text=symbol), operands), [before, operand])
+        after = self.store(place, self.as_type(expression, changed, place.type))
+        return before if expression.form == "after" else after
+
+    def _short_circuit(self, expression: Expression, left: Node) -> Node:
+        effects, right = self.captured(lambda: self.value(expression.operands[1]))
+        eager = self.combine(expression, [left, right])
+        if _is_harmless(effects, right) or not left.type == right.type == BOOL:
+            self.block += effects
+            return eager
+        arms = [(effects, right), ([], filled(BOOL, expression.token.text == "||"))]
+        return self._branch(left, arms if expression.token.text == "&&" else arms[::-1])
+
+    def _ternary(self, expression: Expression) -> Node:
+        condition = self.value(expression.operands[0])
+        arms = [self.captured(partial(self.value, arm)) for arm in expression.operands[1:]]
+        eager = self.combine(expression, [condition, *(value for _, value in arms)])
+        if eager.type != VOID and all(_is_harmless(*arm) for arm in arms):
+            self.block += arms[0][0] + arms[1][0]
+            return eager
+        return self._branch(eager.args[0], [(effects, value) for (effects, _), value in zip(arms, eager.args[1:])])
+
+    def _branch(self, condition: Node, arms: Sequence[tuple[list[Statement], Node]]) -> Node:
+        phi = result(arms[0][1].type, self.precision_of(*(value for _, value in arms)))
+        then, otherwise = ([*effects, Copies({phi: value})] for effects, value in arms)
+        self.block += [If(condition, then, otherwise, is_expression=True), Merge((phi,))]
+        return phi
+
+
+def as_constant(node: Node) -> Node | None:
+    """The node folded, if it is made of literals and constant tables alone."""
+
+    def folded(part: Node) -> Node:
+        is_table = part.op is VARIABLE and part.detail.storage == INPUT and part.detail.initial
+        return part.detail.initial if is_table else normalise(part)
+
+    (value,) = transform([node], folded)
+    return value if all(x.is_constant or not x.type.is_numeric and x.args for x in postorder([value])) else None
+
+
+def _is_harmless(effects: Sequence[Statement], value: Node) -> bool:
+    """Whether an operand of `?:`, `&&` or `||` may as well be evaluated when it is not chosen."""
+    return not any(map(may_trap, postorder([value]))) and all(
+        isinstance(x, Load)
+        and not is_dynamic(x.place)
+        and not variable_of(x.place).is_volatile
+        and variable_of(x.place).storage != BUFFER
+        for x in effects
+    )

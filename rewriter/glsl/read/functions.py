@@ -1,0 +1,51 @@
+"""Lowers functions."""
+
+from collections.abc import Callable, Sequence
+
+from rewriter.glsl.left_alone import unsupported
+from rewriter.glsl.read.comments import Comments
+from rewriter.glsl.read.declarations import DeclarationLowering
+from rewriter.glsl.read.expressions import AssignsInput
+from rewriter.glsl.read.statements import StatementLowering
+from rewriter.glsl.syntax.declarations import Declaration
+from rewriter.glsl.syntax.statements import Syntax
+from rewriter.ir.program import IN, INOUT, INPUT, OUT, OUT_PARAMETER, RESULT, Block, Function, Variable
+
+
+def signature_of(lowering: DeclarationLowering, header: Declaration, parameters: Sequence[Declaration]) -> Function:
+    returns = _variable(lowering, header._replace(declarators=()), RESULT)
+    function = Function(header.declarators[0].name.text, returns)
+    for parameter in parameters:
+        words = parameter.qualifiers
+        direction = INOUT if "inout" in words or {"in", "out"} <= words else OUT if "out" in words else IN
+        function.directions.append(direction)
+        function.parameters.append(_variable(lowering, parameter, INPUT if direction == IN else OUT_PARAMETER))
+    return function
+
+
+def _variable(lowering: DeclarationLowering, declaration: Declaration, storage: str) -> Variable:
+    assert declaration.type is not None
+    name, sizes = next(((x.name.text, x.sizes) for x in declaration.declarators), ("", ()))
+    type_ = lowering.sized(lowering.type_of(declaration.type), sizes + declaration.type.sizes)
+    if type_.name == "rayQueryEXT" or "nonuniformEXT" in declaration.qualifiers:
+        raise unsupported(f"a parameter such as '{name}'", declaration.type.name)
+    variable = Variable(name, type_, storage, lowering.declared_precision(declaration.qualifiers, type_))
+    variable.is_precise, variable.is_const = "precise" in declaration.qualifiers, "const" in declaration.qualifiers
+    return variable
+
+
+def lower_body(new_lowering: Callable[[], StatementLowering], function: Function, body: Syntax) -> Block:
+    """`new_lowering` gives one with an empty scope under the file's."""
+    assigned: set[Variable] = set()
+    while True:
+        lowering = new_lowering()
+        lowering.comments = Comments(body.first, body.last)
+        for parameter in function.parameters:
+            symbol = lowering.copy_in(parameter) if parameter in assigned else parameter.leaf
+            lowering.scope.symbols[parameter.name] = symbol
+        try:
+            lowering.statement(body)
+        except AssignsInput as assignment:
+            assigned.add(assignment.variable)
+        else:
+            return lowering.block

@@ -1,0 +1,118 @@
+"""Declarations outside functions, and how far each can be relied on."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from rewriter.glsl.left_alone import LeftAlone, depends_on, unsupported
+from rewriter.glsl.read.expressions import as_constant
+from rewriter.glsl.read.scope import Scope, Symbol
+from rewriter.glsl.read.statements import StatementLowering
+from rewriter.glsl.syntax.declarations import Declaration, Declarator, TypeSyntax
+from rewriter.glsl.syntax.lexer import Token
+from rewriter.ir.aggregates import unset
+from rewriter.ir.program import BUFFER, INPUT, OUTPUT, PRIVATE, SHARED, Variable
+from rewriter.ir.types import INT, Type
+
+_LOOKS_LIKE_A_MACRO = re.compile(r"_*[A-Z][A-Z0-9_]+")
+_LOOKS_LIKE_AN_EXTENSION = re.compile(r"gl_\w+|\w+(EXT|ARB|OES|KHR|NV|AMD|ARM|QCOM|INTEL|HUAWEI|WEBGL)")
+_BETWEEN_STAGES = ("rayPayload", "hitAttribute", "hitObject", "callableData", "task", "__pixel_local", "shared")
+_CHANGES_UNSEEN = ("volatile", "coherent")  # also as the ends of longer qualifiers
+
+
+class GlobalScope(Scope):
+    """It also notes the latest declaration that was looked up, since code can only be inlined after that."""
+
+    def __init__(self, fallbacks: dict[str, Symbol], is_open: Callable[[str], bool]) -> None:
+        super().__init__()
+        self.position = 0  # of the declaration being read, in tokens
+        self.latest_use = -1
+        self.in_doubt: dict[str, LeftAlone] = {}  # names that text under an open macro may declare
+        self.tolerates_unknown_names = False
+        self._fallbacks, self._is_open = fallbacks, is_open
+        self._positions: dict[str, int] = {}
+
+    def own(self, name: Token) -> Symbol | None:
+        if name.text in self.in_doubt:
+            return self.in_doubt[name.text]
+        self.latest_use = max(self.latest_use, self._positions.get(name.text, -1))
+        if name.text.startswith("gl_Max") and name.text not in self.symbols:
+            self.symbols[name.text] = Variable(name.text, INT, INPUT).leaf
+        return self.symbols.get(name.text) or self._fallbacks.get(name.text)
+
+    def declare(self, name: Token, symbol: Symbol) -> None:
+        """A built-in, or an array without a size, may be declared again."""
+        self.symbols[name.text] = symbol
+        self._positions[name.text] = self.position
+
+    def is_declared_before(self, name: str, position: int) -> bool:
+        return name not in self.in_doubt and self._positions.get(name, position) < position
+
+    def missing(self, name: Token, message: str, known: Iterable[str] = ()) -> Exception:
+        return self.excuse_for(name) or super().missing(name, message, [*known, *self._fallbacks])
+
+    def excuse_for(self, name: Token) -> LeftAlone | None:
+        """Why a name that nothing declares may still be right."""
+        if _LOOKS_LIKE_A_MACRO.fullmatch(name.text) and self._is_open(name.text):
+            return depends_on(name.text, name)
+        if _LOOKS_LIKE_AN_EXTENSION.fullmatch(name.text) or self.tolerates_unknown_names:
+            return unsupported(f"'{name.text}'", name)
+        return None
+
+
+class GlobalLowering(StatementLowering):
+    all_invariant = False
+
+    def declare(self, declaration: Declaration) -> None:
+        syntax, qualifiers = declaration.type, declaration.qualifiers
+        if "layout buffer_reference" in qualifiers:
+            name = syntax.name if syntax else declaration.declarators[0].name
+            self.scope.declare(name, Type("reference", name=name.text))
+        elif "subroutine" in qualifiers:
+            raise unsupported("a subroutine")
+        elif syntax is None:
+            for declarator in declaration.declarators if qualifiers & {"invariant", "precise"} else ():
+                self._make_invariant(declarator.name)
+        elif syntax.is_block and not declaration.declarators:
+            for member in syntax.members or ():
+                self.declare(member._replace(qualifiers=member.qualifiers | qualifiers))
+        else:
+            super().declare(declaration._replace(qualifiers=qualifiers | _member_qualifiers(syntax)))
+
+    def declare_one(self, declarator: Declarator, type_: Type, qualifiers: frozenset[str]) -> None:
+        name, storage = declarator.name.text, self._storage(qualifiers, type_)
+        value = self.initial_value(declarator.value, type_) if declarator.value else None
+        variable = Variable(name, value.type if value else type_, storage, self.declared_precision(qualifiers, type_))
+        variable.is_const = storage == INPUT
+        variable.is_volatile = storage != INPUT and any(word.endswith(_CHANGES_UNSEEN) for word in qualifiers)
+        variable.is_precise = bool(qualifiers & {"invariant", "precise"}) or (self.all_invariant and "out" in qualifiers)
+        variable.is_position = name == "gl_Position" or "gl_Position" in dict(type_.innermost.members)
+        is_fixed = "const" in qualifiers and "layout constant_id" not in qualifiers
+        if storage == PRIVATE or is_fixed:
+            variable.initial = as_constant(value) if value else unset(type_)
+        if is_fixed and variable.initial and variable.initial.is_constant:
+            self.scope.declare(declarator.name, self.at_precision(variable.initial, variable.precision))
+        else:
+            self.scope.declare(declarator.name, variable.leaf)
+
+    def _storage(self, qualifiers: frozenset[str], type_: Type) -> str:
+        stage = self.dialect.stage
+        if "buffer" in qualifiers:
+            return BUFFER
+        if type_.innermost.kind == "opaque" and "uniform" in qualifiers:
+            return INPUT
+        if any(word.startswith(_BETWEEN_STAGES) for word in qualifiers) or {"in", "volatile"} <= qualifiers:
+            return SHARED
+        if qualifiers & {"out", "inout"} or ("varying" in qualifiers and stage != "frag"):
+            return SHARED if stage in ("tesc", "mesh") else OUTPUT
+        return INPUT if qualifiers & {"const", "uniform", "in", "attribute", "varying"} else PRIVATE
+
+    def _make_invariant(self, name: Token) -> None:
+        node = self.named(name)
+        if isinstance(node.detail, Variable):
+            node.detail.is_precise = True
+
+
+def _member_qualifiers(syntax: TypeSyntax) -> frozenset[str]:
+    """What one member of a block asks for, the whole block gets."""
+    words = {word for member in syntax.members or () for word in member.qualifiers}
+    return frozenset(word for word in words if word.endswith((*_CHANGES_UNSEEN, "invariant", "precise")))

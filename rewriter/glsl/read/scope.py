@@ -1,0 +1,53 @@
+"""Names, and what they stand for."""
+
+from collections.abc import Iterable, Mapping
+
+from rewriter.errors import did_you_mean
+from rewriter.glsl.left_alone import LeftAlone
+from rewriter.glsl.syntax.lexer import Token
+from rewriter.ir.node import Node
+from rewriter.ir.precision import HIGH, MEDIUM
+from rewriter.ir.program import Function
+from rewriter.ir.types import Type
+
+# A node is a value or a place. `LeftAlone` stands for a declaration that cannot be relied on.
+Symbol = Node | Type | list[Function] | LeftAlone
+
+NO_DEFAULT = -1  # for a type that must have its precision written
+
+
+class Scope:
+    def __init__(self, outer: "Scope | None" = None) -> None:
+        self.outer = outer
+        self.symbols: dict[str, Symbol] = {}
+        self.precisions: dict[str, int] = dict(outer.precisions) if outer else {}  # the defaults, by type
+
+    def find(self, name: Token) -> Symbol | None:
+        scope = self
+        while name.text not in scope.symbols and scope.outer:
+            scope = scope.outer
+        return scope.own(name)
+
+    def own(self, name: Token) -> Symbol | None:
+        return self.symbols.get(name.text)
+
+    def declare(self, name: Token, symbol: Symbol) -> None:
+        if name.text in self.symbols:
+            raise name.error(f"'{name.text}' is already declared")
+        self.symbols[name.text] = symbol
+
+    def missing(self, name: Token, message: str, known: Iterable[str] = ()) -> Exception:
+        """What to raise for a name that nothing declares."""
+        if self.outer:
+            return self.outer.missing(name, message, [*known, *self.symbols])
+        return name.error(message + did_you_mean(name.text, [*known, *self.symbols]))
+
+    def default_precision(self, type_: Type) -> int:
+        """Where there is none, the engine must supply one, which is taken at its lowest."""
+        precision = default_in(self.precisions, type_)
+        return MEDIUM if precision == NO_DEFAULT else precision
+
+
+def default_in(precisions: Mapping[str, int], type_: Type) -> int:
+    element = type_.innermost
+    return precisions.get("int" if element.is_integer else element.name or element.kind, HIGH)

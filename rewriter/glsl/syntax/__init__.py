@@ -1,0 +1,1 @@
+"""Text to syntax trees: the lexer, the preprocessor and the parser."""

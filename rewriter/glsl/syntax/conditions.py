@@ -1,0 +1,69 @@
+"""The arithmetic of `#if`."""
+
+import operator
+from collections.abc import Callable, Sequence
+
+from rewriter.glsl.syntax.cursor import Cursor
+from rewriter.glsl.syntax.expressions import Expression, parse_expression
+from rewriter.glsl.syntax.lexer import Token
+
+_PREFIX: dict[str, Callable[[int], int]] = {"-": operator.neg, "+": operator.pos, "~": operator.invert}
+_PREFIX["!"] = operator.not_
+_INFIX: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda a, b: int(a / b) if b else 0,
+    "%": lambda a, b: a - b * int(a / b) if b else 0,
+    "<<": lambda a, b: a << b % 32,
+    ">>": lambda a, b: a >> b % 32,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "&": operator.and_,
+    "^": operator.xor,
+    "|": operator.or_,
+    "&&": lambda a, b: bool(a and b),
+    "||": lambda a, b: bool(a or b),
+}
+
+_Verdict = tuple[int, str]  # a value, and an open macro that it depends on, if any
+
+
+def evaluate_condition(tokens: Sequence[Token], directive: Token) -> _Verdict:
+    """`defined` and macros must be replaced already. A name that is left counts as 0."""
+    last = tokens[-1] if tokens else directive
+    cursor = Cursor([*tokens, last._replace(kind="end", text="", start=last.end)])
+    expression = parse_expression(cursor)
+    cursor.expect_end()
+    stack: list[_Verdict] = []
+    for part in expression.walk():
+        first = len(stack) - len(part.operands)
+        value, open_macro = _combined(part, stack[first:])
+        stack[first:] = [((value + 2**31) % 2**32 - 2**31, open_macro)]
+    return stack[0]
+
+
+def _combined(part: Expression, operands: Sequence[_Verdict]) -> _Verdict:
+    text, values = part.token.text, [value for value, _ in operands]
+    if part.form in ("name", "literal"):
+        return (_integer(part.token) if part.token.kind == "number" else 0), part.token.open_macro
+    if text in ("&&", "||") and any(bool(value) == (text == "||") and not cause for value, cause in operands):
+        return text == "||", ""
+    open_macro = next((cause for _, cause in operands if cause), "")
+    if part.form == "unary":
+        return _PREFIX[text](*values), open_macro
+    if part.form == "binary" and text in _INFIX:
+        return _INFIX[text](*values), open_macro
+    raise part.token.error(f"'{text}' cannot be used in a preprocessor condition")
+
+
+def _integer(token: Token) -> int:
+    digits = token.text.lower().removesuffix("u")
+    try:
+        return int(digits, 16 if digits.startswith("0x") else 8 if digits.startswith("0") else 10)
+    except ValueError:
+        raise token.error("a preprocessor condition takes only integers") from None

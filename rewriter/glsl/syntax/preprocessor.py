@@ -1,0 +1,272 @@
+"""The preprocessor.
+
+Engines add macros after the optimiser has run, so a macro that is neither defined in the file nor fixed by an
+option is *open*. The text is still expanded as a compiler would, but each token that an open macro could
+change is marked with it, and the text that such a macro could bring back is kept as a `Gap`.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from rewriter.glsl.syntax.conditions import evaluate_condition
+from rewriter.glsl.syntax.lexer import Token, tokenize
+from rewriter.glsl.syntax.macros import Expander, Macro, parse_definition
+from rewriter.source import Source, read_source
+
+DEEPEST_INCLUDE = 64
+MOST_INCLUDES = 10_000
+
+_OPENING = ("if", "ifdef", "ifndef")
+CONDITIONALS = (*_OPENING, "elif", "else", "endif")
+
+
+class Gap(NamedTuple):
+    position: int  # in the output tokens
+    open_macro: str
+    tokens: Sequence[Token]
+
+
+class Directive(NamedTuple):
+    position: int
+    line: Sequence[Token]  # from the `#` on
+    open_macro: str
+
+    @property
+    def words(self) -> list[str]:
+        return [token.text for token in self.line[1:]]
+
+
+class _Branches:
+    """One `#if` and its alternatives."""
+
+    def __init__(self, start: Token, outer: "_Branches | None") -> None:
+        self.start = start
+        self.outer_is_active = outer is None or outer.is_active
+        self.outer_is_possible = outer is None or outer.is_possible
+        self.open_macro = outer.open_macro if outer else ""
+        self.is_active = False  # a compiler would take this branch
+        self.is_possible = False  # some values of the open macros would
+        self.has_else = False
+        self._was_taken = self._was_certain = False
+
+    @property
+    def is_settled(self) -> bool:
+        return self._was_certain or not self.outer_is_possible
+
+    def enter(self, holds: bool, open_macro: str) -> None:
+        self.is_active = self.outer_is_active and holds and not self._was_taken
+        self.is_possible = not self.is_settled and (holds or bool(open_macro))
+        self.open_macro = self.open_macro or open_macro
+        self._was_taken |= holds
+        self._was_certain |= holds and not open_macro
+
+
+class Preprocessor:
+    def __init__(
+        self, defines: Mapping[str, str], undefines: Sequence[str], include_dirs: Sequence[str], resolve: bool
+    ) -> None:
+        self.tokens: list[Token] = []
+        self.gaps: list[Gap] = []
+        self.directives: list[Directive] = []  # those that a compiler would, or might, obey
+        self.version: tuple[int, str] | None = None
+        self.macros = {name: _macro_from(name, text) for name, text in {"__FILE__": "0", **defines}.items()}
+        self._closed = {*defines, *undefines}  # undefined for certain, where they are not defined
+        self._open_names: dict[str, str] = {}
+        self._include_dirs, self._resolve = include_dirs, resolve
+        self._expander = Expander(self.macros, self._open_names)
+        self._branches: list[_Branches] = []
+        self._included: list[str] = []
+        self._once: set[str] = set()
+        if not resolve:
+            self._open_names["__VERSION__"] = "__VERSION__"
+        self.macros["__VERSION__"] = _macro_from("__VERSION__", "110")
+
+    def is_open(self, name: str) -> bool:
+        """Whether a name that is not a macro here could be one when the shader is compiled."""
+        if name in self._closed:
+            return False
+        # What the driver and the API define is never the file's to close.
+        by_driver = name == "VULKAN" or (name.startswith("GL_") and not name.endswith(("GL_ES", "_profile")))
+        return by_driver or not self._resolve
+
+    def read(self, source: Source, depth: int = 0) -> None:
+        chunks, outer = list(_chunks(tokenize(source)[:-1])), len(self._branches)
+        if guard := _include_guard(chunks):
+            self._closed.add(guard)
+        for chunk in chunks:
+            if chunk[0].text != "#" or not chunk[0].starts_line:
+                self._text(chunk)
+            elif len(chunk) > 1:
+                self._directive(chunk, outer, depth)
+        if len(self._branches) > outer:
+            raise self._branches[-1].start.error("this conditional has no #endif")
+
+    @property
+    def _region(self) -> tuple[bool, bool, str]:
+        if not self._branches:
+            return True, True, ""
+        return self._branches[-1].is_active, self._branches[-1].is_possible, self._branches[-1].open_macro
+
+    def _text(self, tokens: Sequence[Token]) -> None:
+        is_active, is_possible, open_macro = self._region
+        if not is_active:
+            self.gaps += [Gap(len(self.tokens), open_macro, tokens)] if is_possible else []
+            return
+        for token in self._expander.expand(tokens):
+            if token.kind == "mark":
+                self.gaps.append(Gap(len(self.tokens), token.open_macro, ()))
+            else:
+                self.tokens.append(token._replace(open_macro=open_macro) if open_macro else token)
+
+    def _directive(self, line: Sequence[Token], outer: int, depth: int) -> None:
+        name, rest = line[1], line[2:]
+        if name.text in CONDITIONALS:
+            self._conditional(line, outer)
+            return
+        is_active, is_possible, open_macro = self._region
+        if not is_possible:
+            return
+        self.directives.append(Directive(len(self.tokens), line, open_macro))
+        if name.text in ("define", "undef"):
+            self._define(name, rest, is_active, open_macro)
+        elif name.text == "include":
+            self._include(name, rest, depth, open_macro)
+        elif not is_active:
+            return
+        elif name.text == "version":
+            self._version(name, rest)
+        elif name.text == "error" and not open_macro:
+            raise name.error(f"#error {name.source.text[name.end : line[-1].end].strip()}")
+        elif name.text == "pragma" and [token.text for token in rest] == ["once"]:
+            self._once.add(os.path.realpath(name.source.name))
+        elif name.text not in ("error", "pragma", "extension", "line"):
+            raise name.error(f"unknown directive '#{name.text}'")
+
+    def _conditional(self, line: Sequence[Token], outer: int) -> None:
+        name = line[1]
+        if name.text in _OPENING:
+            self._branches.append(_Branches(name, self._branches[-1] if self._branches else None))
+        elif len(self._branches) == outer or (self._branches[-1].has_else and name.text != "endif"):
+            raise name.error(f"this #{name.text} has no #if")
+        branches = self._branches[-1]
+        if name.text == "endif":
+            self._branches.pop()
+        else:
+            branches.has_else = name.text == "else"
+            branches.enter(*((False, "") if branches.is_settled else self._test(name, line[2:])))
+        if branches.outer_is_possible:
+            self.directives.append(Directive(len(self.tokens), line, branches.open_macro))
+
+    def _test(self, directive: Token, tokens: Sequence[Token]) -> tuple[bool, str]:
+        if directive.text == "else":
+            return True, ""
+        if directive.text in ("ifdef", "ifndef"):
+            defined = self._defined(_macro_name(directive, tokens))
+            return (defined.text == "1") == (directive.text == "ifdef"), defined.open_macro
+        replaced, stack = [], list(reversed(tokens))
+        while stack:
+            token = stack.pop()
+            if token.text == "defined":
+                has_parentheses = len(stack) > 2 and (stack[-1].text, stack[-3].text) == ("(", ")")
+                operand = [stack.pop() for _ in range(3 if has_parentheses else min(len(stack), 1))]
+                token = self._defined(_macro_name(token, operand[has_parentheses:]))
+            replaced.append(token)
+        expanded = [
+            token._replace(open_macro=token.text) if token.kind == "name" and self.is_open(token.text) else token
+            for token in self._expander.expand(replaced)
+        ]
+        if open_call := next((a for a, b in zip(expanded, expanded[1:]) if a.open_macro and b.text == "("), None):
+            return False, open_call.open_macro
+        value, open_macro = evaluate_condition([token for token in expanded if token.text], directive)
+        return bool(value), open_macro
+
+    def _defined(self, name: Token) -> Token:
+        is_defined = name.text in self.macros or name.text == "__LINE__"
+        doubt = self._open_names.get(name.text) or (name.text if not is_defined and self.is_open(name.text) else "")
+        return name._replace(kind="number", text=str(int(is_defined)), open_macro=doubt)
+
+    def _define(self, directive: Token, rest: Sequence[Token], is_active: bool, open_macro: str) -> None:
+        name = _macro_name(directive, rest)
+        if open_macro:
+            self._open_names[name.text] = open_macro
+        elif directive.text == "undef" or name.text not in self.macros:
+            self._open_names.pop(name.text, None)
+            self._closed.add(name.text)
+        if is_active and directive.text == "undef":
+            self.macros.pop(name.text, None)
+        elif is_active:
+            _, macro = parse_definition(rest)
+            is_certain = name.text not in self._open_names
+            if is_certain and self.macros.get(name.text, macro).spelling() != macro.spelling():
+                raise name.error(f"the macro '{name.text}' is already defined as something else")
+            self.macros[name.text] = macro
+
+    def _version(self, directive: Token, rest: Sequence[Token]) -> None:
+        if not rest or not rest[0].text.isdigit() or len(rest[0].text) != 3:
+            raise directive.error("expected a version number, such as 330")
+        number = int(rest[0].text)
+        profile = rest[1].text if len(rest) > 1 else "es" if number == 100 else "core" if number >= 150 else ""
+        self.version = number, profile
+        given = {"__VERSION__": str(number)} | ({f"GL_{profile}_profile": "1"} if number >= 150 else {})
+        if profile == "es":
+            given |= {"GL_ES": "1"} | ({"GL_FRAGMENT_PRECISION_HIGH": "1"} if number >= 300 else {})
+        self.macros.update({name: _macro_from(name, text) for name, text in given.items()})
+        self._closed |= {"GL_ES", "GL_es_profile", "GL_core_profile", "GL_compatibility_profile"}
+        self._open_names.pop("__VERSION__", None)
+
+    def _include(self, directive: Token, rest: Sequence[Token], depth: int, open_macro: str) -> None:
+        written = directive.source.text[rest[0].start : rest[-1].end] if rest else ""
+        if len(written) < 3 or written[0] + written[-1] not in ('""', "<>"):
+            raise directive.error('expected a file name, as "name" or <name>')
+        folders = [os.path.dirname(directive.source.name), *self._include_dirs]
+        path = next((x for folder in folders if os.path.isfile(x := os.path.join(folder, written[1:-1]))), None)
+        if path is None and open_macro:
+            self.gaps.append(Gap(len(self.tokens), open_macro, ()))
+            return
+        if path is None:
+            raise rest[0].error(f"cannot find {written}; -I adds a folder to search")
+        if depth >= DEEPEST_INCLUDE or len(self._included) >= MOST_INCLUDES:
+            limit = f"{DEEPEST_INCLUDE} deep" if depth >= DEEPEST_INCLUDE else f"{MOST_INCLUDES:,} times"
+            raise rest[0].error(f"files are included more than {limit}, which is the limit")
+        self._included.append(path)
+        if os.path.realpath(path) not in self._once:
+            try:
+                self.read(read_source(path), depth + 1)
+            except OSError as error:
+                raise rest[0].error(f"cannot read {written}: {error.strerror}") from None
+
+
+def _macro_from(name: str, text: str) -> Macro:
+    return Macro(None, tuple(tokenize(Source(f"<{name}>", text))[:-1]))
+
+
+def _macro_name(directive: Token, rest: Sequence[Token]) -> Token:
+    if not rest or rest[0].kind != "name":
+        raise directive.error(f"expected a macro's name after '{directive.text}'")
+    return rest[0]
+
+
+def _chunks(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
+    """Each directive's line, and each run of text between directives."""
+    start = 0
+    for at, token in enumerate(tokens):
+        if at and token.starts_line and "#" in (token.text, tokens[start].text):
+            yield tokens[start:at]
+            start = at
+    if tokens:
+        yield tokens[start:]
+
+
+def _include_guard(chunks: Sequence[Sequence[Token]]) -> str | None:
+    """The name in `#ifndef NAME`, `#define NAME`, where that conditional spans the file."""
+    lines = [[token.text for token in chunk[:4]] if chunk[0].text == "#" else [] for chunk in chunks]
+    if len(lines) < 4 or lines[0][1:2] != ["ifndef"] or lines[1][1:] != ["define", *lines[0][2:]]:
+        return None
+    depth = 0
+    for at, line in enumerate(lines):
+        keyword = line[1] if len(line) > 1 else ""
+        depth += (keyword in _OPENING) - (keyword == "endif")
+        if depth == 0 or (depth == 1 and keyword in ("else", "elif")):
+            return lines[0][2] if at == len(lines) - 1 else None
+    return None

@@ -1,0 +1,125 @@
+"""The syntax of statements."""
+
+from typing import NamedTuple
+
+from rewriter.glsl.syntax.cursor import Cursor
+from rewriter.glsl.syntax.declarations import (
+    Declaration,
+    Declarator,
+    parse_attributes,
+    parse_declaration,
+    parse_qualified_type,
+    starts_declaration,
+)
+from rewriter.glsl.syntax.expressions import Expression, parse_expression, parse_initializer
+from rewriter.glsl.syntax.lexer import Token
+
+TERMINATORS = ("discard", "demote", "terminateInvocation", "ignoreIntersectionEXT", "terminateRayEXT")
+_ALONE = ("break", "continue", *TERMINATORS)
+KEYWORDS = ("if", "else", "for", "while", "do", "switch", "case", "default", "return", "precision", *_ALONE)
+
+
+class Syntax(NamedTuple):
+    """`form` is the statement's keyword, or block, declaration, expression or empty.
+
+    The children of `if` are its arms, and those of a loop or switch are its body, after the first clause of
+    a `for`. `expression` is also any condition, selector, label or returned value.
+    """
+
+    form: str
+    first: Token
+    last: Token
+    expression: Expression | None = None
+    children: tuple["Syntax", ...] = ()
+    declaration: Declaration | None = None  # also of a loop's condition
+    step: Expression | None = None
+    attributes: str = ""
+
+
+def starts_with_keyword(cursor: Cursor) -> bool:
+    """Whether the statement here is anything but an expression."""
+    return cursor.token.text in (*KEYWORDS, "{", "[", ";") or starts_declaration(cursor)
+
+
+def parse_statement(cursor: Cursor) -> Syntax:
+    with cursor.nested():
+        attributes = parse_attributes(cursor)
+        first = cursor.token
+        syntax = _statement(cursor, Syntax(first.text, first, first, attributes=attributes))
+        return syntax._replace(last=cursor.previous)
+
+
+def _statement(cursor: Cursor, syntax: Syntax) -> Syntax:
+    if cursor.accept(";"):
+        return syntax._replace(form="empty")
+    if cursor.accept("{"):
+        children = []
+        while not cursor.accept("}"):
+            if cursor.token.kind == "end":
+                raise syntax.first.error("this '{' is never closed")
+            children.append(parse_statement(cursor))
+        return syntax._replace(form="block", children=tuple(children))
+    if cursor.token.text in KEYWORDS:
+        return _after_keyword(cursor, syntax)
+    if starts_declaration(cursor):
+        return syntax._replace(form="declaration", declaration=parse_declaration(cursor))
+    return syntax._replace(form="expression", expression=_expression_before(cursor, ";"))
+
+
+def _after_keyword(cursor: Cursor, syntax: Syntax) -> Syntax:
+    match cursor.advance().text:
+        case "if":
+            condition, arms = _parenthesised(cursor), [parse_statement(cursor)]
+            if cursor.accept("else"):
+                arms.append(parse_statement(cursor))
+            return syntax._replace(expression=condition, children=tuple(arms))
+        case "switch":
+            return syntax._replace(expression=_parenthesised(cursor), children=(parse_statement(cursor),))
+        case "while":
+            cursor.expect("(")
+            return _with_condition(cursor, syntax, ")")._replace(children=(parse_statement(cursor),))
+        case "do":
+            body = parse_statement(cursor)
+            cursor.expect("while")
+            syntax = syntax._replace(expression=_parenthesised(cursor), children=(body,))
+        case "for":
+            cursor.expect("(")
+            start = parse_statement(cursor)
+            syntax = syntax if cursor.accept(";") else _with_condition(cursor, syntax, ";")
+            step = None if cursor.accept(")") else _expression_before(cursor, ")")
+            return syntax._replace(step=step, children=(start, parse_statement(cursor)))
+        case "case":
+            return syntax._replace(expression=_expression_before(cursor, ":"))
+        case "default":
+            cursor.expect(":")
+            return syntax
+        case "return" if cursor.token.text != ";":
+            syntax = syntax._replace(expression=parse_expression(cursor))
+        case "precision":
+            return syntax._replace(declaration=parse_declaration(cursor))
+        case "else":
+            raise syntax.first.error("this 'else' has no 'if'")
+    cursor.expect(";")
+    return syntax
+
+
+def _with_condition(cursor: Cursor, loop: Syntax, end: str) -> Syntax:
+    if not starts_declaration(cursor):
+        return loop._replace(expression=_expression_before(cursor, end))
+    qualifiers, type_ = parse_qualified_type(cursor)
+    name = cursor.expect_name()
+    cursor.expect("=")
+    declaration = Declaration(qualifiers, type_, (Declarator(name, (), parse_initializer(cursor)),))
+    cursor.expect(end)
+    return loop._replace(declaration=declaration, expression=Expression("name", name))
+
+
+def _parenthesised(cursor: Cursor) -> Expression:
+    cursor.expect("(")
+    return _expression_before(cursor, ")")
+
+
+def _expression_before(cursor: Cursor, end: str) -> Expression:
+    expression = parse_expression(cursor)
+    cursor.expect(end)
+    return expression

@@ -1,0 +1,106 @@
+"""Cuts a file into its declarations and functions. A function's body is only found here, not parsed."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rewriter.errors import SourceError
+from rewriter.glsl.syntax.cursor import Cursor
+from rewriter.glsl.syntax.declarations import (
+    Declaration,
+    Declarator,
+    finish_declaration,
+    parse_attributes,
+    parse_declaration,
+    parse_parameters,
+    parse_qualified_type,
+)
+from rewriter.glsl.syntax.lexer import Token
+
+
+class Item(NamedTuple):
+    """Positions count tokens. A function's `declaration` gives its name and result."""
+
+    start: int
+    end: int
+    declaration: Declaration | None = None
+    is_precision: bool = False
+    parameters: Sequence[Declaration] | None = None
+    body: int | None = None  # where its `{` is
+    error: SourceError | None = None  # why it could not be parsed
+
+
+def parse_unit(tokens: list[Token]) -> Iterator[Item]:
+    cursor = Cursor(tokens)
+    while cursor.token.kind != "end":
+        start = cursor.position
+        try:
+            if not cursor.accept(";"):
+                yield _item(cursor, Item(start, start))._replace(end=cursor.position)
+        except SourceError as error:
+            cursor.move_to(start)
+            body = _skip_item(cursor)
+            yield Item(start, cursor.position, body=body, error=error)
+
+
+def declared_names(tokens: Sequence[Token]) -> list[Token]:
+    """The names that this text may declare, by their punctuation alone. It need not parse."""
+    found, depths, in_function = [], {"(": 0, "{": 0, "[": 0}, False
+    for at, token in enumerate(tokens):
+        if token.text in depths:
+            in_function |= token.text == "{" and at > 0 and tokens[at - 1].text == ")"
+            depths[token.text] += 1
+        elif token.text in (")", "}", "]"):
+            opening = "({["[")}]".index(token.text)]
+            depths[opening] = max(depths[opening] - 1, 0)
+            in_function &= depths["{"] > 0
+        elif token.kind == "name" and not (in_function or depths["("] or depths["["]) and 0 < at < len(tokens) - 1:
+            follows_type = tokens[at - 1].kind == "name" or tokens[at - 1].text in (",", "}", "]")
+            is_precision = at > 1 and tokens[at - 2].text == "precision"
+            if follows_type and not is_precision and tokens[at + 1].text in (";", ",", "=", "[", "(", "{"):
+                found.append(token)
+    return found
+
+
+def defined_functions(tokens: Sequence[Token]) -> list[Token]:
+    """The names of the functions that this text seems to define."""
+    names, found, callee, depth = set(declared_names(tokens)), [], None, 0
+    for token, following in zip(tokens, tokens[1:]):
+        depth += (token.text == "{") - (token.text == "}")
+        if token in names and following.text == "(":
+            callee = token
+        elif callee and depth == 0 and (token.text, following.text) == (")", "{"):
+            found.append(callee)
+            callee = None
+    return found
+
+
+def _item(cursor: Cursor, item: Item) -> Item:
+    if cursor.accept("precision"):
+        return item._replace(declaration=parse_declaration(cursor), is_precision=True)
+    parse_attributes(cursor)
+    qualifiers, type_ = parse_qualified_type(cursor)
+    if type_ is None or cursor.peek(1).text != "(":
+        return item._replace(declaration=finish_declaration(cursor, qualifiers, type_))
+    declaration = Declaration(qualifiers, type_, (Declarator(cursor.expect_name()),))
+    item = item._replace(declaration=declaration, parameters=parse_parameters(cursor))
+    parse_attributes(cursor)
+    if cursor.accept(";"):
+        return item
+    if cursor.token.text != "{":
+        raise cursor.unexpected("';' or a function's body")
+    body = cursor.position
+    cursor.skip_group()
+    return item._replace(body=body)
+
+
+def _skip_item(cursor: Cursor) -> int | None:
+    """Passes text that does not parse. Returns where its body is, if it seems to be a function."""
+    while cursor.token.kind != "end" and not cursor.accept(";"):
+        if cursor.token.text != "{":
+            cursor.advance()
+            continue
+        body, is_function = cursor.position, cursor.position > 0 and cursor.previous.text == ")"
+        cursor.skip_group()
+        if is_function:
+            return body
+    return None

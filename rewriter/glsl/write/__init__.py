@@ -1,0 +1,1 @@
+"""Programs to text that reads as if someone wrote it."""

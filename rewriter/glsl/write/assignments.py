@@ -1,0 +1,118 @@
+"""Leaves SSA form. What remains are stores of expression trees, control flow and comments.
+
+A tree reads its variables when its statement runs, and may hold loads and calls.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from rewriter.glsl.write.regions import Point, Region
+from rewriter.glsl.write.schedule import Schedule
+from rewriter.glsl.write.surroundings import Surroundings
+from rewriter.ir.node import Node, apply, postorder
+from rewriter.ir.operator import VARIABLE, Operator
+from rewriter.ir.operators.structure import AT_PRECISION
+from rewriter.ir.places import base_of, followed, steps_of
+from rewriter.ir.precision import HIGH, MEDIUM, Precisions
+from rewriter.ir.program import LOCAL, RESULT, Block, Call, Copies, Load, Merge, Name, Statement, Store, Variable
+from rewriter.ir.skeleton import with_blocks, with_values
+from rewriter.ir.types import VOID
+
+CALL = Operator("call", componentwise=False, moves=True, listed=False)  # its detail is (callee, directions)
+NOWHERE = Variable("", VOID, RESULT).leaf  # where the result of a call goes if nothing uses it
+
+
+def variables_in(tree: Node) -> Counter[Variable]:
+    """Each variable, as often as it is written in the text."""
+    order = postorder([tree])
+    times = Counter([tree])
+    for node in reversed(order):
+        for arg in node.args:
+            times[arg] += times[node]
+    return Counter({node.detail: times[node] for node in order if node.op is VARIABLE})
+
+
+def to_assignments(block: Block, surroundings: Surroundings) -> list[Statement]:
+    body = Region(block)
+    return _Emitter(Schedule(body, surroundings), surroundings).region(body)
+
+
+class _Emitter:
+    def __init__(self, schedule: Schedule, surroundings: Surroundings) -> None:
+        self._schedule, self._surroundings = schedule, surroundings
+        self._precisions = Precisions()
+        self._in_scope: dict[Node, Node] = {}  # the variable that holds each value
+        self._own: dict[Node, Node] = {}  # this text's copy of each local and result, which it may rename
+
+    def region(self, region: Region) -> list[Statement]:
+        count, statements = len(self._in_scope), []
+        for at, statement in enumerate(region.block):
+            for value, name in reversed(self._schedule.definitions.get(Point(region, at), ())):
+                tree, self._in_scope[value] = self._tree(value), self._variable(value, name)
+                statements.append(Store(self._in_scope[value], tree))
+            inner = [self.region(each) for each in region.inner[at]]
+            statements += (with_blocks(x, inner) for x in self._statement(statement))
+        while len(self._in_scope) > count:
+            self._in_scope.popitem()
+        return list(statements)
+
+    def _statement(self, statement: Statement) -> Iterator[Statement]:
+        if isinstance(statement, Name | Merge):
+            return
+        statement = with_values(statement, self._tree, self._place)
+        match statement:
+            case Load():
+                yield Store(self._leaf(statement.result), statement.place)
+            case Call():
+                detail = (statement.callee, statement.directions)
+                call = apply(CALL, statement.callee.returns.type, *statement.args, detail=detail)
+                yield Store(self._leaf(statement.result) if statement.result else NOWHERE, call)
+            case Copies():
+                yield from _in_sequence({self._leaf(phi): value for phi, value in statement.values.items()})
+            case _:
+                yield statement
+
+    def _tree(self, root: Node) -> Node:
+        built: dict[Node, Node] = {}
+        for node in postorder([root], self._in_scope.__contains__):
+            args = [built.get(arg) or self._in_scope[arg] for arg in node.args]
+            built[node] = args[0] if node.op is AT_PRECISION else node.with_args(args) if args else self._leaf(node)
+        return built.get(root) or self._in_scope[root]
+
+    def _place(self, place: Node) -> Node:
+        return followed(self._leaf(base_of(place)), steps_of(place), self._tree)
+
+    def _leaf(self, leaf: Node) -> Node:
+        if leaf.op is not VARIABLE or leaf.detail.storage not in (LOCAL, RESULT):
+            return leaf
+        if leaf not in self._own:
+            names = self._schedule.names.get(leaf) if leaf.detail.storage == RESULT and not leaf.detail.name else None
+            self._own[leaf] = self._variable(leaf, names[0][1]) if names else leaf.detail.version(leaf.detail.storage).leaf
+        return self._own[leaf]
+
+    def _variable(self, value: Node, name: Variable | None) -> Node:
+        dialect = self._surroundings.dialect
+        precision = self._precisions.of(value) if dialect.tracks_precision else HIGH
+        if precision is None:
+            precision = name.precision if name else HIGH if dialect.has_highp else MEDIUM
+        variable = Variable(name.name if name else "", value.type, RESULT, precision)
+        variable.origin = name.origin if name else variable
+        return variable.leaf
+
+
+def _in_sequence(copies: Mapping[Node, Node]) -> Iterator[Store]:
+    """Copies that happen at once, as stores. One that counts goes last, to be the step of a `for`."""
+    pending = dict(copies)
+    reads = {target: set(variables_in(value)) for target, value in pending.items()}
+    readers = Counter(x for target, variables in reads.items() for x in variables if x is not target.detail)
+    while pending:
+        free = sorted((x for x in pending if not readers[x.detail]), key=lambda x: x.detail in reads[x])
+        target = free[0] if free else next(iter(pending))
+        if free:
+            yield Store(target, pending.pop(target))
+        else:  # a cycle, as when two variables swap
+            held = Variable("", target.type, RESULT, target.detail.precision).leaf
+            yield Store(held, pending[target])
+            pending[target] = held
+        readers.subtract(x for x in reads[target] if x is not target.detail)
+        reads[target] = set()

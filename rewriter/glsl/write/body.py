@@ -1,0 +1,82 @@
+"""Writes one body, and refuses where the text would not mean the same in its surroundings."""
+
+from collections.abc import Sequence
+
+from rewriter.glsl.left_alone import unwritable
+from rewriter.glsl.write.assignments import CALL, to_assignments, variables_in
+from rewriter.glsl.write.coalesce import coalesce
+from rewriter.glsl.write.defaults import defaults_first
+from rewriter.glsl.write.inline_reads import inline_reads
+from rewriter.glsl.write.precision import hold_precisions
+from rewriter.glsl.write.shapes import loop_test, shaped
+from rewriter.glsl.write.surroundings import Surroundings
+from rewriter.glsl.write.text import Printer
+from rewriter.ir.node import RELAXED, Node, postorder
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.operators.structure import CONSTRUCT, UNSET
+from rewriter.ir.program import INPUT, LOCAL, RESULT, Block, Loop, Return, Store
+from rewriter.ir.skeleton import Rebuilder, operands_of, walk
+
+
+def write_body(block: Block, surroundings: Surroundings) -> list[str]:
+    """Raises `LeftAlone`."""
+    block = _Plain().block(block)
+    if surroundings.dialect.tracks_precision:
+        block = hold_precisions(block)
+    block = to_assignments(defaults_first(block), surroundings)
+    block = inline_reads(block, keeps_names=surroundings.is_function)
+    assignable = [x for x in surroundings.parameters if x.storage == INPUT and not (x.is_const or x.is_precise)]
+    block = shaped(coalesce(block, assignable if surroundings.is_function else []))
+    if block and block[-1] == Return(None):
+        block.pop()
+    nodes = postorder(tree for x in walk(block) for tree in (x if isinstance(x, Store) else operands_of(x)))
+    _check_dialect(block, nodes, surroundings)
+    printer = Printer(surroundings, _reserved(nodes, surroundings))
+    printer.body(block)
+    return printer.lines.finished()
+
+
+class _Plain(Rebuilder):
+    """Makes twins one again."""
+
+    def changed(self, node: Node) -> Node:
+        return node.head.in_mode(node.mode & ~RELAXED)(*node.args) if node.mode else node
+
+
+def _reserved(nodes: Sequence[Node], surroundings: Surroundings) -> set[str]:
+    """The names that no local may take."""
+    variables = [x.detail for x in nodes if x.op is VARIABLE and x.detail.storage not in (LOCAL, RESULT)]
+    outside = {variable.name for variable in variables if variable not in surroundings.parameters}
+    outside |= {node.detail[0].name for node in nodes if node.op is CALL}
+    outside |= {node.op.function for node in nodes if node.op.function and not node.op.symbol}
+    outside |= {"mix" for node in nodes if node.op is SELECT and node.args[0].type.is_vector}
+    outside |= {node.type.innermost.name for node in nodes if node.op in (CONSTRUCT, VARIABLE)} - {""}
+    parameters = {parameter.name for parameter in surroundings.parameters}
+    if hidden := sorted(outside & (parameters | surroundings.macros)):
+        raise unwritable(f"the name '{hidden[0]}' means something else here")
+    return outside | parameters | set(surroundings.macros) | set(surroundings.constants.values())
+
+
+def _check_dialect(block: Block, nodes: Sequence[Node], surroundings: Surroundings) -> None:
+    dialect, stores = surroundings.dialect, [x for x in walk(block) if isinstance(x, Store)]
+    for node in nodes:
+        if node.op is CONSTRUCT and node.type.kind == "struct" and node.type not in surroundings.structs:
+            raise unwritable("it needs a struct that has no name here")
+    if not dialect.has_array_values:
+        whole = [*(x.value for x in stores if x.value.op is not UNSET), *(x for x in nodes if x.op is CONSTRUCT)]
+        if any(node.type.kind == "array" for node in whole):
+            raise unwritable("this version has no arrays as values")
+    loops = [x for x in walk(block) if isinstance(x, Loop) and x.is_counted]
+    if dialect.restricts_loops and not all(map(_is_counted, loops)):
+        raise unwritable("this version allows only counted loops")
+
+
+def _is_counted(loop: Loop) -> bool:
+    """Whether it has the form that ES 1.00 requires."""
+    test = loop_test(loop.body[0]) if loop.body else None
+    if loop.keyword != "for" or test is None or len(loop.step) != 1 or not isinstance(step := loop.step[0], Store):
+        return False
+    is_assigned = any(isinstance(x, Store) and x.place is step.place for x in walk(loop.body))
+    compares_counter = bool(test.args) and test.args[0] is step.place and test.args[-1].is_constant
+    return compares_counter and not is_assigned and list(variables_in(step.value)) == [step.place.detail]

@@ -1,0 +1,172 @@
+"""Lets values share a variable, so that the author's variables come back.
+
+    x_1 = a; if (p) { x_2 = x_1 * b; x_3 = x_2; } else { x_3 = x_1; }   ->   x = a; if (p) { x = x * b; }
+
+Two may share if neither is set while the other is still needed.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from rewriter.glsl.write.assignments import NOWHERE, variables_in
+from rewriter.ir.node import Node
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.places import variable_of
+from rewriter.ir.program import BREAK, RESULT, Block, If, Jump, Loop, Return, Statement, Store, Switch, Variable
+from rewriter.ir.skeleton import Rebuilder, blocks_of, operands_of, walk
+
+_Live = frozenset[Variable]
+
+
+def coalesce(block: Block, parameters: Sequence[Variable]) -> list[Statement]:
+    """`parameters` are those that the body may assign."""
+    groups = _Groups(_Conflicts(block, parameters).of, parameters, _counters(block))
+    for statement in walk(block):
+        if (target := _target(statement)) and (source := _copied(statement)):
+            groups.join(target, source)
+    _join_versions(block, groups, {parameter: [parameter] for parameter in parameters})
+    return _Renamer(groups).block(block)
+
+
+def _target(statement: Statement) -> Variable | None:
+    if not isinstance(statement, Store) or statement.place is NOWHERE:
+        return None
+    variable = variable_of(statement.place)
+    return variable if variable.storage == RESULT else None
+
+
+def _copied(statement: Statement) -> Variable | None:
+    return variable_of(statement.value) if isinstance(statement, Store) and statement.value.op is VARIABLE else None
+
+
+def _counters(block: Block) -> set[Variable]:
+    """What the step of a `for` advances. It must stay the loop's own."""
+    loops = (x for x in walk(block) if isinstance(x, Loop) and x.keyword == "for")
+    return {x.origin for loop in loops for step in loop.step if not _copied(step) and (x := _target(step))}
+
+
+class _Conflicts:
+    def __init__(self, block: Block, parameters: Sequence[Variable]) -> None:
+        self.of: dict[Variable, set[Variable]] = defaultdict(set)
+        self._parameters = set(parameters)
+        self._after_break: _Live = frozenset()
+        self._after_continue: _Live = frozenset()
+        self._at_loop_head: dict[int, _Live] = {}
+        self._before(block, frozenset())
+
+    def _before(self, block: Block, after: _Live) -> _Live:
+        """What is still needed at the start of the block."""
+        live = set(after)
+        for statement in reversed(block):
+            if target := _target(statement):
+                live.discard(target)
+                for other in live - {_copied(statement)}:
+                    self.of[target].add(other)
+                    self.of[other].add(target)
+            elif not isinstance(statement, Store):
+                live = set(self._through(statement, frozenset(live)))
+            read = (x for operand in operands_of(statement) for x in variables_in(operand))
+            live.update(x for x in read if x.storage == RESULT or x in self._parameters)
+        return frozenset(live)
+
+    def _through(self, statement: Statement, after: _Live) -> _Live:
+        match statement:
+            case If():
+                return self._before(statement.then, after) | self._before(statement.otherwise, after)
+            case Loop():
+                return self._loop(statement, after)
+            case Switch():
+                outer, self._after_break, starts = self._after_break, after, [after]
+                for case in reversed(statement.cases):
+                    starts.append(self._before(case.body, starts[-1]))
+                self._after_break = outer
+                return frozenset().union(*starts[1:])
+            case Jump():
+                return self._after_break if statement == BREAK else self._after_continue
+        return frozenset() if isinstance(statement, Return) else after
+
+    def _loop(self, loop: Loop, after: _Live) -> _Live:
+        outer, head = (self._after_break, self._after_continue), self._at_loop_head.get(id(loop), frozenset())
+        while True:
+            self._after_break = after
+            self._after_continue = self._before(loop.step, head)
+            grown = head | self._before(loop.body, self._after_continue)
+            if grown == head:
+                break
+            head = self._at_loop_head[id(loop)] = grown
+        self._after_break, self._after_continue = outer
+        return head
+
+
+class _Groups:
+    def __init__(
+        self, conflicts: dict[Variable, set[Variable]], parameters: Sequence[Variable], counters: set[Variable]
+    ) -> None:
+        self._conflicts, self._parameters, self._counters = conflicts, parameters, counters
+        self._leaders: dict[Variable, Variable] = {}
+
+    def leader(self, variable: Variable) -> Variable:
+        leader = variable
+        while leader in self._leaders:
+            leader = self._leaders[leader]
+        if leader is not variable:
+            self._leaders[variable] = leader
+        return leader
+
+    def is_counter(self, variable: Variable) -> bool:
+        return variable.origin in self._counters
+
+    def join(self, first: Variable, second: Variable) -> bool:
+        """The first gives its name, if it has one."""
+        a, b = self.leader(first), self.leader(second)
+        if a is b:
+            return True
+        if b in self._parameters or not a.name:
+            a, b = b, a
+        if not self._can_join(a, b):
+            return False
+        self._leaders[b] = a
+        self._conflicts[a] |= self._conflicts.pop(b, set())
+        a.precision = min(a.precision, b.precision)
+        return True
+
+    def _can_join(self, a: Variable, b: Variable) -> bool:
+        is_same_variable = a.origin is b.origin or not b.name
+        if a.type != b.type or b.storage != RESULT or ((self.is_counter(a) or self.is_counter(b)) and not is_same_variable):
+            return False
+        if a.storage != RESULT and not (a in self._parameters and b.origin is a and a.precision == b.precision):
+            return False
+        return not any(self.leader(other) is a for other in self._conflicts[b])
+
+
+def _join_versions(block: Block, groups: _Groups, in_scope: dict[Variable, list[Variable]]) -> None:
+    """Joins each value to an earlier one of the same variable of the author's, that is still in scope."""
+    added = []
+    for statement in block:
+        target = _target(statement)
+        if target and target.name and not groups.is_counter(target):
+            earlier = in_scope.setdefault(target.origin, [])
+            if not any(x.precision == target.precision and groups.join(x, target) for x in earlier[-4:]):
+                earlier.append(target)
+                added.append(earlier)
+        for inner in blocks_of(statement):
+            _join_versions(inner, groups, in_scope)
+    for versions in added:
+        versions.pop()
+
+
+class _Renamer(Rebuilder):
+    def __init__(self, groups: _Groups) -> None:
+        super().__init__()
+        self._groups = groups
+
+    def statement(self, statement: Statement) -> Iterator[Statement]:
+        statement = self.inside(self.own(statement))
+        if not (isinstance(statement, Store) and statement.place is statement.value and not statement.place.args):
+            yield statement
+
+    def place(self, place: Node) -> Node:
+        return self.value(place)
+
+    def changed(self, node: Node) -> Node:
+        return self._groups.leader(node.detail).leaf if node.op is VARIABLE else node

@@ -1,0 +1,46 @@
+"""Sets a phi before its branch or loop, where one edge would only give it a default.
+
+    if (p) { x = a; } else { x = 0.0; }   ->   x = 0.0; if (p) { x = a; }
+"""
+
+from rewriter.ir.node import Node
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.places import base_of, is_dynamic
+from rewriter.ir.program import BREAK, Block, Copies, If, Loop, Statement
+from rewriter.ir.skeleton import blocks_of, with_blocks
+
+
+def defaults_first(block: Block) -> list[Statement]:
+    moved: list[Statement] = []
+    for statement in block:
+        statement = with_blocks(statement, [defaults_first(inner) for inner in blocks_of(statement)])
+        match statement:
+            case If(otherwise=[Copies(values) as defaults], is_expression=False) if all(map(_is_free, values.values())):
+                moved += [defaults, statement._replace(otherwise=[])]
+            case Loop():
+                # Before the loop's own copies, which its header may take in.
+                at = len(moved) - bool(moved and isinstance(moved[-1], Copies))
+                exits: dict[Node, Node] = {}
+                body, step = (_without_constant_exits(inner, exits) for inner in blocks_of(statement))
+                moved[at:at] = [Copies(exits)]
+                moved.append(statement._replace(body=body, step=step))
+            case _:
+                moved.append(statement)
+    return moved
+
+
+def _is_free(value: Node) -> bool:
+    return not base_of(value).args and not is_dynamic(value)
+
+
+def _without_constant_exits(block: Block, exits: dict[Node, Node]) -> list[Statement]:
+    """Clears the loop's test of the copies that could as well come before the loop."""
+    kept: list[Statement] = []
+    for statement in block:
+        match statement:
+            case If(then=[], otherwise=[Copies(values), jump]) if jump is BREAK and not exits:
+                exits.update({phi: value for phi, value in values.items() if not value.args and value.op is not VARIABLE})
+                rest = Copies({phi: value for phi, value in values.items() if phi not in exits})
+                statement = statement._replace(otherwise=[rest, BREAK])
+        kept.append(statement)
+    return kept

@@ -1,0 +1,63 @@
+"""What a file allows in the bodies that are written into it."""
+
+from collections.abc import Callable
+
+from rewriter.glsl.read.shader import Definition, Shader
+from rewriter.glsl.syntax.lexer import tokenize
+from rewriter.glsl.write.splice import indent_of
+from rewriter.glsl.write.surroundings import Surroundings
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.operators.structure import AT_PRECISION
+from rewriter.ir.skeleton import roots_of
+from rewriter.ir.types import Type
+
+_SHORTEST_NAMED_LITERAL = 6  # a shorter one could be equal to a constant by chance
+
+
+class FileContext:
+    def __init__(self, shader: Shader) -> None:
+        self._shader = shader
+        self._symbols = shader.scope.symbols
+        self._structs = {symbol for symbol in self._symbols.values() if isinstance(symbol, Type)}
+        defined = (x.words[1] for x in shader.preprocessor.directives if x.words[0] == "define" and x.words[1:])
+        self._macros = {*defined, *shader.preprocessor.macros}
+        # Whatever the version seems to be, the file's compiler has what the file uses.
+        written = [root for definition in shader.definitions for root in roots_of(definition.written)]
+        self._used = {node.symbol for node in postorder(written)}
+
+    def can_write(self, definition: Definition) -> Callable[[Node], bool]:
+        dialect, used = self._shader.dialect, {(head.op, types) for head, types in self._used}
+        hidden = {*self._symbols, *self._macros, *self._shader.scope.in_doubt}
+        hidden.update(parameter.name for parameter in definition.function.parameters)
+
+        def can_write(form: Node) -> bool:
+            name = "mix" if form.op.name == "select" and form.args[0].type.is_vector else form.op.function
+            return name not in hidden and (dialect.has(form) or (form.op, form.symbol[1]) in used)
+
+        return can_write
+
+    def surroundings(self, definition: Definition) -> Surroundings:
+        assert definition.braces is not None
+        opening, closing = definition.braces
+        parameters = definition.function.parameters
+        words = {token.text for token in tokenize(opening.source, opening.start, closing.end)}
+        return Surroundings(
+            self._shader.dialect,
+            parameters,
+            is_function=True,
+            structs=self._structs,
+            macros=self._macros,
+            constants=self._named_constants(words - {parameter.name for parameter in parameters}, definition),
+            precisions=definition.precisions,
+            indent=indent_of(opening, closing),
+        )
+
+    def _named_constants(self, words: set[str], definition: Definition) -> dict[Node, str]:
+        constants = {}
+        for name in sorted(words & self._symbols.keys()):
+            symbol = self._symbols[name]
+            if isinstance(symbol, Node) and self._shader.scope.is_declared_before(name, definition.position):
+                value = symbol.args[0] if symbol.op is AT_PRECISION else symbol
+                if value.is_constant and any(len(f"{abs(x):g}") >= _SHORTEST_NAMED_LITERAL for x in value.value):
+                    constants[value] = name
+        return constants

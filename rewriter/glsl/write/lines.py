@@ -1,0 +1,50 @@
+"""Lines of output, with their indentation and comments."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rewriter.ir.program import Comment
+
+
+class Lines:
+    def __init__(self, indent: str) -> None:
+        self._indent, self._depth = indent, 0
+        self._lines: list[str] = []
+        self._trailing = ""  # a comment for the end of the next line
+        self._wants_gap = False
+
+    def add(self, text: str) -> None:
+        text, self._trailing = f"{text} {self._trailing}".rstrip(), ""
+        self._write(text)
+
+    def comment(self, comment: Comment) -> None:
+        if comment.trails:
+            self._flush()
+            self._trailing = comment.text
+        elif comment.text:
+            self._flush()
+            self._write(comment.text)
+        else:
+            self._wants_gap = True
+
+    @contextmanager
+    def indented(self) -> Iterator[None]:
+        self._depth += 1
+        yield
+        self._flush()
+        self._depth, self._wants_gap = self._depth - 1, False
+
+    def finished(self) -> list[str]:
+        self._flush()
+        return self._lines
+
+    def _flush(self) -> None:
+        if self._trailing:
+            self._write(self._trailing)
+            self._trailing = ""
+
+    def _write(self, text: str) -> None:
+        if self._wants_gap and self._lines and not self._lines[-1].endswith(("{", ":")):
+            self._lines.append("")
+        self._wants_gap = False
+        self._lines += [self._indent * self._depth + line if line else "" for line in text.split("\n")]

@@ -1,0 +1,48 @@
+"""Keeps every operation as wide as it was.
+
+GLSL gives an operation the precision of its widest operand. If rewriting took that operand away, another one
+is first copied into a variable of the old precision.
+"""
+
+from rewriter.ir.node import Node, apply
+from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.operators.structure import AT_PRECISION, SPLAT
+from rewriter.ir.precision import PRECISION_BITS, Precisions
+from rewriter.ir.program import Block, Statement, Store
+from rewriter.ir.skeleton import Rebuilder
+
+
+def hold_precisions(block: Block) -> Block:
+    return _Holder().block(block)
+
+
+class _Holder(Rebuilder):
+    def __init__(self) -> None:
+        super().__init__()
+        self._precisions = Precisions()
+
+    def own(self, statement: Statement) -> Statement:
+        statement = super().own(statement)
+        if isinstance(statement, Store) and statement.value.op is AT_PRECISION:  # the variable itself does that
+            is_same = self._precisions.of(statement.value) == self._precisions.of(statement.place)
+            return Store(statement.place, statement.value.args[0]) if is_same else statement
+        return statement
+
+    def changed(self, node: Node) -> Node:
+        if node.op.moves:
+            return node
+        wanted, given = node.mode & PRECISION_BITS, self._precisions.from_operands(node.op, node.args)
+        if node.op is AT_PRECISION:
+            return node.args[0] if given == wanted else node
+        if given is None or given <= wanted:
+            return node
+        if node.op is SELECT:  # it computes nothing
+            return node.head.in_mode(given)(*node.args)
+        at = next(at for at, arg in enumerate(node.args) if self._precisions.of(arg) == given)
+        return node.with_args([*node.args[:at], _widened(node.args[at], wanted), *node.args[at + 1 :]])
+
+
+def _widened(node: Node, precision: int) -> Node:
+    if node.op is SPLAT:
+        return node.head(_widened(node.args[0], precision))
+    return apply(AT_PRECISION, node.type, node, mode=precision)

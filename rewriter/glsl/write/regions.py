@@ -1,0 +1,72 @@
+"""Positions in a body, and which of them always come before which."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from rewriter.ir.program import Block, Loop, Statement
+from rewriter.ir.skeleton import blocks_of
+
+
+class Region:
+    """A block, with its place in the body."""
+
+    def __init__(self, block: Block, parent: "Point | None" = None, counter: Iterator[int] | None = None) -> None:
+        self.block, self.parent = block, parent
+        self.depth: int = parent.region.depth + 1 if parent else 0
+        self.orders: list[int] = []  # of its statements, in the text of the whole body
+        self.inner: list[list[Region]] = []
+        counter = counter or count()
+        for index, statement in enumerate(block):
+            self.orders.append(next(counter))
+            self.inner.append([Region(inner, Point(self, index), counter) for inner in blocks_of(statement)])
+
+    def points(self) -> Iterator["Point"]:
+        for index, regions in enumerate(self.inner):
+            yield Point(self, index)
+            for region in regions:
+                yield from region.points()
+
+
+class Point(NamedTuple):
+    """Just before a statement."""
+
+    region: Region
+    at: int
+
+    @property
+    def statement(self) -> Statement:
+        return self.region.block[self.at]
+
+    @property
+    def order(self) -> int:
+        return self.region.orders[self.at]
+
+    def outward(self, depth: int) -> "Point":
+        """The point before the statement at that depth which holds this one."""
+        point = self
+        while point.region.parent and point.region.depth > depth:
+            point = point.region.parent
+        return point
+
+    def dominates(self, other: "Point") -> bool:
+        level = other.outward(self.region.depth)
+        return level.region is self.region and self.at <= level.at
+
+    def enclosing_loops(self) -> Iterator["Point"]:
+        """From the inside out."""
+        point = self.region.parent
+        while point:
+            if isinstance(point.statement, Loop):
+                yield point
+            point = point.region.parent
+
+
+def common_dominator(points: Sequence[Point]) -> Point:
+    """The last point that comes before them all."""
+    depth = min(point.region.depth for point in points)
+    level = [point.outward(depth) for point in points]
+    while any(point.region is not level[0].region for point in level):
+        depth -= 1
+        level = [point.outward(depth) for point in level]
+    return min(level, key=lambda point: point.at)

@@ -1,0 +1,98 @@
+"""Gives branches and loops the shapes that GLSL has.
+
+Afterwards a `for` has only stores in its step, a `do` only its test, and a `while` nothing.
+"""
+
+from collections.abc import Sequence
+
+from rewriter.glsl.left_alone import unwritable
+from rewriter.glsl.write.assignments import CALL, variables_in
+from rewriter.ir.node import Node, apply, postorder
+from rewriter.ir.operators.logic import EQ, GE, GT, LE, LT, NE, NOT
+from rewriter.ir.operators.structure import UNSET
+from rewriter.ir.places import variable_of
+from rewriter.ir.program import BREAK, CONTINUE, Block, Comment, If, Loop, Statement, Store, Switch
+from rewriter.ir.skeleton import blocks_of, jumps_out, with_blocks
+from rewriter.ir.types import BOOL
+
+_OPPOSITES = {LT: GE, LE: GT, GT: LE, GE: LT, EQ: NE, NE: EQ}
+
+
+def shaped(block: Block) -> list[Statement]:
+    statements: list[Statement] = []
+    for statement in block:
+        statement = with_blocks(statement, [shaped(inner) for inner in blocks_of(statement)])
+        if isinstance(statement, Loop):
+            statement = _shaped_loop(statement)
+            _start_last(statements, statement)
+        statements.append(statement)
+    return statements
+
+
+def is_empty(block: Block) -> bool:
+    return all(isinstance(x, Comment) or (isinstance(x, Store) and x.value.op is UNSET) for x in block)
+
+
+def loop_test(statement: Statement) -> Node | None:
+    """The condition, if the statement does nothing but leave its loop when that fails."""
+    if isinstance(statement, If) and not statement.then and list(statement.otherwise) == [BREAK]:
+        return statement.condition
+    return None
+
+
+def negated(condition: Node) -> Node:
+    if condition.op is NOT:
+        return condition.args[0]
+    if condition.op in _OPPOSITES and (condition.op in (EQ, NE) or condition.args[0].type.is_integer):
+        return condition.head._replace(op=_OPPOSITES[condition.op])(*condition.args)
+    return apply(NOT, BOOL, condition)
+
+
+def _advances(statement: Statement) -> bool:
+    return isinstance(statement, Store) and variable_of(statement.place) in variables_in(statement.value)
+
+
+def _shaped_loop(loop: Loop) -> Loop:
+    step = [statement for statement in loop.step if not isinstance(statement, Comment)]
+    continues = CONTINUE in jumps_out(loop.body)
+    kept = len(step)  # where the part starts that stays in the step
+    if loop.keyword == "do" and step and loop_test(step[-1]):
+        kept -= 1
+    while loop.keyword == "for" and kept and (isinstance(step[kept - 1], Store) if continues else _advances(step[kept - 1])):
+        kept -= 1
+    keyword = "while" if loop.keyword == "do" and kept == len(step) else loop.keyword
+    body = _before_continues(loop.body, step[:kept]) if continues and kept else loop.body
+    ends_in_jump = bool(body) and body[-1] in (BREAK, CONTINUE)
+    return loop._replace(body=[*body, *([] if ends_in_jump else step[:kept])], step=step[kept:], keyword=keyword)
+
+
+def _before_continues(block: Block, step: Sequence[Statement], in_switch: bool = False) -> list[Statement]:
+    statements: list[Statement] = []
+    for statement in block:
+        if statement is CONTINUE:
+            if in_switch and BREAK in jumps_out(step):
+                raise unwritable("a 'continue' in a switch would have to test its loop")
+            statements += step
+        elif not isinstance(statement, Loop):
+            inside = in_switch or isinstance(statement, Switch)
+            statement = with_blocks(statement, [_before_continues(x, step, inside) for x in blocks_of(statement)])
+        statements.append(statement)
+    return statements
+
+
+def _start_last(before: list[Statement], loop: Loop) -> None:
+    """Moves the store that starts the counter of a `for` up to the loop, to go in its header."""
+    if loop.keyword != "for" or not loop.step or not isinstance(last := loop.step[-1], Store):
+        return
+    counter, passed = variable_of(last.place), set[object]()
+    for at in reversed(range(len(before))):
+        start = before[at]
+        if isinstance(start, Store) and start.place is counter.leaf:
+            is_pure = not any(node.op is CALL for node in postorder([start.value]))
+            if is_pure and not any(x.is_memory or x in passed for x in (counter, *variables_in(start.value))):
+                before.append(before.pop(at))
+            return
+        if isinstance(start, Store) and not any(counter in variables_in(x) for x in start):
+            passed.add(variable_of(start.place))
+        elif not isinstance(start, Comment):
+            return

@@ -1,0 +1,55 @@
+"""Puts new bodies into the text of a file, and leaves every other character as it was."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from rewriter.glsl.syntax.lexer import Token
+from rewriter.glsl.syntax.preprocessor import Directive
+
+Edit = tuple[int, int, str]  # a span, and the text for it, with "\n" for each line end
+
+_REST_OF_LINE = re.compile(r"(?:/\*.*?\*/|[^\r\n])*", re.DOTALL)
+
+
+def spliced(text: str, edits: Sequence[Edit]) -> str:
+    line_end = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+    pieces, done = [], 0
+    for start, end, new in sorted(edits):
+        pieces += [text[done:start], re.sub(r"\r?\n", line_end, new)]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def margin_of(token: Token) -> str:
+    """The indentation of the token's line."""
+    text = token.source.text
+    line = text[text.rfind("\n", 0, token.start) + 1 : token.start]
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def indent_of(opening: Token, closing: Token) -> str:
+    """One level, as the body's first line has it."""
+    first_line = re.search(r"\n([ \t]*)[^\s#]", opening.source.text[opening.end : closing.start])
+    return (first_line[1].removeprefix(margin_of(opening)) if first_line else "") or "    "
+
+
+def body_edit(opening: Token, closing: Token, lines: Sequence[str], directives: Sequence[Directive]) -> Edit:
+    margin, text = margin_of(opening), opening.source.text
+    inner = margin + indent_of(opening, closing)
+    kept = [text[directive.line[0].start : directive.line[-1].end] for directive in directives]
+    return opening.end, closing.start, "\n".join(["", *(line and inner + line for line in lines), *kept, margin])
+
+
+def macros_edit(text: str, version: Directive | None, defines: Mapping[str, str], undefines: Sequence[str]) -> Edit:
+    """Writes what the options fixed, so that the file compiles alone. Reserved names are the compiler's."""
+    lines = [f"#undef {name}" for name in undefines if not _is_reserved(name)]
+    lines += [f"#define {name} {value}".rstrip() for name, value in defines.items() if not _is_reserved(name)]
+    if version is None:
+        return 0, 0, "".join(f"{line}\n" for line in lines)
+    rest = _REST_OF_LINE.match(text, version.line[-1].end)
+    end = rest.end() if rest else len(text)
+    return end, end, "".join(f"\n{line}" for line in lines)
+
+
+def _is_reserved(name: str) -> bool:
+    return name.startswith(("GL_", "__")) or name == "VULKAN"

@@ -1,0 +1,25 @@
+"""What a body is written into."""
+
+from collections.abc import Mapping, Sequence, Set
+from typing import NamedTuple
+
+from rewriter.glsl.dialect import Dialect
+from rewriter.ir.node import Node
+from rewriter.ir.program import Variable
+from rewriter.ir.types import Type
+
+
+class Surroundings(NamedTuple):
+    dialect: Dialect
+    parameters: Sequence[Variable]
+    is_function: bool  # or else an answer: it names only shared values, assigns no input, and ends bare
+    structs: Set[Type] = frozenset()  # those that have a name here
+    macros: Set[str] = frozenset()
+    constants: Mapping[Node, str] = {}  # names that read better than these literals
+    precisions: Mapping[str, int] = {}  # the defaults
+    indent: str = "    "
+
+    def can_declare(self, type_: Type) -> bool:
+        if type_.kind == "array":
+            return type_.length > 0 and self.can_declare(type_.item)
+        return type_.is_numeric or (type_ in self.structs and all(self.can_declare(x) for _, x in type_.members))

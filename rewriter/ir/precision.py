@@ -1,0 +1,45 @@
+"""Precision qualifiers. An operation's precision is part of its mode, and is a minimum."""
+
+from collections.abc import Sequence
+
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.operator import VARIABLE, Operator
+from rewriter.ir.operators.bits import SHIFT_LEFT, SHIFT_RIGHT
+from rewriter.ir.operators.structure import AT_PRECISION, INDEX, MEMBER
+
+HIGH, MEDIUM, LOW = 0, 8, 16  # so the widest of several is the least
+PRECISION_BITS = MEDIUM | LOW
+
+
+def working_bits(node: Node) -> int:
+    """The narrowest float that the hardware may compute the node in."""
+    return 16 if node.mode & PRECISION_BITS else node.type.bits
+
+
+class Precisions:
+    """The precision of each value. Literals and bools have none, nor has what is made of them alone."""
+
+    def __init__(self) -> None:
+        self._known: dict[Node, int | None] = {}
+
+    def of(self, root: Node) -> int | None:
+        for node in postorder([root], self._known.__contains__):
+            self._known[node] = self._own(node)
+        return self._known[root]
+
+    def from_operands(self, op: Operator, operands: Sequence[Node]) -> int | None:
+        """What GLSL makes an operation's precision: that of its widest operand."""
+        deciding = operands[:1] if op in (INDEX, SHIFT_LEFT, SHIFT_RIGHT) else operands
+        return min((x for x in map(self.of, deciding) if x is not None), default=None)
+
+    def _own(self, node: Node) -> int | None:
+        if node.type.kind == "bool":
+            return None
+        if node.op is VARIABLE:
+            return int(node.detail.precision)
+        if node.op is MEMBER:
+            return int(node.args[0].type.precisions[node.detail])
+        inherited = self.from_operands(node.op, node.args)
+        if node.op is AT_PRECISION or (inherited is not None and not node.op.moves):
+            return node.mode & PRECISION_BITS
+        return inherited

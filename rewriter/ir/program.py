@@ -1,0 +1,186 @@
+"""Programs: a skeleton of structured control flow and ordered effects, over the DAG of pure values.
+
+A statement that gives a value defines a leaf of the DAG. Phis are split in two: `Copies` sets them on each
+edge, and `Merge` defines their leaves where the edges meet. So no control statement needs to know of them.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from rewriter.ir.node import Node, variable
+from rewriter.ir.precision import HIGH
+from rewriter.ir.types import Type
+
+# Storage. The first two are values, and the rest are memory, which only `Load`, `Store` and `Call` touch.
+RESULT = "result"  # of a statement, or a phi
+INPUT = "input"  # a uniform, a stage input or an `in` parameter
+LOCAL = "local"
+OUT_PARAMETER = "out parameter"
+PRIVATE = "private"  # a global of one invocation
+OUTPUT = "output"
+SHARED = "shared"  # seen by other invocations or stages
+BUFFER = "buffer"  # shared, and may overlap any other buffer
+
+
+class Variable:
+    """The identity of a leaf."""
+
+    def __init__(self, name: str, type_: Type, storage: str, precision: int = HIGH) -> None:
+        self.name, self.type, self.storage, self.precision = name, type_, storage, precision
+        self.origin = self  # the author's variable that this is a copy or a version of
+        self.is_precise = False  # or invariant
+        self.is_volatile = False  # or coherent
+        self.is_position = False
+        self.is_const = False
+        self.initial: Node | None = None  # a constant's value, or what a private global starts as
+
+    def __repr__(self) -> str:
+        return self.name
+
+    @property
+    def leaf(self) -> Node:
+        return variable(self.type, self)
+
+    @property
+    def is_memory(self) -> bool:
+        return self.storage not in (RESULT, INPUT)
+
+    def version(self, storage: str) -> "Variable":
+        copy = Variable(self.name, self.type, storage, self.precision)
+        copy.origin, copy.is_const = self.origin, self.is_const
+        copy.is_precise = self.is_precise and storage != RESULT
+        return copy
+
+
+def result(type_: Type, precision: int = HIGH) -> Node:
+    return Variable("", type_, RESULT, precision).leaf
+
+
+class Effects(NamedTuple):
+    """What a call may do beside giving its result and setting its `out` arguments."""
+
+    reads: frozenset[Variable] = frozenset()
+    writes: frozenset[Variable] = frozenset()
+    observes: bool = False  # it may read any memory that is not the invocation's own
+    acts: bool = False  # it may write such memory, or must run for another reason
+    is_unknown: bool = False  # it may also read and write any private global
+
+    @property
+    def is_pure(self) -> bool:
+        return not any(self)
+
+    @property
+    def must_run(self) -> bool:
+        return self.acts or bool(self.writes)
+
+    def may_write(self, target: Variable) -> bool:
+        if target.storage in (PRIVATE, OUTPUT, SHARED, BUFFER) and self.is_unknown:
+            return True
+        if target.storage == BUFFER and any(written.storage == BUFFER for written in self.writes):
+            return True
+        return target in self.writes or (self.acts and target.storage in (OUTPUT, SHARED, BUFFER))
+
+
+PURE, OBSERVES, ACTS = Effects(), Effects(observes=True), Effects(observes=True, acts=True)
+UNKNOWN = Effects(observes=True, acts=True, is_unknown=True)
+
+# How an argument is passed. All but the first are places.
+IN, OUT, INOUT, BY_NAME = "in", "out", "inout", "by name"
+
+
+class Function:
+    """The author's function, or a built-in one that is not pure arithmetic. Only the first has a body."""
+
+    def __init__(self, name: str, returns: Variable, effects: Effects = UNKNOWN) -> None:
+        self.name, self.returns, self.effects = name, returns, effects
+        self.parameters: list[Variable] = []
+        self.directions: list[str] = []
+        self.body: Block | None = None
+        self.kind = "call"  # the row of a target that prices it, if it has no body
+        self.inspects_arguments = False  # its body is unknown, and may hold a NaN test or a hash
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Name(NamedTuple):
+    """The author called this value so, and computed it here. It does not keep the value alive."""
+
+    variable: Variable
+    value: Node
+
+
+class Comment(NamedTuple):
+    text: str  # empty for a blank line
+    trails: bool = False  # it belongs at the end of the next statement's line
+
+
+class Load(NamedTuple):
+    result: Node
+    place: Node
+
+
+class Store(NamedTuple):
+    place: Node
+    value: Node
+
+
+class Call(NamedTuple):
+    result: Node | None
+    callee: Function
+    args: tuple[Node, ...]
+    directions: tuple[str, ...]
+
+
+class Copies(NamedTuple):
+    values: Mapping[Node, Node]  # by phi
+
+
+class Merge(NamedTuple):
+    phis: tuple[Node, ...]
+
+
+class If(NamedTuple):
+    condition: Node
+    then: "Block"
+    otherwise: "Block"
+    attributes: str = ""
+    is_expression: bool = False  # the author wrote `?:`, `&&` or `||`
+
+
+class Loop(NamedTuple):
+    """Runs `body`, then `step`, for ever. Its test is an `If` that breaks. `continue` goes to `step`."""
+
+    body: "Block"
+    step: "Block"
+    keyword: str  # for, while or do
+    key: object  # the same through every pass, for facts such as its trip count
+    attributes: str = ""
+    is_counted: bool = False  # it came in the one form that ES 1.00 allows, and must leave so
+
+
+class Case(NamedTuple):
+    labels: tuple[Node | None, ...]  # None is `default`
+    body: "Block"
+
+
+class Switch(NamedTuple):
+    """A case falls through into the next, and one of them is the default."""
+
+    selector: Node
+    cases: tuple[Case, ...]
+    attributes: str = ""
+
+
+class Jump(NamedTuple):
+    keyword: str
+
+
+class Return(NamedTuple):
+    value: Node | None
+
+
+BREAK, CONTINUE = Jump("break"), Jump("continue")
+
+Statement: TypeAlias = Name | Comment | Load | Store | Call | Copies | Merge | If | Loop | Switch | Jump | Return
+Block: TypeAlias = Sequence[Statement]

@@ -1,0 +1,213 @@
+"""Walking and rebuilding blocks of statements."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.places import base_of, followed, indices_of, steps_of
+from rewriter.ir.program import (
+    BREAK,
+    BY_NAME,
+    IN,
+    Block,
+    Call,
+    Case,
+    Comment,
+    Copies,
+    If,
+    Jump,
+    Load,
+    Loop,
+    Merge,
+    Name,
+    Return,
+    Statement,
+    Store,
+    Switch,
+)
+from rewriter.ir.shuffle import normalise
+
+
+def blocks_of(statement: Statement) -> Sequence[Block]:
+    match statement:
+        case If():
+            return statement.then, statement.otherwise
+        case Loop():
+            return statement.body, statement.step
+        case Switch():
+            return [case.body for case in statement.cases]
+    return ()
+
+
+def with_blocks(statement: Statement, blocks: Sequence[Block]) -> Statement:
+    match statement:
+        case If():
+            return statement._replace(then=blocks[0], otherwise=blocks[1])
+        case Loop():
+            return statement._replace(body=blocks[0], step=blocks[1])
+        case Switch():
+            return statement._replace(cases=tuple(Case(x.labels, body) for x, body in zip(statement.cases, blocks)))
+    return statement
+
+
+def walk(block: Iterable[Statement]) -> Iterator[Statement]:
+    """Every statement, in the order of the text."""
+    pending = [iter(block)]
+    while pending:
+        for statement in pending[-1]:
+            yield statement
+            if inner := blocks_of(statement):
+                pending.extend(map(iter, reversed(inner)))
+                break
+        else:
+            pending.pop()
+
+
+def places_of(statement: Statement) -> list[Node]:
+    if isinstance(statement, Load | Store):
+        return [statement.place]
+    if isinstance(statement, Call):
+        return [arg for arg, direction in zip(statement.args, statement.directions) if direction != IN]
+    return []
+
+
+def written_places(statement: Statement) -> list[Node]:
+    if isinstance(statement, Call):
+        return [arg for arg, direction in zip(statement.args, statement.directions) if direction not in (IN, BY_NAME)]
+    return [statement.place] if isinstance(statement, Store) else []
+
+
+def operands_of(statement: Statement) -> list[Node]:
+    """The values that the statement itself needs."""
+    indices = [index for place in places_of(statement) for index in indices_of(place)]
+    match statement:
+        case Store():
+            return [*indices, statement.value]
+        case Call():
+            return [*indices, *(arg for arg, way in zip(statement.args, statement.directions) if way == IN)]
+        case Copies():
+            return list(statement.values.values())
+        case If():
+            return [statement.condition]
+        case Switch():
+            return [statement.selector]
+        case Return() if statement.value:
+            return [statement.value]
+    return indices
+
+
+def results_of(statement: Statement) -> Sequence[Node]:
+    if isinstance(statement, Merge):
+        return statement.phis
+    return [statement.result] if isinstance(statement, Load | Call) and statement.result else ()
+
+
+def leading_phis(block: Block) -> list[Node]:
+    phis: list[Node] = []
+    for statement in block:
+        if not isinstance(statement, Merge):
+            break
+        phis += statement.phis
+    return phis
+
+
+def roots_of(block: Block) -> list[Node]:
+    return list(dict.fromkeys(operand for statement in walk(block) for operand in operands_of(statement)))
+
+
+def size_of(block: Block) -> int:
+    """Roughly how much code the block is, for growth limits."""
+    acting = sum(not isinstance(statement, Name | Comment | Copies | Merge) for statement in walk(block))
+    return acting + sum(not node.op.moves for node in postorder(roots_of(block)))
+
+
+def comments_in(block: Iterable[Statement]) -> list[Statement]:
+    """What is left of code that is removed."""
+    return [Comment(statement.text) for statement in walk(block) if isinstance(statement, Comment) and statement.text]
+
+
+def jumps_out(block: Block, in_switch: bool = False) -> Iterator[Jump]:
+    """Each `break` and `continue` that leaves the block."""
+    for statement in block:
+        if isinstance(statement, Jump) and not (in_switch and statement == BREAK):
+            yield statement
+        elif not isinstance(statement, Loop):
+            for inner in blocks_of(statement):
+                yield from jumps_out(inner, in_switch or isinstance(statement, Switch))
+
+
+def with_values(statement: Statement, value: Callable[[Node], Node], place: Callable[[Node], Node]) -> Statement:
+    """The statement with its own operands and places changed."""
+    match statement:
+        case Name():
+            return Name(statement.variable, value(statement.value))
+        case Load():
+            return Load(statement.result, place(statement.place))
+        case Store():
+            return Store(place(statement.place), value(statement.value))
+        case Call():
+            args = (value(x) if way == IN else place(x) for x, way in zip(statement.args, statement.directions))
+            return statement._replace(args=tuple(args))
+        case Copies():
+            return Copies({phi: value(copied) for phi, copied in statement.values.items()})
+        case If():
+            return statement._replace(condition=value(statement.condition))
+        case Switch():
+            return statement._replace(selector=value(statement.selector))
+        case Return() if statement.value:
+            return Return(value(statement.value))
+    return statement
+
+
+class Rebuilder:
+    """Copies a block in order, with values substituted. A pass overrides what it changes."""
+
+    def __init__(self) -> None:
+        self.values: dict[Node, Node] = {}
+
+    def block(self, block: Block) -> list[Statement]:
+        return [rebuilt for statement in block for rebuilt in self.statement(statement)]
+
+    def statement(self, statement: Statement) -> Iterable[Statement]:
+        return [self.inside(self.own(statement))]
+
+    def own(self, statement: Statement) -> Statement:
+        """Rebuilds the statement's operands, and not its blocks."""
+        return with_values(statement, self.value, self.place)
+
+    def inside(self, statement: Statement) -> Statement:
+        return with_blocks(statement, [self.block(block) for block in blocks_of(statement)])
+
+    def place(self, place: Node) -> Node:
+        return followed(base_of(place), steps_of(place), self.value)
+
+    def value(self, root: Node) -> Node:
+        values = self.values
+        if root not in values:
+            for node in postorder([root], values.__contains__):
+                values[node] = self.changed(node.with_args([values[arg] for arg in node.args]))
+        return values[root]
+
+    def changed(self, node: Node) -> Node:
+        """Sees each node once, with its operands already rebuilt."""
+        return normalise(node)
+
+    def forget_since(self, count: int) -> None:
+        """Takes back what was substituted since there were `count` values."""
+        while len(self.values) > count:
+            self.values.popitem()
+
+
+def with_roots(block: Block, changed: Callable[[Node], Node], named: Callable[[Node], Node | None]) -> list[Statement]:
+    """The block with each operand replaced. A `Name` follows `named`, and goes if its value has."""
+
+    def place(node: Node) -> Node:
+        return followed(base_of(node), steps_of(node), changed)
+
+    rebuilt: list[Statement] = []
+    for statement in block:
+        if not isinstance(statement, Name):
+            inner = [with_roots(each, changed, named) for each in blocks_of(statement)]
+            rebuilt.append(with_blocks(with_values(statement, changed, place), inner))
+        elif value := named(statement.value):
+            rebuilt.append(Name(statement.variable, value))
+    return rebuilt

@@ -1,0 +1,54 @@
+"""Copies code, so that the copy can stand beside the original."""
+
+from collections.abc import Iterable
+
+from rewriter.ir.node import Node
+from rewriter.ir.places import followed, steps_of, variable_of
+from rewriter.ir.program import (
+    RESULT,
+    Block,
+    Call,
+    Comment,
+    Copies,
+    Load,
+    Loop,
+    Merge,
+    Statement,
+    Variable,
+)
+from rewriter.ir.skeleton import Rebuilder, results_of, walk
+
+
+class Relocator(Rebuilder):
+    """The copy uses `variables` in place of their keys."""
+
+    def __init__(self, variables: dict[Variable, Variable]) -> None:
+        super().__init__()
+        self.variables = variables
+
+    def place(self, place: Node) -> Node:
+        variable = variable_of(place)
+        return followed(self.variables.get(variable, variable).leaf, steps_of(place), self.value)
+
+
+class Cloner(Relocator):
+    """The copy also defines leaves of its own, and has no comments."""
+
+    def __init__(self, block: Block, variables: dict[Variable, Variable] | None = None) -> None:
+        super().__init__(variables or {})
+        self.values = {leaf: leaf.detail.version(RESULT).leaf for x in walk(block) for leaf in results_of(x)}
+
+    def statement(self, statement: Statement) -> Iterable[Statement]:
+        statement = self.inside(self.own(statement))
+        match statement:
+            case Comment():
+                return []
+            case Load() | Call() if statement.result:
+                return [statement._replace(result=self.value(statement.result))]
+            case Copies():
+                return [Copies({self.value(phi): value for phi, value in statement.values.items()})]
+            case Merge():
+                return [Merge(tuple(map(self.value, statement.phis)))]
+            case Loop():
+                return [statement._replace(key=object())]
+        return [statement]

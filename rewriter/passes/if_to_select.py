@@ -1,0 +1,70 @@
+"""Replaces a short branch that only chooses values.
+
+    if (p) { x = a * b; } else { x = c; }   ->   x = p ? a * b : c;
+"""
+
+from collections.abc import Iterable
+
+from rewriter.ir.node import Node, apply, postorder
+from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.operators.structure import UNSET
+from rewriter.ir.program import Block, Comment, Copies, If, Name, Statement
+from rewriter.ir.skeleton import Rebuilder, comments_in, operands_of
+from rewriter.ir.traps import may_trap
+from rewriter.targets.target import Target
+
+# Both arms will always run, so together they may cost this much, in the target's units.
+MOST_SPECULATED = 12
+MOST_SELECTS = 3
+
+
+def if_to_select(block: Block, mode: int, target: Target) -> Block:
+    """Takes the innermost branches only. Returns the same block if there are none to take."""
+    flattener = _Flattener(mode, target)
+    flat = flattener.block(block)
+    return flat if flattener.has_changed else block
+
+
+def _copies_of(arm: Block) -> dict[Node, Node] | None:
+    if not all(isinstance(statement, Copies | Name | Comment) for statement in arm):
+        return None
+    return {phi: value for x in arm if isinstance(x, Copies) for phi, value in x.values.items()}
+
+
+class _Flattener(Rebuilder):
+    def __init__(self, mode: int, target: Target) -> None:
+        super().__init__()
+        self.has_changed = False
+        self._mode, self._target = mode, target
+        self._computed: dict[Node, None] = {}  # on every path to here
+
+    def block(self, block: Block) -> list[Statement]:
+        count = len(self._computed)
+        rebuilt = super().block(block)
+        while len(self._computed) > count:
+            self._computed.popitem()
+        return rebuilt
+
+    def statement(self, statement: Statement) -> Iterable[Statement]:
+        own = [statement.value] if isinstance(statement, Name) else operands_of(statement)
+        self._computed.update(dict.fromkeys(postorder(own, self._computed.__contains__)))
+        statement = self.inside(statement)
+        selects = self._selects(statement) if isinstance(statement, If) and not statement.attributes else None
+        self.has_changed |= bool(selects)
+        return [*comments_in([statement]), Copies(selects)] if selects else [statement]
+
+    def _selects(self, branch: If) -> dict[Node, Node] | None:
+        yes, no = _copies_of(branch.then), _copies_of(branch.otherwise)
+        if yes is None or no is None or yes.keys() != no.keys() or len(yes) > MOST_SELECTS:
+            return None
+        speculated = postorder([*yes.values(), *no.values()], self._computed.__contains__)
+        if any(map(may_trap, speculated)) or not all(phi.type.is_numeric for phi in yes):
+            return None
+        if sum(map(self._target.cost, speculated)) > MOST_SPECULATED:
+            return None
+        return {phi: self._select(branch.condition, yes[phi], no[phi], phi.detail.precision) for phi in yes}
+
+    def _select(self, condition: Node, yes: Node, no: Node, precision: int) -> Node:
+        if UNSET in (yes.op, no.op):
+            return no if yes.op is UNSET else yes
+        return apply(SELECT, yes.type, condition, yes, no, mode=self._mode | precision)

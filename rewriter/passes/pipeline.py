@@ -1,0 +1,107 @@
+"""The order of the passes."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from rewriter.algebra.rounds import Effort
+from rewriter.egraph.options import Pricing
+from rewriter.ir.node import Node
+from rewriter.ir.program import Block, Function
+from rewriter.ir.ranges import Ranges
+from rewriter.ir.skeleton import roots_of, size_of
+from rewriter.passes.cost import Cost, Costing, leaf_weights, trip_counts
+from rewriter.passes.dead_code import remove_dead_code
+from rewriter.passes.effects import callees_first, effects_of
+from rewriter.passes.protect import protect_flows
+from rewriter.passes.if_to_select import if_to_select
+from rewriter.passes.inline import inline
+from rewriter.passes.localise import localise
+from rewriter.passes.promote import promote
+from rewriter.passes.propagate import propagate
+from rewriter.passes.reuse import reuse
+from rewriter.passes.split_aggregates import split_aggregates
+from rewriter.passes.unroll import unroll
+from rewriter.passes.values import improve_position, improve_values
+from rewriter.settings import Settings
+
+MOST_TIDYINGS = 8
+MOST_SATURATIONS = 3
+DEEPEST_UNROLLING = 4
+
+
+class Candidate(NamedTuple):
+    body: Block
+    cost: Cost
+    moves_position: bool  # so it must be taken, or other shaders would place their vertices differently
+
+
+class Pipeline:
+    def __init__(self, settings: Settings, ranges: Ranges) -> None:
+        self.costing = Costing(settings.target)
+        self.effort = Effort()
+        self._settings, self._ranges = settings, ranges
+
+    def prepare(self, written: Mapping[Function, Block], all_precise: bool = False) -> dict[Function, Cost]:
+        """Gives each function its effects and a tidied body. Returns their costs as written, callees first."""
+        bodies: dict[Function, Block] = {}
+        for function in callees_first(written):
+            function.body = bodies[function] = self.tidy(written[function])
+            function.effects = effects_of(function.body)
+        costs = {function: self.costing.as_written(written[function], body) for function, body in bodies.items()}
+        for function, body in protect_flows(bodies, self._ranges, all_precise).items():
+            function.body = body
+        return costs
+
+    def tidy(self, block: Block) -> Block:
+        """The passes that can only help, until they find no more. The result is in SSA form."""
+        size = -1
+        for _ in range(MOST_TIDYINGS):
+            block = propagate(promote(split_aggregates(block)), self._ranges)
+            block = remove_dead_code(reuse(block))
+            previous, size = size, size_of(block)
+            if size == previous:
+                break
+        return block
+
+    def candidates(
+        self, function: Function, may_inline: Callable[[Function], bool], can_write: Callable[[Node], bool]
+    ) -> list[Candidate]:
+        """The function's tidied body, optimised with its calls and with them inlined. The best is first."""
+        assert function.body is not None
+        bodies = [function.body]
+        if (inlined := inline(function.body, may_inline)) is not function.body:
+            bodies.append(self.tidy(inlined))
+        found = [self._optimised(function, body, can_write) for body in bodies]
+        # Inlining shows the whole of the position's data flow, whatever else the shader does.
+        if found[-1].moves_position:
+            return found[::-1]
+        return sorted(found, key=lambda candidate: candidate.cost.total(self.costing.callees))
+
+    def _optimised(self, function: Function, block: Block, can_write: Callable[[Node], bool]) -> Candidate:
+        settings, ranges = self._settings, self._ranges
+        if function.name == "main" and (localised := localise(block)) is not block:
+            block = self.tidy(localised)
+        block = self._restructured(block)
+
+        def pricing() -> Pricing:
+            return Pricing(settings.target, leaf_weights(block, trip_counts(block)), can_write)
+
+        position, reusable = improve_position(function, block, settings.rulebook, pricing(), ranges)
+        block, self.effort = position.block, self.effort.plus(position.effort)
+        for _ in range(MOST_SATURATIONS):
+            improved = improve_values(block, settings.rulebook, pricing(), ranges, reusable)
+            self.effort = self.effort.plus(improved.effort)
+            block = self._restructured(self.tidy(improved.block))
+            if roots_of(block) == roots_of(improved.block):
+                break
+        return Candidate(block, self.costing.of(block), position.moved_position)
+
+    def _restructured(self, block: Block) -> Block:
+        for _ in range(DEEPEST_UNROLLING):
+            unrolled = unroll(block, self.costing)
+            if unrolled is block:
+                break
+            block = self.tidy(unrolled)
+        while (flat := if_to_select(block, self._settings.mode, self._settings.target)) is not block:
+            block = self.tidy(flat)
+        return block

@@ -1,0 +1,172 @@
+"""Turns local variables into values, with phis where control flow meets.
+
+    x = a; if (p) { x = b; } use(x);   ->   if (p) { phi <- b } else { phi <- a } use(phi);
+
+It makes a phi for everything that a construct assigns. Propagation and dead code removal take away the rest.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from rewriter.ir.aggregates import part, part_types, unset
+from rewriter.ir.node import Node, apply
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.structure import CONSTRUCT, SWIZZLE, UNSET
+from rewriter.ir.places import base_of, is_dynamic, position_of, steps_of, variable_of
+from rewriter.ir.program import (
+    BREAK,
+    LOCAL,
+    RESULT,
+    Block,
+    Call,
+    Case,
+    Copies,
+    If,
+    Jump,
+    Load,
+    Loop,
+    Merge,
+    Name,
+    Statement,
+    Store,
+    Switch,
+    Variable,
+)
+from rewriter.ir.shuffle import gather, lanes_of, normalise
+from rewriter.ir.skeleton import Rebuilder, places_of, walk
+
+_Phis = dict[Variable, Node]
+
+
+def promote(block: Block) -> Block:
+    variables = _promotable(block)
+    return _Promoter(variables).block(block) if variables else block
+
+
+def _promotable(block: Block) -> set[Variable]:
+    """Those that are accessed by constants alone, and those that only name something that has a name."""
+    seen, pinned, indexed = set(), set(), set()
+    stores: Counter[Variable] = Counter()
+    aliases = set()
+    for statement in walk(block):
+        for place in places_of(statement):
+            variable = variable_of(place)
+            seen.add(variable)
+            if isinstance(statement, Call) or (isinstance(statement, Store) and is_dynamic(place)):
+                pinned.add(variable)
+            elif is_dynamic(place) or variable.type.members:
+                indexed.add(variable)
+            if isinstance(statement, Store) and statement.value.op is not UNSET:
+                stores[variable] += 1
+                if not place.args and base_of(statement.value).op is VARIABLE:
+                    aliases.add(variable)
+    promotable = seen - pinned - {x for x in indexed if x not in aliases or stores[x] > 1}
+    return {variable for variable in promotable if variable.storage == LOCAL and not variable.is_precise}
+
+
+def _replaced(whole: Node, steps: Sequence[Node], value: Node) -> Node:
+    """`whole`, with `value` at the end of these constant steps."""
+    if not steps:
+        return value
+    step = steps[0]
+    if whole.type.is_vector:
+        lanes = lanes_of(whole)
+        for component, lane in zip(step.detail if step.op is SWIZZLE else [position_of(step)], lanes_of(value)):
+            if 0 <= component < len(lanes):
+                lanes[component] = lane
+        return gather(lanes)
+    parts = [normalise(part(whole, at)) for at in range(len(part_types(whole.type)))]
+    at = position_of(step) or 0
+    if 0 <= at < len(parts):
+        parts[at] = _replaced(parts[at], steps[1:], value)
+    return normalise(apply(CONSTRUCT, whole.type, *parts))
+
+
+def _name_of_part(variable: Variable, steps: Sequence[Node]) -> Variable:
+    words = ("".join("xyzw"[at] for at in x.detail) if x.op is SWIZZLE else str(position_of(x)) for x in steps)
+    return Variable("_".join([variable.name, *words]), steps[-1].type, RESULT, variable.precision)
+
+
+class _Promoter(Rebuilder):
+    def __init__(self, variables: set[Variable]) -> None:
+        super().__init__()
+        self._variables = variables
+        self._current: dict[Variable, Node] = {}
+        self._at_break: _Phis = {}
+        self._at_continue: _Phis = {}
+        self._part_names: dict[Node, Variable] = {}
+
+    def statement(self, statement: Statement) -> Iterable[Statement]:
+        statement = self.own(statement)
+        match statement:
+            case Load() if variable_of(statement.place) in self._variables:
+                value = self._held(variable_of(statement.place))
+                for step in steps_of(statement.place):
+                    value = normalise(step.head(value, *step.args[1:]))
+                self.values[statement.result] = value
+                return []
+            case Store() if variable_of(statement.place) in self._variables:
+                return self._store(statement)
+            case If():
+                return self._if(statement)
+            case Loop():
+                return self._loop(statement)
+            case Switch():
+                return self._switch(statement)
+            case Jump():
+                return [self._copies(self._at_break if statement == BREAK else self._at_continue), statement]
+        return [statement]
+
+    def _store(self, store: Store) -> list[Statement]:
+        variable, steps = variable_of(store.place), steps_of(store.place)
+        whole = self._current[variable] = _replaced(self._held(variable), steps, store.value)
+        if not steps:
+            return [Name(variable, whole)]
+        part_name = self._part_names.setdefault(store.place, _name_of_part(variable, steps))
+        return [Name(part_name, store.value), Name(variable, whole)]
+
+    def _if(self, statement: If) -> list[Statement]:
+        phis = self._phis_for([statement])
+        before = {variable: self._held(variable) for variable in phis}
+        then = [*self.block(statement.then), self._copies(phis)]
+        self._current.update(before)
+        otherwise = [*self.block(statement.otherwise), self._copies(phis)]
+        return [statement._replace(then=then, otherwise=otherwise), self._merge(phis)]
+
+    def _loop(self, loop: Loop) -> list[Statement]:
+        outer = self._at_break, self._at_continue
+        at_head, self._at_break = self._phis_for([loop]), self._phis_for([loop])
+        self._at_continue = self._phis_for(loop.body)
+        entry = self._copies(at_head)
+        body = [self._merge(at_head), *self.block(loop.body), self._copies(self._at_continue)]
+        step = [self._merge(self._at_continue), *self.block(loop.step), self._copies(at_head)]
+        exit_ = self._merge(self._at_break)
+        self._at_break, self._at_continue = outer
+        return [entry, loop._replace(body=body, step=step), exit_]
+
+    def _switch(self, switch: Switch) -> list[Statement]:
+        outer, self._at_break = self._at_break, self._phis_for([switch])
+        starts = [self._phis_for([switch]) for _ in switch.cases]
+        # Each case's phis are set before the switch, and set again by a case that falls into it.
+        entry = Copies({phi: self._held(variable) for phis in starts for variable, phi in phis.items()})
+        cases = [
+            Case(case.labels, [self._merge(phis), *self.block(case.body), self._copies(following)])
+            for case, phis, following in zip(switch.cases, starts, [*starts[1:], self._at_break])
+        ]
+        exit_ = self._merge(self._at_break)
+        self._at_break = outer
+        return [entry, switch._replace(cases=tuple(cases)), exit_]
+
+    def _held(self, variable: Variable) -> Node:
+        return self._current.get(variable) or unset(variable.type)
+
+    def _phis_for(self, block: Block) -> _Phis:
+        assigned = (variable_of(statement.place) for statement in walk(block) if isinstance(statement, Store))
+        return {x: x.version(RESULT).leaf for x in dict.fromkeys(assigned) if x in self._variables}
+
+    def _copies(self, phis: _Phis) -> Copies:
+        return Copies({phi: self._held(variable) for variable, phi in phis.items()})
+
+    def _merge(self, phis: _Phis) -> Merge:
+        self._current.update(phis)
+        return Merge(tuple(phis.values()))

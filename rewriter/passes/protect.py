@@ -1,0 +1,65 @@
+"""Carries strictness back through phis, variables and calls, before anything is rewritten.
+
+    float noise(vec2 p) { return fract(sin(dot(p, k)) * 43758.5453); }   ...   noise(uv * 2.0 + uv)
+
+The argument feeds a hash, so it stays as written. So does all that flows into a `precise` or `invariant`
+variable, but for rewrites that do not change rounding.
+"""
+
+from collections.abc import Callable, Mapping
+
+from rewriter.ir.node import Node
+from rewriter.ir.places import variable_of
+from rewriter.ir.program import IN, Block, Call, Function
+from rewriter.ir.ranges import Ranges
+from rewriter.ir.skeleton import roots_of, walk, with_roots, written_places
+from rewriter.ir.strictness import INSPECTED, PLAINLY, PRECISELY, protect, wanted_leaves
+from rewriter.passes.flows import Flows
+
+
+def protect_flows(bodies: Mapping[Function, Block], ranges: Ranges, all_precise: bool) -> dict[Function, Block]:
+    demanded = _demanded(bodies)
+    if all_precise:
+        demanded[PRECISELY] = {root for body in bodies.values() for root in roots_of(body)}
+    protected = dict(bodies)
+    for function, body in bodies.items():
+        forms = {root: root for root in roots_of(body)}
+        named: list[Mapping[Node, Node]] = []
+        for reason, wanted in sorted(demanded.items()):
+            if roots := [root for root in forms if root in wanted]:
+                named.append(protect([forms[root] for root in roots], ranges, reason))
+                forms |= {root: named[-1][forms[root]] for root in roots}
+        if named:
+            protected[function] = with_roots(body, forms.__getitem__, _following(named))
+    return protected
+
+
+def _following(changes: list[Mapping[Node, Node]]) -> Callable[[Node], Node]:
+    def follow(node: Node) -> Node:
+        for change in changes:
+            node = change.get(node, node)
+        return node
+
+    return follow
+
+
+def _demanded(bodies: Mapping[Function, Block]) -> dict[int, set[Node]]:
+    """For each reason, the operands of statements that are wanted for it."""
+    flows = Flows(bodies)
+    statements = [statement for body in bodies.values() for statement in walk(body)]
+    written = [variable_of(place) for statement in statements for place in written_places(statement)]
+    precise = [x.leaf for x in (*written, *(x for f in bodies for x in (f.returns, *f.parameters))) if x.is_precise]
+    demanded = {PRECISELY: flows.slice_of(precise)}
+    unseen = [x for x in statements if isinstance(x, Call) and x.callee.inspects_arguments]
+    pending = {
+        PLAINLY: [root for body in bodies.values() for root in roots_of(body)],
+        INSPECTED: [x if way == IN else variable_of(x).leaf for c in unseen for x, way in zip(c.args, c.directions)],
+    }
+    while pending:
+        reason, roots = pending.popitem()
+        if reason != PLAINLY:
+            demanded.setdefault(reason, set()).update(roots)
+        for leaf, why in wanted_leaves(roots, reason):
+            if new := [source for source in flows.sources.get(leaf, ()) if source not in demanded.get(why, ())]:
+                pending.setdefault(why, []).extend(new)
+    return demanded

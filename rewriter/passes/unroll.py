@@ -1,0 +1,66 @@
+"""Unrolls a counted loop, where knowing the counter saves more than the counting.
+
+    for (int i = 0; i < 2; i++) { sum += w[i]; }   ->   sum += w[0]; sum += w[1];
+
+A driver unrolls such loops itself, so the test and the step alone are no reason to.
+"""
+
+from collections.abc import Iterable
+
+from rewriter.ir.node import postorder
+from rewriter.ir.program import BREAK, Block, Comment, Copies, Loop, Merge, Statement
+from rewriter.ir.ranges import Ranges
+from rewriter.ir.skeleton import Rebuilder, comments_in, jumps_out, leading_phis, size_of, walk
+from rewriter.passes.clone import Cloner
+from rewriter.passes.cost import Costing
+from rewriter.passes.counting import Counted, counted_loops
+from rewriter.passes.propagate import propagate
+
+MOST_WORK = 4000  # trips times size: what is worth trying
+LARGEST_RESULT = 256
+LEAST_SAVING = 1 / 8
+
+
+def unroll(block: Block, costing: Costing) -> Block:
+    """Unrolls inner loops first, one level a call. Returns the same block if it unrolls nothing."""
+    unrolled: dict[object, Block] = {}
+    for loop, counted in reversed(list(counted_loops(block))):
+        has_changed = any(isinstance(x, Loop) and x.key in unrolled for x in walk([loop]))
+        if not has_changed and (straight := _unrolled_if_it_pays(loop, counted, costing)):
+            unrolled[loop.key] = straight
+    return _Replacer(unrolled).block(block) if unrolled else block
+
+
+def _unrolled_if_it_pays(loop: Loop, counted: Counted, costing: Costing) -> Block | None:
+    is_simple = len(list(jumps_out([*loop.body, *loop.step]))) == 1 and "dont_unroll" not in loop.attributes
+    if not is_simple or counted.trips * size_of([loop]) > MOST_WORK:
+        return None
+    carried = leading_phis(loop.body)
+    whole = [x for x in (*loop.body, *loop.step[:-1]) if not (isinstance(x, Merge) and x.phis[0] in carried)]
+    at = next(at for at, statement in enumerate(whole) if statement is counted.test)
+    one_trip = [*whole[:at], *counted.test.then, *whole[at + 1 :]]
+    straight, state = comments_in([loop]), counted.entry
+    for _ in range(counted.trips):
+        cloner = Cloner(one_trip)
+        cloner.values.update(state)
+        straight += cloner.block(one_trip)
+        state = {phi: cloner.value(counted.back[phi]) for phi in carried}
+    # The trip that fails the test keeps the loop's own leaves, which the code after it uses.
+    leaving = [x for x in (*whole[:at], *counted.test.otherwise) if x is not BREAK and not isinstance(x, Comment)]
+    straight += [Copies(state), Merge(tuple(carried)), *leaving]
+    folded = propagate(straight, Ranges())
+    upkeep = sum(map(costing.target.cost, postorder(counted.upkeep))) + costing.target.statement_cost("branch")
+    rolled = costing.total([Copies(counted.entry), loop]) - counted.trips * upkeep
+    pays = counted.trips == 1 or costing.total(folded) < rolled * (1 - LEAST_SAVING)
+    return straight if pays and size_of(folded) <= LARGEST_RESULT else None
+
+
+class _Replacer(Rebuilder):
+    def __init__(self, unrolled: dict[object, Block]) -> None:
+        super().__init__()
+        self._unrolled = unrolled
+
+    def statement(self, statement: Statement) -> Iterable[Statement]:
+        if isinstance(statement, Loop) and statement.key in self._unrolled:
+            return self._unrolled[statement.key]
+        return [self.inside(statement)]

@@ -1,0 +1,50 @@
+"""Runs the algebra over all the pure values of a block at once.
+
+A depth pre-pass and a colour pass must agree on each position, and few authors write `invariant`. So what
+flows into the position is improved first, and alone. It is then fixed, and the rest may reuse it.
+"""
+
+from typing import NamedTuple
+
+from rewriter.algebra.rounds import Effort, improve
+from rewriter.egraph.options import Pricing
+from rewriter.ir.node import RELAXED, Node, transformed
+from rewriter.ir.places import variable_of
+from rewriter.ir.program import Block, Function, Store
+from rewriter.ir.ranges import Ranges
+from rewriter.ir.skeleton import roots_of, walk, with_roots
+from rewriter.passes.flows import Flows
+from rewriter.rulebook.book import Rulebook
+
+
+class ImprovedBlock(NamedTuple):
+    block: Block
+    effort: Effort
+    moved_position: bool = False
+
+
+def improve_position(
+    function: Function, block: Block, rulebook: Rulebook, pricing: Pricing, ranges: Ranges
+) -> tuple[ImprovedBlock, list[tuple[Node, Node]]]:
+    """Also returns each part of the position, as a relaxed form and the fixed node that can stand in for it."""
+    stored = [variable_of(statement.place) for statement in walk(block) if isinstance(statement, Store)]
+    outputs = [variable.leaf for variable in stored if variable.is_position]
+    feeding = Flows({function: block}).slice_of(outputs) if outputs else set()
+    roots = [root for root in roots_of(block) if root in feeding]
+    if not roots:
+        return ImprovedBlock(block, Effort()), []
+    dag, saving, effort = improve(roots, rulebook, pricing, ranges)
+    if saving <= 0:  # the function may be left as written, so a mere respelling must not count
+        dag = dag._replace(roots=roots, forms={node: node for node in dag.forms})
+    fixed = transformed(dag.roots, lambda node: node.head.in_mode(node.mode & ~RELAXED)(*node.args))
+    forms = dag.after(fixed).forms
+    rebuilt = with_roots(block, lambda root: forms[root] if root in feeding else root, lambda x: forms.get(x, x))
+    reusable = [(loose, node) for loose, node in fixed.items() if loose is not node and not node.op.moves]
+    return ImprovedBlock(rebuilt, effort, saving > 0), reusable
+
+
+def improve_values(
+    block: Block, rulebook: Rulebook, pricing: Pricing, ranges: Ranges, reusable: list[tuple[Node, Node]]
+) -> ImprovedBlock:
+    dag, _, effort = improve(roots_of(block), rulebook, pricing, ranges, reusable)
+    return ImprovedBlock(with_roots(block, dag.forms.__getitem__, dag.forms.get), effort)

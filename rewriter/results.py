@@ -1,0 +1,51 @@
+"""What the API returns. Read the fields by name: later releases may add more."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Stats(NamedTuple):
+    """Costs are in the target's units."""
+
+    cost_before: float
+    cost_after: float
+    nodes: int
+    iterations: int
+    stop_reason: str
+
+
+class Simplified(NamedTuple):
+    text: str
+    expression: str
+    type: str
+    inputs: Mapping[str, str]
+    stats: Stats
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Note(NamedTuple):
+    """A function that was left as written, and why."""
+
+    function: str
+    cause: str  # "open macro", "unsupported" or "pragma"
+    message: str
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}: note: '{self.function}' is left as written: {self.message}"
+
+
+class Optimized(NamedTuple):
+    text: str
+    data: bytes  # the text, in the encoding that it came in
+    rewritten: list[str]  # functions, by name
+    unchanged: list[str]  # those that had nothing to gain
+    notes: list[Note]
+    stats: Stats
+
+    def __str__(self) -> str:
+        return self.text
