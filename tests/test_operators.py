@@ -405,3 +405,12 @@ def test_doubt_is_catching(text, mode):
     for doubt in (MAY_BE_NAN, MAY_BE_UNDEFINED):
         operands = [(Interval(-math.inf, math.inf, doubt),), (Interval(1.0, 2.0),)][: len(node.args)]
         assert all(interval.doubt == doubt for interval in range_of(node, operands))
+
+
+@pytest.mark.parametrize(
+    ("type_name", "x", "y"),
+    [("float16_t", 65504.0, 0.5), ("double", 1.7976931348623157e308, 1.411424726484892)],
+)
+def test_range_of_mod_allows_for_overflow(type_name, x, y):
+    (interval,) = range_of(declared("mod(a, b)", type_name), [(Interval(x, x),), (Interval(y, y),)])
+    assert interval.holds(-math.inf)

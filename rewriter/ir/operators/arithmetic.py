@@ -99,7 +99,9 @@ REM = Operator(
 def _mod_bounds(node: Node, x: Interval, y: Interval) -> Interval:
     if y.holds(0):
         return UNDEFINED
-    if intervals.fitted(intervals.divide(x, y), node.type).is_unbounded:
+    quotient = intervals.fitted(_quotient_bounds(node, x, y), node.type)
+    multiple = intervals.multiply(y, intervals.add(quotient, Interval(-1, 0)))
+    if intervals.fitted(multiple, node.type).is_unbounded:
         return EVERYTHING
     # The quotient can round across an integer, so the result strays by an error that grows with x.
     error = 2 * _DIVISION_ULPS * epsilon(node.type.bits) * (x.magnitude + y.magnitude)
