@@ -41,7 +41,8 @@ def optimize(
     from rewriter.shader_rewrite import ShaderRewrite
 
     if isinstance(shader, os.PathLike):
-        shader, filename = read_file(os.fspath(shader)), filename or os.fspath(shader)
+        path = os.fsdecode(shader)
+        shader, filename = read_file(path), filename or path
     data = shader.encode(errors="surrogateescape") if isinstance(shader, str) else shader
     source = Source(filename or "<shader>", decode(data))
     _check_is_glsl(source, data)

@@ -36,7 +36,8 @@ class Note(NamedTuple):
     column: int
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}: note: '{self.function}' is left as written: {self.message}"
+        place = f"{self.file}:{self.line}:{self.column}"
+        return f"{place}: note: '{self.function}' is left as written: {self.message}"
 
 
 class Optimized(NamedTuple):

@@ -9,8 +9,8 @@ from rewriter.errors import OptionError, did_you_mean
 from rewriter.ir.node import RELAXATIONS, RELAXED, STRICT, Node, transform
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.shuffle import normalise
-from rewriter.source import Source
 from rewriter.rulebook.book import Rulebook, load_rulebook
+from rewriter.source import Source
 from rewriter.targets.load import load_target
 from rewriter.targets.target import Target
 

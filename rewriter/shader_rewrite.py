@@ -61,7 +61,7 @@ class ShaderRewrite:
     def _lowered(self, assumptions: Sequence[Source]) -> list[Node]:
         lowering, conditions = self._shader.lowering, []
         for expression in map(parse_whole_expression, assumptions):
-            # One set of options may serve many shaders, so a condition on names that this one lacks says nothing.
+            # One set of options may serve many shaders, so a condition may be about names that this lacks.
             if all(isinstance(self._shader.scope.find(name), Node) for name in expression.names().values()):
                 try:
                     conditions.append(lowering.as_type(expression, lowering.value(expression), BOOL))

@@ -71,7 +71,7 @@ def test_bad_options(command, argv, complaint):
 
 def test_an_internal_error_is_not_a_traceback(command, monkeypatch):
     monkeypatch.delenv("REWRITER_DEBUG", raising=False)
-    monkeypatch.setattr("rewriter.api.improve", lambda *_: 1 / 0)
+    monkeypatch.setattr("rewriter.simplifier.improve", lambda *_: 1 / 0)
     run = command("simplify", "x")
     assert run.status == 3
     assert run.err.startswith("internal error: ZeroDivisionError")
@@ -85,7 +85,7 @@ def test_a_warm_start_imports_nothing_slow():
     process("simplify", "x + 0")
     run = process("simplify", "max(max(3,a),max(b,2))", PYTHONPROFILEIMPORTTIME="1")
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
-    assert "rewriter.api" in imported
+    assert "rewriter.simplifier" in imported
     assert imported.isdisjoint({"egglog", "pyparsing", "tomllib", "hypothesis", "dataclasses"})
 
 

@@ -66,7 +66,8 @@ def test_faults_are_located(question, column, message):
 
 
 def test_a_fault_shows_its_line_over_a_caret(command):
-    shown = "<stdin>:2:6: error: unknown function 'lenght'; did you mean 'length'?\n  \ta + lenght(u)\n  \t    ^\n"
+    shown = "<stdin>:2:6: error: unknown function 'lenght'; did you mean 'length'?\n"
+    shown += "  \ta + lenght(u)\n  \t    ^\n"
     assert command("simplify", "-", stdin=b"vec3 u;\n\ta + lenght(u)\n") == (2, "", shown)
 
 
@@ -99,6 +100,6 @@ def test_temporaries_avoid_the_names_in_the_question():
 
 
 def test_the_docstring_example():
-    results = doctest.testmod(rewriter.api)
+    results = doctest.testmod(rewriter.simplifier)
     assert results.attempted
     assert not results.failed

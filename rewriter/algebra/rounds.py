@@ -55,7 +55,7 @@ def improve(
     ranges: Ranges,
     reusable: Sequence[tuple[Node, Node]] = (),
 ) -> Improved:
-    """The same values, never at a higher price. `reusable` pairs forms with nodes that can stand in for them."""
+    """The same values, never at a higher price. `reusable` pairs forms with their stand-ins."""
 
     def tidied(dag: Dag) -> Dag:
         # Folding can reveal what must be protected, and so can dropping a clamp.

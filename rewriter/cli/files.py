@@ -18,7 +18,9 @@ def files_under(folder: str, leaving_out: str) -> list[str]:
     found = []
     for parent, folders, names in os.walk(folder):
         inside = (name for name in folders if not name.startswith("."))
-        folders[:] = [x for x in inside if os.path.realpath(os.path.join(parent, x)) != os.path.realpath(leaving_out)]
+        folders[:] = [
+            x for x in inside if os.path.realpath(os.path.join(parent, x)) != os.path.realpath(leaving_out)
+        ]
         found += [os.path.join(parent, name) for name in names if not name.startswith(".")]
     return sorted(found)
 

@@ -26,7 +26,9 @@ def run(argv: Sequence[str]) -> int:
     args = parser.parse_with_expressions(argv)
     options = optimiser_options(args) | {
         "stage": args.stage,
-        "defines": {name: value if equals else "1" for name, equals, value in (x.partition("=") for x in args.D)},
+        "defines": {
+            name: value if equals else "1" for name, equals, value in (x.partition("=") for x in args.D)
+        },
         "undefines": args.U,
         "include_dirs": args.I,
         "prelude": args.prelude,
@@ -41,7 +43,10 @@ def run(argv: Sequence[str]) -> int:
     result = _optimized(data, "<stdin>" if is_stdin else args.input, options)
     if args.output and args.output != "-":
         into_folder = os.path.isdir(args.output) and not is_stdin
-        write_file(os.path.join(args.output, os.path.basename(args.input)) if into_folder else args.output, result.data)
+        write_file(
+            os.path.join(args.output, os.path.basename(args.input)) if into_folder else args.output,
+            result.data,
+        )
     elif not args.json:
         sys.stdout.buffer.write(result.data)
     if args.json:
@@ -94,7 +99,9 @@ def _folder(args: argparse.Namespace, options: dict[str, Any]) -> int:
         except Exception as error:
             status, failures[name] = max(status, report(error, path)), str(error)
     if args.json:
-        print_json({"files": {name: _summary(result) for name, result in results.items()}, "errors": failures})
+        print_json(
+            {"files": {name: _summary(result) for name, result in results.items()}, "errors": failures}
+        )
     if args.stats:
         print(f"shaders: {len(results)} done, {len(failures)} failed", file=sys.stderr)
         _print_totals(list(results.values()))
@@ -125,4 +132,8 @@ def _print_totals(results: Sequence[Optimized]) -> None:
     causes = Counter(note.cause for result in results for note in result.notes)
     rewritten, unchanged = sum(len(x.rewritten) for x in results), sum(len(x.unchanged) for x in results)
     by_cause = f" ({', '.join(f'{count} {cause}' for cause, count in causes.items())})" if causes else ""
-    print(f"functions: {rewritten} rewritten, {unchanged} unchanged, {causes.total()} left as written{by_cause}", file=sys.stderr)
+    print(
+        f"functions: {rewritten} rewritten, {unchanged} unchanged,",
+        f"{causes.total()} left as written{by_cause}",
+        file=sys.stderr,
+    )

@@ -18,7 +18,9 @@ _EXAMPLES = """examples:
 
 def run(argv: Sequence[str]) -> int:
     parser = Parser("rewriter simplify", f"{SUMMARY[0].upper()}{SUMMARY[1:]}.", _EXAMPLES)
-    parser.add_argument("text", metavar="TEXT", help="any statements, then an expression; - for standard input")
+    parser.add_argument(
+        "text", metavar="TEXT", help="any statements, then an expression; - for standard input"
+    )
     add_optimiser_options(parser)
     args = parser.parse_with_expressions(argv)
     text, name = (decode(sys.stdin.buffer.read()), "<stdin>") if args.text == "-" else (args.text, "<text>")

@@ -121,7 +121,9 @@ class Problem:
     def _roles(self, addend: Node) -> list[int]:
         if addend in self._addend_roles:
             return self._addend_roles[addend]
-        roles = self._addend_roles[addend] = [_SUBTRACTED, _VALUE] if self._has(addend, _is_negation) else [_VALUE]
+        roles = self._addend_roles[addend] = (
+            [_SUBTRACTED, _VALUE] if self._has(addend, _is_negation) else [_VALUE]
+        )
         if self._target.fuses(addend.type) and (
             self._has(addend, _is_product)
             or any(x.op is NEG and self._has(x.args[0], _is_product) for x in self._forms(addend))

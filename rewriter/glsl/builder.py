@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from rewriter.errors import did_you_mean
 from rewriter.glsl import constructors
 from rewriter.glsl.conversions import Mismatch, converted, converts_implicitly, listed_types, rank
-from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.literals import read_literal
+from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.type_names import TYPES, type_name
 from rewriter.ir.aggregates import part
 from rewriter.ir.fold import fold

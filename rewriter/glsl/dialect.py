@@ -5,8 +5,8 @@ from typing import NamedTuple
 from rewriter.ir.node import Node
 from rewriter.ir.operators.logic import AND, OR, SELECT, XOR
 
-STAGES = ("vert", "tesc", "tese", "geom", "frag", "comp", "task", "mesh")
-STAGES += ("rgen", "rint", "rahit", "rchit", "rmiss", "rcall")
+_RAY_STAGES = ("rgen", "rint", "rahit", "rchit", "rmiss", "rcall")
+STAGES = ("vert", "tesc", "tese", "geom", "frag", "comp", "task", "mesh", *_RAY_STAGES)
 
 # The first desktop and ES versions that have each operator, where 1.10 and ES 1.00 lack it.
 _SINCE = {
@@ -52,6 +52,8 @@ class Dialect(NamedTuple):
         op = node.op
         if op is SELECT and node.args[0].type.is_vector:
             return self.since(130, 300) if node.type.kind == "float" else self.since(450, 310)
-        if (op in (AND, OR, XOR) and node.type.is_vector) or (op.name in _FOR_INTEGERS_LATER and node.type.is_integer):
+        if (op in (AND, OR, XOR) and node.type.is_vector) or (
+            op.name in _FOR_INTEGERS_LATER and node.type.is_integer
+        ):
             return self.since(130, 300)
         return self.since(*_SINCE.get(op.name, (0, 0)))

@@ -74,7 +74,9 @@ class Machine:
             case Merge():
                 self.state.update({phi.detail: self._copied[phi] for phi in statement.phis})
             case If():
-                return self._block(statement.then if self._value(statement.condition)[0] else statement.otherwise)
+                return self._block(
+                    statement.then if self._value(statement.condition)[0] else statement.otherwise
+                )
             case Loop():
                 return self._loop(statement)
             case Switch():
@@ -95,7 +97,9 @@ class Machine:
         raise OutOfSteps
 
     def _switch(self, switch: Switch) -> Jump | Return | None:
-        starts = {label and label.value[0]: at for at, case in enumerate(switch.cases) for label in case.labels}
+        starts = {
+            label and label.value[0]: at for at, case in enumerate(switch.cases) for label in case.labels
+        }
         start = starts.get(self._value(switch.selector)[0], starts[None])
         exit_ = self._block([statement for case in switch.cases[start:] for statement in case.body])
         return None if exit_ == BREAK else exit_
@@ -134,7 +138,11 @@ class Machine:
                 for component, x in zip(step.detail, value):
                     whole[component] = x
             else:
-                at = step.detail if step.op is MEMBER else self._value(step.args[1])[0] % step.args[0].type.length
+                at = (
+                    step.detail
+                    if step.op is MEMBER
+                    else self._value(step.args[1])[0] % step.args[0].type.length
+                )
                 if step.args[0].type.is_numeric:
                     whole[at * len(value) : (at + 1) * len(value)] = value
                 else:

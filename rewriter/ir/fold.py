@@ -34,7 +34,9 @@ def fold_regrouped(node: Node) -> Node | None:
     bits = working_bits(node)
     for result, *operands in zip(folded.value, *(arg.value for arg in node.args)):
         held = round_float(result, bits)
-        underflows = node.op in (MUL, DIV, POW, EXP, EXP2) and abs(held) < SMALLEST_NORMAL[bits] and all(operands)
+        underflows = (
+            node.op in (MUL, DIV, POW, EXP, EXP2) and abs(held) < SMALLEST_NORMAL[bits] and all(operands)
+        )
         if math.isinf(held) or underflows or (node.op is ADD and _swallows_addend(held, *operands)):
             return None
     return folded

@@ -182,5 +182,7 @@ class Return(NamedTuple):
 
 BREAK, CONTINUE = Jump("break"), Jump("continue")
 
-Statement: TypeAlias = Name | Comment | Load | Store | Call | Copies | Merge | If | Loop | Switch | Jump | Return
+Statement: TypeAlias = (
+    Name | Comment | Load | Store | Call | Copies | Merge | If | Loop | Switch | Jump | Return
+)
 Block: TypeAlias = Sequence[Statement]

@@ -112,4 +112,6 @@ def _reassembled(node: Node) -> Node | None:
     first = node.args[0]
     if first.op not in (INDEX, MEMBER) or first.args[0].type != node.type:
         return None
-    return first.args[0] if all(piece is part(first.args[0], at) for at, piece in enumerate(node.args)) else None
+    return (
+        first.args[0] if all(piece is part(first.args[0], at) for at, piece in enumerate(node.args)) else None
+    )

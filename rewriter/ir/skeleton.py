@@ -45,7 +45,9 @@ def with_blocks(statement: Statement, blocks: Sequence[Block]) -> Statement:
         case Loop():
             return statement._replace(body=blocks[0], step=blocks[1])
         case Switch():
-            return statement._replace(cases=tuple(Case(x.labels, body) for x, body in zip(statement.cases, blocks)))
+            return statement._replace(
+                cases=tuple(Case(x.labels, body) for x, body in zip(statement.cases, blocks))
+            )
     return statement
 
 
@@ -72,7 +74,11 @@ def places_of(statement: Statement) -> list[Node]:
 
 def written_places(statement: Statement) -> list[Node]:
     if isinstance(statement, Call):
-        return [arg for arg, direction in zip(statement.args, statement.directions) if direction not in (IN, BY_NAME)]
+        return [
+            arg
+            for arg, direction in zip(statement.args, statement.directions)
+            if direction not in (IN, BY_NAME)
+        ]
     return [statement.place] if isinstance(statement, Store) else []
 
 
@@ -122,7 +128,11 @@ def size_of(block: Block) -> int:
 
 def comments_in(block: Iterable[Statement]) -> list[Statement]:
     """What is left of code that is removed."""
-    return [Comment(statement.text) for statement in walk(block) if isinstance(statement, Comment) and statement.text]
+    return [
+        Comment(statement.text)
+        for statement in walk(block)
+        if isinstance(statement, Comment) and statement.text
+    ]
 
 
 def jumps_out(block: Block, in_switch: bool = False) -> Iterator[Jump]:
@@ -135,7 +145,9 @@ def jumps_out(block: Block, in_switch: bool = False) -> Iterator[Jump]:
                 yield from jumps_out(inner, in_switch or isinstance(statement, Switch))
 
 
-def with_values(statement: Statement, value: Callable[[Node], Node], place: Callable[[Node], Node]) -> Statement:
+def with_values(
+    statement: Statement, value: Callable[[Node], Node], place: Callable[[Node], Node]
+) -> Statement:
     """The statement with its own operands and places changed."""
     match statement:
         case Name():
@@ -145,7 +157,9 @@ def with_values(statement: Statement, value: Callable[[Node], Node], place: Call
         case Store():
             return Store(place(statement.place), value(statement.value))
         case Call():
-            args = (value(x) if way == IN else place(x) for x, way in zip(statement.args, statement.directions))
+            args = (
+                value(x) if way == IN else place(x) for x, way in zip(statement.args, statement.directions)
+            )
             return statement._replace(args=tuple(args))
         case Copies():
             return Copies({phi: value(copied) for phi, copied in statement.values.items()})
@@ -197,7 +211,9 @@ class Rebuilder:
             self.values.popitem()
 
 
-def with_roots(block: Block, changed: Callable[[Node], Node], named: Callable[[Node], Node | None]) -> list[Statement]:
+def with_roots(
+    block: Block, changed: Callable[[Node], Node], named: Callable[[Node], Node | None]
+) -> list[Statement]:
     """The block with each operand replaced. A `Name` follows `named`, and goes if its value has."""
 
     def place(node: Node) -> Node:

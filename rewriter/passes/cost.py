@@ -11,7 +11,20 @@ from rewriter.ir.node import Node, apply, postorder
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import INDEX, UNSET
 from rewriter.ir.places import is_dynamic, steps_of, variable_of
-from rewriter.ir.program import BUFFER, SHARED, Block, Call, Function, If, Load, Loop, Merge, Statement, Store, Switch
+from rewriter.ir.program import (
+    BUFFER,
+    SHARED,
+    Block,
+    Call,
+    Function,
+    If,
+    Load,
+    Loop,
+    Merge,
+    Statement,
+    Store,
+    Switch,
+)
 from rewriter.ir.skeleton import blocks_of, operands_of, results_of, roots_of, walk
 from rewriter.ir.strictness import without_relaxations
 from rewriter.passes.counting import counted_loops
@@ -26,7 +39,9 @@ class Cost(NamedTuple):
     calls: Mapping[Function, int]  # how often it calls each of the author's functions
 
     def total(self, callees: Mapping[Function, float]) -> float:
-        return round(self.own + sum(count * callees.get(callee, 0) for callee, count in self.calls.items()), 6)
+        return round(
+            self.own + sum(count * callees.get(callee, 0) for callee, count in self.calls.items()), 6
+        )
 
 
 def trip_counts(block: Block) -> dict[object, int]:
@@ -78,7 +93,7 @@ class Costing:
         return skeleton._replace(own=skeleton.own + choices + self._trees(written, trips) - fusion)
 
     def _trees(self, block: Block, trips: Mapping[object, int]) -> float:
-        weights, tree = leaf_weights(block, trips), {}
+        weights, tree = leaf_weights(block, trips), dict[Node, float]()
         operands = [operand for statement, _ in weighted(block, trips) for operand in operands_of(statement)]
         for node in postorder(operands):
             weights[node] = max((weights[arg] for arg in node.args), default=weights.get(node, 1))
@@ -112,7 +127,9 @@ def _kind_of(statement: Statement) -> str | None:
         return "branch"
     if isinstance(statement, Call):
         return statement.callee.kind
-    if not isinstance(statement, Load | Store) or (isinstance(statement, Store) and statement.value.op is UNSET):
+    if not isinstance(statement, Load | Store) or (
+        isinstance(statement, Store) and statement.value.op is UNSET
+    ):
         return None
     if variable_of(statement.place).storage in (SHARED, BUFFER) or is_dynamic(statement.place):
         return "memory"

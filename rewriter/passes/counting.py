@@ -47,7 +47,12 @@ def _counted(loop: Loop, entry: Mapping[Node, Node]) -> Counted | None:
             if leaf in at_step:
                 pending.append(at_step[leaf])
             elif leaf.op is VARIABLE and leaf not in counters:
-                if leaf not in carried or leaf not in back or leaf not in entry or not entry[leaf].is_constant:
+                if (
+                    leaf not in carried
+                    or leaf not in back
+                    or leaf not in entry
+                    or not entry[leaf].is_constant
+                ):
                     return None
                 counters.append(leaf)
                 pending.append(back[leaf])

@@ -49,7 +49,9 @@ def _must_run(statement: Statement) -> bool:
         return statement.callee.effects.must_run or bool(written_places(statement))
     if isinstance(statement, Store):
         return variable_of(statement.place).storage != LOCAL
-    return isinstance(statement, Return) or (isinstance(statement, Load) and variable_of(statement.place).is_volatile)
+    return isinstance(statement, Return) or (
+        isinstance(statement, Load) and variable_of(statement.place).is_volatile
+    )
 
 
 class _Liveness:

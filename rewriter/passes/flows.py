@@ -5,7 +5,20 @@ from collections.abc import Iterable, Mapping
 
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.places import indices_of, variable_of
-from rewriter.ir.program import IN, Block, Call, Copies, Function, If, Load, Loop, Return, Statement, Store, Switch
+from rewriter.ir.program import (
+    IN,
+    Block,
+    Call,
+    Copies,
+    Function,
+    If,
+    Load,
+    Loop,
+    Return,
+    Statement,
+    Store,
+    Switch,
+)
 from rewriter.ir.skeleton import blocks_of, jumps_out, operands_of, walk, written_places
 
 
@@ -41,7 +54,9 @@ class Flows:
                 self.deciders[leaf] += conditions
             deciding = operands_of(statement) if isinstance(statement, If | Switch) else []
             if isinstance(statement, Loop):
-                deciding = [x.condition for x in walk([statement]) if isinstance(x, If) and any(jumps_out([x]))]
+                deciding = [
+                    x.condition for x in walk([statement]) if isinstance(x, If) and any(jumps_out([x]))
+                ]
             for inner in blocks_of(statement):
                 self._add_block(inner, function, (*conditions, *deciding))
 
@@ -58,9 +73,15 @@ def _edges(statement: Statement, function: Function) -> Iterable[tuple[Node, lis
             yield function.returns.leaf, [statement.value]
         case Call():
             callee = statement.callee
-            given = [arg if way == IN else variable_of(arg).leaf for arg, way in zip(statement.args, statement.directions)]
+            given = [
+                arg if way == IN else variable_of(arg).leaf
+                for arg, way in zip(statement.args, statement.directions)
+            ]
             if callee.body is None:
-                outputs = [statement.result, *(variable_of(place).leaf for place in written_places(statement))]
+                outputs = [
+                    statement.result,
+                    *(variable_of(place).leaf for place in written_places(statement)),
+                ]
                 yield from ((leaf, given) for leaf in outputs if leaf)
                 return
             for parameter, way, arg in zip(callee.parameters, statement.directions, given):

@@ -1,6 +1,6 @@
 """Replaces a short branch that only chooses values.
 
-    if (p) { x = a * b; } else { x = c; }   ->   x = p ? a * b : c;
+if (p) { x = a * b; } else { x = c; }   ->   x = p ? a * b : c;
 """
 
 from collections.abc import Iterable

@@ -47,7 +47,8 @@ def _returns(block: Block) -> bool:
 
 def _always_returns(block: Block) -> bool:
     return any(
-        isinstance(x, Return) or (isinstance(x, If) and _always_returns(x.then) and _always_returns(x.otherwise))
+        isinstance(x, Return)
+        or (isinstance(x, If) and _always_returns(x.then) and _always_returns(x.otherwise))
         for x in block
     )
 
@@ -64,7 +65,9 @@ def _without_returns(block: Block, phi: Node | None) -> list[Statement] | None:
         arms, rest = (statement.then, statement.otherwise), block[at + 1 :]
         if rest and not any(map(_always_returns, arms)):
             return None
-        then, otherwise = (_without_returns(arm if _always_returns(arm) else [*arm, *rest], phi) for arm in arms)
+        then, otherwise = (
+            _without_returns(arm if _always_returns(arm) else [*arm, *rest], phi) for arm in arms
+        )
         if then is None or otherwise is None:
             return None
         return [*block[:at], statement._replace(then=then, otherwise=otherwise)]

@@ -28,4 +28,7 @@ def localise(block: Block) -> Block:
     if not initial:
         return block
     locals_ = {variable: variable.version(LOCAL) for variable in initial}
-    return [*(Store(locals_[x].leaf, value) for x, value in initial.items()), *Relocator(locals_).block(block)]
+    return [
+        *(Store(locals_[x].leaf, value) for x, value in initial.items()),
+        *Relocator(locals_).block(block),
+    ]

@@ -12,12 +12,12 @@ from rewriter.ir.skeleton import roots_of, size_of
 from rewriter.passes.cost import Cost, Costing, leaf_weights, trip_counts
 from rewriter.passes.dead_code import remove_dead_code
 from rewriter.passes.effects import callees_first, effects_of
-from rewriter.passes.protect import protect_flows
 from rewriter.passes.if_to_select import if_to_select
 from rewriter.passes.inline import inline
 from rewriter.passes.localise import localise
 from rewriter.passes.promote import promote
 from rewriter.passes.propagate import propagate
+from rewriter.passes.protect import protect_flows
 from rewriter.passes.reuse import reuse
 from rewriter.passes.split_aggregates import split_aggregates
 from rewriter.passes.unroll import unroll
@@ -42,12 +42,14 @@ class Pipeline:
         self._settings, self._ranges = settings, ranges
 
     def prepare(self, written: Mapping[Function, Block], all_precise: bool = False) -> dict[Function, Cost]:
-        """Gives each function its effects and a tidied body. Returns their costs as written, callees first."""
+        """Sets each function's effects and tidied body. Returns their costs as written, callees first."""
         bodies: dict[Function, Block] = {}
         for function in callees_first(written):
             function.body = bodies[function] = self.tidy(written[function])
             function.effects = effects_of(function.body)
-        costs = {function: self.costing.as_written(written[function], body) for function, body in bodies.items()}
+        costs = {
+            function: self.costing.as_written(written[function], body) for function, body in bodies.items()
+        }
         for function, body in protect_flows(bodies, self._ranges, all_precise).items():
             function.body = body
         return costs

@@ -71,7 +71,9 @@ def _replaced(whole: Node, steps: Sequence[Node], value: Node) -> Node:
     step = steps[0]
     if whole.type.is_vector:
         lanes = lanes_of(whole)
-        for component, lane in zip(step.detail if step.op is SWIZZLE else [position_of(step)], lanes_of(value)):
+        for component, lane in zip(
+            step.detail if step.op is SWIZZLE else step.args[1].value, lanes_of(value)
+        ):
             if 0 <= component < len(lanes):
                 lanes[component] = lane
         return gather(lanes)
@@ -83,7 +85,9 @@ def _replaced(whole: Node, steps: Sequence[Node], value: Node) -> Node:
 
 
 def _name_of_part(variable: Variable, steps: Sequence[Node]) -> Variable:
-    words = ("".join("xyzw"[at] for at in x.detail) if x.op is SWIZZLE else str(position_of(x)) for x in steps)
+    words = (
+        "".join("xyzw"[at] for at in x.detail) if x.op is SWIZZLE else str(position_of(x)) for x in steps
+    )
     return Variable("_".join([variable.name, *words]), steps[-1].type, RESULT, variable.precision)
 
 

@@ -57,11 +57,15 @@ def _joined(flows: Iterable[_Flow | None]) -> _Flow | None:
     return joined
 
 
-def _keeping_phis(flow: _Flow | None, phis: Iterable[Node], unchanged: Container[Node | None]) -> _Flow | None:
+def _keeping_phis(
+    flow: _Flow | None, phis: Iterable[Node], unchanged: Container[Node | None]
+) -> _Flow | None:
     """What a loop's body computes leaves it through a phi, so that the work stays in the body."""
     if flow is None:
         return None
-    return flow | {phi: None for phi in phis if (x := flow.get(phi)) and not x.is_constant and x not in unchanged}
+    return flow | {
+        phi: None for phi in phis if (x := flow.get(phi)) and not x.is_constant and x not in unchanged
+    }
 
 
 def _without_final_break(block: Sequence[Statement]) -> list[Statement] | None:
@@ -163,7 +167,9 @@ class _Propagator(Rebuilder):
             self._flow, self._breaks, self._continues = entry | dict.fromkeys(carried) | assumed, [], []
             body = self.block(loop.body)
             unchanged = {self.values[phi] for phi in carried}
-            self._flow = _keeping_phis(_joined([self._flow, *self._continues]), leading_phis(loop.step), unchanged)
+            self._flow = _keeping_phis(
+                _joined([self._flow, *self._continues]), leading_phis(loop.step), unchanged
+            )
             step = self.block(loop.step)
             back = self._flow
             wrong = [phi for phi, value in assumed.items() if back is not None and back.get(phi) is not value]

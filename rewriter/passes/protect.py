@@ -17,7 +17,9 @@ from rewriter.ir.strictness import INSPECTED, PLAINLY, PRECISELY, protect, wante
 from rewriter.passes.flows import Flows
 
 
-def protect_flows(bodies: Mapping[Function, Block], ranges: Ranges, all_precise: bool) -> dict[Function, Block]:
+def protect_flows(
+    bodies: Mapping[Function, Block], ranges: Ranges, all_precise: bool
+) -> dict[Function, Block]:
     demanded = _demanded(bodies)
     if all_precise:
         demanded[PRECISELY] = {root for body in bodies.values() for root in roots_of(body)}
@@ -48,18 +50,24 @@ def _demanded(bodies: Mapping[Function, Block]) -> dict[int, set[Node]]:
     flows = Flows(bodies)
     statements = [statement for body in bodies.values() for statement in walk(body)]
     written = [variable_of(place) for statement in statements for place in written_places(statement)]
-    precise = [x.leaf for x in (*written, *(x for f in bodies for x in (f.returns, *f.parameters))) if x.is_precise]
+    precise = [
+        x.leaf for x in (*written, *(x for f in bodies for x in (f.returns, *f.parameters))) if x.is_precise
+    ]
     demanded = {PRECISELY: flows.slice_of(precise)}
     unseen = [x for x in statements if isinstance(x, Call) and x.callee.inspects_arguments]
     pending = {
         PLAINLY: [root for body in bodies.values() for root in roots_of(body)],
-        INSPECTED: [x if way == IN else variable_of(x).leaf for c in unseen for x, way in zip(c.args, c.directions)],
+        INSPECTED: [
+            x if way == IN else variable_of(x).leaf for c in unseen for x, way in zip(c.args, c.directions)
+        ],
     }
     while pending:
         reason, roots = pending.popitem()
         if reason != PLAINLY:
             demanded.setdefault(reason, set()).update(roots)
         for leaf, why in wanted_leaves(roots, reason):
-            if new := [source for source in flows.sources.get(leaf, ()) if source not in demanded.get(why, ())]:
+            if new := [
+                source for source in flows.sources.get(leaf, ()) if source not in demanded.get(why, ())
+            ]:
                 pending.setdefault(why, []).extend(new)
     return demanded

@@ -11,7 +11,21 @@ from rewriter.ir.aggregates import part, unset
 from rewriter.ir.node import Node
 from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.places import may_overlap, variable_of
-from rewriter.ir.program import IN, LOCAL, Block, Call, Comment, Copies, Load, Loop, Merge, Name, Statement, Store, Switch
+from rewriter.ir.program import (
+    IN,
+    LOCAL,
+    Block,
+    Call,
+    Comment,
+    Copies,
+    Load,
+    Loop,
+    Merge,
+    Name,
+    Statement,
+    Store,
+    Switch,
+)
 from rewriter.ir.skeleton import Rebuilder, blocks_of, walk, with_blocks, written_places
 
 _REMEMBERED_PLACES = 128  # every store is compared with each of them
@@ -75,7 +89,9 @@ class _Reuser(Rebuilder):
             written = written_places(statement)
             effects = statement.callee.effects if isinstance(statement, Call) else None
             for place in list(self._memory) if written or effects else ():
-                if any(may_overlap(place, x) for x in written) or (effects and effects.may_write(variable_of(place))):
+                if any(may_overlap(place, x) for x in written) or (
+                    effects and effects.may_write(variable_of(place))
+                ):
                     del self._memory[place]
 
 

@@ -31,7 +31,11 @@ def _splittable(block: Block) -> list[Variable]:
     for statement in walk(block):
         for place in places_of(statement):
             variable, steps = variable_of(place), steps_of(place)
-            if variable.storage == LOCAL and variable.type.members and 0 < len(part_types(variable.type)) <= MOST_PARTS:
+            if (
+                variable.storage == LOCAL
+                and variable.type.members
+                and 0 < len(part_types(variable.type)) <= MOST_PARTS
+            ):
                 can_split = position_of(steps[0]) is not None if steps else not isinstance(statement, Call)
                 verdicts[variable] = verdicts.get(variable, True) and can_split
     return [variable for variable, can_split in verdicts.items() if can_split]
@@ -42,7 +46,9 @@ def _parts_of(whole: Variable) -> list[Variable]:
     for at, type_ in enumerate(part_types(whole.type)):
         is_struct = whole.type.kind == "struct"
         name = whole.type.members[at][0] if is_struct else str(at)
-        piece = Variable(f"{whole.name}_{name}", type_, LOCAL, whole.type.precisions[at] if is_struct else whole.precision)
+        piece = Variable(
+            f"{whole.name}_{name}", type_, LOCAL, whole.type.precisions[at] if is_struct else whole.precision
+        )
         piece.is_precise = whole.is_precise
         parts.append(piece)
     return parts
@@ -62,7 +68,9 @@ class _Splitter(Rebuilder):
             stores = [Store(piece.leaf, normalise(part(value, at))) for at, piece in enumerate(parts)]
             return [Name(statement.place.detail, value), *stores]
         loads = [Load(result(piece.type, piece.precision), piece.leaf) for piece in parts]
-        self.values[statement.result] = apply(CONSTRUCT, statement.result.type, *(load.result for load in loads))
+        self.values[statement.result] = apply(
+            CONSTRUCT, statement.result.type, *(load.result for load in loads)
+        )
         return loads
 
     def place(self, place: Node) -> Node:

@@ -46,10 +46,14 @@ def _unrolled_if_it_pays(loop: Loop, counted: Counted, costing: Costing) -> Bloc
         straight += cloner.block(one_trip)
         state = {phi: cloner.value(counted.back[phi]) for phi in carried}
     # The trip that fails the test keeps the loop's own leaves, which the code after it uses.
-    leaving = [x for x in (*whole[:at], *counted.test.otherwise) if x is not BREAK and not isinstance(x, Comment)]
+    leaving = [
+        x for x in (*whole[:at], *counted.test.otherwise) if x is not BREAK and not isinstance(x, Comment)
+    ]
     straight += [Copies(state), Merge(tuple(carried)), *leaving]
     folded = propagate(straight, Ranges())
-    upkeep = sum(map(costing.target.cost, postorder(counted.upkeep))) + costing.target.statement_cost("branch")
+    upkeep = sum(map(costing.target.cost, postorder(counted.upkeep))) + costing.target.statement_cost(
+        "branch"
+    )
     rolled = costing.total([Copies(counted.entry), loop]) - counted.trips * upkeep
     pays = counted.trips == 1 or costing.total(folded) < rolled * (1 - LEAST_SAVING)
     return straight if pays and size_of(folded) <= LARGEST_RESULT else None

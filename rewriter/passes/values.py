@@ -26,7 +26,7 @@ class ImprovedBlock(NamedTuple):
 def improve_position(
     function: Function, block: Block, rulebook: Rulebook, pricing: Pricing, ranges: Ranges
 ) -> tuple[ImprovedBlock, list[tuple[Node, Node]]]:
-    """Also returns each part of the position, as a relaxed form and the fixed node that can stand in for it."""
+    """Also returns each part of the position, as a relaxed form with its fixed stand-in."""
     stored = [variable_of(statement.place) for statement in walk(block) if isinstance(statement, Store)]
     outputs = [variable.leaf for variable in stored if variable.is_position]
     feeding = Flows({function: block}).slice_of(outputs) if outputs else set()
@@ -38,7 +38,9 @@ def improve_position(
         dag = dag._replace(roots=roots, forms={node: node for node in dag.forms})
     fixed = transformed(dag.roots, lambda node: node.head.in_mode(node.mode & ~RELAXED)(*node.args))
     forms = dag.after(fixed).forms
-    rebuilt = with_roots(block, lambda root: forms[root] if root in feeding else root, lambda x: forms.get(x, x))
+    rebuilt = with_roots(
+        block, lambda root: forms[root] if root in feeding else root, lambda x: forms.get(x, x)
+    )
     reusable = [(loose, node) for loose, node in fixed.items() if loose is not node and not node.op.moves]
     return ImprovedBlock(rebuilt, effort, saving > 0), reusable
 

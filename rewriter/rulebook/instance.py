@@ -5,7 +5,6 @@ from functools import cached_property, lru_cache
 
 from rewriter.errors import SourceError
 from rewriter.glsl.syntax.expressions import Expression
-from rewriter.rulebook.lower import lower_expression
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.fold import fold
 from rewriter.ir.node import DOMAIN, Node, Symbol, postorder, variable
@@ -14,6 +13,7 @@ from rewriter.ir.operators.logic import AND
 from rewriter.ir.operators.structure import SPLAT
 from rewriter.ir.types import Type
 from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, ConditionBuilder, PatternBuilder
+from rewriter.rulebook.lower import lower_expression
 from rewriter.rulebook.rule import Rule, Span
 
 

@@ -13,10 +13,19 @@ from rewriter.glsl.conversions import Mismatch
 from rewriter.ir.program import ACTS, BY_NAME, IN, OBSERVES, OUT, PURE, RESULT, Effects, Function, Variable
 from rewriter.ir.types import BOOL, FLOAT, INT, UINT, VOID, Type
 
-_HANDLE = r"([iu]|[iu]64|f16)?(sampler|texture|image)(1D|2DRect|2D|3D|Cube|Buffer|ExternalOES)(MS)?(Array)?(Shadow)?"
-_OTHER_HANDLES = r"[iu]?subpassInput(MS)?|sampler(Shadow)?|atomic_uint|accelerationStructure(EXT|NV)|rayQueryEXT"
+_SHAPE = r"(1D|2DRect|2D|3D|Cube|Buffer|ExternalOES)(MS)?(Array)?(Shadow)?"
+_HANDLE = rf"([iu]|[iu]64|f16)?(sampler|texture|image){_SHAPE}"
+_OTHER_HANDLES = (
+    r"[iu]?subpassInput(MS)?|sampler(Shadow)?|atomic_uint|accelerationStructure(EXT|NV)|rayQueryEXT"
+)
 _DIMENSIONS = {"1D": 1, "Buffer": 1, "3D": 3}
-_TEXEL_ELEMENTS = {"i": INT, "u": UINT, "i64": Type("int", 64), "u64": Type("uint", 64), "f16": Type("float", 16)}
+_TEXEL_ELEMENTS = {
+    "i": INT,
+    "u": UINT,
+    "i64": Type("int", 64),
+    "u64": Type("uint", 64),
+    "f16": Type("float", 16),
+}
 _VENDOR = "(?:EXT|ARB|OES|NV|AMD|KHR)?"
 
 _Result = Type | Callable[[Sequence[Type]], Type]
@@ -75,7 +84,7 @@ _LOOKUP = "(?:Proj)?(?:Lod|Grad)?(?:Offset)?(?:Clamp)?"
 _RAY_QUERY = "rayQueryGet(?:Intersection)?"
 _FAMILIES = [
     Family(f"texture(?:[123]D|Cube|2DRect|[12]DArray)?{_LOOKUP}{_VENDOR}", _sampled, PURE, "texture"),
-    Family(f"texelFetch(?:Offset)?|textureGather(?:Offsets?)?", _texel, PURE, "texture"),
+    Family("texelFetch(?:Offset)?|textureGather(?:Offsets?)?", _texel, PURE, "texture"),
     Family("shadow2D(?:Proj)?EXT", FLOAT, PURE, "texture"),
     Family(f"shadow(?:[12]D|2DRect){_LOOKUP}(?:ARB)?", FLOAT.shaped(4), PURE, "texture"),
     Family("sparseTexture(?:Lod)?(?:Clamp)?ARB|sparseTexelFetchARB", INT, PURE, "texture"),
@@ -97,11 +106,18 @@ _FAMILIES = [
     Family("ftransform", FLOAT.shaped(4), PURE),
     *(Family(f"noise{rows}", FLOAT.shaped(rows), PURE) for rows in (1, 2, 3, 4)),
     Family(r"(?:control)?[bB]arrier|(?:group|subgroup)?[mM]emoryBarrier\w*|subgroupBarrier", VOID, ACTS),
-    Family(f"Emit(?:Stream)?Vertex|End(?:Stream)?Primitive|(?:begin|end)InvocationInterlock{_VENDOR}", VOID, ACTS),
+    Family(
+        f"Emit(?:Stream)?Vertex|End(?:Stream)?Primitive|(?:begin|end)InvocationInterlock{_VENDOR}", VOID, ACTS
+    ),
     Family("SetMeshOutputsEXT|EmitMeshTasksEXT|debugPrintfEXT", VOID, ACTS),
     Family("trace(?:RayEXT|NV)|executeCallable(?:EXT|NV)|(?:ignoreIntersection|terminateRay)NV", VOID, ACTS),
     Family("reportIntersection(?:EXT|NV)|helperInvocationEXT", BOOL, ACTS),
-    Family("rayQuery(?:Initialize|Terminate|(?:Generate|Confirm)Intersection)EXT", VOID, ACTS, places=_FIRST_BY_NAME),
+    Family(
+        "rayQuery(?:Initialize|Terminate|(?:Generate|Confirm)Intersection)EXT",
+        VOID,
+        ACTS,
+        places=_FIRST_BY_NAME,
+    ),
     *(
         Family(f"{names}EXT", type_, ACTS, places=_FIRST_BY_NAME)
         for names, type_ in {
@@ -139,7 +155,9 @@ def builtin_call(name: str, family: Family, args: Sequence[Type]) -> tuple[Funct
     if any(position >= len(args) for position in places):
         raise Mismatch
     returns = family.result if isinstance(family.result, Type) else family.result(args)
-    return builtin(name, returns, family.effects, family.kind), tuple(places.get(x, IN) for x in range(len(args)))
+    return builtin(name, returns, family.effects, family.kind), tuple(
+        places.get(x, IN) for x in range(len(args))
+    )
 
 
 @cache

@@ -7,7 +7,8 @@ BUILT_IN = Source(
     "<built-in>",
     """
 precision highp float; precision highp int;
-in int gl_VertexID, gl_InstanceID, gl_VertexIndex, gl_InstanceIndex, gl_BaseVertex, gl_BaseInstance, gl_DrawID,
+in int gl_VertexID, gl_InstanceID, gl_VertexIndex, gl_InstanceIndex, gl_BaseVertex, gl_BaseInstance,
+    gl_DrawID,
     gl_BaseVertexARB, gl_BaseInstanceARB, gl_DrawIDARB, gl_ViewIndex, gl_DeviceIndex, gl_InvocationID,
     gl_PrimitiveIDIn, gl_PatchVerticesIn, gl_SampleID, gl_SampleMaskIn[], gl_NumSamples, gl_ShadingRateEXT;
 in uint gl_ViewID_OVR;
@@ -34,7 +35,8 @@ uniform struct gl_DepthRangeParameters { float near, far, diff; } gl_DepthRange;
 in uvec3 gl_NumWorkGroups, gl_WorkGroupSize, gl_WorkGroupID, gl_LocalInvocationID, gl_GlobalInvocationID;
 in uint gl_LocalInvocationIndex, gl_NumSubgroups, gl_SubgroupID;
 in volatile uint gl_SubgroupSize, gl_SubgroupInvocationID, gl_SubGroupSizeARB, gl_SubGroupInvocationARB;
-in volatile uvec4 gl_SubgroupEqMask, gl_SubgroupGeMask, gl_SubgroupGtMask, gl_SubgroupLeMask, gl_SubgroupLtMask;
+in volatile uvec4 gl_SubgroupEqMask, gl_SubgroupGeMask, gl_SubgroupGtMask, gl_SubgroupLeMask,
+    gl_SubgroupLtMask;
 in int gl_ScopeDevice, gl_ScopeWorkgroup, gl_ScopeSubgroup, gl_ScopeInvocation, gl_ScopeQueueFamily,
     gl_SemanticsRelaxed, gl_SemanticsAcquire, gl_SemanticsRelease, gl_SemanticsAcquireRelease,
     gl_SemanticsMakeAvailable, gl_SemanticsMakeVisible, gl_SemanticsVolatile, gl_StorageSemanticsNone,
@@ -64,7 +66,8 @@ in vec3 gl_Normal; in float gl_FogCoord;
 out vec4 gl_FrontColor, gl_BackColor, gl_FrontSecondaryColor, gl_BackSecondaryColor;
 varying vec4 gl_TexCoord[]; varying float gl_FogFragCoord;
 uniform mat3 gl_NormalMatrix; uniform float gl_NormalScale;
-uniform vec4 gl_ClipPlane[], gl_TextureEnvColor[], gl_EyePlaneS[], gl_EyePlaneT[], gl_EyePlaneR[], gl_EyePlaneQ[],
+uniform vec4 gl_ClipPlane[], gl_TextureEnvColor[], gl_EyePlaneS[], gl_EyePlaneT[], gl_EyePlaneR[],
+    gl_EyePlaneQ[],
     gl_ObjectPlaneS[], gl_ObjectPlaneT[], gl_ObjectPlaneR[], gl_ObjectPlaneQ[];
 uniform struct gl_PointParameters {
     float size, sizeMin, sizeMax, fadeThresholdSize, distanceConstantAttenuation, distanceLinearAttenuation,
@@ -74,11 +77,13 @@ uniform struct gl_MaterialParameters { vec4 emission, ambient, diffuse, specular
     gl_FrontMaterial, gl_BackMaterial;
 uniform struct gl_LightSourceParameters {
     vec4 ambient, diffuse, specular, position, halfVector; vec3 spotDirection;
-    float spotExponent, spotCutoff, spotCosCutoff, constantAttenuation, linearAttenuation, quadraticAttenuation;
+    float spotExponent, spotCutoff, spotCosCutoff, constantAttenuation, linearAttenuation,
+    quadraticAttenuation;
 } gl_LightSource[];
 uniform struct gl_LightModelParameters { vec4 ambient; } gl_LightModel;
 uniform struct gl_LightModelProducts { vec4 sceneColor; } gl_FrontLightModelProduct, gl_BackLightModelProduct;
-uniform struct gl_LightProducts { vec4 ambient, diffuse, specular; } gl_FrontLightProduct[], gl_BackLightProduct[];
+uniform struct gl_LightProducts { vec4 ambient, diffuse, specular; } gl_FrontLightProduct[],
+    gl_BackLightProduct[];
 uniform struct gl_FogParameters { vec4 color; float density, start, end, scale; } gl_Fog;
 """
     + "".join(

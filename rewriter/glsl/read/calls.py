@@ -51,7 +51,9 @@ class CallLowering(DeclarationLowering):
         if overloads and not is_built_in:
             raise expression.token.error(f"'{name}' does not take ({listed_types(values)})")
         if not is_built_in and name not in self.builder.known_functions():
-            raise self.scope.missing(expression.token, f"unknown function '{name}'", self.builder.known_functions())
+            raise self.scope.missing(
+                expression.token, f"unknown function '{name}'", self.builder.known_functions()
+            )
         return self.combine(expression, values)
 
     def _passed_by_value(self, argument: _Argument) -> Node:
@@ -67,7 +69,11 @@ class CallLowering(DeclarationLowering):
         return self._call(expression, function, directions, arguments)
 
     def _call(
-        self, expression: Expression, function: Function, directions: tuple[str, ...], arguments: Sequence[_Argument]
+        self,
+        expression: Expression,
+        function: Function,
+        directions: tuple[str, ...],
+        arguments: Sequence[_Argument],
     ) -> Node:
         args = []
         for at, (syntax, direction, argument) in enumerate(zip(expression.operands, directions, arguments)):
@@ -85,7 +91,9 @@ class CallLowering(DeclarationLowering):
 
     def _emit(self, function: Function, args: Sequence[Node], directions: tuple[str, ...]) -> Node:
         returns = function.returns
-        precision = returns.precision if function.directions or not args else self._result_precision(function, args)
+        precision = (
+            returns.precision if function.directions or not args else self._result_precision(function, args)
+        )
         leaf = None if returns.type == VOID else result(returns.type, precision)
         self.block.append(Call(leaf, function, tuple(args), directions))
         return leaf or unset(VOID)
@@ -109,7 +117,9 @@ def _selected(overloads: Sequence[Function], types: Sequence[Type], exactly: boo
         if exactly or len(wanted) != len(types):
             return wanted == list(types)
         ways = zip(types, wanted, function.directions)
-        return all(converts_implicitly(a, b) if way == IN else converts_implicitly(b, a) for a, b, way in ways)
+        return all(
+            converts_implicitly(a, b) if way == IN else converts_implicitly(b, a) for a, b, way in ways
+        )
 
     def distance(function: Function) -> tuple[int, list[tuple[int, int, bool]]]:
         changed = [x.type for x, given in zip(function.parameters, types) if x.type != given]

@@ -11,7 +11,11 @@ _COMMENT_OR_BLANK_LINE = re.compile(rf'"(?:\\.|[^"\\\n])*"|{COMMENT.pattern}|\n[
 
 class Comments:
     def __init__(self, first: Token | None = None, last: Token | None = None) -> None:
-        found = _COMMENT_OR_BLANK_LINE.finditer(first.source.text, first.end, last.start) if first and last else ()
+        found = (
+            _COMMENT_OR_BLANK_LINE.finditer(first.source.text, first.end, last.start)
+            if first and last
+            else ()
+        )
         self._pending = deque(match for match in found if not match[0].startswith('"'))
 
     def before(self, token: Token) -> list[Statement]:

@@ -59,7 +59,11 @@ class DeclarationLowering(ExpressionLowering):
         """A size that is left out, or that a specialisation constant decides, is unknown."""
         for size in reversed(sizes):
             length = self.constant(size) if size else None
-            if size and length and not (length.type.is_scalar and length.type.is_integer and length.value[0] > 0):
+            if (
+                size
+                and length
+                and not (length.type.is_scalar and length.type.is_integer and length.value[0] > 0)
+            ):
                 raise size.token.error("an array's size must be a positive integer")
             type_ = type_.array(length.value[0] if length else 0)
         return type_
@@ -67,7 +71,9 @@ class DeclarationLowering(ExpressionLowering):
     def declared_precision(self, qualifiers: frozenset[str], type_: Type) -> int:
         if not self.dialect.tracks_precision:
             return HIGH
-        return next((PRECISIONS[x] for x in qualifiers if x in PRECISIONS), self.scope.default_precision(type_))
+        return next(
+            (PRECISIONS[x] for x in qualifiers if x in PRECISIONS), self.scope.default_precision(type_)
+        )
 
     def set_default_precision(self, declaration: Declaration, at_most: int = HIGH) -> None:
         """From `precision mediump float;`, which parses as a qualifier on the name `float`."""

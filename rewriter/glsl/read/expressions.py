@@ -13,10 +13,23 @@ from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.node import Node, apply, filled, postorder, transform
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.structure import AT_PRECISION, SWIZZLE, VERBATIM
+from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, SWIZZLE, VERBATIM
 from rewriter.ir.places import base_of, is_dynamic, is_place, steps_of, variable_of
 from rewriter.ir.precision import HIGH, Precisions
-from rewriter.ir.program import BUFFER, INPUT, LOCAL, RESULT, Copies, If, Load, Merge, Statement, Store, Variable, result
+from rewriter.ir.program import (
+    BUFFER,
+    INPUT,
+    LOCAL,
+    RESULT,
+    Copies,
+    If,
+    Load,
+    Merge,
+    Statement,
+    Store,
+    Variable,
+    result,
+)
 from rewriter.ir.shuffle import normalise
 from rewriter.ir.traps import may_trap
 from rewriter.ir.types import BOOL, VOID, Type
@@ -156,7 +169,9 @@ class ExpressionLowering:
         base = base_of(place)
         if base.op is VARIABLE and base.detail.storage == INPUT and not base.detail.is_const:
             raise AssignsInput(base.detail, expression.token)
-        repeats = any(step.op is SWIZZLE and len(set(step.detail)) < len(step.detail) for step in steps_of(place))
+        repeats = any(
+            step.op is SWIZZLE and len(set(step.detail)) < len(step.detail) for step in steps_of(place)
+        )
         if base.op is VARIABLE and base.detail.storage == RESULT and expression.form == "index":
             raise unsupported("an assignment to an index of a swizzle", expression.token)
         if not is_place(place) or base.detail.is_const or repeats:
@@ -173,7 +188,9 @@ class ExpressionLowering:
         target, token = expression.operands[0], expression.token
         place = self.writable(target, self.access(target))
         if token.text == "=":
-            return self.store(place, self.as_type(expression.operands[1], self.value(expression.operands[1]), place.type))
+            return self.store(
+                place, self.as_type(expression.operands[1], self.value(expression.operands[1]), place.type)
+            )
         if expression.form == "assign":
             symbol, operands = token.text[:-1], expression.operands
             operand = self.value(operands[1])
@@ -201,7 +218,9 @@ class ExpressionLowering:
         if eager.type != VOID and all(_is_harmless(*arm) for arm in arms):
             self.block += arms[0][0] + arms[1][0]
             return eager
-        return self._branch(eager.args[0], [(effects, value) for (effects, _), value in zip(arms, eager.args[1:])])
+        return self._branch(
+            eager.args[0], [(effects, value) for (effects, _), value in zip(arms, eager.args[1:])]
+        )
 
     def _branch(self, condition: Node, arms: Sequence[tuple[list[Statement], Node]]) -> Node:
         phi = result(arms[0][1].type, self.precision_of(*(value for _, value in arms)))
@@ -218,7 +237,8 @@ def as_constant(node: Node) -> Node | None:
         return part.detail.initial if is_table else normalise(part)
 
     (value,) = transform([node], folded)
-    return value if all(x.is_constant or not x.type.is_numeric and x.args for x in postorder([value])) else None
+    is_known = all(x.is_constant or x.op is CONSTRUCT for x in postorder([value]))
+    return value if is_known else None
 
 
 def _is_harmless(effects: Sequence[Statement], value: Node) -> bool:

@@ -12,14 +12,18 @@ from rewriter.glsl.syntax.statements import Syntax
 from rewriter.ir.program import IN, INOUT, INPUT, OUT, OUT_PARAMETER, RESULT, Block, Function, Variable
 
 
-def signature_of(lowering: DeclarationLowering, header: Declaration, parameters: Sequence[Declaration]) -> Function:
+def signature_of(
+    lowering: DeclarationLowering, header: Declaration, parameters: Sequence[Declaration]
+) -> Function:
     returns = _variable(lowering, header._replace(declarators=()), RESULT)
     function = Function(header.declarators[0].name.text, returns)
     for parameter in parameters:
         words = parameter.qualifiers
         direction = INOUT if "inout" in words or {"in", "out"} <= words else OUT if "out" in words else IN
         function.directions.append(direction)
-        function.parameters.append(_variable(lowering, parameter, INPUT if direction == IN else OUT_PARAMETER))
+        function.parameters.append(
+            _variable(lowering, parameter, INPUT if direction == IN else OUT_PARAMETER)
+        )
     return function
 
 
@@ -30,7 +34,10 @@ def _variable(lowering: DeclarationLowering, declaration: Declaration, storage: 
     if type_.name == "rayQueryEXT" or "nonuniformEXT" in declaration.qualifiers:
         raise unsupported(f"a parameter such as '{name}'", declaration.type.name)
     variable = Variable(name, type_, storage, lowering.declared_precision(declaration.qualifiers, type_))
-    variable.is_precise, variable.is_const = "precise" in declaration.qualifiers, "const" in declaration.qualifiers
+    variable.is_precise, variable.is_const = (
+        "precise" in declaration.qualifiers,
+        "const" in declaration.qualifiers,
+    )
     return variable
 
 

@@ -15,7 +15,15 @@ from rewriter.ir.types import INT, Type
 
 _LOOKS_LIKE_A_MACRO = re.compile(r"_*[A-Z][A-Z0-9_]+")
 _LOOKS_LIKE_AN_EXTENSION = re.compile(r"gl_\w+|\w+(EXT|ARB|OES|KHR|NV|AMD|ARM|QCOM|INTEL|HUAWEI|WEBGL)")
-_BETWEEN_STAGES = ("rayPayload", "hitAttribute", "hitObject", "callableData", "task", "__pixel_local", "shared")
+_BETWEEN_STAGES = (
+    "rayPayload",
+    "hitAttribute",
+    "hitObject",
+    "callableData",
+    "task",
+    "__pixel_local",
+    "shared",
+)
 _CHANGES_UNSEEN = ("volatile", "coherent")  # also as the ends of longer qualifiers
 
 
@@ -81,10 +89,14 @@ class GlobalLowering(StatementLowering):
     def declare_one(self, declarator: Declarator, type_: Type, qualifiers: frozenset[str]) -> None:
         name, storage = declarator.name.text, self._storage(qualifiers, type_)
         value = self.initial_value(declarator.value, type_) if declarator.value else None
-        variable = Variable(name, value.type if value else type_, storage, self.declared_precision(qualifiers, type_))
+        variable = Variable(
+            name, value.type if value else type_, storage, self.declared_precision(qualifiers, type_)
+        )
         variable.is_const = storage == INPUT
         variable.is_volatile = storage != INPUT and any(word.endswith(_CHANGES_UNSEEN) for word in qualifiers)
-        variable.is_precise = bool(qualifiers & {"invariant", "precise"}) or (self.all_invariant and "out" in qualifiers)
+        variable.is_precise = bool(qualifiers & {"invariant", "precise"}) or (
+            self.all_invariant and "out" in qualifiers
+        )
         variable.is_position = name == "gl_Position" or "gl_Position" in dict(type_.innermost.members)
         is_fixed = "const" in qualifiers and "layout constant_id" not in qualifiers
         if storage == PRIVATE or is_fixed:

@@ -93,7 +93,9 @@ class _Lowering(StatementLowering):
         self._outermost = self.scope
         self._inputs: list[Variable] = []
 
-    def question(self, statements: Sequence[Syntax], result: Expression, conditions: Sequence[Expression]) -> Question:
+    def question(
+        self, statements: Sequence[Syntax], result: Expression, conditions: Sequence[Expression]
+    ) -> Question:
         for name, type_ in self._undeclared.types.items():
             if name not in TYPES and name not in KEYWORDS:
                 self.scope.symbols[name] = self._input(Variable(name, type_, INPUT))
@@ -130,7 +132,9 @@ class _Lowering(StatementLowering):
         return super().named(name)
 
     def refused(self, expression: Expression, operands: Sequence[Node], mismatch: Mismatch) -> Node:
-        return self._undeclared.repair(expression, operands) or super().refused(expression, operands, mismatch)
+        return self._undeclared.repair(expression, operands) or super().refused(
+            expression, operands, mismatch
+        )
 
     def as_type(self, expression: Expression, node: Node, type_: Type) -> Node:
         if type_.is_numeric and node.type.is_numeric and self.builder.implicitly(node, type_) is None:

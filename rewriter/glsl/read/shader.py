@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from rewriter.errors import SourceError
 from rewriter.glsl.builder import Builder
-from rewriter.glsl.dialect import Dialect
 from rewriter.glsl.left_alone import PRAGMA, UNSUPPORTED, LeftAlone, depends_on, unsupported
 from rewriter.glsl.read.builtin_variables import BUILT_IN, SHADERTOY
 from rewriter.glsl.read.functions import lower_body, signature_of
@@ -81,12 +81,20 @@ class Shader:
                 if item.declaration and not item.is_precision:
                     lowering.declare(item.declaration)
         coordinates = scope.symbols["gl_FragCoord"]
-        if isinstance(coordinates, Node) and self.dialect.tracks_precision and not self.dialect.since(130, 300):
+        if (
+            isinstance(coordinates, Node)
+            and self.dialect.tracks_precision
+            and not self.dialect.since(130, 300)
+        ):
             coordinates.detail.precision = MEDIUM
         return scope.symbols
 
     def _has_pragma(self, text: str, before: int) -> bool:
-        return any(" ".join(x.words) == f"pragma {text}" for x in self.preprocessor.directives if x.position <= before)
+        return any(
+            " ".join(x.words) == f"pragma {text}"
+            for x in self.preprocessor.directives
+            if x.position <= before
+        )
 
     def _read_items(self) -> None:
         self.lowering.all_invariant = self._has_pragma("STDGL invariant ( all )", len(self._tokens))
@@ -147,7 +155,9 @@ class Shader:
 
     def _read_body(self, function: Function, name: Token, start: int, item: Item) -> None:
         def new_lowering() -> StatementLowering:
-            return StatementLowering(Builder(self._mode), Scope(self.scope), self.dialect, function.returns.type)
+            return StatementLowering(
+                Builder(self._mode), Scope(self.scope), self.dialect, function.returns.type
+            )
 
         directives = self._directives_in(start, item.end)
         try:
@@ -162,14 +172,20 @@ class Shader:
         kept = [directive for directive in directives if directive.words[0] in ("define", "undef")]
         is_own = all(self._owns(x) and self.source.text[x.start : x.end] == x.text for x in braces)
         latest, precisions = self.scope.latest_use, dict(self.scope.precisions)
-        definition = Definition(function, written, name, braces if is_own else None, item.start, latest, precisions, kept)
+        definition = Definition(
+            function, written, name, braces if is_own else None, item.start, latest, precisions, kept
+        )
         self.definitions.append(definition)
 
     def _check_can_lower(self, start: int, item: Item, directives: Sequence[Directive]) -> None:
         if macro := self._open_macro(start, item.end):
             raise depends_on(macro)
-        switches = [x for x in self.preprocessor.directives if x.position < item.end and x.words[1:2] == ["optimize"]]
-        in_force = [x for x in switches if x.position <= start][-1:] + [x for x in switches if x.position > start]
+        switches = [
+            x for x in self.preprocessor.directives if x.position < item.end and x.words[1:2] == ["optimize"]
+        ]
+        in_force = [x for x in switches if x.position <= start][-1:] + [
+            x for x in switches if x.position > start
+        ]
         if any("off" in directive.words for directive in in_force):
             raise LeftAlone(PRAGMA, "it is under #pragma optimize(off)")
         depth = 0
@@ -192,7 +208,8 @@ class Shader:
 
     def _open_macro(self, start: int, end: int) -> str:
         """One that these tokens, or what lies between them, depend on."""
-        causes = (x.open_macro for x in (*self._tokens[start:end], *self._directives_in(start, end)))
+        causes = [token.open_macro for token in self._tokens[start:end]]
+        causes += [directive.open_macro for directive in self._directives_in(start, end)]
         gaps = (gap.open_macro for gap in self.preprocessor.gaps if start < gap.position < end)
         return next(filter(None, causes), "") or next(gaps, "")
 
@@ -201,13 +218,21 @@ class Shader:
         if macro := self._open_macro(start, end):
             return depends_on(macro)
         text = self._tokens[start:end]
-        declared = {token.text for before, token in zip(text, text[1:]) if before.kind == "name"}
+        declared = {token.text for before, token in pairwise(text) if before.kind == "name"}
         for token in text if error.message.startswith("expected") else ():
-            is_unknown = token.kind == "name" and token.text not in declared and self.scope.find(token) is None
-            if is_unknown and re.fullmatch("[A-Z0-9_]+", token.text) and (why := self.scope.excuse_for(token)):
+            is_unknown = (
+                token.kind == "name" and token.text not in declared and self.scope.find(token) is None
+            )
+            if (
+                is_unknown
+                and re.fullmatch("[A-Z0-9_]+", token.text)
+                and (why := self.scope.excuse_for(token))
+            ):
                 return why
         if self.scope.tolerates_unknown_names:
-            return LeftAlone(UNSUPPORTED, f"an extension may allow what line {error.line} does: {error.message}")
+            return LeftAlone(
+                UNSUPPORTED, f"an extension may allow what line {error.line} does: {error.message}"
+            )
         raise error
 
     def _give_up_on(self, item: Item, why: LeftAlone) -> None:
@@ -220,7 +245,12 @@ class Shader:
     def _skip(self, name: Token, item: Item, why: LeftAlone) -> bool:
         """Returns whether the function may depend on the exact bits of its arguments."""
         words = {token.text for token in self._tokens[item.start : item.end]}
-        words.update(x.text for gap in self.preprocessor.gaps if item.start < gap.position < item.end for x in gap.tokens)
+        words.update(
+            x.text
+            for gap in self.preprocessor.gaps
+            if item.start < gap.position < item.end
+            for x in gap.tokens
+        )
         self._hidden_text |= words
         if self._owns(name):
             self.skipped.append(Skipped(name, why))

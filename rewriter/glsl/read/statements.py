@@ -200,7 +200,9 @@ class StatementLowering(CallLowering):
             self.block += [BREAK] if cases else []
             cases.append(([None], [BREAK]))
         self.block = outer
-        self.block.append(Switch(selector, tuple(Case(tuple(x), body) for x, body in cases), syntax.attributes))
+        self.block.append(
+            Switch(selector, tuple(Case(tuple(x), body) for x, body in cases), syntax.attributes)
+        )
 
     def selector(self, expression: Expression) -> Node:
         value = self.value(expression)

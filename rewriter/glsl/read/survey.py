@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 
 from rewriter.glsl.dialect import STAGES, Dialect
+from rewriter.glsl.read.scope import NO_DEFAULT
 from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.syntax.preprocessor import Preprocessor
 from rewriter.ir.precision import HIGH, LOW, MEDIUM
-from rewriter.glsl.read.scope import NO_DEFAULT
 
 OTHER_SUFFIXES = {
     **dict.fromkeys(("vs", "vsh", "glslv"), "vert"),
@@ -53,8 +53,12 @@ def dialect_of(preprocessor: Preprocessor, stage: str | None) -> Dialect:
         version, is_es = (300, True) if is_shadertoy(tokens) else (100, True) if qualifies else (110, False)
     # Where nothing but a default is qualified, every operation has the default precision, and keeps it.
     is_qualified = qualifies or (preprocessor.version is not None and (is_es or "precision" in words))
-    extensions = [x.words[1] for x in preprocessor.directives if x.words[0] == "extension" and len(x.words) > 1]
-    has_highp = stage == "vert" or version > 110 or any(x.text == "highp" and not x.open_macro for x in tokens)
+    extensions = [
+        x.words[1] for x in preprocessor.directives if x.words[0] == "extension" and len(x.words) > 1
+    ]
+    has_highp = (
+        stage == "vert" or version > 110 or any(x.text == "highp" and not x.open_macro for x in tokens)
+    )
     return Dialect(version, is_es, stage, is_qualified, has_highp, frozenset(extensions))
 
 

@@ -46,7 +46,9 @@ class Undeclared:
                         return repaired
         return None
 
-    def _tried(self, expression: Expression, operands: Sequence[Node], changes: dict[int, Type]) -> Node | None:
+    def _tried(
+        self, expression: Expression, operands: Sequence[Node], changes: dict[int, Type]
+    ) -> Node | None:
         trial = [result(changes[at]) if at in changes else operand for at, operand in enumerate(operands)]
         try:
             repaired = self._builder.combine(expression, trial)

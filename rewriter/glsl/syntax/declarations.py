@@ -7,13 +7,15 @@ from rewriter.glsl.syntax.expressions import Expression, parse_initializer, pars
 from rewriter.glsl.syntax.lexer import Token
 
 QUALIFIERS = frozenset(
-    """const uniform in out inout attribute varying buffer shared centroid sample patch smooth flat noperspective
-    invariant precise highp mediump lowp coherent volatile restrict readonly writeonly subroutine nonuniformEXT
-    devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent nonprivate
-    rayPayloadEXT rayPayloadInEXT hitAttributeEXT callableDataEXT callableDataInEXT hitObjectAttributeNV
-    rayPayloadNV rayPayloadInNV hitAttributeNV callableDataNV callableDataInNV taskPayloadSharedEXT taskNV
-    perprimitiveEXT perprimitiveNV perviewNV pervertexEXT pervertexNV __explicitInterpAMD
-    __pixel_localEXT __pixel_local_inEXT __pixel_local_outEXT""".split()  # noqa: SIM905
+    """
+    const uniform in out inout attribute varying buffer shared centroid sample patch smooth flat
+    noperspective invariant precise highp mediump lowp coherent volatile restrict readonly writeonly
+    subroutine nonuniformEXT devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent
+    shadercallcoherent nonprivate rayPayloadEXT rayPayloadInEXT hitAttributeEXT callableDataEXT
+    callableDataInEXT hitObjectAttributeNV rayPayloadNV rayPayloadInNV hitAttributeNV callableDataNV
+    callableDataInNV taskPayloadSharedEXT taskNV perprimitiveEXT perprimitiveNV perviewNV pervertexEXT
+    pervertexNV __explicitInterpAMD __pixel_localEXT __pixel_local_inEXT __pixel_local_outEXT
+    """.split()  # noqa: SIM905
 )
 
 Sizes = tuple[Expression | None, ...]

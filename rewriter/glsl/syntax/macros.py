@@ -57,13 +57,20 @@ class Expander:
                 done.append((token, hidden))
             else:
                 if depth > DEEPEST_ARGUMENTS:
-                    raise token.error(f"macros are nested more than {DEEPEST_ARGUMENTS} deep, which is the limit")
+                    raise token.error(
+                        f"macros are nested more than {DEEPEST_ARGUMENTS} deep, which is the limit"
+                    )
                 arguments = {} if macro.parameters is None else _arguments(token, macro.parameters, stack)
                 stack += reversed(self._replacement(token, hidden | {token.text}, macro, arguments, depth))
         return done
 
     def _replacement(
-        self, use: Token, hidden: frozenset[str], macro: Macro, arguments: dict[str, list[_Pending]], depth: int
+        self,
+        use: Token,
+        hidden: frozenset[str],
+        macro: Macro,
+        arguments: dict[str, list[_Pending]],
+        depth: int,
     ) -> list[_Pending]:
         """Its tokens are placed at the use, which is where an error in them is of most help."""
         pieces: list[_Pending] = []
@@ -82,8 +89,12 @@ class Expander:
             pieces += new
             self._budget -= len(new)
             if self._budget < 0:
-                raise use.error(f"macros expand to more than {MOST_EXPANDED_TOKENS:,} tokens, which is the limit")
-        pieces = [(x._replace(open_macro=x.open_macro or use.open_macro), seen) for x, seen in pieces if x.text]
+                raise use.error(
+                    f"macros expand to more than {MOST_EXPANDED_TOKENS:,} tokens, which is the limit"
+                )
+        pieces = [
+            (x._replace(open_macro=x.open_macro or use.open_macro), seen) for x, seen in pieces if x.text
+        ]
         # An open macro that is empty today must still leave a mark.
         return pieces or ([(use._replace(kind="mark", text=""), hidden)] if use.open_macro else [])
 

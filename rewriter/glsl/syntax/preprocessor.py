@@ -7,6 +7,7 @@ change is marked with it, and the text that such a macro could bring back is kep
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from rewriter.glsl.syntax.conditions import evaluate_condition
@@ -42,11 +43,11 @@ class _Branches:
 
     def __init__(self, start: Token, outer: "_Branches | None") -> None:
         self.start = start
-        self.outer_is_active = outer is None or outer.is_active
-        self.outer_is_possible = outer is None or outer.is_possible
-        self.open_macro = outer.open_macro if outer else ""
-        self.is_active = False  # a compiler would take this branch
-        self.is_possible = False  # some values of the open macros would
+        self.outer_is_active: bool = outer is None or outer.is_active
+        self.outer_is_possible: bool = outer is None or outer.is_possible
+        self.open_macro: str = outer.open_macro if outer else ""
+        self.is_active: bool = False  # a compiler would take this branch
+        self.is_possible: bool = False  # some values of the open macros would
         self.has_else = False
         self._was_taken = self._was_certain = False
 
@@ -173,17 +174,21 @@ class Preprocessor:
                 token = self._defined(_macro_name(token, operand[has_parentheses:]))
             replaced.append(token)
         expanded = [
-            token._replace(open_macro=token.text) if token.kind == "name" and self.is_open(token.text) else token
+            token._replace(open_macro=token.text)
+            if token.kind == "name" and self.is_open(token.text)
+            else token
             for token in self._expander.expand(replaced)
         ]
-        if open_call := next((a for a, b in zip(expanded, expanded[1:]) if a.open_macro and b.text == "("), None):
+        if open_call := next((a for a, b in pairwise(expanded) if a.open_macro and b.text == "("), None):
             return False, open_call.open_macro
         value, open_macro = evaluate_condition([token for token in expanded if token.text], directive)
         return bool(value), open_macro
 
     def _defined(self, name: Token) -> Token:
         is_defined = name.text in self.macros or name.text == "__LINE__"
-        doubt = self._open_names.get(name.text) or (name.text if not is_defined and self.is_open(name.text) else "")
+        doubt = self._open_names.get(name.text) or (
+            name.text if not is_defined and self.is_open(name.text) else ""
+        )
         return name._replace(kind="number", text=str(int(is_defined)), open_macro=doubt)
 
     def _define(self, directive: Token, rest: Sequence[Token], is_active: bool, open_macro: str) -> None:
@@ -206,7 +211,9 @@ class Preprocessor:
         if not rest or not rest[0].text.isdigit() or len(rest[0].text) != 3:
             raise directive.error("expected a version number, such as 330")
         number = int(rest[0].text)
-        profile = rest[1].text if len(rest) > 1 else "es" if number == 100 else "core" if number >= 150 else ""
+        profile = (
+            rest[1].text if len(rest) > 1 else "es" if number == 100 else "core" if number >= 150 else ""
+        )
         self.version = number, profile
         given = {"__VERSION__": str(number)} | ({f"GL_{profile}_profile": "1"} if number >= 150 else {})
         if profile == "es":
@@ -220,7 +227,9 @@ class Preprocessor:
         if len(written) < 3 or written[0] + written[-1] not in ('""', "<>"):
             raise directive.error('expected a file name, as "name" or <name>')
         folders = [os.path.dirname(directive.source.name), *self._include_dirs]
-        path = next((x for folder in folders if os.path.isfile(x := os.path.join(folder, written[1:-1]))), None)
+        path = next(
+            (x for folder in folders if os.path.isfile(x := os.path.join(folder, written[1:-1]))), None
+        )
         if path is None and open_macro:
             self.gaps.append(Gap(len(self.tokens), open_macro, ()))
             return

@@ -1,6 +1,7 @@
 """Cuts a file into its declarations and functions. A function's body is only found here, not parsed."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from rewriter.errors import SourceError
@@ -53,7 +54,11 @@ def declared_names(tokens: Sequence[Token]) -> list[Token]:
             opening = "({["[")}]".index(token.text)]
             depths[opening] = max(depths[opening] - 1, 0)
             in_function &= depths["{"] > 0
-        elif token.kind == "name" and not (in_function or depths["("] or depths["["]) and 0 < at < len(tokens) - 1:
+        elif (
+            token.kind == "name"
+            and not (in_function or depths["("] or depths["["])
+            and 0 < at < len(tokens) - 1
+        ):
             follows_type = tokens[at - 1].kind == "name" or tokens[at - 1].text in (",", "}", "]")
             is_precision = at > 1 and tokens[at - 2].text == "precision"
             if follows_type and not is_precision and tokens[at + 1].text in (";", ",", "=", "[", "(", "{"):
@@ -64,7 +69,7 @@ def declared_names(tokens: Sequence[Token]) -> list[Token]:
 def defined_functions(tokens: Sequence[Token]) -> list[Token]:
     """The names of the functions that this text seems to define."""
     names, found, callee, depth = set(declared_names(tokens)), [], None, 0
-    for token, following in zip(tokens, tokens[1:]):
+    for token, following in pairwise(tokens):
         depth += (token.text == "{") - (token.text == "}")
         if token in names and following.text == "(":
             callee = token

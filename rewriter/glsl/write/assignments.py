@@ -14,7 +14,19 @@ from rewriter.ir.operator import VARIABLE, Operator
 from rewriter.ir.operators.structure import AT_PRECISION
 from rewriter.ir.places import base_of, followed, steps_of
 from rewriter.ir.precision import HIGH, MEDIUM, Precisions
-from rewriter.ir.program import LOCAL, RESULT, Block, Call, Copies, Load, Merge, Name, Statement, Store, Variable
+from rewriter.ir.program import (
+    LOCAL,
+    RESULT,
+    Block,
+    Call,
+    Copies,
+    Load,
+    Merge,
+    Name,
+    Statement,
+    Store,
+    Variable,
+)
 from rewriter.ir.skeleton import with_blocks, with_values
 from rewriter.ir.types import VOID
 
@@ -45,7 +57,7 @@ class _Emitter:
         self._own: dict[Node, Node] = {}  # this text's copy of each local and result, which it may rename
 
     def region(self, region: Region) -> list[Statement]:
-        count, statements = len(self._in_scope), []
+        count, statements = len(self._in_scope), list[Statement]()
         for at, statement in enumerate(region.block):
             for value, name in reversed(self._schedule.definitions.get(Point(region, at), ())):
                 tree, self._in_scope[value] = self._tree(value), self._variable(value, name)
@@ -54,7 +66,7 @@ class _Emitter:
             statements += (with_blocks(x, inner) for x in self._statement(statement))
         while len(self._in_scope) > count:
             self._in_scope.popitem()
-        return list(statements)
+        return statements
 
     def _statement(self, statement: Statement) -> Iterator[Statement]:
         if isinstance(statement, Name | Merge):
@@ -76,7 +88,9 @@ class _Emitter:
         built: dict[Node, Node] = {}
         for node in postorder([root], self._in_scope.__contains__):
             args = [built.get(arg) or self._in_scope[arg] for arg in node.args]
-            built[node] = args[0] if node.op is AT_PRECISION else node.with_args(args) if args else self._leaf(node)
+            built[node] = (
+                args[0] if node.op is AT_PRECISION else node.with_args(args) if args else self._leaf(node)
+            )
         return built.get(root) or self._in_scope[root]
 
     def _place(self, place: Node) -> Node:
@@ -86,8 +100,14 @@ class _Emitter:
         if leaf.op is not VARIABLE or leaf.detail.storage not in (LOCAL, RESULT):
             return leaf
         if leaf not in self._own:
-            names = self._schedule.names.get(leaf) if leaf.detail.storage == RESULT and not leaf.detail.name else None
-            self._own[leaf] = self._variable(leaf, names[0][1]) if names else leaf.detail.version(leaf.detail.storage).leaf
+            names = (
+                self._schedule.names.get(leaf)
+                if leaf.detail.storage == RESULT and not leaf.detail.name
+                else None
+            )
+            self._own[leaf] = (
+                self._variable(leaf, names[0][1]) if names else leaf.detail.version(leaf.detail.storage).leaf
+            )
         return self._own[leaf]
 
     def _variable(self, value: Node, name: Variable | None) -> Node:

@@ -26,7 +26,9 @@ def write_body(block: Block, surroundings: Surroundings) -> list[str]:
         block = hold_precisions(block)
     block = to_assignments(defaults_first(block), surroundings)
     block = inline_reads(block, keeps_names=surroundings.is_function)
-    assignable = [x for x in surroundings.parameters if x.storage == INPUT and not (x.is_const or x.is_precise)]
+    assignable = [
+        x for x in surroundings.parameters if x.storage == INPUT and not (x.is_const or x.is_precise)
+    ]
     block = shaped(coalesce(block, assignable if surroundings.is_function else []))
     if block and block[-1] == Return(None):
         block.pop()
@@ -64,7 +66,10 @@ def _check_dialect(block: Block, nodes: Sequence[Node], surroundings: Surroundin
         if node.op is CONSTRUCT and node.type.kind == "struct" and node.type not in surroundings.structs:
             raise unwritable("it needs a struct that has no name here")
     if not dialect.has_array_values:
-        whole = [*(x.value for x in stores if x.value.op is not UNSET), *(x for x in nodes if x.op is CONSTRUCT)]
+        whole = [
+            *(x.value for x in stores if x.value.op is not UNSET),
+            *(x for x in nodes if x.op is CONSTRUCT),
+        ]
         if any(node.type.kind == "array" for node in whole):
             raise unwritable("this version has no arrays as values")
     loops = [x for x in walk(block) if isinstance(x, Loop) and x.is_counted]
@@ -75,7 +80,12 @@ def _check_dialect(block: Block, nodes: Sequence[Node], surroundings: Surroundin
 def _is_counted(loop: Loop) -> bool:
     """Whether it has the form that ES 1.00 requires."""
     test = loop_test(loop.body[0]) if loop.body else None
-    if loop.keyword != "for" or test is None or len(loop.step) != 1 or not isinstance(step := loop.step[0], Store):
+    if (
+        loop.keyword != "for"
+        or test is None
+        or len(loop.step) != 1
+        or not isinstance(step := loop.step[0], Store)
+    ):
         return False
     is_assigned = any(isinstance(x, Store) and x.place is step.place for x in walk(loop.body))
     compares_counter = bool(test.args) and test.args[0] is step.place and test.args[-1].is_constant

@@ -12,7 +12,19 @@ from rewriter.glsl.write.assignments import NOWHERE, variables_in
 from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.places import variable_of
-from rewriter.ir.program import BREAK, RESULT, Block, If, Jump, Loop, Return, Statement, Store, Switch, Variable
+from rewriter.ir.program import (
+    BREAK,
+    RESULT,
+    Block,
+    If,
+    Jump,
+    Loop,
+    Return,
+    Statement,
+    Store,
+    Switch,
+    Variable,
+)
 from rewriter.ir.skeleton import Rebuilder, blocks_of, operands_of, walk
 
 _Live = frozenset[Variable]
@@ -36,7 +48,11 @@ def _target(statement: Statement) -> Variable | None:
 
 
 def _copied(statement: Statement) -> Variable | None:
-    return variable_of(statement.value) if isinstance(statement, Store) and statement.value.op is VARIABLE else None
+    return (
+        variable_of(statement.value)
+        if isinstance(statement, Store) and statement.value.op is VARIABLE
+        else None
+    )
 
 
 def _counters(block: Block) -> set[Variable]:
@@ -100,7 +116,10 @@ class _Conflicts:
 
 class _Groups:
     def __init__(
-        self, conflicts: dict[Variable, set[Variable]], parameters: Sequence[Variable], counters: set[Variable]
+        self,
+        conflicts: dict[Variable, set[Variable]],
+        parameters: Sequence[Variable],
+        counters: set[Variable],
     ) -> None:
         self._conflicts, self._parameters, self._counters = conflicts, parameters, counters
         self._leaders: dict[Variable, Variable] = {}
@@ -132,9 +151,15 @@ class _Groups:
 
     def _can_join(self, a: Variable, b: Variable) -> bool:
         is_same_variable = a.origin is b.origin or not b.name
-        if a.type != b.type or b.storage != RESULT or ((self.is_counter(a) or self.is_counter(b)) and not is_same_variable):
+        if (
+            a.type != b.type
+            or b.storage != RESULT
+            or ((self.is_counter(a) or self.is_counter(b)) and not is_same_variable)
+        ):
             return False
-        if a.storage != RESULT and not (a in self._parameters and b.origin is a and a.precision == b.precision):
+        if a.storage != RESULT and not (
+            a in self._parameters and b.origin is a and a.precision == b.precision
+        ):
             return False
         return not any(self.leader(other) is a for other in self._conflicts[b])
 
@@ -162,7 +187,9 @@ class _Renamer(Rebuilder):
 
     def statement(self, statement: Statement) -> Iterator[Statement]:
         statement = self.inside(self.own(statement))
-        if not (isinstance(statement, Store) and statement.place is statement.value and not statement.place.args):
+        if not (
+            isinstance(statement, Store) and statement.place is statement.value and not statement.place.args
+        ):
             yield statement
 
     def place(self, place: Node) -> Node:

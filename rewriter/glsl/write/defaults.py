@@ -1,6 +1,6 @@
 """Sets a phi before its branch or loop, where one edge would only give it a default.
 
-    if (p) { x = a; } else { x = 0.0; }   ->   x = 0.0; if (p) { x = a; }
+if (p) { x = a; } else { x = 0.0; }   ->   x = 0.0; if (p) { x = a; }
 """
 
 from rewriter.ir.node import Node
@@ -15,7 +15,9 @@ def defaults_first(block: Block) -> list[Statement]:
     for statement in block:
         statement = with_blocks(statement, [defaults_first(inner) for inner in blocks_of(statement)])
         match statement:
-            case If(otherwise=[Copies(values) as defaults], is_expression=False) if all(map(_is_free, values.values())):
+            case If(otherwise=[Copies(values) as defaults], is_expression=False) if all(
+                map(_is_free, values.values())
+            ):
                 moved += [defaults, statement._replace(otherwise=[])]
             case Loop():
                 # Before the loop's own copies, which its header may take in.
@@ -39,7 +41,13 @@ def _without_constant_exits(block: Block, exits: dict[Node, Node]) -> list[State
     for statement in block:
         match statement:
             case If(then=[], otherwise=[Copies(values), jump]) if jump is BREAK and not exits:
-                exits.update({phi: value for phi, value in values.items() if not value.args and value.op is not VARIABLE})
+                exits.update(
+                    {
+                        phi: value
+                        for phi, value in values.items()
+                        if not value.args and value.op is not VARIABLE
+                    }
+                )
                 rest = Copies({phi: value for phi, value in values.items() if phi not in exits})
                 statement = statement._replace(otherwise=[rest, BREAK])
         kept.append(statement)

@@ -19,7 +19,9 @@ class FileContext:
         self._shader = shader
         self._symbols = shader.scope.symbols
         self._structs = {symbol for symbol in self._symbols.values() if isinstance(symbol, Type)}
-        defined = (x.words[1] for x in shader.preprocessor.directives if x.words[0] == "define" and x.words[1:])
+        defined = (
+            x.words[1] for x in shader.preprocessor.directives if x.words[0] == "define" and x.words[1:]
+        )
         self._macros = {*defined, *shader.preprocessor.macros}
         # Whatever the version seems to be, the file's compiler has what the file uses.
         written = [root for definition in shader.definitions for root in roots_of(definition.written)]
@@ -58,6 +60,8 @@ class FileContext:
             symbol = self._symbols[name]
             if isinstance(symbol, Node) and self._shader.scope.is_declared_before(name, definition.position):
                 value = symbol.args[0] if symbol.op is AT_PRECISION else symbol
-                if value.is_constant and any(len(f"{abs(x):g}") >= _SHORTEST_NAMED_LITERAL for x in value.value):
+                if value.is_constant and any(
+                    len(f"{abs(x):g}") >= _SHORTEST_NAMED_LITERAL for x in value.value
+                ):
                     constants[value] = name
         return constants

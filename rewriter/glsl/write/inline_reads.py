@@ -1,6 +1,6 @@
 """Writes loads and calls inside the expressions that use them, where that keeps their order.
 
-    t0 = texture(s, uv); t1 = color; color = t1 * t0;   ->   color = color * texture(s, uv);
+t0 = texture(s, uv); t1 = color; color = t1 * t0;   ->   color = color * texture(s, uv);
 """
 
 from collections import Counter
@@ -19,7 +19,9 @@ _GUARDS = "guards"  # marks a select whose arms must not both run
 
 def inline_reads(block: Block, keeps_names: bool) -> list[Statement]:
     uses: Counter[Variable] = Counter()
-    stores = Counter(variable_of(statement.place) for statement in walk(block) if isinstance(statement, Store))
+    stores = Counter(
+        variable_of(statement.place) for statement in walk(block) if isinstance(statement, Store)
+    )
     for statement in walk(block):
         for operand in operands_of(statement):
             uses.update(variables_in(operand))
@@ -84,15 +86,21 @@ class _Inliner:
     def block(self, block: Block) -> list[Statement]:
         later: list[Statement] = []  # reversed
         for statement in reversed(block):
-            statement = self._as_expression(with_blocks(statement, [self.block(x) for x in blocks_of(statement)]))
-            if not (isinstance(statement, Store) and self._is_movable(statement) and self._moved(statement, later)):
+            statement = self._as_expression(
+                with_blocks(statement, [self.block(x) for x in blocks_of(statement)])
+            )
+            if not (
+                isinstance(statement, Store) and self._is_movable(statement) and self._moved(statement, later)
+            ):
                 later.append(statement)
         return later[::-1]
 
     def _as_expression(self, statement: Statement) -> Statement:
         """Gives the author back a `?:`, `&&` or `||`."""
         match statement:
-            case If(condition, [Store(target, yes)], [Store(other, no)], is_expression=True) if target is other:
+            case If(condition, [Store(target, yes)], [Store(other, no)], is_expression=True) if (
+                target is other
+            ):
                 if target is not NOWHERE:
                     self._stores[variable_of(target)] -= 1
                     return Store(target, apply(SELECT, target.type, condition, yes, no, detail=_GUARDS))
@@ -125,5 +133,7 @@ class _Inliner:
             return transform([tree], lambda node: read.tree if node is read.leaf else node)[0]
 
         for at in users:
-            later[at] = with_values(later[at], filled, lambda place: followed(base_of(place), steps_of(place), filled))
+            later[at] = with_values(
+                later[at], filled, lambda place: followed(base_of(place), steps_of(place), filled)
+            )
         return True

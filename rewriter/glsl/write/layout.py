@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from rewriter.glsl.syntax.expressions import ASSIGNMENT, POSTFIX, PRECEDENCE, PREFIX, TERNARY
 from rewriter.glsl.literals import write_literal
-from rewriter.glsl.type_names import type_name
+from rewriter.glsl.syntax.expressions import ASSIGNMENT, POSTFIX, PRECEDENCE, PREFIX, TERNARY
 from rewriter.glsl.syntax.statements import TERMINATORS
+from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.assignments import CALL
 from rewriter.ir.aggregates import zero
 from rewriter.ir.node import Node, constant

@@ -23,7 +23,9 @@ class _Holder(Rebuilder):
 
     def own(self, statement: Statement) -> Statement:
         statement = super().own(statement)
-        if isinstance(statement, Store) and statement.value.op is AT_PRECISION:  # the variable itself does that
+        if (
+            isinstance(statement, Store) and statement.value.op is AT_PRECISION
+        ):  # the variable itself does that
             is_same = self._precisions.of(statement.value) == self._precisions.of(statement.place)
             return Store(statement.place, statement.value.args[0]) if is_same else statement
         return statement

@@ -11,7 +11,9 @@ from rewriter.ir.skeleton import blocks_of
 class Region:
     """A block, with its place in the body."""
 
-    def __init__(self, block: Block, parent: "Point | None" = None, counter: Iterator[int] | None = None) -> None:
+    def __init__(
+        self, block: Block, parent: "Point | None" = None, counter: Iterator[int] | None = None
+    ) -> None:
         self.block, self.parent = block, parent
         self.depth: int = parent.region.depth + 1 if parent else 0
         self.orders: list[int] = []  # of its statements, in the text of the whole body

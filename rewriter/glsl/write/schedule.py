@@ -1,7 +1,7 @@
 """Decides which values get a variable, and where each is computed.
 
 A value stays where its author named it. Otherwise it goes as late as its uses allow, and then out of any loop
-that does not change it. One that can trap never goes where it would not have run: it is computed again instead.
+that does not change it. One that can trap never goes where it would not have run, and is repeated instead.
 """
 
 from collections import defaultdict
@@ -14,12 +14,13 @@ from rewriter.ir.node import Node, postorder
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.structure import AT_PRECISION, INDEX, MEMBER, SPLAT, SWIZZLE, VERBATIM
 from rewriter.ir.places import indices_of
-from rewriter.ir.program import RESULT, Name, Variable
+from rewriter.ir.program import RESULT, If, Name, Variable
 from rewriter.ir.skeleton import operands_of, places_of, results_of, roots_of
 from rewriter.ir.traps import may_trap
 
 DEEPEST_NESTING = 64  # compilers recurse on nesting, and so does this package's parser
 _MOST_TRAPS_TRACKED = 8
+_MOST_REPEATED = 16  # nodes, as written out
 
 
 class Definition(NamedTuple):
@@ -41,6 +42,7 @@ class Schedule:
         self._ready: dict[Node, int] = {}  # the order of the last statement that defines one of its leaves
         self._first_run: dict[Node, Point] = {}
         self._traps: dict[Node, frozenset[Node] | None] = {}  # None for too many to track
+        self._sizes: dict[Node, int] = {}
         self._in_place: set[Node] = set()  # must be written where they are used
         order = postorder(roots_of(body.block))
         self._survey(body)
@@ -70,7 +72,10 @@ class Schedule:
     def _summarise(self, order: Sequence[Node]) -> None:
         marked: set[Node] = set()  # a variable would lose the mark of `nonuniformEXT`
         for node in order:
-            self._ready[node] = max((self._ready[arg] for arg in node.args), default=self._ready.get(node, -1))
+            self._ready[node] = max(
+                (self._ready[arg] for arg in node.args), default=self._ready.get(node, -1)
+            )
+            self._sizes[node] = min(1 + sum(self._sizes[arg] for arg in node.args), _MOST_REPEATED + 1)
             below = [self._traps[arg] for arg in node.args]
             traps = frozenset([node] if may_trap(node) else []).union(*filter(None, below))
             self._traps[node] = None if None in below or len(traps) > _MOST_TRAPS_TRACKED else traps
@@ -102,7 +107,9 @@ class Schedule:
         if common in uses or self._can_run(node, common):
             yield common, uses
             return
-        first_direct = min((use.at for use in uses if use.region is common.region), default=len(common.region.block))
+        first_direct = min(
+            (use.at for use in uses if use.region is common.region), default=len(common.region.block)
+        )
         groups: dict[Region, list[Point]] = defaultdict(list)
         for use in uses:
             is_covered = use.outward(common.region.depth).at >= first_direct
@@ -122,18 +129,24 @@ class Schedule:
         names = self.names.get(node, [])
         before = [(at, name) for at, name in names if at.dominates(home) and self._ready[node] < at.order]
         # A name that is only that of part of a variable gives way to one of a whole variable.
-        point, name = min(before, key=lambda x: x[1].storage == RESULT, default=(home, names[0][1] if names else None))
+        point, name = min(
+            before, key=lambda x: x[1].storage == RESULT, default=(home, names[0][1] if names else None)
+        )
         for loop in point.enclosing_loops() if not node.op.moves and not is_free(node) else ():
             point = loop if self._can_run(node, loop) else point
         return name, point
 
-    def _deserves_variable(self, node: Node, name: Variable | None, point: Point, uses: list[Point], depth: int) -> bool:
+    def _deserves_variable(
+        self, node: Node, name: Variable | None, point: Point, uses: list[Point], depth: int
+    ) -> bool:
         if node.op is AT_PRECISION or depth >= DEEPEST_NESTING:
             return True
         if name and name.storage != RESULT and self._surroundings.is_function and node.op is not SPLAT:
             return True
         if is_free(node) or (node.op is INDEX and not node.type.is_numeric):
             return False
-        if len(uses) > 1:
-            return True
+        if len(uses) > 1:  # but `?:`, `&&` and `||` have no room for a declaration
+            parent = point.region.parent
+            is_operand = parent and isinstance(parent.statement, If) and parent.statement.is_expression
+            return not is_operand or self._sizes[node] > _MOST_REPEATED
         return next(uses[0].enclosing_loops(), None) != next(point.enclosing_loops(), None)

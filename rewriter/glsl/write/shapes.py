@@ -58,12 +58,18 @@ def _shaped_loop(loop: Loop) -> Loop:
     kept = len(step)  # where the part starts that stays in the step
     if loop.keyword == "do" and step and loop_test(step[-1]):
         kept -= 1
-    while loop.keyword == "for" and kept and (isinstance(step[kept - 1], Store) if continues else _advances(step[kept - 1])):
+    while (
+        loop.keyword == "for"
+        and kept
+        and (isinstance(step[kept - 1], Store) if continues else _advances(step[kept - 1]))
+    ):
         kept -= 1
     keyword = "while" if loop.keyword == "do" and kept == len(step) else loop.keyword
     body = _before_continues(loop.body, step[:kept]) if continues and kept else loop.body
     ends_in_jump = bool(body) and body[-1] in (BREAK, CONTINUE)
-    return loop._replace(body=[*body, *([] if ends_in_jump else step[:kept])], step=step[kept:], keyword=keyword)
+    return loop._replace(
+        body=[*body, *([] if ends_in_jump else step[:kept])], step=step[kept:], keyword=keyword
+    )
 
 
 def _before_continues(block: Block, step: Sequence[Statement], in_switch: bool = False) -> list[Statement]:
@@ -75,7 +81,9 @@ def _before_continues(block: Block, step: Sequence[Statement], in_switch: bool =
             statements += step
         elif not isinstance(statement, Loop):
             inside = in_switch or isinstance(statement, Switch)
-            statement = with_blocks(statement, [_before_continues(x, step, inside) for x in blocks_of(statement)])
+            statement = with_blocks(
+                statement, [_before_continues(x, step, inside) for x in blocks_of(statement)]
+            )
         statements.append(statement)
     return statements
 

@@ -37,10 +37,16 @@ def body_edit(opening: Token, closing: Token, lines: Sequence[str], directives: 
     margin, text = margin_of(opening), opening.source.text
     inner = margin + indent_of(opening, closing)
     kept = [text[directive.line[0].start : directive.line[-1].end] for directive in directives]
-    return opening.end, closing.start, "\n".join(["", *(line and inner + line for line in lines), *kept, margin])
+    return (
+        opening.end,
+        closing.start,
+        "\n".join(["", *(line and inner + line for line in lines), *kept, margin]),
+    )
 
 
-def macros_edit(text: str, version: Directive | None, defines: Mapping[str, str], undefines: Sequence[str]) -> Edit:
+def macros_edit(
+    text: str, version: Directive | None, defines: Mapping[str, str], undefines: Sequence[str]
+) -> Edit:
     """Writes what the options fixed, so that the file compiles alone. Reserved names are the compiler's."""
     lines = [f"#undef {name}" for name in undefines if not _is_reserved(name)]
     lines += [f"#define {name} {value}".rstrip() for name, value in defines.items() if not _is_reserved(name)]

@@ -18,7 +18,21 @@ from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import CONSTANT
 from rewriter.ir.operators.structure import CONSTRUCT, UNSET
 from rewriter.ir.precision import HIGH, LOW, MEDIUM
-from rewriter.ir.program import BREAK, LOCAL, RESULT, Block, Comment, If, Jump, Loop, Return, Statement, Store, Switch, Variable
+from rewriter.ir.program import (
+    BREAK,
+    LOCAL,
+    RESULT,
+    Block,
+    Comment,
+    If,
+    Jump,
+    Loop,
+    Return,
+    Statement,
+    Store,
+    Switch,
+    Variable,
+)
 from rewriter.ir.skeleton import blocks_of, comments_in, operands_of
 
 _QUALIFIERS = {HIGH: "highp", MEDIUM: "mediump", LOW: "lowp"}
@@ -60,12 +74,18 @@ class Printer:
         for at, statement in enumerate(block):
             new = [x for x in self._mentions(statement) if first.get(x) == at]
             following = block[at + 1] if at + 1 < len(block) else None
-            if isinstance(statement, Store) and _starts(statement, following) and last.get(statement.place.detail) == at + 1:
+            if (
+                isinstance(statement, Store)
+                and _starts(statement, following)
+                and last.get(statement.place.detail) == at + 1
+            ):
                 start = statement if new == [statement.place.detail] else None
                 if start:
                     continue
             inside = {x: None for x in new if last[x] == at and self._fits_inside(x, statement)}
-            declared = statement.place.detail if isinstance(statement, Store) and _initialises(statement) else None
+            declared = (
+                statement.place.detail if isinstance(statement, Store) and _initialises(statement) else None
+            )
             for variable in new:
                 if variable not in inside and variable is not declared:
                     self.lines.add(f"{self._declaration(variable)};")
@@ -73,12 +93,16 @@ class Printer:
             start = None
 
     def _fits_inside(self, variable: Variable, statement: Statement) -> bool:
-        holders = [block for block in blocks_of(statement) if any(variable in self._mentions(x) for x in block)]
+        holders = [
+            block for block in blocks_of(statement) if any(variable in self._mentions(x) for x in block)
+        ]
         if len(holders) != 1 or variable in _own_locals(statement):
             return False
         return not isinstance(statement, Loop) or holders[0] is statement.body
 
-    def _statement(self, statement: Statement, inside: _Variables, declares: bool, start: Store | None) -> None:
+    def _statement(
+        self, statement: Statement, inside: _Variables, declares: bool, start: Store | None
+    ) -> None:
         match statement:
             case Comment():
                 self.lines.comment(statement)
@@ -96,7 +120,9 @@ class Printer:
             case Return(value=None):
                 self.lines.add("return;")
             case Return(value=Node() as value):
-                self.lines.add(f"return {self._text(value)};" if self._surroundings.is_function else self._text(value))
+                self.lines.add(
+                    f"return {self._text(value)};" if self._surroundings.is_function else self._text(value)
+                )
 
     def _nested(self, opening: str, block: Block, inside: _Variables) -> None:
         self.lines.add(f"{opening} {{")
@@ -109,7 +135,9 @@ class Printer:
             condition, then, otherwise = negated(condition), otherwise, then
         self._nested(f"{before}{_prefix(branch.attributes)}if ({self._text(condition)})", then, inside)
         match otherwise:
-            case [If() as chained] if all(self._fits_inside(x, chained) for x in self._mentions(chained) if x in inside):
+            case [If() as chained] if all(
+                self._fits_inside(x, chained) for x in self._mentions(chained) if x in inside
+            ):
                 self._if(chained, inside, "} else ")
             case _ if is_empty(otherwise):
                 self.lines.add("}")
@@ -160,12 +188,21 @@ class Printer:
         if place is NOWHERE:
             return self._text(value)
         if declares:
-            is_table = place.detail.is_const and all(x.op in (CONSTRUCT, CONSTANT) for x in postorder([value]))
-            declaration = "const " * (is_table and place.detail.storage == LOCAL) + self._declaration(place.detail)
+            is_table = place.detail.is_const and all(
+                x.op in (CONSTRUCT, CONSTANT) for x in postorder([value])
+            )
+            declaration = "const " * (is_table and place.detail.storage == LOCAL) + self._declaration(
+                place.detail
+            )
             return declaration if value.op is UNSET else f"{declaration} = {self._text(value)}"
         match layout(value).pieces:
             case [Hole(left), str(symbol), Hole(right)] if left is place and symbol in _COMPOUND:
-                if right.is_all(1) and place.type.is_scalar and place.type.is_integer and symbol in (" + ", " - "):
+                if (
+                    right.is_all(1)
+                    and place.type.is_scalar
+                    and place.type.is_integer
+                    and symbol in (" + ", " - ")
+                ):
                     return self._text(place) + symbol.strip() * 2
                 return f"{self._text(place)} {symbol.strip()}= {self._text(right)}"
         return f"{self._text(place)} = {self._text(value)}"
@@ -184,7 +221,11 @@ class Printer:
         self._taken.add(variable.name)
         self._scopes[-1].append(variable.name)
         words = ["precise"] if variable.is_precise else []
-        has_precision = surroundings.dialect.tracks_precision and type_.innermost.kind in ("float", "int", "uint")
+        has_precision = surroundings.dialect.tracks_precision and type_.innermost.kind in (
+            "float",
+            "int",
+            "uint",
+        )
         if has_precision and variable.precision != default_in(surroundings.precisions, type_):
             words.append(_QUALIFIERS[variable.precision])
         element = type_name(type_.innermost)
