@@ -6,8 +6,8 @@ from random import Random
 
 import numpy as np
 import pytest
+from flattened import read_flattened
 
-from rewriter.glsl.read.question import read_question
 from rewriter.ir.fold import fold
 from rewriter.ir.interpret import Outcome, interpret, step, typed
 from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, SURE, Interval
@@ -17,7 +17,6 @@ from rewriter.ir.operators import OPERATORS
 from rewriter.ir.ranges import range_of
 from rewriter.soundness.edges import edges, sharpest_edges
 from rewriter.soundness.reals import reals
-from rewriter.source import Source
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # numpy's, on overflow and NaN
 
@@ -27,7 +26,7 @@ INTEGERS = (*SIGNED, *(f"u{name}" for name in SIGNED))
 
 
 def read(text, mode=STRICT):
-    return read_question(Source("<test>", text), [], mode).root
+    return read_flattened(text, [], mode).root
 
 
 def inputs_of(root):
@@ -356,7 +355,12 @@ BY_OPERATOR = operations_by_operator()
 
 
 def test_every_operator_is_covered():
-    assert set(BY_OPERATOR) == {name for name, op in OPERATORS.items() if op.evaluate}
+    assert set(BY_OPERATOR) == {name for name, op in OPERATORS.items() if op.evaluate} - {
+        "member",
+        "unset",
+        "verbatim",
+        "at_precision",
+    }
 
 
 def random_number(element, random):

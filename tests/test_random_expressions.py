@@ -6,17 +6,16 @@ from random import Random
 import pytest
 from error_bounds import IllConditioned, in_doubles, value_and_error
 from expressions import ASSUMPTIONS, DECLARATIONS, random_question
+from flattened import read_flattened
 
 import rewriter
 from rewriter.egraph.extract import price_of
 from rewriter.egraph.options import cost_in
-from rewriter.glsl.read.question import read_question
 from rewriter.ir.interpret import Outcome, interpret, trace
 from rewriter.ir.node import STRICT, postorder, variable
 from rewriter.ir.numbers import fit
 from rewriter.ir.types import INT
 from rewriter.soundness.edges import edges, sharpest_edges
-from rewriter.source import Source
 from rewriter.targets.load import BUILT_IN, load_target
 
 QUESTIONS = 120  # for each choice of what to keep
@@ -25,8 +24,7 @@ KEEPS = ["", "specials", "rounding", "domain", "specials,rounding", "specials,ro
 
 
 def read(text, assumptions=()):
-    conditions = [Source("<assume>", assumption) for assumption in assumptions]
-    return read_question(Source("<test>", f"{DECLARATIONS} {text}"), conditions, STRICT)
+    return read_flattened(f"{DECLARATIONS} {text}", assumptions, STRICT)
 
 
 def random_number(element, wildness, random):

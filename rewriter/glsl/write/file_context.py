@@ -1,5 +1,6 @@
 """What a file allows in the bodies that are written into it."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from rewriter.glsl.read.shader import Definition, Shader
@@ -23,6 +24,10 @@ class FileContext:
             x.words[1] for x in shader.preprocessor.directives if x.words[0] == "define" and x.words[1:]
         )
         self._macros = {*defined, *shader.preprocessor.macros}
+        tokens = shader.preprocessor.tokens
+        swizzles = [(a.text, set(c.text)) for a, b, c in zip(tokens, tokens[1:], tokens[2:]) if b.text == "."]
+        votes = Counter(name for name, letters in swizzles if letters <= set("rgba"))
+        self._colours = set(votes - Counter(name for name, letters in swizzles if letters <= set("xyzw")))
         # Whatever the version seems to be, the file's compiler has what the file uses.
         written = [root for definition in shader.definitions for root in roots_of(definition.written)]
         self._used = {node.symbol for node in postorder(written)}
@@ -50,6 +55,7 @@ class FileContext:
             structs=self._structs,
             macros=self._macros,
             constants=self._named_constants(words - {parameter.name for parameter in parameters}, definition),
+            colours=self._colours,
             precisions=definition.precisions,
             indent=indent_of(opening, closing),
         )

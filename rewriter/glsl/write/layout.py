@@ -1,7 +1,7 @@
 """How expressions are written: each node has a layout, with holes for its operands."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewriter.glsl.literals import write_literal
@@ -9,6 +9,7 @@ from rewriter.glsl.syntax.expressions import ASSIGNMENT, POSTFIX, PRECEDENCE, PR
 from rewriter.glsl.syntax.statements import TERMINATORS
 from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.assignments import CALL
+from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.aggregates import zero
 from rewriter.ir.node import Node, constant
 from rewriter.ir.numbers import Value
@@ -20,6 +21,8 @@ from rewriter.ir.operators.matrix import MATMUL, columns_of
 from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, INDEX, MEMBER, SPLAT, SWIZZLE, UNSET, VERBATIM
 from rewriter.ir.shuffle import scalar_of
 from rewriter.ir.types import BOOL, UINT, Type
+
+_AS_COLOURS = str.maketrans("xyzw", "rgba")
 
 
 class Hole(NamedTuple):
@@ -65,10 +68,10 @@ def layout(node: Node) -> Layout:
     return _call(type_name(node.type), _constructor_arguments(node))
 
 
-def render(root: Node, constants: Mapping[Node, str], precedence: int = 0) -> str:
-    """`constants` gives names to write in place of some literals."""
+def render(root: Node, surroundings: Surroundings) -> str:
+    constants = surroundings.constants
     texts: list[str] = []
-    pending: list[str | Hole] = [Hole(root, precedence)]
+    pending: list[str | Hole] = [Hole(root)]
     while pending:
         piece = pending.pop()
         if isinstance(piece, str):
@@ -77,8 +80,17 @@ def render(root: Node, constants: Mapping[Node, str], precedence: int = 0) -> st
             texts.append(constants[piece.node])
         else:
             own, pieces = layout(piece.node)
+            if piece.node.op is SWIZZLE and _last_name(piece.node.args[0]) in surroundings.colours:
+                pieces = [pieces[0], str(pieces[1]).translate(_AS_COLOURS)]
             pending += reversed(["(", *pieces, ")"] if own < piece.precedence else pieces)
     return "".join(texts)
+
+
+def _last_name(node: Node) -> str:
+    """The name that a swizzle of the node follows in the text, or ")" for a call."""
+    if node.op is MEMBER:
+        return node.args[0].type.members[node.detail][0]
+    return str(node.detail.origin.name) if node.op is VARIABLE else ")" if node.op is CALL else ""
 
 
 def _called(name: str, arguments: Sequence[Node]) -> Layout:

@@ -17,6 +17,7 @@ from rewriter.ir.places import indices_of
 from rewriter.ir.program import RESULT, If, Name, Variable
 from rewriter.ir.skeleton import operands_of, places_of, results_of, roots_of
 from rewriter.ir.traps import may_trap
+from rewriter.ir.types import BOOL
 
 DEEPEST_NESTING = 64  # compilers recurse on nesting, and so does this package's parser
 _MOST_TRAPS_TRACKED = 8
@@ -132,7 +133,8 @@ class Schedule:
         point, name = min(
             before, key=lambda x: x[1].storage == RESULT, default=(home, names[0][1] if names else None)
         )
-        for loop in point.enclosing_loops() if not node.op.moves and not is_free(node) else ():
+        is_worth_hoisting = not (node.op.moves or is_free(node) or node.type == BOOL)
+        for loop in point.enclosing_loops() if is_worth_hoisting else ():
             point = loop if self._can_run(node, loop) else point
         return name, point
 

@@ -16,12 +16,15 @@ class Surroundings(NamedTuple):
     structs: Set[Type] = frozenset()  # those that have a name here
     macros: Set[str] = frozenset()
     constants: Mapping[Node, str] = {}  # names that read better than these literals
+    colours: Set[str] = frozenset()  # the names whose swizzles the author spells with rgba
     precisions: Mapping[str, int] = {}  # the defaults
     indent: str = "    "
 
     def can_declare(self, type_: Type) -> bool:
         if type_.kind == "array":
             return type_.length > 0 and self.can_declare(type_.item)
-        return type_.is_numeric or (
-            type_ in self.structs and all(self.can_declare(x) for _, x in type_.members)
+        return (
+            type_.is_numeric
+            or type_.name == "rayQueryEXT"
+            or (type_ in self.structs and all(self.can_declare(x) for _, x in type_.members))
         )

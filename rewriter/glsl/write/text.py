@@ -7,7 +7,6 @@ from itertools import count
 
 from rewriter.glsl.left_alone import unwritable
 from rewriter.glsl.read.scope import default_in
-from rewriter.glsl.syntax.expressions import ASSIGNMENT
 from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.assignments import NOWHERE, variables_in
 from rewriter.glsl.write.layout import Hole, layout, render
@@ -170,7 +169,7 @@ class Printer:
         if len(cases) > 1 and cases[-1].labels == (None,) and only_leaves and not comments_in(cases[-1].body):
             cases.pop()
         for case in cases:
-            *others, label = ("default:" if x is None else f"case {render(x, {})}:" for x in case.labels)
+            *others, label = ("default:" if x is None else f"case {self._text(x)}:" for x in case.labels)
             body = [*case.body, BREAK] if case is cases[-1] and is_empty(case.body) else case.body
             declares = any(x in inside for x in self._mentioned_in(body))
             with self.lines.indented():
@@ -208,7 +207,7 @@ class Printer:
         return f"{self._text(place)} = {self._text(value)}"
 
     def _text(self, tree: Node) -> str:
-        return render(tree, self._surroundings.constants, ASSIGNMENT)
+        return render(tree, self._surroundings)
 
     def _declaration(self, variable: Variable) -> str:
         """Also settles the variable's name."""
