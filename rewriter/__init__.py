@@ -1,10 +1,14 @@
 """A rule-driven optimiser for GPU shaders."""
 
+from typing import TYPE_CHECKING
+
 from rewriter.errors import OptionError, RewriterError, RuleError, SourceError, TargetError
-from rewriter.optimizer import optimize
 from rewriter.results import Note, Optimized, Simplified, Stats
-from rewriter.simplifier import simplify
 from rewriter.version import __version__
+
+if TYPE_CHECKING:
+    from rewriter.optimizer import optimize
+    from rewriter.simplifier import simplify
 
 __all__ = [
     "Note",
@@ -20,3 +24,20 @@ __all__ = [
     "optimize",
     "simplify",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Imports each function when it is first asked for, so that neither pays for the other's modules."""
+    if name == "simplify":
+        from rewriter.simplifier import simplify
+
+        return simplify
+    if name == "optimize":
+        from rewriter.optimizer import optimize
+
+        return optimize
+    raise AttributeError(f"module 'rewriter' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -48,6 +49,11 @@ def _checksum(payload: bytes) -> bytes:
 def _folder() -> str:
     if chosen := os.environ.get("REWRITER_CACHE_DIR"):
         return chosen
+    if (
+        sys.platform == "linux"
+    ):  # platformdirs' own answer, without an import that takes a tenth of a short run
+        base = os.environ.get("XDG_CACHE_HOME", "").strip() or os.path.expanduser("~/.cache")
+        return os.path.join(base, "rewriter")
     import platformdirs
 
     return platformdirs.user_cache_dir("rewriter", appauthor=False)

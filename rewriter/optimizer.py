@@ -5,8 +5,13 @@ import re
 from collections.abc import Iterable, Mapping
 
 from rewriter.errors import OptionError, SourceError, did_you_mean
+from rewriter.glsl.dialect import STAGES
+from rewriter.glsl.read.shader import Shader
+from rewriter.glsl.read.survey import stage_of
+from rewriter.glsl.syntax.preprocessor import Preprocessor
 from rewriter.results import Optimized
 from rewriter.settings import ONE_AT_A_TIME, Path, listed, load_settings
+from rewriter.shader_rewrite import ShaderRewrite
 from rewriter.source import Source, decode, encode_like, read_bytes
 
 LARGEST_SOURCE = 16 << 20
@@ -34,12 +39,6 @@ def optimize(
 
     docs/api.md describes the options. Bad input raises a subclass of `RewriterError`.
     """
-    from rewriter.glsl.dialect import STAGES
-    from rewriter.glsl.read.shader import Shader
-    from rewriter.glsl.read.survey import stage_of
-    from rewriter.glsl.syntax.preprocessor import Preprocessor
-    from rewriter.shader_rewrite import ShaderRewrite
-
     if isinstance(shader, os.PathLike):
         path = os.fsdecode(shader)
         shader, filename = read_file(path), filename or path

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-import rewriter
+import rewriter.simplifier
 from rewriter import SourceError, simplify
 
 

@@ -1,18 +1,19 @@
 """The `rewriter` command."""
 
 import gc
+import importlib
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 from typing import NoReturn
 
-from rewriter.cli import optimize, simplify
 from rewriter.cli.arguments import Parser
 from rewriter.cli.output import INTERRUPTED, report
 from rewriter.errors import did_you_mean
 from rewriter.version import __version__
 
-_COMMANDS = {"simplify": simplify, "optimize": optimize}
+_COMMANDS = ("simplify", "optimize")  # each is a module, imported only when it is needed
 
 
 def script() -> NoReturn:
@@ -37,16 +38,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         return report(error)
 
 
+def _command(name: str) -> ModuleType:
+    return importlib.import_module(f"rewriter.cli.{name}")
+
+
 def _run(argv: list[str]) -> int:
     if not argv or argv[0] not in _COMMANDS:
         _answer_without_a_command(argv)
-    status: int = _COMMANDS[argv[0]].run(argv[1:])
+    status: int = _command(argv[0]).run(argv[1:])
     return status
 
 
 def _answer_without_a_command(argv: list[str]) -> None:
     """Exits, with the help, the version or a complaint."""
-    summaries = "\n".join(f"  {name:10}{command.SUMMARY}" for name, command in _COMMANDS.items())
+    summaries = "\n".join(f"  {name:10}{_command(name).SUMMARY}" for name in _COMMANDS)
     parser = Parser("rewriter", "A rule-driven optimiser for GPU shaders.", f"commands:\n{summaries}")
     parser.add_argument("--version", action="version", version=f"rewriter {__version__}")
     parser.add_argument("command", metavar="COMMAND", help="see 'rewriter COMMAND --help'")

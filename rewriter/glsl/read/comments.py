@@ -6,13 +6,13 @@ from collections import deque
 from rewriter.glsl.syntax.lexer import COMMENT, Token
 from rewriter.ir.program import Comment, Statement
 
-_COMMENT_OR_BLANK_LINE = re.compile(rf'"(?:\\.|[^"\\\n])*"|{COMMENT.pattern}|\n[ \t\r]*(?=\n)', re.DOTALL)
+_COMMENT_OR_BLANK_LINE = rf'"(?:\\.|[^"\\\n])*"|{COMMENT}|\n[ \t\r]*(?=\n)'
 
 
 class Comments:
     def __init__(self, first: Token | None = None, last: Token | None = None) -> None:
         found = (
-            _COMMENT_OR_BLANK_LINE.finditer(first.source.text, first.end, last.start)
+            re.compile(_COMMENT_OR_BLANK_LINE).finditer(first.source.text, first.end, last.start)
             if first and last
             else ()
         )

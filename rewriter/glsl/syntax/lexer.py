@@ -36,8 +36,8 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-COMMENT = re.compile(r"//(?:\\\r?\n|[^\r\n])*|/\*.*?\*/", re.DOTALL)
-_NOT_A_LINE_END = re.compile(COMMENT.pattern + r"|\\\r?\n", re.DOTALL)
+COMMENT = r"//(?:\\\r?\n|[^\r\n])*|(?s:/\*.*?\*/)"
+_NOT_A_LINE_END = COMMENT + r"|\\\r?\n"
 _LOOKALIKES = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00d7": "*", "\u00b7": "*", "\u00f7": "/"}
 _LOOKALIKES |= {"\u2264": "<=", "\u2265": ">=", "\u2260": "!="}
 
@@ -50,7 +50,7 @@ def tokenize(source: Source, start: int = 0, end: int | None = None) -> list[Tok
         if kind == "end":
             break
         gap = source.text[match.start() : match.start(kind)]
-        starts_line = not tokens or ("\n" in gap and "\n" in _NOT_A_LINE_END.sub("", gap))
+        starts_line = not tokens or ("\n" in gap and "\n" in re.sub(_NOT_A_LINE_END, "", gap))
         tokens.append(Token(kind, match[kind], source, match.start(kind), match.end(), starts_line))
     last = tokens[-1].end if tokens else start
     return [*tokens, Token("end", "", source, last, last)]
