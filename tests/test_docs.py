@@ -3,6 +3,7 @@
 import doctest
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -20,8 +21,9 @@ def console_examples():
 
 
 @pytest.mark.parametrize(("line", "shown"), list(console_examples()))
-def test_console_example(command, monkeypatch, line, shown):
-    monkeypatch.chdir(ROOT)
+def test_console_example(command, monkeypatch, tmp_path, line, shown):
+    shutil.copytree(ROOT / "corpus", tmp_path / "corpus")
+    monkeypatch.chdir(tmp_path)
     run = command(*shlex.split(line)[1:])
     assert run.out + run.err == shown
 

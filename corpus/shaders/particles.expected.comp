@@ -1,0 +1,42 @@
+#version 430
+layout(local_size_x = 64) in;
+
+struct Particle { vec3 position; float age; vec3 velocity; uint kind; };
+layout(std430, binding = 0) buffer Particles { Particle particles[]; };
+layout(std430, binding = 1) buffer Counter { uint alive; };
+layout(location = 0) uniform float dt;
+layout(location = 1) uniform vec3 gravity;
+
+const bool USE_DRAG = false;
+
+void main() {
+    uint id = gl_GlobalInvocationID.x;
+    if (id >= uint(particles.length())) {
+        return;
+    }
+
+    Particle p = particles[id];
+    vec3 p_position = p.position;
+    float p_age = p.age;
+    vec3 p_velocity = p.velocity;
+    uint p_kind = p.kind;
+    float weight;
+    switch (p_kind & 3u) {
+        case 0u:
+            weight = 1.0;
+            break;
+        case 1u:
+            weight = 0.25; // smoke
+            break;
+        default:
+            weight = 0.0;
+    }
+    float t0 = dt * weight;
+    particles[id].position = p_position + (p_velocity + gravity * (t0 * 0.5)) * dt;
+    particles[id].velocity = p_velocity + gravity * t0;
+    float t1 = p_age + dt;
+    particles[id].age = t1;
+    if (t1 < 10.0) {
+        atomicAdd(alive, 1u);
+    }
+}

@@ -1,0 +1,177 @@
+"""Files as people keep them, and what must stay the same in them."""
+
+import codecs
+import json
+import re
+
+import pytest
+
+from rewriter import SourceError, optimize
+
+SHADER = "// licence\nuniform float x;\n\nvoid main() {\n\tgl_FragColor = vec4(x * 1.0); // café\n}\n"
+OPTIMISED = SHADER.replace(" * 1.0", "")
+
+
+def statements(text, **options):
+    """The lines of the last function."""
+    result = optimize(text, **options)
+    assert result.notes == []
+    return [line.strip() for line in result.text.rpartition("main() {")[2].strip("}\n ").splitlines()]
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.encode(),
+        lambda text: text.encode("latin-1"),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
+        lambda text: text.replace("\n", "\r\n").rstrip().encode(),
+    ],
+)
+def test_a_file_keeps_its_encoding_and_line_ends(save):
+    assert optimize(save(SHADER)).data == save(OPTIMISED)
+
+
+def test_a_function_that_gains_nothing_keeps_every_byte():
+    text = """uniform vec4 a, b; uniform int n;
+    vec4 f(vec4 p,float w[2]){ vec4 q=p*a ;  q = q+b; return q*w[0]; }
+    void main(){ vec4 sum=a; for(int i=0;i<n;i++) { sum = sin(sum); } gl_FragColor = sum*b; }"""
+    result = optimize(text)
+    assert (result.text, result.rewritten, result.unchanged) == (text, [], ["f", "main"])
+
+
+def test_pragma_optimize():
+    function = "float f{}(float x) {{ return x * 1.0; }}\n".format
+    result = optimize(f"{function(0)}#pragma optimize(off)\n{function(1)}#pragma optimize(on)\n{function(2)}")
+    assert (result.rewritten, [(x.function, x.cause) for x in result.notes]) == (
+        ["f0", "f2"],
+        [("f1", "pragma")],
+    )
+
+
+def test_a_prelude_supplies_names_and_stays_out_of_the_output(tmp_path):
+    (tmp_path / "engine.glsl").write_text("uniform float time;\nfloat twice(float x) { return x * 2.0; }\n")
+    text = "void main() { gl_FragColor = vec4(twice(time * 1.0) * 0.5); }"
+    assert optimize(text, prelude=tmp_path / "engine.glsl").text == (
+        "void main() {\n    gl_FragColor = vec4(twice(time) * 0.5);\n}"
+    )
+    with pytest.raises(SourceError, match="'time' is not declared"):
+        optimize(text)
+
+
+def test_what_is_not_understood_is_left_with_a_note():
+    result = optimize("float f(float x) { return cubeFaceIndexAMD(vec3(x * 1.0)); }")
+    assert [(x.cause, "'cubeFaceIndexAMD'" in x.message) for x in result.notes] == [("unsupported", True)]
+
+
+def test_old_versions_get_only_their_own_operators():
+    text = "uniform int i, j; void main() { gl_FragColor = vec4(i * 4 * 1, i < j ? i : j, 0, 1); }"
+    assert statements("#version 120\n" + text) == ["gl_FragColor = vec4(i * 4, i < j ? i : j, 0.0, 1.0);"]
+    assert statements("#version 130\n" + text) == ["gl_FragColor = vec4(i << 2, min(i, j), 0.0, 1.0);"]
+
+
+def test_a_built_in_that_the_author_has_hidden_is_not_used():
+    text = "uniform float mix, a, b; void main() { gl_FragColor = vec4(a * (1.0 - mix) + b * mix); }"
+    assert "mix(" not in optimize(text).text
+
+
+def test_no_operation_becomes_narrower():
+    text = """#version 100
+    precision mediump float; varying lowp float c;
+    void main() { highp float big = 1000.0; gl_FragColor = vec4(sin(c * big * 1.0)); }"""
+    assert statements(text) == ["highp float t0 = c;", "gl_FragColor = vec4(sin(t0 * 1000.0));"]
+
+
+def test_constants_are_not_merged_past_the_range_of_mediump():
+    text = "precision mediump float; varying mediump float x; void main() { gl_FragColor = vec4(x * 300.0 * 300.0); }"
+    assert optimize(text).rewritten == []
+
+
+@pytest.mark.parametrize(
+    ("declarations", "body"),
+    [
+        ("invariant out float y;", "y = third(x);"),
+        ("out float y; invariant y;", "float t = third(x); if (x > 0.0) { t = sin(t); } y = t;"),
+        ("#pragma STDGL invariant(all)\nout float y;", "y = third(x);"),
+        ("out float y;", "precise float t = third(x); y = t;"),
+        ("out float y;", "y = isnan(third(x)) ? 0.0 : 1.0;"),
+        ("out float y;", "y = fract(sin(third(x)) * 43758.5453);"),
+    ],
+)
+def test_strictness_reaches_through_calls_and_phis(declarations, body):
+    text = f"#version 450\nin float x;\n{declarations}\nfloat third(float a) {{ return a / 3.0 * 1.0; }}\n"
+    output = optimize(f"{text}void main() {{ {body} }}", stage="vert").text
+    assert "return a / 3.0;" in output
+    assert "0.333" not in output
+    assert ("precise float t" in output) == ("precise" in body)
+
+
+def test_the_position_does_not_depend_on_the_rest_of_the_shader():
+    text = """#version 450
+    uniform mat4 p, v, m; in vec4 a; out mat4 whole; out vec4 world;
+    void main() {{ gl_Position = p * v * m * a; {} }}""".format
+    for rest in ("", "whole = p * v * m;", "world = (v * m) * a.wzyx;"):
+        assert statements(text(rest))[0] == "gl_Position = p * (v * (m * a));"
+
+
+def test_an_assumption_about_a_uniform():
+    text = "uniform float t; void main() { gl_FragColor = vec4(clamp(t, 0.0, 1.0)); }"
+    assert statements(text, assume=["0.0 <= t && t <= 1.0", "other > 0.0"]) == ["gl_FragColor = vec4(t);"]
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "message"),
+    [
+        (
+            "uniform float gain; void main() { float a = gian; }",
+            45,
+            "'gian' is not declared; did you mean 'gain'?",
+        ),
+        ("void main() { vec3 a = vec2(1.0); }", 24, "expected a vec3, not a vec2"),
+        ("void main() { float a = 1.0 }", 29, "expected ';', but found '}'"),
+        ("void main() { ", 13, "this '{' is never closed"),
+        ("uniform float u; void main() { u = 1.0; }", 32, "this cannot be assigned"),
+        ("void main() { break; }", 15, "'break' cannot be used here"),
+        ("void f(int a) {} void main() { f(1.0); }", 32, "'f' does not take (float)"),
+        ("void f() { f(); }", 6, "'f' calls itself, which GLSL does not allow"),
+        ("uniform vce3 a;", 9, "unknown type 'vce3'; did you mean 'vec3'?"),
+    ],
+)
+def test_faults_are_located(text, column, message):
+    with pytest.raises(SourceError) as caught:
+        optimize(text)
+    assert (caught.value.column, caught.value.message) == (column, message)
+
+
+def test_a_faulty_shader_leaves_no_output(command, tmp_path):
+    (tmp_path / "a.frag").write_text("void main() { oops }")
+    assert command("optimize", tmp_path / "a.frag", "-o", tmp_path / "b.frag").status == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["a.frag"]
+
+
+def test_a_folder_is_mirrored_past_a_faulty_file(command, tmp_path):
+    files = {"a/bad.frag": "void main() { oops }", "a/good é.frag": SHADER, "notes.txt": "x * 1.0"}
+    files |= {"uses.vert": '#include "part.glsl"\n', "part.glsl": "float f(float x) { return x * 1.0; }"}
+    (tmp_path / "in" / "a").mkdir(parents=True)
+    for name, text in files.items():
+        (tmp_path / "in" / name).write_text(text, encoding="utf-8")
+    run = command("optimize", tmp_path / "in", "-o", tmp_path / "out", "--json", "--stats")
+    written = {
+        path.relative_to(tmp_path / "out").as_posix(): path.read_text(encoding="utf-8")
+        for path in (tmp_path / "out").rglob("*.*")
+    }
+    del files["a/bad.frag"]
+    assert (run.status, written) == (2, files | {"a/good é.frag": OPTIMISED})
+    assert re.search(r"bad\.frag:1:20: error", run.err)
+    assert "functions: 1 rewritten, 0 unchanged, 0 left as written" in run.err
+    assert len(json.loads(run.out)["errors"]) == 1
+
+
+def test_json_counts_what_is_left(command):
+    run = command("optimize", "-", "--json", "-DA=1", stdin=b"float f() { return GAIN * 1.0; }")
+    result = json.loads(run.out)
+    assert list(result) == ["text", "rewritten", "unchanged", "left_as_written", "notes", "stats"]
+    assert (result["left_as_written"], result["notes"][0]["cause"]) == (1, "open macro")
+    assert run.err.startswith("<stdin>:1:7: note: 'f' is left as written")
