@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Mapping
 
 from rewriter.errors import OptionError, SourceError, did_you_mean
+from rewriter.files import read_file, stage_of
 from rewriter.glsl.dialect import STAGES
 from rewriter.glsl.read.shader import Shader
-from rewriter.glsl.read.survey import stage_of
 from rewriter.glsl.syntax.preprocessor import Preprocessor
 from rewriter.results import Optimized
 from rewriter.settings import ONE_AT_A_TIME, Path, listed, load_settings
 from rewriter.shader_rewrite import ShaderRewrite
-from rewriter.source import Source, decode, encode_like, read_bytes
+from rewriter.source import Source, decode, encode_like
 
 LARGEST_SOURCE = 16 << 20
 
@@ -63,13 +63,6 @@ def optimize(
     return Optimized(text, output, rewrite.rewritten, rewrite.unchanged, rewrite.notes, rewrite.stats)
 
 
-def read_file(path: str) -> bytes:
-    try:
-        return read_bytes(path)
-    except OSError as error:
-        raise SourceError(f"cannot read '{path}': {error.strerror}") from None
-
-
 def _check_is_glsl(source: Source, data: bytes) -> None:
     if len(data) > LARGEST_SOURCE:
         raise SourceError(f"'{source.name}' is larger than {LARGEST_SOURCE >> 20} MiB, which is the limit")
@@ -79,7 +72,7 @@ def _check_is_glsl(source: Source, data: bytes) -> None:
 
 def _check_macros(defines: Mapping[str, str], undefines: list[str]) -> None:
     for name in (*defines, *undefines):
-        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, ]*\))?", name, re.ASCII):
             raise OptionError(f"'{name}' cannot be a macro's name")
         if name in defines and name in undefines:
             raise OptionError(f"the macro '{name}' is both defined and undefined")

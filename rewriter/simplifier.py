@@ -45,7 +45,7 @@ def simplify(
         try:
             lines = write_body(body, Surroundings(dialect, function.parameters, is_function=False))
         except LeftAlone as why:
-            raise SourceError(why.detail.replace("its", "the question's", 1), source.at(0)) from None
+            raise SourceError(why.fault, source.at(0)) from None
     return Simplified(
         text="\n".join(lines),
         expression=lines[-1],

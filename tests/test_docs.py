@@ -36,5 +36,5 @@ def test_python_examples():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    targets = re.findall(r"\]\((?!http)([^)# ]+)[)#]", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []

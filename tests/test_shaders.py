@@ -34,6 +34,12 @@ def test_a_file_keeps_its_encoding_and_line_ends(save):
     assert optimize(save(SHADER)).data == save(OPTIMISED)
 
 
+def test_unusual_line_ends():
+    assert statements("uniform float x;\rvoid main() {// a\rgl_FragColor = vec4(x * 1.\\\n0);}")[-1].endswith(
+        "vec4(x);"
+    )
+
+
 def test_a_function_that_gains_nothing_keeps_every_byte():
     text = """uniform vec4 a, b; uniform int n;
     vec4 f(vec4 p,float w[2]){ vec4 q=p*a ;  q = q+b; return q*w[0]; }
@@ -85,8 +91,55 @@ def test_no_operation_becomes_narrower():
 
 
 def test_constants_are_not_merged_past_the_range_of_mediump():
-    text = "precision mediump float; varying mediump float x; void main() { gl_FragColor = vec4(x * 300.0 * 300.0); }"
-    assert optimize(text).rewritten == []
+    text = "varying float x; void main() { gl_FragColor = vec4(x * 300.0 * 300.0); }"
+    assert optimize(text).rewritten == ["main"]
+    for default in ("precision mediump float;", "#ifdef GL_ES\nprecision mediump float;\n#endif\n"):
+        assert optimize(default + text).rewritten == []
+
+
+def test_a_default_precision_that_is_open_may_be_highp():
+    text = """#ifdef GL_FRAGMENT_PRECISION_HIGH
+    precision highp float;\n#else\nprecision mediump float;\n#endif
+    varying mediump float m; void main() { float x = m; gl_FragColor = vec4(x * x * 1.0); }"""
+    assert statements(text) == ["float x = m;", "gl_FragColor = vec4(x * x);"]
+
+
+def test_inlining_keeps_the_precision_of_a_parameter():
+    text = """#version 300 es
+    precision mediump float; in float m; out highp float y;
+    highp float f(highp float x) { return fwidth(x) * 2.0; } void main() { y = f(m) * 3.0; }"""
+    assert statements(text) == ["highp float t0 = m;", "y = fwidth(t0) * 6.0;"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("float f(float a) { return max(abs(a), 0.0); } void main() { y = f(sqrt(x)); }", "max("),
+        ("void main() { float s = 0.0; while (s < x) s += sqrt(x - s); y = max(s * s, 0.0); }", "max("),
+        ("float f(float a, float m) { return (a + m) - m; } void main() { y = f(x, 12582912.0); }", "- m"),
+        ("float k = 43758.5453; void main() { y = fract(sin(x / 3.0) * k); }", "/ 3.0"),
+        ("invariant y; void main() { y = 0.0; if (x / 3.0 > 1.0) return; y = 1.0; }", "/ 3.0"),
+        ("float f(float a) { return a * 0.0; } void main() { y = isnan(f(x)) ? GAIN : 0.0; }", "a * 0.0"),
+    ],
+)
+def test_guards_are_seen_through_the_skeleton(text, kept):
+    assert kept in optimize(f"#version 450\nin float x; out float y;\n{text}").text
+
+
+def test_an_argument_that_must_be_constant_stays_so():
+    text = """#version 450
+    uniform sampler2D a, b; in vec2 uv; out vec4 y;
+    void main() { const ivec2 at[4] = ivec2[](ivec2(0), ivec2(1), ivec2(2), ivec2(3));
+        y = textureGatherOffsets(a, uv * 1.0, at) + textureGatherOffsets(b, uv, at); }"""
+    assert optimize(text).text.count("uv, ivec2[4](") == 2
+
+
+def test_ranges_of_phis_decide_conditions():
+    text = """#version 450
+    uniform sampler2D s; in vec2 uv; out vec4 y;
+    void main() { y = vec4(0); for (int i = 0; i < 99; i++) {
+        if (i >= 0) y += texture(s, uv * y.x); else discard; } }"""
+    assert "discard" not in optimize(text).text
 
 
 @pytest.mark.parametrize(
@@ -116,6 +169,23 @@ def test_the_position_does_not_depend_on_the_rest_of_the_shader():
         assert statements(text(rest))[0] == "gl_Position = p * (v * (m * a));"
 
 
+@pytest.mark.parametrize(
+    ("text", "rest"),
+    [
+        ("float f() {{ {} return a + b + c; }} void main() {{ gl_Position = vec4(f()); }}", "w = a + d + c;"),
+        (
+            "void main() {{ float k = c * 0.3; if (a > d) {{ k = b * 0.3; {} }}"
+            " gl_Position = vec4(k * 0.7); }}",
+            "w = d;",
+        ),
+    ],
+)
+def test_the_position_is_computed_alike_whatever_shares_its_code(text, rest):
+    text = "#version 450\nin float a, b, c, d; out float w;\n" + text
+    for output in (optimize(text.format(other)).text for other in ("", rest)):
+        assert "a + b + c" in output or "* 0.7" in output
+
+
 def test_an_assumption_about_a_uniform():
     text = "uniform float t; void main() { gl_FragColor = vec4(clamp(t, 0.0, 1.0)); }"
     assert statements(text, assume=["0.0 <= t && t <= 1.0", "other > 0.0"]) == ["gl_FragColor = vec4(t);"]
@@ -136,6 +206,7 @@ def test_an_assumption_about_a_uniform():
         ("void main() { break; }", 15, "'break' cannot be used here"),
         ("void f(int a) {} void main() { f(1.0); }", 32, "'f' does not take (float)"),
         ("void f() { f(); }", 6, "'f' calls itself, which GLSL does not allow"),
+        ("void f() {} void f() {}", 18, "'f' already has a body"),
         ("uniform vce3 a;", 9, "unknown type 'vce3'; did you mean 'vec3'?"),
     ],
 )

@@ -10,9 +10,9 @@ regrouped only where a rule in force says that it is associative.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from rewriter.algebra.sharing import share_operands
+from rewriter.algebra.sharing import negates_termwise, share_operands
 from rewriter.ir.fold import fold, fold_regrouped
-from rewriter.ir.node import SPECIALS, Head, Node, apply, postorder, users_of
+from rewriter.ir.node import Head, Node, apply, postorder, users_of
 from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
 from rewriter.ir.operators.bits import BIT_NOT
 from rewriter.ir.operators.logic import NOT
@@ -38,11 +38,18 @@ def small_regions(roots: Sequence[Node], rulebook: Rulebook) -> list[Node]:
     order = postorder(roots)
     most = next((operands for size, operands in _REGION_SIZES if len(order) <= size), 0)
     lengths: dict[Node, int] = {}
+    constants: Counter[Node] = Counter()
     for node in order:
         if node.op.swapped is node.op and rulebook.is_associative(node):
             inner = [arg.args[0] if arg.op in (NEG, SPLAT) else arg for arg in node.args]
             lengths[node] = sum(lengths.get(x, 1) if x.op is node.op else 1 for x in inner)
-    return [node for node, length in lengths.items() if length <= most]
+            constants[node] = sum(constants[x] if x.op is node.op else x.is_constant for x in inner)
+    # Two constants would breed new ones without end, so they wait until a round has merged them.
+    waiting = {node for node, count in constants.items() if count > 1}
+    for node in reversed(lengths):
+        if node in waiting:
+            waiting.update(arg.args[0] if arg.op in (NEG, SPLAT) else arg for arg in node.args)
+    return [node for node, length in lengths.items() if length <= most and node not in waiting]
 
 
 def _chains(roots: Sequence[Node], rulebook: Rulebook) -> dict[Head, dict[Node, list[Node]]]:
@@ -55,8 +62,7 @@ def _chains(roots: Sequence[Node], rulebook: Rulebook) -> dict[Head, dict[Node, 
     for root in reversed(order):
         if root in links or root.op.swapped is not root.op or not rulebook.is_associative(root):
             continue
-        # Negating a sum term by term can change the sign of a zero.
-        negates = root.op is ADD and (root.type.is_integer or root.mode & SPECIALS)
+        negates = negates_termwise(root.head)
         operands, pending = [], [(arg, False) for arg in reversed(root.args)]
         while pending:
             node, negated = pending.pop()

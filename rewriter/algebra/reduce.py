@@ -67,7 +67,7 @@ class _Reducer:
         return splat(self.reduced(node.head._replace(type=node.type.element)(*scalars)), node.type)
 
     def _collapsed(self, node: Node) -> Node | None:
-        for bits in self._sizes if node.args else ():
+        for bits in self._sizes:
             for instance in self._rulebook.collapsing(node, bits):
                 if result := rewritten(instance, node, self._ranges):
                     return result

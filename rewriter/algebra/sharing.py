@@ -19,17 +19,22 @@ def share_operands(head: Head, chains: Sequence[Sequence[Node]]) -> list[list[No
     return _Sharing(head, chains).run()
 
 
+def negates_termwise(head: Head) -> bool:
+    """Whether `-(a + b)` may be taken as `-a - b`, which can change the sign of a zero."""
+    return head.op is ADD and (head.type.is_integer or bool(head.mode & SPECIALS))
+
+
 class _Sharing:
     def __init__(self, head: Head, chains: Sequence[Sequence[Node]]) -> None:
         self._head = head
         self._places: dict[Node, _Places] = {}
         self._position: list[dict[Node, int]] = [{} for _ in chains]  # of each shareable operand
         self._left_out: list[list[tuple[int, Node]]] = [[] for _ in chains]
-        has_signs = head.op is ADD and (head.type.is_integer or head.mode & SPECIALS)
+        has_signs = negates_termwise(head)
         for number, chain in enumerate(chains):
             sole_constant = sum(operand.is_constant for operand in chain) == 1
             for position, operand in enumerate(chain):
-                negated = bool(has_signs) and operand.op is NEG
+                negated = has_signs and operand.op is NEG
                 core = operand.args[0] if negated else operand
                 if core in self._position[number] or (core.is_constant and not sole_constant):
                     self._left_out[number].append((position, operand))

@@ -9,9 +9,8 @@ from typing import Any
 
 from rewriter import Optimized, OptionError, Stats, optimize
 from rewriter.cli.arguments import Parser, add_optimiser_options, optimiser_options
-from rewriter.cli.files import copy_file, files_under, included_by, is_shader, write_file
 from rewriter.cli.output import print_json, print_stats, report
-from rewriter.optimizer import read_file
+from rewriter.files import copy_file, files_under, included_by, is_shader, read_file, write_file
 
 SUMMARY = "make a GLSL shader, or a folder of them, cheaper"
 _EXAMPLES = """examples:
@@ -86,7 +85,9 @@ def _folder(args: argparse.Namespace, options: dict[str, Any]) -> int:
         raise OptionError(f"'{args.output}' is a file, and a folder needs -o DIR")
     paths = files_under(args.input, leaving_out=args.output)
     shaders = {path for path in paths if is_shader(path, any_suffix=bool(args.stage))}
-    shaders -= included_by(shaders, options["include_dirs"])
+    for path in sorted(included_by(shaders, options["include_dirs"])):
+        print(f"{path}: note: copied as written, since another shader includes it", file=sys.stderr)
+        shaders.remove(path)
     status, results, failures = 0, {}, {}
     for path in paths:
         name = os.path.relpath(path, args.input)

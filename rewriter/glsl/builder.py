@@ -54,7 +54,7 @@ class Builder:
                 return self.index(*operands)
             case "call" if not expression.sizes:
                 return self.call(text, operands)
-            case "method" if text == "length" and len(operands) == 1 and not operands[0].type.is_scalar:
+            case "method" if text == "length" and len(operands) == 1 and _has_items(operands[0].type):
                 return constant(INT, [operands[0].type.length])
             case "sequence":
                 return operands[-1]
@@ -140,7 +140,7 @@ class Builder:
         return constructors.components(vector, which)
 
     def index(self, whole: Node, position: Node) -> Node:
-        if whole.type.is_scalar or not (whole.type.is_numeric or whole.type.kind == "array"):
+        if not _has_items(whole.type):
             raise Mismatch(f"a {type_name(whole.type)} cannot be indexed")
         if not (position.type.is_scalar and position.type.is_integer):
             raise Mismatch(f"an index must be an int or a uint, not a {type_name(position.type)}")
@@ -203,17 +203,15 @@ class Builder:
             return node
         return converted(node, type_, self.mode) if converts_implicitly(node.type, type_) else None
 
-    def assignable(self, node: Node, type_: Type) -> Node:
-        result = self.implicitly(node, type_)
-        if result is None:
-            raise Mismatch(f"a {type_name(node.type)} does not convert to a {type_name(type_)}")
-        return result
-
     def unified(self, a: Node, b: Node) -> tuple[Node, Node] | None:
         if raised := self.implicitly(a, b.type):
             return raised, b
         raised = self.implicitly(b, a.type)
         return (a, raised) if raised else None
+
+
+def _has_items(type_: Type) -> bool:
+    return type_.is_vector or type_.is_matrix or type_.kind == "array"
 
 
 def _compares_vectors(symbol: str, left: Node) -> bool:

@@ -33,7 +33,9 @@ class Dialect(NamedTuple):
     is_es: bool = False
     stage: str | None = None
     tracks_precision: bool = False
+    has_qualifiers: bool = True  # of precision
     has_highp: bool = True
+    all_invariant: bool = False
     extensions: frozenset[str] = frozenset()
 
     def since(self, desktop: int, es: int) -> bool:

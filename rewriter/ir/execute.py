@@ -53,7 +53,7 @@ class Machine:
     def run(self, function: Function) -> Value | None:
         assert function.body is not None
         exit_ = self._block(function.body)
-        return self._value(exit_.value) if isinstance(exit_, Return) and exit_.value else None
+        return self.value(exit_.value) if isinstance(exit_, Return) and exit_.value else None
 
     def _block(self, block: Block) -> Jump | Return | None:
         for statement in block:
@@ -64,18 +64,18 @@ class Machine:
     def _statement(self, statement: Statement) -> Jump | Return | None:
         match statement:
             case Load():
-                self.state[statement.result.detail] = self._value(statement.place)
+                self.state[statement.result.detail] = self.value(statement.place)
             case Store():
-                self._store(statement.place, self._value(statement.value))
+                self.store(statement.place, self.value(statement.value))
             case Call():
                 self._call(statement)
             case Copies():
-                self._copied.update({phi: self._value(value) for phi, value in statement.values.items()})
+                self._copied.update({phi: self.value(value) for phi, value in statement.values.items()})
             case Merge():
                 self.state.update({phi.detail: self._copied[phi] for phi in statement.phis})
             case If():
                 return self._block(
-                    statement.then if self._value(statement.condition)[0] else statement.otherwise
+                    statement.then if self.value(statement.condition)[0] else statement.otherwise
                 )
             case Loop():
                 return self._loop(statement)
@@ -100,25 +100,25 @@ class Machine:
         starts = {
             label and label.value[0]: at for at, case in enumerate(switch.cases) for label in case.labels
         }
-        start = starts.get(self._value(switch.selector)[0], starts[None])
+        start = starts.get(self.value(switch.selector)[0], starts[None])
         exit_ = self._block([statement for case in switch.cases[start:] for statement in case.body])
         return None if exit_ == BREAK else exit_
 
     def _call(self, call: Call) -> None:
-        callee, args = call.callee, [self._value(arg) for arg in call.args]
+        callee, args = call.callee, [self.value(arg) for arg in call.args]
         if callee.body is None:
             result: Value | None = self._external(call, args)
         else:
             for parameter, direction, arg in zip(callee.parameters, call.directions, args):
-                self.state[parameter] = self._value(zero(parameter.type)) if direction == OUT else arg
+                self.state[parameter] = self.value(zero(parameter.type)) if direction == OUT else arg
             result = self.run(callee)
             for parameter, direction, place in zip(callee.parameters, call.directions, call.args):
                 if direction not in (IN, BY_NAME):
-                    self._store(place, self.state[parameter])
+                    self.store(place, self.state[parameter])
         if call.result and result is not None:
             self.state[call.result.detail] = typed(result, call.result.type)
 
-    def _value(self, root: Node) -> Value:
+    def value(self, root: Node) -> Value:
         leaves = {node: self._held(node.detail) for node in postorder([root]) if node.op is VARIABLE}
         outcome: Outcome = interpret(root, leaves)
         self.met_undefined |= not outcome.defined
@@ -126,14 +126,14 @@ class Machine:
 
     def _held(self, variable: Variable) -> Value:
         if variable not in self.state:
-            self.state[variable] = self._value(variable.initial or zero(variable.type))
+            self.state[variable] = self.value(variable.initial or zero(variable.type))
         return self.state[variable]
 
-    def _store(self, place: Node, value: Value) -> None:
+    def store(self, place: Node, value: Value) -> None:
         """Puts the value into each enclosing value in turn, from the inside out."""
-        self._value(place)  # notes an index that is out of range
+        self.value(place)  # notes an index that is out of range
         for step in reversed(steps_of(place)):
-            whole = list(self._value(step.args[0]))
+            whole = list(self.value(step.args[0]))
             if step.op is SWIZZLE:
                 for component, x in zip(step.detail, value):
                     whole[component] = x
@@ -141,7 +141,7 @@ class Machine:
                 at = (
                     step.detail
                     if step.op is MEMBER
-                    else self._value(step.args[1])[0] % step.args[0].type.length
+                    else self.value(step.args[1])[0] % step.args[0].type.length
                 )
                 if step.args[0].type.is_numeric:
                     whole[at * len(value) : (at + 1) * len(value)] = value

@@ -3,13 +3,13 @@
 import math
 
 from rewriter.ir.interpret import Outcome, step, typed
-from rewriter.ir.node import Node, constant
+from rewriter.ir.node import LOW, PRECISION_BITS, Node, constant, working_bits
 from rewriter.ir.numbers import SMALLEST_NORMAL, round_float
 from rewriter.ir.operators.arithmetic import ADD, DIV, MUL
 from rewriter.ir.operators.transcendental import EXP, EXP2, POW
-from rewriter.ir.precision import working_bits
 
 GUARD_TOLERANCE = 0.01  # the share of itself that a constant addend may lose when it is merged
+LOWP_LIMIT = 2
 
 
 def is_foldable(node: Node) -> bool:
@@ -37,7 +37,13 @@ def fold_regrouped(node: Node) -> Node | None:
         underflows = (
             node.op in (MUL, DIV, POW, EXP, EXP2) and abs(held) < SMALLEST_NORMAL[bits] and all(operands)
         )
-        if math.isinf(held) or underflows or (node.op is ADD and _swallows_addend(held, *operands)):
+        leaves_lowp = node.mode & PRECISION_BITS == LOW and abs(result) > max(LOWP_LIMIT, *map(abs, operands))
+        if (
+            math.isinf(held)
+            or leaves_lowp
+            or underflows
+            or (node.op is ADD and _swallows_addend(held, *operands))
+        ):
             return None
     return folded
 

@@ -13,6 +13,10 @@ from rewriter.ir.types import Type
 SPECIALS, ROUNDING, DOMAIN = 1, 2, 4
 STRICT, RELAXED = 0, SPECIALS | ROUNDING | DOMAIN
 RELAXATIONS = {"specials": SPECIALS, "rounding": ROUNDING, "domain": DOMAIN}
+# Two more bits hold its precision. The widest of several is the least. OPEN is a default that the file
+# does not settle, and so may be highp or mediump.
+HIGH, OPEN, MEDIUM, LOW = 0, 8, 16, 24
+PRECISION_BITS = 24
 
 
 class Head(NamedTuple):
@@ -150,6 +154,16 @@ def users_of(order: Iterable[Node]) -> dict[Node, list[Node]]:
         for arg in node.args:
             users[arg].append(node)
     return users
+
+
+def working_bits(node: Node) -> int:
+    """The narrowest float that the hardware may compute the node in."""
+    return 16 if node.mode & PRECISION_BITS else node.type.bits
+
+
+def unrelaxed(node: Node) -> Node:
+    """The same operation on the same operands, with no relaxations."""
+    return node.head.in_mode(node.mode & ~RELAXED)(*node.args) if node.mode & RELAXED else node
 
 
 def bit_sizes(nodes: Iterable[Node]) -> list[int]:

@@ -2,18 +2,10 @@
 
 from collections.abc import Sequence
 
-from rewriter.ir.node import Node, postorder
+from rewriter.ir.node import PRECISION_BITS, Node, postorder
 from rewriter.ir.operator import VARIABLE, Operator
 from rewriter.ir.operators.bits import SHIFT_LEFT, SHIFT_RIGHT
 from rewriter.ir.operators.structure import AT_PRECISION, INDEX, MEMBER
-
-HIGH, MEDIUM, LOW = 0, 8, 16  # so the widest of several is the least
-PRECISION_BITS = MEDIUM | LOW
-
-
-def working_bits(node: Node) -> int:
-    """The narrowest float that the hardware may compute the node in."""
-    return 16 if node.mode & PRECISION_BITS else node.type.bits
 
 
 class Precisions:

@@ -7,8 +7,7 @@ edge, and `Merge` defines their leaves where the edges meet. So no control state
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from rewriter.ir.node import Node, variable
-from rewriter.ir.precision import HIGH
+from rewriter.ir.node import HIGH, Node, variable
 from rewriter.ir.types import Type
 
 # Storage. The first two are values, and the rest are memory, which only `Load`, `Store` and `Call` touch.
@@ -32,6 +31,8 @@ class Variable:
         self.is_volatile = False  # or coherent
         self.is_position = False
         self.is_const = False
+        self.may_be_undefined = False  # through what flows into it
+        self.constants: tuple[Node, ...] = ()  # that it may be given, through calls and variables
         self.initial: Node | None = None  # a constant's value, or what a private global starts as
 
     def __repr__(self) -> str:
@@ -49,6 +50,7 @@ class Variable:
         copy = Variable(self.name, self.type, storage, self.precision)
         copy.origin, copy.is_const = self.origin, self.is_const
         copy.is_precise = self.is_precise and storage != RESULT
+        copy.constants, copy.may_be_undefined = self.constants, self.may_be_undefined
         return copy
 
 
@@ -97,7 +99,9 @@ class Function:
         self.directions: list[str] = []
         self.body: Block | None = None
         self.kind = "call"  # the row of a target that prices it, if it has no body
+        self.follows_first_argument = False  # in the precision of its result
         self.inspects_arguments = False  # its body is unknown, and may hold a NaN test or a hash
+        self.is_inspected = False  # such a function may call it
 
     def __repr__(self) -> str:
         return self.name

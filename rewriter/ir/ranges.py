@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from rewriter.ir import intervals
 from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, SURE, TRUE, Interval, Range
-from rewriter.ir.node import SPECIALS, Node, postorder
+from rewriter.ir.node import SPECIALS, Node, postorder, working_bits
+from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.common import IS_INF, IS_NAN
-from rewriter.ir.precision import working_bits
+from rewriter.ir.operators.structure import INDEX, MEMBER
 from rewriter.ir.types import Type
 
 
@@ -14,14 +15,21 @@ class Ranges:
     """Ranges of nodes, computed on demand and narrowed by the given facts."""
 
     def __init__(self, facts: Mapping[Node, Range] | None = None) -> None:
+        self._leaves: Mapping[Node, Range] = {}
         self._facts = facts or {}
         self._known: dict[Node, Range] = {}
+
+    def with_leaves(self, leaves: Mapping[Node, Range]) -> "Ranges":
+        """A new analysis under the same facts. More leaves may be added until it has looked at them."""
+        ranges = Ranges(self._facts)
+        ranges._leaves = leaves
+        return ranges
 
     def of(self, root: Node) -> Range:
         known = self._known
         if root not in known:
             for node in postorder([root], known.__contains__):
-                computed = range_of(node, [known[arg] for arg in node.args])
+                computed = self._leaves.get(node) or range_of(node, [known[arg] for arg in node.args])
                 known[node] = narrowed(computed, self._facts[node]) if node in self._facts else computed
         return known[root]
 
@@ -49,6 +57,8 @@ def range_of(node: Node, operands: Sequence[Range]) -> Range:
         return ()
     if node.is_constant:
         return tuple(intervals.fitted(Interval(x, x), type_) for x in node.value)
+    if _starts_undefined(node):
+        return (intervals.UNDEFINED,) * type_.size
     seen = operands if node.op in (IS_NAN, IS_INF) else [as_seen_in(node.mode, x) for x in operands]
     if node.op.bounds:
         result = node.op.bounds(node, *seen)
@@ -64,6 +74,18 @@ def range_of(node: Node, operands: Sequence[Range]) -> Range:
     if node.mode & SPECIALS:
         doubt = MAY_BE_NAN  # for a stricter user, since NaN was assumed away above
     return tuple(x if x.doubt >= doubt else Interval(x.low, x.high, doubt) for x in result)
+
+
+def _starts_undefined(node: Node) -> bool:
+    """Whether it is a leaf, or a part of one, that something undefined may flow into."""
+    whole = node
+    while whole.op in (MEMBER, INDEX) and not whole.args[0].type.is_numeric:
+        whole = whole.args[0]
+    return (
+        node.type.kind == "float"
+        and whole.op is VARIABLE
+        and getattr(whole.detail, "may_be_undefined", False)
+    )
 
 
 def _doubt_from(operands: Sequence[Range], result: Range) -> int:

@@ -6,24 +6,20 @@ strictly and loosely becomes two twins, which never share an e-class.
 
 from collections.abc import Sequence
 
-from rewriter.ir.fold import GUARD_TOLERANCE
-from rewriter.ir.intervals import MAY_BE_UNDEFINED, epsilon
-from rewriter.ir.node import RELAXED, ROUNDING, STRICT, Node, postorder, transform
+from rewriter.ir.guards import adds_a_guard, constant_components, delicate_quotients, sums_that_hold_a_domain
+from rewriter.ir.node import RELAXED, ROUNDING, STRICT, Node, postorder, transform, unrelaxed
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.arithmetic import ADD, DIV, FMA, MOD, MUL, NEG
+from rewriter.ir.operators.arithmetic import ADD, FMA, MOD, MUL, NEG
 from rewriter.ir.operators.common import FLOOR, FRACT, IS_INF, IS_NAN
 from rewriter.ir.operators.geometric import DOT
-from rewriter.ir.operators.logic import EQ, GE, LE, NE, SAME
+from rewriter.ir.operators.logic import AND, COMPARISONS, EQ, GE, LE, NE, NOT, OR, SAME
 from rewriter.ir.operators.packing import FLOAT_INSPECTING_CASTS
-from rewriter.ir.operators.structure import SPLAT
-from rewriter.ir.precision import working_bits
 from rewriter.ir.ranges import Ranges
-from rewriter.ir.shuffle import lanes_of
 
 HASH_FACTOR = 1000
-_LINEAR = (ADD, MUL, DIV, NEG, SPLAT)
+_DEEPEST_TEST = 3
 
-# Why a value is wanted.
+# Why a value is wanted. Of a node's several forms, the one for the earliest reason stands for it.
 PLAINLY, UNDER_FRACT, AS_HASH_INPUT, INSPECTED, PRECISELY = range(5)
 
 _Wanted = dict[Node, dict[int, tuple[int, int]]]  # for each reason to want a node, its `_demands`
@@ -33,11 +29,11 @@ def protect(roots: Sequence[Node], ranges: Ranges, reason: int = PLAINLY) -> dic
     """What each node becomes once NaN tests, hash noise and guards are strict. Twice changes nothing."""
     order = postorder(roots)
     wanted = _wanted(order, roots, reason)
-    in_domain = _sums_that_hold_a_domain(order, ranges)
+    delicate = sums_that_hold_a_domain(order, ranges) | delicate_quotients(order, ranges)
     built: dict[tuple[Node, int], Node] = {}
     for node in order:
         for why, (allowed, passed_on) in wanted[node].items():
-            withdrawn = RELAXED & ~allowed | (ROUNDING if node in in_domain else 0)
+            withdrawn = RELAXED & ~allowed | (ROUNDING if node in delicate else 0)
             head = node.head.in_mode(node.mode & ~withdrawn) if node.mode & withdrawn else node.head
             built[node, why] = head(*[built[arg, passed_on] for arg in node.args])
     return {node: built[node, reason if reason in wanted[node] else min(wanted[node])] for node in order}
@@ -64,7 +60,7 @@ def _wanted(order: Sequence[Node], roots: Sequence[Node], reason: int) -> _Wante
 
 def without_relaxations(roots: Sequence[Node]) -> list[Node]:
     """The same values with twins made one again, as they are costed and written."""
-    return transform(roots, lambda node: node.head.in_mode(node.mode & ~RELAXED)(*node.args))
+    return transform(roots, unrelaxed)
 
 
 def twins(order: Sequence[Node]) -> list[tuple[Node, Node]]:
@@ -107,14 +103,39 @@ def _demands(node: Node, reason: int, noisy: set[Node]) -> tuple[int, int]:
         return STRICT, AS_HASH_INPUT
     if reason == UNDER_FRACT and node in noisy and not _wraps(node):
         return STRICT, UNDER_FRACT
-    allowed = RELAXED & ~ROUNDING if _adds_a_guard(node) else RELAXED
+    allowed = RELAXED & ~ROUNDING if adds_a_guard(node) else RELAXED
     return allowed, UNDER_FRACT if reason == UNDER_FRACT or _wraps(node) else PLAINLY
 
 
 def _inspects(node: Node) -> bool:
+    if node.op in (EQ, NE) and any(map(_is_zero_unless_special, node.args)):
+        return True
     if node.op in (EQ, NE, LE, GE, SAME):
         return node.args[0] is node.args[1] and not node.args[0].type.is_integer
+    if node.op in (
+        AND,
+        OR,
+    ):  # as `x < 0.0 || x >= 0.0`, which is how to test for NaN where `isnan` is missing
+        pairs = [
+            frozenset(x.args) for x in _joined_tests(node, _DEEPEST_TEST) if x.args[0].type.kind == "float"
+        ]
+        return len(set(pairs)) < len(pairs)
     return node.op in (IS_NAN, IS_INF, *FLOAT_INSPECTING_CASTS)
+
+
+def _is_zero_unless_special(node: Node) -> bool:
+    """`x * 0.0` or `x - x`."""
+    if node.type.kind != "float":
+        return False
+    if node.op is ADD:
+        return any(arg.op is NEG and arg.args[0] in node.args for arg in node.args)
+    return node.op is MUL and any(arg.is_all(0) for arg in node.args)
+
+
+def _joined_tests(node: Node, depth: int) -> list[Node]:
+    if node.op in (AND, OR, NOT) and depth:
+        return [test for arg in node.args for test in _joined_tests(arg, depth - 1)]
+    return [node] if node.op in COMPARISONS else []
 
 
 def _wraps(node: Node) -> bool:
@@ -135,51 +156,5 @@ def _noisy_nodes(order: Sequence[Node]) -> set[Node]:
     return noisy
 
 
-def _constant_components(nodes: Sequence[Node]) -> list[float]:
-    """The magnitudes of the components of these floats that are constant."""
-    floats = [node for node in nodes if node.type.kind == "float" and node.op.moves]
-    sources = [node for node in floats if node.is_constant]
-    sources += [
-        source for node in floats if node.args and node.type.is_vector for source, _ in lanes_of(node)
-    ]
-    return [abs(x) for source in sources if source.is_constant for x in source.value]
-
-
 def _is_hash_product(node: Node) -> bool:
-    return node.op in (MUL, DOT, FMA) and any(x >= HASH_FACTOR for x in _constant_components(node.args[:2]))
-
-
-def _adds_a_guard(node: Node) -> bool:
-    """An addend so large that it rounds on purpose, or so small that any regrouping could lose it."""
-    if node.op not in (ADD, FMA) or node.type.kind != "float":
-        return False
-    half_ulp_of_one = epsilon(working_bits(node)) / 2
-    large, small = 1 / (4 * half_ulp_of_one), half_ulp_of_one / GUARD_TOLERANCE
-    addends = node.args if node.op is ADD else node.args[2:]
-    return any(x >= min(large, 2**22) or 0 < x < small for x in _constant_components(addends))
-
-
-def _sums_that_hold_a_domain(order: Sequence[Node], ranges: Ranges) -> set[Node]:
-    """The differences whose exact form keeps an operand in its domain.
-
-    `sqrt((max(x, 0.1) - 0.1) * 3.0)` is always defined. With the 3.0 multiplied in, it can be NaN.
-    """
-    partial = [node for node in order if node.op.domain and node.op.bounds and node.type.kind == "float"]
-    operands = [(node, node.args[node.op in (DIV, MOD)]) for node in partial]
-    pending = [
-        operand
-        for node, operand in operands
-        if operand.op in _LINEAR and all(x.doubt != MAY_BE_UNDEFINED for x in ranges.of(node))
-    ]
-    differences, seen = set(), set(pending)
-    while pending:
-        node = pending.pop()
-        if node.op not in _LINEAR or (node.op is MUL and node.args[0] is node.args[1]):
-            continue
-        if node.op is ADD and any(
-            min(a.low, b.low) < 0 < max(a.high, b.high) for a, b in zip(*map(ranges.of, node.args))
-        ):
-            differences.add(node)
-        pending += set(node.args) - seen
-        seen.update(node.args)
-    return differences
+    return node.op in (MUL, DOT, FMA) and any(x >= HASH_FACTOR for x in constant_components(node.args[:2]))

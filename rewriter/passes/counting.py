@@ -1,9 +1,11 @@
 """Finds the loops that run a known number of times."""
 
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from rewriter.ir.interpret import interpret
+from rewriter.ir.intervals import Interval, spanning
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import Value
 from rewriter.ir.operator import VARIABLE
@@ -19,6 +21,7 @@ class Counted(NamedTuple):
     entry: Mapping[Node, Node]  # the values of the loop's phis, on the way in
     back: Mapping[Node, Node]  # and on the way round
     upkeep: list[Node]  # the test and the counters' next values
+    spans: Mapping[Node, Interval]  # of the integer counters, up to the value that fails the test
 
 
 def counted_loops(block: Block) -> Iterator[tuple[Loop, Counted]]:
@@ -36,10 +39,14 @@ def _counted(loop: Loop, entry: Mapping[Node, Node]) -> Counted | None:
     test = next((x for x in (*loop.body, *loop.step) if isinstance(x, If) and BREAK in x.otherwise), None)
     if test is None or not loop.step or not isinstance(loop.step[-1], Copies):
         return None
+    passed = takewhile(lambda statement: statement is not test, loop.body) if test in loop.body else ()
+    if CONTINUE in jumps_out([*passed, *test.otherwise]):  # a trip could go round the test
+        return None
     carried, back = leading_phis(loop.body), loop.step[-1].values
     # A counter that the body advances reaches the back edge through a phi of the step.
     ends = [x for x in loop.body if isinstance(x, Copies)][-1:] if not _continues(loop) else []
-    at_step = {phi: value for copies in ends for phi, value in copies.values.items()}
+    merged = leading_phis(loop.step)
+    at_step = {phi: value for copies in ends for phi, value in copies.values.items() if phi in merged}
     counters: list[Node] = []
     pending = [test.condition]
     while pending:
@@ -64,10 +71,14 @@ def _counted(loop: Loop, entry: Mapping[Node, Node]) -> Counted | None:
         return interpret(node, state | stepped).value
 
     state = {counter: entry[counter].value for counter in counters}
+    seen: dict[Node, list[int]] = {x: [] for x in counters if x.type.is_scalar and x.type.is_integer}
     for trips in range(MOST_TRIPS + 1):
+        for counter, values in seen.items():
+            values += state[counter]
         if not evaluate(test.condition)[0]:
             upkeep = [test.condition, *(at_step.get(back[counter], back[counter]) for counter in counters)]
-            return Counted(trips, test, {phi: entry[phi] for phi in carried}, back, upkeep)
+            spans = {counter: spanning(values) for counter, values in seen.items()}
+            return Counted(trips, test, {phi: entry[phi] for phi in carried}, back, upkeep, spans)
         state = {counter: evaluate(back[counter]) for counter in counters}
     return None
 

@@ -19,7 +19,7 @@ from rewriter.ir.program import (
     Store,
     Switch,
 )
-from rewriter.ir.skeleton import blocks_of, jumps_out, operands_of, walk, written_places
+from rewriter.ir.skeleton import blocks_of, jumps_out, operands_of, results_of, walk, written_places
 
 
 class Flows:
@@ -30,7 +30,7 @@ class Flows:
 
     def __init__(self, bodies: Mapping[Function, Block]) -> None:
         self.sources: dict[Node, list[Node]] = defaultdict(list)
-        self.deciders: dict[Node, list[Node]] = defaultdict(list)  # conditions that choose among the sources
+        self.deciders: dict[Node, list[Node]] = defaultdict(list)  # what chooses among the sources
         for function, body in bodies.items():
             self._add_block(body, function, ())
 
@@ -52,6 +52,11 @@ class Flows:
             for leaf, sources in _edges(statement, function):
                 self.sources[leaf] += sources
                 self.deciders[leaf] += conditions
+            if isinstance(statement, Call):
+                # The callee's body may not be here to show how its arguments matter.
+                outputs = (*statement.callee.effects.writes, *map(variable_of, written_places(statement)))
+                for leaf in (*(output.leaf for output in outputs), *results_of(statement)):
+                    self.deciders[leaf] += [*conditions, *given_to(statement)]
             deciding = operands_of(statement) if isinstance(statement, If | Switch) else []
             if isinstance(statement, Loop):
                 deciding = [
@@ -59,6 +64,21 @@ class Flows:
                 ]
             for inner in blocks_of(statement):
                 self._add_block(inner, function, (*conditions, *deciding))
+            # Whether the rest of the block runs depends on each branch that can leave it.
+            if blocks_of(statement) and (
+                any(jumps_out([statement])) or any(map(_returns, walk([statement])))
+            ):
+                exits = (x for x in walk([statement]) if isinstance(x, If | Switch))
+                conditions = (*conditions, *(operand for x in exits for operand in operands_of(x)))
+
+
+def given_to(call: Call) -> list[Node]:
+    """Each argument's value, or the leaf of its variable."""
+    return [arg if way == IN else variable_of(arg).leaf for arg, way in zip(call.args, call.directions)]
+
+
+def _returns(statement: Statement) -> bool:
+    return isinstance(statement, Return)
 
 
 def _edges(statement: Statement, function: Function) -> Iterable[tuple[Node, list[Node]]]:
@@ -73,10 +93,7 @@ def _edges(statement: Statement, function: Function) -> Iterable[tuple[Node, lis
             yield function.returns.leaf, [statement.value]
         case Call():
             callee = statement.callee
-            given = [
-                arg if way == IN else variable_of(arg).leaf
-                for arg, way in zip(statement.args, statement.directions)
-            ]
+            given = given_to(statement)
             if callee.body is None:
                 outputs = [
                     statement.result,

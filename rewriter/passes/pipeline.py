@@ -14,6 +14,7 @@ from rewriter.passes.dead_code import remove_dead_code
 from rewriter.passes.effects import callees_first, effects_of
 from rewriter.passes.if_to_select import if_to_select
 from rewriter.passes.inline import inline
+from rewriter.passes.leaves import mark_leaves, ranges_in
 from rewriter.passes.localise import localise
 from rewriter.passes.promote import promote
 from rewriter.passes.propagate import propagate
@@ -21,12 +22,14 @@ from rewriter.passes.protect import protect_flows
 from rewriter.passes.reuse import reuse
 from rewriter.passes.split_aggregates import split_aggregates
 from rewriter.passes.unroll import unroll
-from rewriter.passes.values import improve_position, improve_values
+from rewriter.passes.values import improve_position, improve_values, mark_positions
 from rewriter.settings import Settings
 
 MOST_TIDYINGS = 8
 MOST_SATURATIONS = 3
 DEEPEST_UNROLLING = 4
+# The share of its cost that a function must save to be worth each operation that inlining adds to it.
+SAVING_PER_GROWTH, MOST_SAVING_ASKED = 1 / 2000, 1 / 8
 
 
 class Candidate(NamedTuple):
@@ -50,7 +53,9 @@ class Pipeline:
         costs = {
             function: self.costing.as_written(written[function], body) for function, body in bodies.items()
         }
-        for function, body in protect_flows(bodies, self._ranges, all_precise).items():
+        mark_leaves(bodies, self._ranges)
+        mark_positions(bodies)
+        for function, body in protect_flows(bodies, self._ranges.with_leaves({}), all_precise).items():
             function.body = body
         return costs
 
@@ -58,7 +63,7 @@ class Pipeline:
         """The passes that can only help, until they find no more. The result is in SSA form."""
         size = -1
         for _ in range(MOST_TIDYINGS):
-            block = propagate(promote(split_aggregates(block)), self._ranges)
+            block = propagate(promote(split_aggregates(block)), self._ranges.with_leaves({}))
             block = remove_dead_code(reuse(block))
             previous, size = size, size_of(block)
             if size == previous:
@@ -77,20 +82,25 @@ class Pipeline:
         # Inlining shows the whole of the position's data flow, whatever else the shader does.
         if found[-1].moves_position:
             return found[::-1]
-        return sorted(found, key=lambda candidate: candidate.cost.total(self.costing.callees))
+        plain, inlined_cost = (found[at].cost.total(self.costing.callees) for at in (0, -1))
+        growth = size_of(found[-1].body) - size_of(found[0].body)
+        least_saving = min(max(growth, 0) * SAVING_PER_GROWTH, MOST_SAVING_ASKED)
+        return found[::-1] if inlined_cost < plain * (1 - least_saving) else found[:1]
 
     def _optimised(self, function: Function, block: Block, can_write: Callable[[Node], bool]) -> Candidate:
-        settings, ranges = self._settings, self._ranges
+        settings = self._settings
         if function.name == "main" and (localised := localise(block)) is not block:
             block = self.tidy(localised)
-        block = self._restructured(block)
 
         def pricing() -> Pricing:
             return Pricing(settings.target, leaf_weights(block, trip_counts(block)), can_write)
 
+        # Before anything that the rest of the shader has a say in.
+        ranges = ranges_in(function, block, self._ranges)
         position, reusable = improve_position(function, block, settings.rulebook, pricing(), ranges)
-        block, self.effort = position.block, self.effort.plus(position.effort)
+        block, self.effort = self._restructured(position.block), self.effort.plus(position.effort)
         for _ in range(MOST_SATURATIONS):
+            ranges = ranges_in(function, block, self._ranges)
             improved = improve_values(block, settings.rulebook, pricing(), ranges, reusable)
             self.effort = self.effort.plus(improved.effort)
             block = self._restructured(self.tidy(improved.block))

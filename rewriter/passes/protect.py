@@ -10,11 +10,11 @@ from collections.abc import Callable, Mapping
 
 from rewriter.ir.node import Node
 from rewriter.ir.places import variable_of
-from rewriter.ir.program import IN, Block, Call, Function
+from rewriter.ir.program import INPUT, Block, Call, Function
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import roots_of, walk, with_roots, written_places
 from rewriter.ir.strictness import INSPECTED, PLAINLY, PRECISELY, protect, wanted_leaves
-from rewriter.passes.flows import Flows
+from rewriter.passes.flows import Flows, given_to
 
 
 def protect_flows(
@@ -55,11 +55,13 @@ def _demanded(bodies: Mapping[Function, Block]) -> dict[int, set[Node]]:
     ]
     demanded = {PRECISELY: flows.slice_of(precise)}
     unseen = [x for x in statements if isinstance(x, Call) and x.callee.inspects_arguments]
+    exposed = (function for function in bodies if function.is_inspected)
+    inspected = [
+        x.leaf for function in exposed for x in (function.returns, *function.parameters) if x.storage != INPUT
+    ]
     pending = {
         PLAINLY: [root for body in bodies.values() for root in roots_of(body)],
-        INSPECTED: [
-            x if way == IN else variable_of(x).leaf for c in unseen for x, way in zip(c.args, c.directions)
-        ],
+        INSPECTED: [*(x for call in unseen for x in given_to(call)), *inspected],
     }
     while pending:
         reason, roots = pending.popitem()

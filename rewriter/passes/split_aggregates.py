@@ -31,11 +31,7 @@ def _splittable(block: Block) -> list[Variable]:
     for statement in walk(block):
         for place in places_of(statement):
             variable, steps = variable_of(place), steps_of(place)
-            if (
-                variable.storage == LOCAL
-                and variable.type.members
-                and 0 < len(part_types(variable.type)) <= MOST_PARTS
-            ):
+            if variable.storage == LOCAL and variable.type.members and 0 < variable.type.length <= MOST_PARTS:
                 can_split = position_of(steps[0]) is not None if steps else not isinstance(statement, Call)
                 verdicts[variable] = verdicts.get(variable, True) and can_split
     return [variable for variable, can_split in verdicts.items() if can_split]

@@ -19,6 +19,7 @@ from rewriter.passes.propagate import propagate
 MOST_WORK = 4000  # trips times size: what is worth trying
 LARGEST_RESULT = 256
 LEAST_SAVING = 1 / 8
+SAVING_PER_GROWTH = 1 / 400  # a long result must save more
 
 
 def unroll(block: Block, costing: Costing) -> Block:
@@ -55,7 +56,8 @@ def _unrolled_if_it_pays(loop: Loop, counted: Counted, costing: Costing) -> Bloc
         "branch"
     )
     rolled = costing.total([Copies(counted.entry), loop]) - counted.trips * upkeep
-    pays = counted.trips == 1 or costing.total(folded) < rolled * (1 - LEAST_SAVING)
+    least_saving = max(LEAST_SAVING, (size_of(folded) - size_of([loop])) * SAVING_PER_GROWTH)
+    pays = counted.trips == 1 or costing.total(folded) < rolled * (1 - least_saving)
     return straight if pays and size_of(folded) <= LARGEST_RESULT else None
 
 

@@ -4,15 +4,17 @@ A depth pre-pass and a colour pass must agree on each position, and few authors 
 flows into the position is improved first, and alone. It is then fixed, and the rest may reuse it.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from rewriter.algebra.rounds import Effort, improve
 from rewriter.egraph.options import Pricing
-from rewriter.ir.node import RELAXED, Node, transformed
+from rewriter.ir.node import Node, transformed, unrelaxed
+from rewriter.ir.operator import VARIABLE
 from rewriter.ir.places import variable_of
-from rewriter.ir.program import Block, Function, Store
+from rewriter.ir.program import Block, Function
 from rewriter.ir.ranges import Ranges
-from rewriter.ir.skeleton import roots_of, walk, with_roots
+from rewriter.ir.skeleton import roots_of, walk, with_roots, written_places
 from rewriter.passes.flows import Flows
 from rewriter.rulebook.book import Rulebook
 
@@ -23,12 +25,20 @@ class ImprovedBlock(NamedTuple):
     moved_position: bool = False
 
 
+def mark_positions(bodies: Mapping[Function, Block]) -> None:
+    """Marks the results and variables through which one function feeds the position in another."""
+    flows = Flows(bodies)
+    for node in flows.slice_of([leaf for leaf in flows.sources if leaf.detail.is_position]):
+        if node.op is VARIABLE and (node.detail.is_memory or any(node.detail is x.returns for x in bodies)):
+            node.detail.is_position = True
+
+
 def improve_position(
     function: Function, block: Block, rulebook: Rulebook, pricing: Pricing, ranges: Ranges
 ) -> tuple[ImprovedBlock, list[tuple[Node, Node]]]:
     """Also returns each part of the position, as a relaxed form with its fixed stand-in."""
-    stored = [variable_of(statement.place) for statement in walk(block) if isinstance(statement, Store)]
-    outputs = [variable.leaf for variable in stored if variable.is_position]
+    written = [variable_of(place) for statement in walk(block) for place in written_places(statement)]
+    outputs = [variable.leaf for variable in (*written, function.returns) if variable.is_position]
     feeding = Flows({function: block}).slice_of(outputs) if outputs else set()
     roots = [root for root in roots_of(block) if root in feeding]
     if not roots:
@@ -36,7 +46,7 @@ def improve_position(
     dag, saving, effort = improve(roots, rulebook, pricing, ranges)
     if saving <= 0:  # the function may be left as written, so a mere respelling must not count
         dag = dag._replace(roots=roots, forms={node: node for node in dag.forms})
-    fixed = transformed(dag.roots, lambda node: node.head.in_mode(node.mode & ~RELAXED)(*node.args))
+    fixed = transformed(dag.roots, unrelaxed)
     forms = dag.after(fixed).forms
     rebuilt = with_roots(
         block, lambda root: forms[root] if root in feeding else root, lambda x: forms.get(x, x)

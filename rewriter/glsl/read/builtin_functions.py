@@ -151,7 +151,7 @@ def builtin_call(name: str, family: Family, args: Sequence[Type]) -> tuple[Funct
     """The function that these arguments select, and how each is passed. Raises `Mismatch`."""
     places = dict(family.places)
     if name.startswith("sparseTex") and not name.startswith("sparseTexels"):
-        places = {2 + (name != "sparseTextureARB"): OUT}
+        places = {2 if name == "sparseTextureARB" else 3: OUT}
     if any(position >= len(args) for position in places):
         raise Mismatch
     returns = family.result if isinstance(family.result, Type) else family.result(args)
@@ -164,4 +164,5 @@ def builtin_call(name: str, family: Family, args: Sequence[Type]) -> tuple[Funct
 def builtin(name: str, returns: Type, effects: Effects, kind: str = "call") -> Function:
     function = Function(name, Variable(name, returns, RESULT), effects)
     function.kind = kind
+    function.follows_first_argument = returns.kind == "float" or (kind == "texture" and returns.is_integer)
     return function

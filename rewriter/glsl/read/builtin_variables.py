@@ -1,12 +1,19 @@
 """The built-in variables, and those that Shadertoy supplies."""
 
+from functools import cache
+
+from rewriter.glsl.builder import Builder
+from rewriter.glsl.read.globals import GlobalLowering, GlobalScope
+from rewriter.glsl.read.scope import Symbol
+from rewriter.glsl.read.survey import Survey
+from rewriter.glsl.syntax.lexer import tokenize
+from rewriter.glsl.syntax.unit import Item, parse_unit
 from rewriter.source import Source
 
 # `out` here only means that it can be assigned. Where a stage can only read one, it is merely read each time.
 BUILT_IN = Source(
     "<built-in>",
     """
-precision highp float; precision highp int;
 in int gl_VertexID, gl_InstanceID, gl_VertexIndex, gl_InstanceIndex, gl_BaseVertex, gl_BaseInstance,
     gl_DrawID,
     gl_BaseVertexARB, gl_BaseInstanceARB, gl_DrawIDARB, gl_ViewIndex, gl_DeviceIndex, gl_InvocationID,
@@ -101,3 +108,20 @@ uniform float iTime, iGlobalTime, iTimeDelta, iFrameRate, iSampleRate, iChannelT
 uniform highp sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
 """,
 )
+_ES_100 = Source("<built-in>", "in mediump vec4 gl_FragCoord;")
+
+
+def built_in_symbols(survey: Survey, mode: int) -> dict[str, Symbol]:
+    """New variables for each shader, since it may make one invariant."""
+    scope = GlobalScope({}, lambda _: False)
+    lowering = GlobalLowering(Builder(mode), scope, survey.dialect, None)
+    sources = {BUILT_IN: True, SHADERTOY: survey.is_shadertoy, _ES_100: survey.dialect.version == 100}
+    for item in (item for source, applies in sources.items() if applies for item in _parsed(source)):
+        assert item.declaration is not None
+        lowering.declare(item.declaration)
+    return scope.symbols
+
+
+@cache
+def _parsed(source: Source) -> list[Item]:
+    return list(parse_unit(tokenize(source)))

@@ -14,7 +14,6 @@ from rewriter.ir.node import Node, apply
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import VERBATIM
 from rewriter.ir.places import base_of
-from rewriter.ir.precision import HIGH
 from rewriter.ir.program import BY_NAME, IN, PURE, Call, Function, Statement, result
 from rewriter.ir.types import INT, VOID, Type
 
@@ -41,6 +40,8 @@ class CallLowering(DeclarationLowering):
         is_built_in = bool(family or type_) or name in FUNCTIONS
         if function := _selected(overloads, types, exactly=is_built_in):
             return self._call(expression, function, tuple(function.directions), arguments)
+        if _selected(overloads, types, exactly=False):
+            raise unsupported(f"a call that could be to either '{name}'", expression.token)
         if family:
             return self._builtin(expression, family, arguments)
         values = [self._passed_by_value(argument) for argument in arguments]
@@ -92,15 +93,11 @@ class CallLowering(DeclarationLowering):
     def _emit(self, function: Function, args: Sequence[Node], directions: tuple[str, ...]) -> Node:
         returns = function.returns
         precision = (
-            returns.precision if function.directions or not args else self._result_precision(function, args)
+            self.precision_of(args[0]) if function.follows_first_argument and args else returns.precision
         )
         leaf = None if returns.type == VOID else result(returns.type, precision)
         self.block.append(Call(leaf, function, tuple(args), directions))
         return leaf or unset(VOID)
-
-    def _result_precision(self, function: Function, args: Sequence[Node]) -> int:
-        """A built-in's result is as precise as its sampler or its operand, and a size is always highp."""
-        return HIGH if function is LENGTH or function.name.endswith("Size") else self.precision_of(args[0])
 
     def _method(self, expression: Expression) -> Node:
         whole = self.access(expression.operands[0])

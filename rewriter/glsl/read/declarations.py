@@ -11,9 +11,8 @@ from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.type_names import TYPES, type_name
 from rewriter.ir.aggregates import part_types
 from rewriter.ir.fold import fold
-from rewriter.ir.node import Node, apply
+from rewriter.ir.node import HIGH, LOW, MEDIUM, Node, apply
 from rewriter.ir.operators.structure import CONSTRUCT
-from rewriter.ir.precision import HIGH, LOW, MEDIUM
 from rewriter.ir.types import VOID, Type
 
 PRECISIONS = {"highp": HIGH, "mediump": MEDIUM, "lowp": LOW}
@@ -37,6 +36,8 @@ class DeclarationLowering(ExpressionLowering):
                 raise self.scope.missing(syntax.name, f"unknown type '{syntax.name.text}'", TYPES)
             return type_
         members = [member for declaration in syntax.members for member in self.members_of(declaration)]
+        if not syntax.is_block and any("precise" in member.qualifiers for member in syntax.members):
+            raise unsupported("a struct with a precise member", syntax.name)
         is_named = not syntax.is_block and syntax.name.text != "struct"
         type_ = Type(
             "struct",
@@ -75,11 +76,11 @@ class DeclarationLowering(ExpressionLowering):
             (PRECISIONS[x] for x in qualifiers if x in PRECISIONS), self.scope.default_precision(type_)
         )
 
-    def set_default_precision(self, declaration: Declaration, at_most: int = HIGH) -> None:
+    def set_default_precision(self, declaration: Declaration) -> None:
         """From `precision mediump float;`, which parses as a qualifier on the name `float`."""
         for word in declaration.qualifiers & PRECISIONS.keys():
             for declarator in declaration.declarators:
-                self.scope.precisions[declarator.name.text] = max(PRECISIONS[word], at_most)
+                self.scope.precisions[declarator.name.text] = PRECISIONS[word]
 
     def initial_value(self, expression: Expression, type_: Type) -> Node:
         """The type may have unknown sizes, which the value then gives."""

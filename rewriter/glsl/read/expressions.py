@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from rewriter.glsl.builder import Builder
+from rewriter.glsl.builder import FUNCTIONS, Builder
 from rewriter.glsl.conversions import Mismatch
 from rewriter.glsl.dialect import Dialect
 from rewriter.glsl.left_alone import LeftAlone, unsupported
@@ -11,11 +11,11 @@ from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.type_names import type_name
-from rewriter.ir.node import Node, apply, filled, postorder, transform
+from rewriter.ir.node import HIGH, LOW, MEDIUM, Node, apply, filled, postorder, transform
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, SWIZZLE, VERBATIM
 from rewriter.ir.places import base_of, is_dynamic, is_place, steps_of, variable_of
-from rewriter.ir.precision import HIGH, Precisions
+from rewriter.ir.precision import Precisions
 from rewriter.ir.program import (
     BUFFER,
     INPUT,
@@ -34,7 +34,13 @@ from rewriter.ir.shuffle import normalise
 from rewriter.ir.traps import may_trap
 from rewriter.ir.types import BOOL, VOID, Type
 
-_ALWAYS_HIGHP = ("BitsTo", "pack", "ldexp", "bitfieldReverse")  # parts of the names of such functions
+# The built-in functions whose result does not take its precision from their arguments.
+_FIXED_PRECISIONS = {
+    **{name: HIGH for name in FUNCTIONS if "BitsTo" in name or name.startswith(("pack", "unpack"))},
+    **dict.fromkeys(("ldexp", "bitfieldReverse"), HIGH),
+    **dict.fromkeys(("unpackHalf2x16", "unpackUnorm4x8", "unpackSnorm4x8"), MEDIUM),
+    **dict.fromkeys(("bitCount", "findLSB", "findMSB"), LOW),
+}
 
 
 class AssignsInput(Exception):
@@ -85,8 +91,10 @@ class ExpressionLowering:
     def combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
         text = expression.token.text
         deciding = operands[:1] if text in ("<<", ">>") else operands
-        is_highp = expression.form == "call" and any(word in text for word in _ALWAYS_HIGHP)
-        self.builder.mode = self._mode | (HIGH if is_highp else self.precision_of(*deciding))
+        precision = self.precision_of(*deciding)
+        if expression.form == "call" and self.dialect.tracks_precision and self.dialect.is_es:
+            precision = _FIXED_PRECISIONS.get(text, precision)
+        self.builder.mode = self._mode | precision
         try:
             return self.builder.combine(expression, operands)
         except Mismatch as mismatch:

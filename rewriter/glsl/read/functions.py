@@ -15,6 +15,8 @@ from rewriter.ir.program import IN, INOUT, INPUT, OUT, OUT_PARAMETER, RESULT, Bl
 def signature_of(
     lowering: DeclarationLowering, header: Declaration, parameters: Sequence[Declaration]
 ) -> Function:
+    if "subroutine" in header.qualifiers:
+        raise unsupported("a subroutine")
     returns = _variable(lowering, header._replace(declarators=()), RESULT)
     function = Function(header.declarators[0].name.text, returns)
     for parameter in parameters:

@@ -24,6 +24,7 @@ _BETWEEN_STAGES = (
     "__pixel_local",
     "shared",
 )
+_IN_BLOCK = "in a block"  # added to the qualifiers of a block and its members
 _CHANGES_UNSEEN = ("volatile", "coherent")  # also as the ends of longer qualifiers
 
 
@@ -68,8 +69,6 @@ class GlobalScope(Scope):
 
 
 class GlobalLowering(StatementLowering):
-    all_invariant = False
-
     def declare(self, declaration: Declaration) -> None:
         syntax, qualifiers = declaration.type, declaration.qualifiers
         if "layout buffer_reference" in qualifiers:
@@ -78,11 +77,12 @@ class GlobalLowering(StatementLowering):
         elif "subroutine" in qualifiers:
             raise unsupported("a subroutine")
         elif syntax is None:
-            for declarator in declaration.declarators if qualifiers & {"invariant", "precise"} else ():
-                self._make_invariant(declarator.name)
+            if qualifiers & {"invariant", "precise"}:
+                for declarator in declaration.declarators:
+                    self._make_invariant(declarator.name)
         elif syntax.is_block and not declaration.declarators:
             for member in syntax.members or ():
-                self.declare(member._replace(qualifiers=member.qualifiers | qualifiers))
+                self.declare(member._replace(qualifiers=member.qualifiers | qualifiers | {_IN_BLOCK}))
         else:
             super().declare(declaration._replace(qualifiers=qualifiers | _member_qualifiers(syntax)))
 
@@ -95,7 +95,7 @@ class GlobalLowering(StatementLowering):
         variable.is_const = storage == INPUT
         variable.is_volatile = storage != INPUT and any(word.endswith(_CHANGES_UNSEEN) for word in qualifiers)
         variable.is_precise = bool(qualifiers & {"invariant", "precise"}) or (
-            self.all_invariant and "out" in qualifiers
+            self.dialect.all_invariant and storage in (OUTPUT, SHARED)
         )
         variable.is_position = name == "gl_Position" or "gl_Position" in dict(type_.innermost.members)
         is_fixed = "const" in qualifiers and "layout constant_id" not in qualifiers
@@ -108,7 +108,7 @@ class GlobalLowering(StatementLowering):
 
     def _storage(self, qualifiers: frozenset[str], type_: Type) -> str:
         stage = self.dialect.stage
-        if "buffer" in qualifiers:
+        if "buffer" in qualifiers or {"shared", _IN_BLOCK} <= qualifiers:  # shared blocks overlap each other
             return BUFFER
         if type_.innermost.kind == "opaque" and "uniform" in qualifiers:
             return INPUT
@@ -127,4 +127,5 @@ class GlobalLowering(StatementLowering):
 def _member_qualifiers(syntax: TypeSyntax) -> frozenset[str]:
     """What one member of a block asks for, the whole block gets."""
     words = {word for member in syntax.members or () for word in member.qualifiers}
-    return frozenset(word for word in words if word.endswith((*_CHANGES_UNSEEN, "invariant", "precise")))
+    asked = frozenset(word for word in words if word.endswith((*_CHANGES_UNSEEN, "invariant", "precise")))
+    return asked | {_IN_BLOCK} if syntax.is_block else asked

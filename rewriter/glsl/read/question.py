@@ -51,7 +51,7 @@ def read_question(source: Source, assumptions: Sequence[Source], mode: int) -> Q
         except AssignsInput as assignment:
             assigned.add(assignment.variable.name)
         except LeftAlone as why:
-            raise (why.token or result.token).error(why.detail.replace("it uses", "this is", 1)) from None
+            raise (why.token or result.token).error(why.fault) from None
         except SourceError:
             if undeclared.types == types:
                 raise

@@ -5,15 +5,12 @@ from collections.abc import Iterable, Mapping
 from rewriter.errors import did_you_mean
 from rewriter.glsl.left_alone import LeftAlone
 from rewriter.glsl.syntax.lexer import Token
-from rewriter.ir.node import Node
-from rewriter.ir.precision import HIGH, MEDIUM
+from rewriter.ir.node import HIGH, Node
 from rewriter.ir.program import Function
 from rewriter.ir.types import Type
 
 # A node is a value or a place. `LeftAlone` stands for a declaration that cannot be relied on.
 Symbol = Node | Type | list[Function] | LeftAlone
-
-NO_DEFAULT = -1  # for a type that must have its precision written
 
 
 class Scope:
@@ -43,9 +40,7 @@ class Scope:
         return name.error(message + did_you_mean(name.text, [*known, *self.symbols]))
 
     def default_precision(self, type_: Type) -> int:
-        """Where there is none, the engine must supply one, which is taken at its lowest."""
-        precision = default_in(self.precisions, type_)
-        return MEDIUM if precision == NO_DEFAULT else precision
+        return default_in(self.precisions, type_)
 
 
 def default_in(precisions: Mapping[str, int], type_: Type) -> int:

@@ -1,20 +1,13 @@
-"""Tells a file's dialect from its text."""
+"""What a first look at a file's text tells of it: its stage, its dialect and its default precisions."""
 
-import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from rewriter.glsl.dialect import STAGES, Dialect
-from rewriter.glsl.read.scope import NO_DEFAULT
+from rewriter.glsl.dialect import Dialect
 from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.syntax.preprocessor import Preprocessor
-from rewriter.ir.precision import HIGH, LOW, MEDIUM
+from rewriter.ir.node import HIGH, LOW, MEDIUM, OPEN
 
-OTHER_SUFFIXES = {
-    **dict.fromkeys(("vs", "vsh", "glslv"), "vert"),
-    **dict.fromkeys(("fs", "fsh", "glslf"), "frag"),
-    **dict.fromkeys(("gs", "gsh"), "geom"),
-}
 _TELLING_NAMES = {
     "tesc": {"gl_out"},
     "frag": {"gl_FragColor", "gl_FragData", "gl_FragCoord", "discard", "mainImage"},
@@ -29,47 +22,63 @@ _KNOWN_EXTENSIONS = re.compile(
 )
 
 
-def stage_of(filename: str) -> str | None:
-    """From `a.frag`, `a.fs` or `a.frag.glsl`."""
-    suffixes = os.path.basename(filename).lower().split(".")[1:][-2:]
-    return next((x for suffix in suffixes[::-1] if (x := OTHER_SUFFIXES.get(suffix, suffix)) in STAGES), None)
+class Survey:
+    def __init__(self, preprocessor: Preprocessor, stage: str | None) -> None:
+        skipped = [
+            token._replace(open_macro=gap.open_macro) for gap in preprocessor.gaps for token in gap.tokens
+        ]
+        self._tokens = [*preprocessor.tokens, *skipped]
+        self._words = {token.text for token in self._tokens}
+        self._directives = [directive.words for directive in preprocessor.directives]
+        self.is_shadertoy = "mainImage" in self._words
+        # Each `precision` statement, as its qualifier and its type.
+        self._defaults = [pair for x, *pair in _triples(self._tokens) if x.text == "precision"]
+        self.open_precisions = self._open_precisions()
+        self.dialect = self._dialect(preprocessor.version, stage)
+
+    @property
+    def knows_extensions(self) -> bool:
+        return all(map(_KNOWN_EXTENSIONS.fullmatch, self.dialect.extensions))
+
+    @property
+    def asks_for_invariance(self) -> bool:
+        return self.dialect.all_invariant or not self._words.isdisjoint(("precise", "invariant"))
+
+    def initial_precisions(self) -> dict[str, int]:
+        """The defaults before any `precision` statement. Where there is none, the engine gives one."""
+        if not self.dialect.is_es or not self.dialect.tracks_precision:
+            return self.open_precisions.copy()
+        by_stage = {"frag": {"int": MEDIUM, "float": OPEN}, None: {"int": OPEN, "float": OPEN}}
+        samplers = dict.fromkeys(("sampler2D", "samplerCube", "samplerExternalOES"), LOW)
+        return samplers | by_stage.get(self.dialect.stage, {}) | self.open_precisions
+
+    def _open_precisions(self) -> dict[str, int]:
+        """The defaults that an open macro has a say in."""
+        narrow = {type_.text for qualifier, type_ in self._defaults if qualifier.text != "highp"}
+        in_doubt = {type_.text for qualifier, type_ in self._defaults if qualifier.open_macro}
+        return {name: OPEN if name in narrow else HIGH for name in in_doubt}
+
+    def _dialect(self, version: tuple[int, str] | None, stage: str | None) -> Dialect:
+        stage = stage or next(
+            (name for name, telling in _TELLING_NAMES.items() if self._words & telling), None
+        )
+        qualifiers = [token for token in self._tokens if token.text in ("highp", "mediump", "lowp")]
+        if version:
+            number, is_es = version[0], version[1] == "es"
+        else:
+            number, is_es = (300, True) if self.is_shadertoy else (100, True) if qualifiers else (110, False)
+        certain = {token.text for token in qualifiers if not token.open_macro}
+        return Dialect(
+            number,
+            is_es,
+            stage,
+            tracks_precision=bool(qualifiers) or (is_es and version is not None),
+            has_qualifiers=bool(certain) or number >= 130 or (is_es and version is not None),
+            has_highp=stage == "vert" or number > 110 or "highp" in certain,
+            all_invariant=["pragma", "STDGL", "invariant", "(", "all", ")"] in self._directives,
+            extensions=frozenset(x[1] for x in self._directives if x[0] == "extension" and len(x) > 1),
+        )
 
 
-def is_shadertoy(tokens: Sequence[Token]) -> bool:
-    return any(token.text == "mainImage" for token in tokens)
-
-
-def dialect_of(preprocessor: Preprocessor, stage: str | None) -> Dialect:
-    tokens = preprocessor.tokens
-    words = {token.text for token in tokens}
-    stage = stage or next((name for name, telling in _TELLING_NAMES.items() if words & telling), None)
-    qualifies = any(
-        token.text in ("highp", "mediump", "lowp") and before.text != "precision"
-        for before, token in zip([*tokens[:1], *tokens], tokens)
-    )
-    if preprocessor.version:
-        version, is_es = preprocessor.version[0], preprocessor.version[1] == "es"
-    else:
-        version, is_es = (300, True) if is_shadertoy(tokens) else (100, True) if qualifies else (110, False)
-    # Where nothing but a default is qualified, every operation has the default precision, and keeps it.
-    is_qualified = qualifies or (preprocessor.version is not None and (is_es or "precision" in words))
-    extensions = [
-        x.words[1] for x in preprocessor.directives if x.words[0] == "extension" and len(x.words) > 1
-    ]
-    has_highp = (
-        stage == "vert" or version > 110 or any(x.text == "highp" and not x.open_macro for x in tokens)
-    )
-    return Dialect(version, is_es, stage, is_qualified, has_highp, frozenset(extensions))
-
-
-def knows_extensions(dialect: Dialect) -> bool:
-    return all(map(_KNOWN_EXTENSIONS.fullmatch, dialect.extensions))
-
-
-def initial_precisions(dialect: Dialect) -> dict[str, int]:
-    """The defaults before any `precision` statement. An ES fragment shader has none for floats."""
-    if not dialect.is_es or not dialect.tracks_precision:
-        return {}
-    is_fragment = dialect.stage in ("frag", None)
-    samplers = dict.fromkeys(("sampler2D", "samplerCube", "samplerExternalOES"), LOW)
-    return samplers | ({"int": MEDIUM, "float": NO_DEFAULT} if is_fragment else {"int": HIGH, "float": HIGH})
+def _triples(tokens: Sequence[Token]) -> Iterator[tuple[Token, Token, Token]]:
+    return zip(tokens, tokens[1:], tokens[2:])

@@ -11,6 +11,10 @@ NESTING_LIMIT = 256
 _FRAMES_PER_LEVEL = 20
 
 
+class UnexpectedToken(SourceError):
+    """A syntax error, which a macro that is not defined yet could mend."""
+
+
 class Cursor:
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
@@ -58,7 +62,7 @@ class Cursor:
         if self.token.kind == "stray":
             return stray_error(self.token)
         found = "the end of the text" if self.token.kind == "end" else f"'{self.token.text}'"
-        return self.token.error(f"expected {wanted}, but found {found}")
+        return UnexpectedToken(f"expected {wanted}, but found {found}", self.token.location)
 
     def too_deep(self) -> SourceError:
         return self.token.error(f"this is nested more than {NESTING_LIMIT} deep, which is the limit")

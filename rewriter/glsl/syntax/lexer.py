@@ -8,7 +8,7 @@ from rewriter.source import Location, Source
 
 
 class Token(NamedTuple):
-    kind: str  # name, number, symbol, string, stray or end
+    kind: str  # name, number, symbol, string, stray or end; or mark, inside the preprocessor
     text: str
     source: Source
     start: int
@@ -26,7 +26,7 @@ class Token(NamedTuple):
 
 _TOKEN = re.compile(
     r"""
-    (?: \s+ | \\\r?\n | //(?:\\\r?\n|[^\n])* | /\*.*?\*/ )*+
+    (?: \s+ | \\\r?\n | //(?:\\\r?\n|[^\r\n])* | /\*.*?\*/ )*+
     (?: (?P<name>[A-Za-z_][A-Za-z0-9_]*)
       | (?P<number>0[xX]\w*|\.?[0-9][0-9.]*(?:[eE][+-]?[0-9]+)?\w*)
       | (?P<symbol><<=|>>=|\+\+|--|<<|>>|&&|\|\||\^\^|[-+*%<>=!&|^]=?|/(?!\*)=?|[~?:;,.(){}\[\]])
@@ -50,10 +50,21 @@ def tokenize(source: Source, start: int = 0, end: int | None = None) -> list[Tok
         if kind == "end":
             break
         gap = source.text[match.start() : match.start(kind)]
-        starts_line = not tokens or ("\n" in gap and "\n" in re.sub(_NOT_A_LINE_END, "", gap))
+        if (
+            gap in ("\\\n", "\\\r\n")
+            and tokens
+            and (whole := _TOKEN.fullmatch(tokens[-1].text + match[kind]))
+        ):
+            tokens[-1] = tokens[-1]._replace(kind=whole.lastgroup or kind, text=whole[0], end=match.end())
+            continue
+        starts_line = not tokens or (gap not in ("", " ") and _ends_a_line(gap))
         tokens.append(Token(kind, match[kind], source, match.start(kind), match.end(), starts_line))
     last = tokens[-1].end if tokens else start
     return [*tokens, Token("end", "", source, last, last)]
+
+
+def _ends_a_line(gap: str) -> bool:
+    return ("\n" in gap or "\r" in gap) and not {"\n", "\r"}.isdisjoint(re.sub(_NOT_A_LINE_END, "", gap))
 
 
 def stray_error(token: Token) -> SourceError:

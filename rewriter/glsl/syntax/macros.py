@@ -52,7 +52,9 @@ class Expander:
                 token = token._replace(open_macro=self._open_names[token.text])
             macro = None if token.text in hidden else self._macros.get(token.text)
             if token.text == "__LINE__":
-                done.append((token._replace(kind="number", text=str(token.location.line)), hidden))
+                # Always open: text that an engine puts before the file moves every line.
+                line = token._replace(kind="number", text=str(token.location.line), open_macro=token.text)
+                done.append((line, hidden))
             elif macro is None or (macro.parameters is not None and (not stack or stack[-1][0].text != "(")):
                 done.append((token, hidden))
             else:

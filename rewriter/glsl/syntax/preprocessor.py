@@ -7,9 +7,11 @@ change is marked with it, and the text that such a macro could bring back is kep
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
+from rewriter.errors import SourceError
 from rewriter.glsl.syntax.conditions import evaluate_condition
 from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.glsl.syntax.macros import Expander, Macro, parse_definition
@@ -71,8 +73,8 @@ class Preprocessor:
         self.gaps: list[Gap] = []
         self.directives: list[Directive] = []  # those that a compiler would, or might, obey
         self.version: tuple[int, str] | None = None
-        self.macros = {name: _macro_from(name, text) for name, text in {"__FILE__": "0", **defines}.items()}
-        self._closed = {*defines, *undefines}  # undefined for certain, where they are not defined
+        self.macros = _macros_from({"__FILE__": "0", **defines})
+        self._closed = {*self.macros, *undefines}  # undefined for certain, where they are not defined
         self._open_names: dict[str, str] = {}
         self._include_dirs, self._resolve = include_dirs, resolve
         self._expander = Expander(self.macros, self._open_names)
@@ -81,7 +83,7 @@ class Preprocessor:
         self._once: set[str] = set()
         if not resolve:
             self._open_names["__VERSION__"] = "__VERSION__"
-        self.macros["__VERSION__"] = _macro_from("__VERSION__", "110")
+        self.macros |= _macros_from({"__VERSION__": "110"})
 
     def is_open(self, name: str) -> bool:
         """Whether a name that is not a macro here could be one when the shader is compiled."""
@@ -112,7 +114,10 @@ class Preprocessor:
     def _text(self, tokens: Sequence[Token]) -> None:
         is_active, is_possible, open_macro = self._region
         if not is_active:
-            self.gaps += [Gap(len(self.tokens), open_macro, tokens)] if is_possible else []
+            if is_possible:
+                with suppress(SourceError):  # it need not make sense with the macros as they are
+                    tokens = [token for token in self._expander.expand(tokens) if token.text]
+                self.gaps.append(Gap(len(self.tokens), open_macro, tokens))
             return
         for token in self._expander.expand(tokens):
             if token.kind == "mark":
@@ -171,7 +176,7 @@ class Preprocessor:
             if token.text == "defined":
                 has_parentheses = len(stack) > 2 and (stack[-1].text, stack[-3].text) == ("(", ")")
                 operand = [stack.pop() for _ in range(3 if has_parentheses else min(len(stack), 1))]
-                token = self._defined(_macro_name(token, operand[has_parentheses:]))
+                token = self._defined(_macro_name(token, operand[1:] if has_parentheses else operand))
             replaced.append(token)
         expanded = [
             token._replace(open_macro=token.text)
@@ -218,7 +223,7 @@ class Preprocessor:
         given = {"__VERSION__": str(number)} | ({f"GL_{profile}_profile": "1"} if number >= 150 else {})
         if profile == "es":
             given |= {"GL_ES": "1"} | ({"GL_FRAGMENT_PRECISION_HIGH": "1"} if number >= 300 else {})
-        self.macros.update({name: _macro_from(name, text) for name, text in given.items()})
+        self.macros.update(_macros_from(given))
         self._closed |= {"GL_ES", "GL_es_profile", "GL_core_profile", "GL_compatibility_profile"}
         self._open_names.pop("__VERSION__", None)
 
@@ -246,8 +251,10 @@ class Preprocessor:
                 raise rest[0].error(f"cannot read {written}: {error.strerror}") from None
 
 
-def _macro_from(name: str, text: str) -> Macro:
-    return Macro(None, tuple(tokenize(Source(f"<{name}>", text))[:-1]))
+def _macros_from(texts: Mapping[str, str]) -> dict[str, Macro]:
+    """A name may come with its parameters."""
+    lines = (tokenize(Source("<option>", f"{name} {text}"))[:-1] for name, text in texts.items())
+    return {name.text: macro for name, macro in map(parse_definition, lines)}
 
 
 def _macro_name(directive: Token, rest: Sequence[Token]) -> Token:

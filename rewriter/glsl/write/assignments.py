@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping
 from rewriter.glsl.write.regions import Point, Region
 from rewriter.glsl.write.schedule import Schedule
 from rewriter.glsl.write.surroundings import Surroundings
-from rewriter.ir.node import Node, apply, postorder
+from rewriter.ir.node import HIGH, MEDIUM, Node, apply, postorder
 from rewriter.ir.operator import VARIABLE, Operator
 from rewriter.ir.operators.structure import AT_PRECISION
 from rewriter.ir.places import base_of, followed, steps_of
-from rewriter.ir.precision import HIGH, MEDIUM, Precisions
+from rewriter.ir.precision import Precisions
 from rewriter.ir.program import (
     LOCAL,
     RESULT,

@@ -11,7 +11,7 @@ from rewriter.glsl.write.precision import hold_precisions
 from rewriter.glsl.write.shapes import loop_test, shaped
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.glsl.write.text import Printer
-from rewriter.ir.node import RELAXED, Node, postorder
+from rewriter.ir.node import Node, postorder, unrelaxed
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import CONSTRUCT, UNSET
@@ -43,7 +43,7 @@ class _Plain(Rebuilder):
     """Makes twins one again."""
 
     def changed(self, node: Node) -> Node:
-        return node.head.in_mode(node.mode & ~RELAXED)(*node.args) if node.mode else node
+        return unrelaxed(node)
 
 
 def _reserved(nodes: Sequence[Node], surroundings: Surroundings) -> set[str]:

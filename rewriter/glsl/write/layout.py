@@ -89,7 +89,7 @@ def render(root: Node, surroundings: Surroundings) -> str:
 def _last_name(node: Node) -> str:
     """The name that a swizzle of the node follows in the text, or ")" for a call."""
     if node.op is MEMBER:
-        return node.args[0].type.members[node.detail][0]
+        return node.args[0].type.members[int(node.detail)][0]
     return str(node.detail.origin.name) if node.op is VARIABLE else ")" if node.op is CALL else ""
 
 

@@ -4,11 +4,11 @@ GLSL gives an operation the precision of its widest operand. If rewriting took t
 is first copied into a variable of the old precision.
 """
 
-from rewriter.ir.node import Node, apply
+from rewriter.ir.node import PRECISION_BITS, Node, apply
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import AT_PRECISION, SPLAT
-from rewriter.ir.precision import PRECISION_BITS, Precisions
-from rewriter.ir.program import Block, Statement, Store
+from rewriter.ir.precision import Precisions
+from rewriter.ir.program import IN, Block, Call, Statement, Store, result
 from rewriter.ir.skeleton import Rebuilder
 
 
@@ -28,7 +28,24 @@ class _Holder(Rebuilder):
         ):  # the variable itself does that
             is_same = self._precisions.of(statement.value) == self._precisions.of(statement.place)
             return Store(statement.place, statement.value.args[0]) if is_same else statement
+        if (
+            isinstance(statement, Call)
+            and statement.result
+            and statement.callee.follows_first_argument
+            and statement.args
+        ):
+            return self._call(statement, statement.result)
         return statement
+
+    def _call(self, call: Call, leaf: Node) -> Call:
+        first, *rest = call.args
+        wanted, given = leaf.detail.precision, self._precisions.of(first)
+        if given is None or given <= wanted:
+            return call
+        if first.type.is_numeric and call.directions[0] == IN:
+            return call._replace(args=(_widened(first, wanted), *rest))
+        narrower = self.values[leaf] = result(leaf.type, given)  # its users are then widened instead
+        return call._replace(result=narrower)
 
     def changed(self, node: Node) -> Node:
         if node.op.moves:

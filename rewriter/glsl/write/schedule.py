@@ -12,9 +12,9 @@ from rewriter.glsl.write.regions import Point, Region, common_dominator
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operators.arithmetic import NEG
-from rewriter.ir.operators.structure import AT_PRECISION, INDEX, MEMBER, SPLAT, SWIZZLE, VERBATIM
+from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, VERBATIM
 from rewriter.ir.places import indices_of
-from rewriter.ir.program import RESULT, If, Name, Variable
+from rewriter.ir.program import RESULT, Call, If, Name, Variable
 from rewriter.ir.skeleton import operands_of, places_of, results_of, roots_of
 from rewriter.ir.traps import may_trap
 from rewriter.ir.types import BOOL
@@ -65,6 +65,11 @@ class Schedule:
                 operands = [statement.value]
             self._first_run.update(dict.fromkeys(postorder(operands, self._first_run.__contains__), point))
             self._ready.update(dict.fromkeys(results_of(statement), point.order))
+            if isinstance(statement, Call):  # a built-in may need these to be constant expressions
+                tables = (
+                    x for x in operands if x.op is CONSTRUCT and all(part.is_constant for part in x.args)
+                )
+                self._in_place.update(tables)
             indices += [index for place in places_of(statement) for index in indices_of(place)]
         if self._surroundings.dialect.restricts_loops:
             indices += [node.args[1] for node in self._first_run if node.op is INDEX]

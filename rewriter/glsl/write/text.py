@@ -13,10 +13,9 @@ from rewriter.glsl.write.layout import Hole, layout, render
 from rewriter.glsl.write.lines import Lines
 from rewriter.glsl.write.shapes import is_empty, loop_test, negated
 from rewriter.glsl.write.surroundings import Surroundings
-from rewriter.ir.node import Node, postorder
+from rewriter.ir.node import HIGH, LOW, MEDIUM, OPEN, Node, postorder
 from rewriter.ir.operator import CONSTANT
 from rewriter.ir.operators.structure import CONSTRUCT, UNSET
-from rewriter.ir.precision import HIGH, LOW, MEDIUM
 from rewriter.ir.program import (
     BREAK,
     LOCAL,
@@ -220,13 +219,19 @@ class Printer:
         self._taken.add(variable.name)
         self._scopes[-1].append(variable.name)
         words = ["precise"] if variable.is_precise else []
-        has_precision = surroundings.dialect.tracks_precision and type_.innermost.kind in (
-            "float",
-            "int",
-            "uint",
+        has_precision = (
+            surroundings.dialect.tracks_precision
+            and surroundings.dialect.has_qualifiers
+            and type_.innermost.kind
+            in (
+                "float",
+                "int",
+                "uint",
+            )
         )
         if has_precision and variable.precision != default_in(surroundings.precisions, type_):
-            words.append(_QUALIFIERS[variable.precision])
+            widest = HIGH if surroundings.dialect.has_highp else MEDIUM
+            words.append(_QUALIFIERS[widest if variable.precision == OPEN else variable.precision])
         element = type_name(type_.innermost)
         return " ".join([*words, element, variable.name + type_name(type_).removeprefix(element)])
 

@@ -5,7 +5,7 @@ import operator
 
 from rewriter.ir import intervals, numbers
 from rewriter.ir.intervals import EVERYTHING, UNDEFINED, Interval, epsilon, widened
-from rewriter.ir.node import Node
+from rewriter.ir.node import Node, working_bits
 from rewriter.ir.numbers import Number
 from rewriter.ir.operator import (
     BINARY,
@@ -72,7 +72,7 @@ def _quotient_is_defined(node: Node, a: Number, b: Number) -> bool:
 
 def _quotient_bounds(node: Node, a: Interval, b: Interval) -> Interval:
     if node.type.kind == "float":
-        return widened(intervals.divide(a, b), _DIVISION_ULPS * epsilon(node.type.bits))
+        return widened(intervals.divide(a, b), _DIVISION_ULPS * epsilon(working_bits(node)))
     return EVERYTHING if b.holds(0) else intervals.spanning(_quotient(x, y) for x in a[:2] for y in b[:2])
 
 
@@ -104,7 +104,7 @@ def _mod_bounds(node: Node, x: Interval, y: Interval) -> Interval:
     if intervals.fitted(multiple, node.type).is_unbounded:
         return EVERYTHING
     # The quotient can round across an integer, so the result strays by an error that grows with x.
-    error = 2 * _DIVISION_ULPS * epsilon(node.type.bits) * (x.magnitude + y.magnitude)
+    error = 2 * _DIVISION_ULPS * epsilon(working_bits(node)) * (x.magnitude + y.magnitude)
     return Interval(min(y.low, 0) - error, max(y.high, 0) + error)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from rewriter.ir import intervals, numbers
 from rewriter.ir.intervals import EITHER, EVERYTHING, MAY_BE_UNDEFINED, UNDEFINED, Interval, epsilon
-from rewriter.ir.node import Node
+from rewriter.ir.node import Node, working_bits
 from rewriter.ir.numbers import Number, like, maximum, minimum
 from rewriter.ir.operator import (
     BINARY,
@@ -100,7 +100,7 @@ def _mix_bounds(node: Node, x: Interval, y: Interval, t: Interval) -> Interval:
         return EVERYTHING
     # Drivers compute `x + (y - x) * t`, which can overshoot an end, but never crosses zero to do so.
     ends = intervals.hull((x, y))
-    error = 4 * epsilon(node.type.bits) * ends.magnitude
+    error = 4 * epsilon(working_bits(node)) * ends.magnitude
     low, high = ends.low - error, ends.high + error
     return intervals.spanning(
         (max(low, 0) if ends.low >= 0 else low, min(high, 0) if ends.high <= 0 else high)

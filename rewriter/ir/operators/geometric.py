@@ -7,7 +7,7 @@ from functools import reduce
 
 from rewriter.ir import intervals
 from rewriter.ir.intervals import UNDEFINED, Interval, Range, epsilon, fitted, widened
-from rewriter.ir.node import Node
+from rewriter.ir.node import Node, working_bits
 from rewriter.ir.numbers import SMALLEST_NORMAL, Number, Value, like, sqrt
 from rewriter.ir.operator import BINARY, FLOATS, TERNARY, UNARY, Operator, Signature, sig
 from rewriter.ir.operators.arithmetic import product_bounds
@@ -20,16 +20,17 @@ def dot(a: Sequence[Number], b: Sequence[Number]) -> Number:
     return reduce(operator.add, map(operator.mul, a, b))
 
 
-def _sum_bounds(terms: Sequence[Interval], type_: Type) -> Interval:
+def _sum_bounds(terms: Sequence[Interval], node: Node) -> Interval:
     """Bounds on a sum that the driver may take in any order."""
+    type_ = Type("float", working_bits(node))
     terms = [fitted(term, type_) for term in terms]
     slack = len(terms) * epsilon(type_.bits)
     return reduce(intervals.add, (widened(term, slack) for term in terms))
 
 
 def _length_bounds(node: Node, vector: Range) -> Range:
-    squared = fitted(_sum_bounds([intervals.square(x) for x in vector], node.type), node.type)
-    return (widened(intervals.image(math.sqrt, squared), _LENGTH_ULPS * epsilon(node.type.bits)),)
+    squared = fitted(_sum_bounds([intervals.square(x) for x in vector], node), node.type)
+    return (widened(intervals.image(math.sqrt, squared), _LENGTH_ULPS * epsilon(working_bits(node))),)
 
 
 def _distance_bounds(node: Node, a: Range, b: Range) -> Range:
@@ -46,8 +47,8 @@ def _normalize(_: Node, vector: Value) -> Value:
 
 
 def _normalize_bounds(node: Node, vector: Range) -> Range:
-    can_vanish = max(intervals.square(x).low for x in vector) < SMALLEST_NORMAL[node.type.bits]
-    unit = widened(Interval(-1.0, 1.0), _LENGTH_ULPS * epsilon(node.type.bits))
+    can_vanish = max(intervals.square(x).low for x in vector) < SMALLEST_NORMAL[working_bits(node)]
+    unit = widened(Interval(-1.0, 1.0), _LENGTH_ULPS * epsilon(working_bits(node)))
     return (UNDEFINED if can_vanish else unit,) * len(vector)
 
 
@@ -86,7 +87,7 @@ DOT = Operator(
     componentwise=False,
     commutes=True,
     evaluate=lambda _, a, b: (dot(a, b),),
-    bounds=lambda node, a, b: (_sum_bounds([product_bounds(node, x, y) for x, y in zip(a, b)], node.type),),
+    bounds=lambda node, a, b: (_sum_bounds([product_bounds(node, x, y) for x, y in zip(a, b)], node),),
 )
 LENGTH = Operator(
     "length",

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from rewriter.ir import intervals
 from rewriter.ir.intervals import UNDEFINED, Interval, image, widened
-from rewriter.ir.node import Node
+from rewriter.ir.node import Node, working_bits
 from rewriter.ir.numbers import Number, elementary, like, sqrt
 from rewriter.ir.operator import BINARY, FLOATS, UNARY, Operator, each, each_of, every
 
 
 def _error(node: Node) -> float:
     """A bound on the relative error of any of these, and on the absolute error of those that have one."""
-    return 2.0**-4 if node.type.bits == 16 else 2.0**-10
+    return 2.0**-4 if working_bits(node) == 16 else 2.0**-10
 
 
 def _monotonic(

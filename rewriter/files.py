@@ -1,16 +1,30 @@
-"""Finding, reading and writing the files of a command."""
+"""Finding, reading and writing shader files."""
 
 import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from rewriter import OptionError, RewriterError
-from rewriter.glsl.read.survey import stage_of
-from rewriter.optimizer import read_file
-from rewriter.source import decode
+from rewriter.errors import OptionError, RewriterError, SourceError
+from rewriter.glsl.dialect import STAGES
+from rewriter.source import decode, read_bytes
 
+_OTHER_SUFFIXES = {
+    **dict.fromkeys(("vs", "vsh", "glslv"), "vert"),
+    **dict.fromkeys(("fs", "fsh", "glslf"), "frag"),
+    **dict.fromkeys(("gs", "gsh"), "geom"),
+}
+_STARTS_WITH_VERSION = r"(?:\s|//.*|(?s:/\*.*?\*/))*+#\s*version\s+\d{3}\b"
+_HAS_MAIN = r"\bvoid\s+main(Image)?\s*\("
 _INCLUDE = r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)'
+
+
+def stage_of(filename: str) -> str | None:
+    """From `a.frag`, `a.fs` or `a.frag.glsl`."""
+    suffixes = os.path.basename(filename).lower().split(".")[1:][-2:]
+    return next(
+        (x for suffix in suffixes[::-1] if (x := _OTHER_SUFFIXES.get(suffix, suffix)) in STAGES), None
+    )
 
 
 def files_under(folder: str, leaving_out: str) -> list[str]:
@@ -29,7 +43,8 @@ def is_shader(path: str, any_suffix: bool) -> bool:
     suffix = os.path.splitext(path)[1].lower()
     if suffix in (".glsl", ".essl") or stage_of(f"shader{suffix}"):
         return True
-    return any_suffix and re.search(r"\bvoid\s+main(Image)?\s*\(", _text_of(path)) is not None
+    text = _text_of(path)
+    return bool(re.match(_STARTS_WITH_VERSION, text) or (any_suffix and re.search(_HAS_MAIN, text)))
 
 
 def included_by(shaders: Iterable[str], include_dirs: Sequence[str]) -> set[str]:
@@ -42,6 +57,13 @@ def included_by(shaders: Iterable[str], include_dirs: Sequence[str]) -> set[str]
         for folder in (os.path.dirname(path), *include_dirs)
     )
     return {by_real_path[path] for path in wanted if path in by_real_path}
+
+
+def read_file(path: str) -> bytes:
+    try:
+        return read_bytes(path)
+    except OSError as error:
+        raise SourceError(f"cannot read '{path}': {error.strerror}") from None
 
 
 def write_file(path: str, data: bytes) -> None:

@@ -1,0 +1,96 @@
+"""Which parts of a file cannot be relied on, because of open macros or unknown extensions."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from rewriter.errors import SourceError
+from rewriter.glsl.left_alone import PRAGMA, UNSUPPORTED, LeftAlone, depends_on, unsupported
+from rewriter.glsl.read.globals import GlobalScope
+from rewriter.glsl.syntax.cursor import UnexpectedToken
+from rewriter.glsl.syntax.lexer import Token
+from rewriter.glsl.syntax.preprocessor import CONDITIONALS, Directive, Gap, Preprocessor
+from rewriter.glsl.syntax.unit import Item
+
+
+class Doubts:
+    """Positions count the preprocessor's tokens."""
+
+    def __init__(self, preprocessor: Preprocessor, scope: GlobalScope) -> None:
+        self._tokens, self._gaps = preprocessor.tokens, preprocessor.gaps
+        self._directives, self._scope = preprocessor.directives, scope
+        self._switches = [x for x in self._directives if x.words[:2] == ["pragma", "optimize"]]
+
+    def gaps_outside(self, items: Sequence[Item]) -> Iterator[Gap]:
+        """The gaps that are in no function's body."""
+        bodies = [(item.body, item.end) for item in items if item.body is not None]
+        for gap in self._gaps:
+            before = bisect_left(bodies, (gap.position, 0)) - 1
+            if before < 0 or gap.position >= bodies[before][1]:
+                yield gap
+
+    def words_in(self, item: Item) -> set[str]:
+        """With those that an open macro could bring back."""
+        skipped = (token for gap in self._gaps_in(item.start, item.end) for token in gap.tokens)
+        return {token.text for token in (*self._tokens[item.start : item.end], *skipped)}
+
+    def open_macro(self, start: int, end: int) -> str:
+        """One that these tokens, or what lies among them, depend on."""
+        causes = [token.open_macro for token in self._tokens[start:end]]
+        causes += [directive.open_macro for directive in self.directives_in(start, end)]
+        causes += [gap.open_macro for gap in self._gaps_in(start, end)]
+        return next(filter(None, causes), "")
+
+    def directives_in(self, start: int, end: int) -> Sequence[Directive]:
+        first = bisect_right(self._directives, start, key=lambda directive: directive.position)
+        return self._directives[first : bisect_left(self._directives, end, key=lambda x: x.position)]
+
+    def check_body(self, start: int, end: int) -> None:
+        """Raises `LeftAlone` if this text must stay as it is."""
+        if macro := self.open_macro(start, end):
+            raise depends_on(macro)
+        at_start = [switch for switch in self._switches if switch.position <= start][-1:]
+        if any("off" in x.words for x in at_start + [x for x in self._switches if start < x.position < end]):
+            raise LeftAlone(PRAGMA, "it is under #pragma optimize(off)")
+        keywords = [directive.words[0] for directive in self.directives_in(start, end)]
+        if others := [word for word in keywords if word not in (*CONDITIONALS, "define", "undef", "line")]:
+            raise unsupported(f"#{others[0]} inside its body")
+        if not _are_balanced(keywords):
+            raise unsupported("a conditional that crosses its braces")
+
+    def excuse_for(self, error: SourceError, start: int, end: int) -> LeftAlone:
+        """Why text that seems wrong may be right after all. Raises the error if there is no reason."""
+        if macro := self.open_macro(start, end):
+            return depends_on(macro)
+        if isinstance(error, UnexpectedToken):
+            for token in self._unknown_capitals(self._tokens[start:end]):
+                if why := self._scope.excuse_for(token):
+                    return why
+        if self._scope.tolerates_unknown_names:
+            return LeftAlone(
+                UNSUPPORTED, f"an extension may allow what line {error.line} does: {error.message}"
+            )
+        raise error
+
+    def _unknown_capitals(self, text: Sequence[Token]) -> Iterator[Token]:
+        declared = {token.text for before, token in pairwise(text) if before.kind == "name"}
+        for token in text:
+            is_capitals = re.fullmatch("[A-Z_][A-Z0-9_]*", token.text)
+            if is_capitals and token.text not in declared and self._scope.find(token) is None:
+                yield token
+
+    def _gaps_in(self, start: int, end: int) -> list[Gap]:
+        """One just before the text counts if it is unfinished, as a qualifier would be."""
+        first, last = (bisect_left(self._gaps, at, key=lambda gap: gap.position) for at in (start, end))
+        return [
+            gap
+            for gap in self._gaps[first:last]
+            if gap.position > start or not gap.tokens or gap.tokens[-1].text not in (";", "}")
+        ]
+
+
+def _are_balanced(keywords: Sequence[str]) -> bool:
+    depths = [0, *accumulate(word.startswith("if") - (word == "endif") for word in keywords)]
+    needs_an_if = [depth for depth, word in zip(depths, keywords) if word in ("elif", "else", "endif")]
+    return depths[-1] == 0 and 0 not in needs_an_if

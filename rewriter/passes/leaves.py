@@ -1,0 +1,67 @@
+"""What is known of the leaves that phis, loads and calls define.
+
+    if (p) { x = 1; } else { x = 2; }   gives   1 <= x <= 2
+
+A leaf also inherits "may be undefined" from whatever flows into it, so that a clamp on it stays.
+"""
+
+from collections.abc import Mapping
+
+from rewriter.ir import intervals
+from rewriter.ir.intervals import MAY_BE_UNDEFINED, Range
+from rewriter.ir.node import Node
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.program import Block, Function, Loop, Merge
+from rewriter.ir.ranges import Ranges
+from rewriter.ir.skeleton import leading_phis, walk
+from rewriter.passes.counting import counted_loops
+from rewriter.passes.flows import Flows
+
+_MOST_CONSTANTS = 8  # that are remembered for one leaf
+
+
+def mark_leaves(bodies: Mapping[Function, Block], assumed: Ranges) -> None:
+    """Notes on each variable whether it may be undefined, and the constants that it may be given."""
+    flows = Flows(bodies)
+    for leaf in [x for sources in flows.sources.values() for x in sources if x.op is VARIABLE]:
+        if leaf.detail.initial and leaf.detail.initial.is_constant:
+            leaf.detail.constants = (leaf.detail.initial,)
+    floats = {leaf: x for leaf, x in flows.sources.items() if leaf.type.innermost.kind in ("float", "struct")}
+    has_changed = True
+    while has_changed:
+        has_changed, ranges = False, assumed.with_leaves({})
+        for leaf, sources in floats.items():
+            variable = leaf.detail
+            given = (
+                x
+                for source in sources
+                for x in (source.detail.constants if source.op is VARIABLE else [source])
+            )
+            constants = tuple(dict.fromkeys([*variable.constants, *(x for x in given if x.is_constant)]))
+            is_undefined = variable.may_be_undefined or any(_may_be_undefined(x, ranges) for x in sources)
+            if (constants[:_MOST_CONSTANTS], is_undefined) != (variable.constants, variable.may_be_undefined):
+                variable.constants, variable.may_be_undefined = constants[:_MOST_CONSTANTS], is_undefined
+                has_changed = True
+
+
+def _may_be_undefined(node: Node, ranges: Ranges) -> bool:
+    if node.op is VARIABLE:
+        return bool(node.detail.may_be_undefined)
+    if not node.type.is_numeric:
+        return any(_may_be_undefined(arg, ranges) for arg in node.args)
+    return any(x.doubt == MAY_BE_UNDEFINED for x in ranges.of(node))
+
+
+def ranges_in(function: Function, block: Block, assumed: Ranges) -> Ranges:
+    mark_leaves({function: block}, assumed)
+    sources = Flows({function: block}).sources
+    carried = {phi for loop in walk(block) if isinstance(loop, Loop) for phi in leading_phis(loop.body)}
+    leaves: dict[Node, Range] = {}
+    for _, counted in counted_loops(block):
+        leaves |= {phi: (span,) for phi, span in counted.spans.items()}
+    ranges = assumed.with_leaves(leaves)
+    for merge in (statement for statement in walk(block) if isinstance(statement, Merge)):
+        for phi in merge.phis:
+            if phi.type.is_numeric and phi not in carried and sources[phi]:
+                leaves[phi] = tuple(map(intervals.hull, zip(*map(ranges.of, sources[phi]))))
+    return ranges
