@@ -134,6 +134,14 @@ def test_an_argument_that_must_be_constant_stays_so():
     assert optimize(text).text.count("uv, ivec2[4](") == 2
 
 
+def test_buffer_references_may_point_anywhere():
+    text = """#version 450
+    #extension GL_EXT_buffer_reference : require
+    layout(buffer_reference) buffer Cell { float value; }; layout(push_constant) uniform P { Cell a, b; };
+    void main() { Cell c = a; c.value = 1.0; b.value = c.value * 2.0; c.value = c.value * 1.0; }"""
+    assert statements(text) == ["a.value = 1.0;", "b.value = 2.0;", "a.value = a.value;"]
+
+
 def test_ranges_of_phis_decide_conditions():
     text = """#version 450
     uniform sampler2D s; in vec2 uv; out vec4 y;

@@ -17,7 +17,7 @@ from rewriter.rulebook.matching import holds, replacement
 
 MOST_ITERATIONS = 10
 # The e-graph may grow to this many times its loaded size, plus an allowance that small inputs live on.
-GROWTH_FACTOR, GROWTH_ALLOWANCE = 3, 1500
+GROWTH_FACTOR, GROWTH_ALLOWANCE = 3, 1000
 _OVERSHOOT = 3  # an iteration that ends this many times over the limit is dropped unread
 
 

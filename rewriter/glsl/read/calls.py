@@ -30,8 +30,6 @@ class CallLowering(DeclarationLowering):
         name, type_ = expression.token.text, self.type_named(expression.token)
         if type_ and (expression.sizes or type_.kind == "struct"):
             return self.assembled(expression, self.sized(type_, expression.sizes), expression.operands)
-        if type_ and type_.kind == "reference":
-            raise unsupported("a buffer reference", expression.token)
         arguments = [self.captured(partial(self.access, operand)) for operand in expression.operands]
         types = [node.type for _, node in arguments]
         symbol = self.scope.find(expression.token)
@@ -47,7 +45,7 @@ class CallLowering(DeclarationLowering):
         values = [self._passed_by_value(argument) for argument in arguments]
         if name == "nonuniformEXT" and len(values) == 1:
             return apply(VERBATIM, values[0].type, *values, detail=name)
-        if type_ and type_.kind == "opaque":
+        if type_ and (not type_.is_numeric or any(value.type.kind == "reference" for value in values)):
             return apply(VERBATIM, type_, *values, detail=name)
         if overloads and not is_built_in:
             raise expression.token.error(f"'{name}' does not take ({listed_types(values)})")

@@ -13,7 +13,7 @@ from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.node import HIGH, LOW, MEDIUM, Node, apply, filled, postorder, transform
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, SWIZZLE, VERBATIM
+from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, INDEX, SWIZZLE, VERBATIM
 from rewriter.ir.places import base_of, is_dynamic, is_place, steps_of, variable_of
 from rewriter.ir.precision import Precisions
 from rewriter.ir.program import (
@@ -146,7 +146,10 @@ class ExpressionLowering:
         if spreads or indexes_swizzle or (reading and base.type.is_vector):
             base = self.loaded(base)
         if base.type.kind == "reference":
-            raise unsupported("a buffer reference", expression.token)
+            if expression.form == "index" or base.type not in self.scope.referents:
+                raise unsupported("an index on a buffer reference", expression.token)
+            memory = self.scope.referents[base.type]
+            base = apply(INDEX, memory.type.item, memory, self.loaded(base))
         node = self.combine(expression, [base, *map(self.value, expression.operands[1:])])
         if is_place(node) and base.op is SWIZZLE and node is not base:
             return node.head._replace(detail=tuple(base.detail[at] for at in node.detail))(base.args[0])

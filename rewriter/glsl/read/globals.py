@@ -72,8 +72,9 @@ class GlobalLowering(StatementLowering):
     def declare(self, declaration: Declaration) -> None:
         syntax, qualifiers = declaration.type, declaration.qualifiers
         if "layout buffer_reference" in qualifiers:
-            name = syntax.name if syntax else declaration.declarators[0].name
-            self.scope.declare(name, Type("reference", name=name.text))
+            self.declare_reference(
+                syntax.name if syntax else declaration.declarators[0].name, syntax, qualifiers
+            )
         elif "subroutine" in qualifiers:
             raise unsupported("a subroutine")
         elif syntax is None:
@@ -85,6 +86,17 @@ class GlobalLowering(StatementLowering):
                 self.declare(member._replace(qualifiers=member.qualifiers | qualifiers | {_IN_BLOCK}))
         else:
             super().declare(declaration._replace(qualifiers=qualifiers | _member_qualifiers(syntax)))
+
+    def declare_reference(self, name: Token, syntax: TypeSyntax | None, qualifiers: frozenset[str]) -> None:
+        """What such references point at is a buffer with no name: an array, that a reference indexes."""
+        reference = Type("reference", name=name.text)
+        self.scope.declare(name, reference)
+        if syntax and syntax.members is not None:
+            memory = Variable("", self.type_of(syntax).array(0), BUFFER)
+            memory.is_volatile = any(
+                x.endswith(_CHANGES_UNSEEN) for x in qualifiers | _member_qualifiers(syntax)
+            )
+            self.scope.referents[reference] = memory.leaf
 
     def declare_one(self, declarator: Declarator, type_: Type, qualifiers: frozenset[str]) -> None:
         name, storage = declarator.name.text, self._storage(qualifiers, type_)

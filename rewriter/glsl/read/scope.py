@@ -17,6 +17,7 @@ class Scope:
     def __init__(self, outer: "Scope | None" = None) -> None:
         self.outer = outer
         self.symbols: dict[str, Symbol] = {}
+        self.referents: dict[Type, Node] = outer.referents if outer else {}  # see `declare_reference`
         self.precisions: dict[str, int] = dict(outer.precisions) if outer else {}  # the defaults, by type
 
     def find(self, name: Token) -> Symbol | None:

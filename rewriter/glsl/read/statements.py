@@ -108,6 +108,8 @@ class StatementLowering(CallLowering):
 
     def declare_one(self, declarator: Declarator, type_: Type, qualifiers: frozenset[str]) -> None:
         value = self.initial_value(declarator.value, type_) if declarator.value else unset(type_)
+        if any(word.endswith(("volatile", "coherent")) for word in qualifiers):
+            raise unsupported("a local with a memory qualifier", declarator.name)
         self.check_is_sized(value.type, declarator.name)
         local = Variable(declarator.name.text, value.type, LOCAL, self.declared_precision(qualifiers, type_))
         local.is_precise, local.is_const = "precise" in qualifiers, "const" in qualifiers

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rewriter.glsl.left_alone import unwritable
 from rewriter.glsl.literals import write_literal
 from rewriter.glsl.syntax.expressions import ASSIGNMENT, POSTFIX, PRECEDENCE, PREFIX, TERNARY
 from rewriter.glsl.syntax.statements import TERMINATORS
@@ -43,6 +44,8 @@ def layout(node: Node) -> Layout:
     if op is VARIABLE:
         return Layout(POSTFIX, [str(node.detail)])
     if op is UNSET:
+        if zero(node.type) is node:
+            raise unwritable(f"it needs a {type_name(node.type)} that has no value")
         return layout(zero(node.type))
     if op is CALL:
         return _called(node.detail[0].name, node.args)
@@ -52,6 +55,8 @@ def layout(node: Node) -> Layout:
         return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), "." + node.args[0].type.members[node.detail][0]])
     if op is SWIZZLE:
         return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), "." + "".join("xyzw"[at] for at in node.detail)])
+    if op is INDEX and node.args[1].type.kind == "reference":
+        return Layout(POSTFIX, [Hole(node.args[1], POSTFIX)])
     if op is INDEX:
         return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), "[", Hole(node.args[1]), "]"])
     if op is SELECT:

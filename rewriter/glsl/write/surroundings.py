@@ -23,8 +23,6 @@ class Surroundings(NamedTuple):
     def can_declare(self, type_: Type) -> bool:
         if type_.kind == "array":
             return type_.length > 0 and self.can_declare(type_.item)
-        return (
-            type_.is_numeric
-            or type_.name == "rayQueryEXT"
-            or (type_ in self.structs and all(self.can_declare(x) for _, x in type_.members))
-        )
+        if type_.kind == "struct":
+            return type_ in self.structs and all(self.can_declare(member) for _, member in type_.members)
+        return type_.is_numeric or type_.kind == "reference" or type_.name == "rayQueryEXT"
