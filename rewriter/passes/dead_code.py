@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rewriter.ir.node import Node, postorder
+from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import (
     BREAK,
@@ -48,7 +49,7 @@ def _must_run(statement: Statement) -> bool:
     if isinstance(statement, Call):
         return statement.callee.effects.must_run or bool(written_places(statement))
     if isinstance(statement, Store):
-        return variable_of(statement.place).storage != LOCAL
+        return variable_of(statement.place).storage != LOCAL and statement.value.op is not UNSET
     return isinstance(statement, Return) or (
         isinstance(statement, Load) and variable_of(statement.place).is_volatile
     )

@@ -9,17 +9,18 @@ marked as varying, for good, and the loop is tried again.
 
 from collections.abc import Container, Iterable, Sequence
 
-from rewriter.ir.aggregates import unset
+from rewriter.ir.aggregates import part, unset
 from rewriter.ir.intervals import FALSE, TRUE
 from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import NOT
 from rewriter.ir.operators.structure import INDEX, MEMBER, UNSET
-from rewriter.ir.places import position_of, steps_of
+from rewriter.ir.places import base_of, followed, position_of, steps_of
 from rewriter.ir.program import (
     BREAK,
     INPUT,
     Block,
+    Call,
     Case,
     Copies,
     If,
@@ -34,7 +35,7 @@ from rewriter.ir.program import (
 )
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.shuffle import is_out_of_range, normalise
-from rewriter.ir.skeleton import Rebuilder, comments_in, jumps_out, leading_phis
+from rewriter.ir.skeleton import Rebuilder, comments_in, jumps_out, leading_phis, with_values
 
 # What each phi has been set to on the way here: None if the ways differ. No flow at all means unreachable.
 _Flow = dict[Node, Node | None]
@@ -72,6 +73,14 @@ def _without_final_break(block: Sequence[Statement]) -> list[Statement] | None:
     """The block as straight code, if it ends by leaving its loop or switch, and does so nowhere else."""
     kept = [statement for statement in block if statement is not BREAK]
     return None if BREAK in jumps_out(kept) else kept
+
+
+def _in_range(place: Node) -> Node:
+    """A constant index out of range is undefined, and no compiler accepts it, so any item will do."""
+    within = base_of(place)
+    for step in steps_of(place):
+        within = part(within, 0) if is_out_of_range(step) else followed(within, [step])
+    return within
 
 
 class _Propagator(Rebuilder):
@@ -118,6 +127,8 @@ class _Propagator(Rebuilder):
                 if isinstance(statement, Load):
                     self.values[statement.result] = unset(statement.result.type)
                 return []
+            case Call():
+                return [with_values(statement, lambda value: value, _in_range)]
             case If():
                 return self._if(statement, self._flow)
             case Loop():
