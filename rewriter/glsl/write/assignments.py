@@ -122,8 +122,10 @@ class _Emitter:
 
 def _in_sequence(copies: Mapping[Node, Node]) -> Iterator[Store]:
     """Copies that happen at once, as stores. One that counts goes last, to be the step of a `for`."""
-    pending = dict(copies)
-    reads = {target: set(variables_in(value)) for target, value in pending.items()}
+    reads = {target: set(variables_in(value)) for target, value in copies.items()}
+    targets = {target.detail for target in copies}
+    counters = [target for target in copies if reads[target] & targets == {target.detail}]
+    pending = {target: value for target, value in copies.items() if target not in counters}
     readers = Counter(x for target, variables in reads.items() for x in variables if x is not target.detail)
     while pending:
         free = sorted((x for x in pending if not readers[x.detail]), key=lambda x: x.detail in reads[x])
@@ -136,3 +138,4 @@ def _in_sequence(copies: Mapping[Node, Node]) -> Iterator[Store]:
             pending[target] = held
         readers.subtract(x for x in reads[target] if x is not target.detail)
         reads[target] = set()
+    yield from (Store(counter, copies[counter]) for counter in counters)

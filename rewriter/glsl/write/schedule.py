@@ -14,7 +14,7 @@ from rewriter.ir.node import Node, postorder
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, VERBATIM
 from rewriter.ir.places import indices_of
-from rewriter.ir.program import RESULT, Call, If, Name, Variable
+from rewriter.ir.program import RESULT, Call, Copies, If, Loop, Name, Variable
 from rewriter.ir.skeleton import operands_of, places_of, results_of, roots_of
 from rewriter.ir.traps import may_trap
 from rewriter.ir.types import BOOL
@@ -32,6 +32,13 @@ class Definition(NamedTuple):
 def is_free(node: Node) -> bool:
     """Whether repeating the node reads better than naming it."""
     return node.op in (SWIZZLE, MEMBER, NEG, SPLAT) or (node.op is INDEX and node.args[1].is_constant)
+
+
+def _is_next_value(node: Node, use: Point) -> bool:
+    """Whether the step of a `for` hands the node to the next trip."""
+    loop = use.region.parent and use.region.parent.statement
+    is_in_step = isinstance(loop, Loop) and loop.keyword == "for" and use.region.block is loop.step
+    return is_in_step and isinstance(use.statement, Copies) and node in use.statement.values.values()
 
 
 class Schedule:
@@ -95,7 +102,7 @@ class Schedule:
         uses, passed_on, depth = self._uses.pop(node), [], 0
         is_nameable = node not in self._in_place and self._surroundings.can_declare(node.type)
         for home, served in self._homes(node, uses) if is_nameable else [(None, uses)]:
-            name, point = self._named_at(node, home) if home else (None, None)
+            name, point = self._named_at(node, home, len(served) > 1) if home else (None, None)
             if point and home and self._deserves_variable(node, name, point, served, nesting[node]):
                 self.definitions[point].append(Definition(node, name))
                 passed_on.append(point)
@@ -130,14 +137,13 @@ class Schedule:
         risks = [node] if traps is None else traps
         return all(self._first_run[risk].dominates(point) for risk in risks)
 
-    def _named_at(self, node: Node, home: Point) -> tuple[Variable | None, Point]:
+    def _named_at(self, node: Node, home: Point, is_shared: bool) -> tuple[Variable | None, Point]:
         """The author's name for the node, and the best point at or before its home."""
         names = self.names.get(node, [])
         before = [(at, name) for at, name in names if at.dominates(home) and self._ready[node] < at.order]
+        borrowed = names[0][1] if names and is_shared else None  # from where the value is computed again
         # A name that is only that of part of a variable gives way to one of a whole variable.
-        point, name = min(
-            before, key=lambda x: x[1].storage == RESULT, default=(home, names[0][1] if names else None)
-        )
+        point, name = min(before, key=lambda x: x[1].storage == RESULT, default=(home, borrowed))
         is_worth_hoisting = not (node.op.moves or is_free(node) or node.type == BOOL)
         for loop in point.enclosing_loops() if is_worth_hoisting else ():
             point = loop if self._can_run(node, loop) else point
@@ -148,6 +154,8 @@ class Schedule:
     ) -> bool:
         if node.op is AT_PRECISION or depth >= DEEPEST_NESTING:
             return True
+        if len(uses) == 1 and uses[0].region is point.region and _is_next_value(node, uses[0]):
+            return False  # as a copy it is ordered last, and so can be the step of a `for`
         if name and name.storage != RESULT and self._surroundings.is_function and node.op is not SPLAT:
             return True
         if is_free(node) or (node.op is INDEX and not node.type.is_numeric):

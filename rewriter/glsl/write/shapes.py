@@ -3,16 +3,25 @@
 Afterwards a `for` has only stores in its step, a `do` only its test, and a `while` nothing.
 """
 
-from collections.abc import Sequence
-
-from rewriter.glsl.left_alone import unwritable
 from rewriter.glsl.write.assignments import CALL, variables_in
-from rewriter.ir.node import Node, apply, postorder
+from rewriter.ir.node import Node, apply, filled, postorder
 from rewriter.ir.operators.logic import EQ, GE, GT, LE, LT, NE, NOT
 from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.places import variable_of
-from rewriter.ir.program import BREAK, CONTINUE, Block, Comment, If, Loop, Statement, Store, Switch
-from rewriter.ir.skeleton import blocks_of, jumps_out, with_blocks
+from rewriter.ir.program import (
+    BREAK,
+    CONTINUE,
+    RESULT,
+    Block,
+    Comment,
+    If,
+    Loop,
+    Statement,
+    Store,
+    Switch,
+    Variable,
+)
+from rewriter.ir.skeleton import blocks_of, jumps_out, walk, with_blocks
 from rewriter.ir.types import BOOL
 
 _OPPOSITES = {LT: GE, LE: GT, GT: LE, GE: LT, EQ: NE, NE: EQ}
@@ -23,7 +32,11 @@ def shaped(block: Block) -> list[Statement]:
     for statement in block:
         statement = with_blocks(statement, [shaped(inner) for inner in blocks_of(statement)])
         if isinstance(statement, Loop):
-            statement = _shaped_loop(statement)
+            running = Variable("running", BOOL, RESULT).leaf
+            statement = _shaped_loop(statement, running)
+            if any(isinstance(x, Store) and x.place is running for x in walk(statement.body)):
+                statements.append(Store(running, filled(BOOL, True)))
+                statement = statement._replace(body=[If(running, [], [BREAK]), *statement.body])
             _start_last(statements, statement)
         statements.append(statement)
     return statements
@@ -52,7 +65,8 @@ def _advances(statement: Statement) -> bool:
     return isinstance(statement, Store) and variable_of(statement.place) in variables_in(statement.value)
 
 
-def _shaped_loop(loop: Loop) -> Loop:
+def _shaped_loop(loop: Loop, running: Node) -> Loop:
+    """A step that is copied into a switch cannot leave the loop by `break`, so it clears `running`."""
     step = [statement for statement in loop.step if not isinstance(statement, Comment)]
     continues = CONTINUE in jumps_out(loop.body)
     kept = len(step)  # where the part starts that stays in the step
@@ -65,24 +79,34 @@ def _shaped_loop(loop: Loop) -> Loop:
     ):
         kept -= 1
     keyword = "while" if loop.keyword == "do" and kept == len(step) else loop.keyword
-    body = _before_continues(loop.body, step[:kept]) if continues and kept else loop.body
+    in_switch = _with_breaks_as(step[:kept], [Store(running, filled(BOOL, False)), CONTINUE])
+    body = _before_continues(loop.body, step[:kept], in_switch)
     ends_in_jump = bool(body) and body[-1] in (BREAK, CONTINUE)
     return loop._replace(
         body=[*body, *([] if ends_in_jump else step[:kept])], step=step[kept:], keyword=keyword
     )
 
 
-def _before_continues(block: Block, step: Sequence[Statement], in_switch: bool = False) -> list[Statement]:
+def _with_breaks_as(block: Block, replacement: Block) -> list[Statement]:
+    statements: list[Statement] = []
+    for statement in block:
+        if isinstance(statement, If):
+            statement = with_blocks(
+                statement, [_with_breaks_as(x, replacement) for x in blocks_of(statement)]
+            )
+        statements += replacement if statement is BREAK else [statement]
+    return statements
+
+
+def _before_continues(block: Block, step: Block, in_switch: Block) -> list[Statement]:
     statements: list[Statement] = []
     for statement in block:
         if statement is CONTINUE:
-            if in_switch and BREAK in jumps_out(step):
-                raise unwritable("a 'continue' in a switch would have to test its loop")
             statements += step
         elif not isinstance(statement, Loop):
-            inside = in_switch or isinstance(statement, Switch)
+            inside = in_switch if isinstance(statement, Switch) else step
             statement = with_blocks(
-                statement, [_before_continues(x, step, inside) for x in blocks_of(statement)]
+                statement, [_before_continues(x, inside, in_switch) for x in blocks_of(statement)]
             )
         statements.append(statement)
     return statements
