@@ -142,6 +142,27 @@ def test_buffer_references_may_point_anywhere():
     assert statements(text) == ["a.value = 1.0;", "b.value = 2.0;", "a.value = a.value;"]
 
 
+def test_a_flag_made_of_built_in_constants_stays_a_constant_expression():
+    barrier = "memoryBarrier(gl_ScopeDevice, gl_StorageSemanticsBuffer | gl_StorageSemanticsShared, 0);"
+    text = f"#version 450\nshared float s; void main() {{ {barrier} s *= 1.0; {barrier} }}"
+    assert statements(text) == [barrier, barrier]
+
+
+def test_types_that_can_only_be_stored_get_no_arithmetic():
+    text = """#version 450
+    #extension GL_EXT_shader_16bit_storage : require
+    buffer B { f16vec4 half_; vec2 whole; };
+    void main() { whole = vec4(half_).xy * 1.0; }"""
+    assert statements(text) == ["whole = vec4(half_).xy;"]
+
+
+def test_a_condition_is_known_after_the_branch_that_leaves_on_it():
+    text = (
+        "uniform float x; void main() { if (x > 0.0) return; if (x > 0.0) discard; gl_FragColor = vec4(x); }"
+    )
+    assert statements(text) == ["if (x > 0.0) {", "return;", "}", "gl_FragColor = vec4(x);"]
+
+
 def test_ranges_of_phis_decide_conditions():
     text = """#version 450
     uniform sampler2D s; in vec2 uv; out vec4 y;

@@ -13,7 +13,7 @@ void main() {
     vec3 t0 = centre.rgb;
     vec3 sum = t0 * 0.375;
     vec3 t1 = texture2D(image, uv + texel).rgb;
-    sum = (t1 + texture2D(image, uv - texel).rgb) * 0.25 + sum;
+    sum += (t1 + texture2D(image, uv - texel).rgb) * 0.25;
     highp vec2 offset = texel * 2.0;
     vec3 t2 = texture2D(image, uv + offset).rgb;
     sum += (t2 + texture2D(image, uv - offset).rgb) * 0.0625;

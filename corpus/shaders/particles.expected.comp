@@ -16,12 +16,8 @@ void main() {
     }
 
     Particle p = particles[id];
-    vec3 p_position = p.position;
-    float p_age = p.age;
-    vec3 p_velocity = p.velocity;
-    uint p_kind = p.kind;
     float weight;
-    switch (p_kind & 3u) {
+    switch (p.kind & 3u) {
         case 0u:
             weight = 1.0;
             break;
@@ -32,9 +28,9 @@ void main() {
             weight = 0.0;
     }
     float t0 = dt * weight;
-    particles[id].position = p_position + (p_velocity + gravity * (t0 * 0.5)) * dt;
-    particles[id].velocity = p_velocity + gravity * t0;
-    float t1 = p_age + dt;
+    particles[id].position = p.position + (p.velocity + gravity * (t0 * 0.5)) * dt;
+    particles[id].velocity = p.velocity + gravity * t0;
+    float t1 = p.age + dt;
     particles[id].age = t1;
     if (t1 < 10.0) {
         atomicAdd(alive, 1u);

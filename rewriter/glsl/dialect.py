@@ -3,7 +3,10 @@
 from typing import NamedTuple
 
 from rewriter.ir.node import Node
+from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import AND, OR, SELECT, XOR
+from rewriter.ir.operators.structure import CONVERT, INDEX, MEMBER, UNSET
+from rewriter.ir.types import Type
 
 _RAY_STAGES = ("rgen", "rint", "rahit", "rchit", "rmiss", "rcall")
 STAGES = ("vert", "tesc", "tese", "geom", "frag", "comp", "task", "mesh", *_RAY_STAGES)
@@ -50,8 +53,18 @@ class Dialect(NamedTuple):
         """ES 1.00 has only counted `for` loops, and indexes only by constants and their counters."""
         return self.version <= 110
 
+    def only_stores(self, type_: Type) -> bool:
+        """Whether the type can be loaded, stored and converted, and no more."""
+        if not type_.is_numeric or type_.bits >= 32:
+            return False
+        name = f"{type_.kind.removeprefix('u')}{type_.bits}"
+        endings = ("arithmetic_types", name, "NV_gpu_shader5", *(["half_float"] if name == "float16" else []))
+        return not any(extension.endswith(endings) for extension in self.extensions)
+
     def has(self, node: Node) -> bool:
         op = node.op
+        if self.only_stores(node.type) and op not in (VARIABLE, MEMBER, INDEX, CONVERT, UNSET):
+            return False
         if op is SELECT and node.args[0].type.is_vector:
             return self.since(130, 300) if node.type.kind == "float" else self.since(450, 310)
         if (op in (AND, OR, XOR) and node.type.is_vector) or (

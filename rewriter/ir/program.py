@@ -30,7 +30,9 @@ class Variable:
         self.is_precise = False  # or invariant
         self.is_volatile = False  # or coherent
         self.is_position = False
+        self.is_part = False  # of an array or struct that was split
         self.is_const = False
+        self.is_compile_time = False  # a constant, even if only the pipeline will know its value
         self.may_be_undefined = False  # through what flows into it
         self.constants: tuple[Node, ...] = ()  # that it may be given, through calls and variables
         self.initial: Node | None = None  # a constant's value, or what a private global starts as

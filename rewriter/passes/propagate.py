@@ -101,6 +101,13 @@ class _Propagator(Rebuilder):
         return normalise(node)
 
     def block(self, block: Block) -> list[Statement]:
+        count = len(self._known)
+        rebuilt = self._reachable_part(block)
+        while len(self._known) > count:
+            self._known.popitem()
+        return rebuilt
+
+    def _reachable_part(self, block: Block) -> list[Statement]:
         rebuilt: list[Statement] = []
         for at, statement in enumerate(block):
             if self._flow is None:
@@ -167,6 +174,8 @@ class _Propagator(Rebuilder):
             arms.append(self.block(arm))
             flows.append(self._flow)
         del self._known[statement.condition]
+        if None in flows:  # one arm leaves, so the rest of the block belongs to the other
+            self._known[statement.condition] = flows[0] is not None
         self._flow = _joined(flows)
         return [statement._replace(then=arms[0], otherwise=arms[1])]
 

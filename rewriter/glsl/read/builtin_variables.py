@@ -10,6 +10,7 @@ from rewriter.glsl.syntax.lexer import tokenize
 from rewriter.glsl.syntax.unit import Item, parse_unit
 from rewriter.source import Source
 
+# A `const` with no value is known only to the compiler.
 # `out` here only means that it can be assigned. Where a stage can only read one, it is merely read each time.
 BUILT_IN = Source(
     "<built-in>",
@@ -44,7 +45,7 @@ in uint gl_LocalInvocationIndex, gl_NumSubgroups, gl_SubgroupID;
 in volatile uint gl_SubgroupSize, gl_SubgroupInvocationID, gl_SubGroupSizeARB, gl_SubGroupInvocationARB;
 in volatile uvec4 gl_SubgroupEqMask, gl_SubgroupGeMask, gl_SubgroupGtMask, gl_SubgroupLeMask,
     gl_SubgroupLtMask;
-in int gl_ScopeDevice, gl_ScopeWorkgroup, gl_ScopeSubgroup, gl_ScopeInvocation, gl_ScopeQueueFamily,
+const int gl_ScopeDevice, gl_ScopeWorkgroup, gl_ScopeSubgroup, gl_ScopeInvocation, gl_ScopeQueueFamily,
     gl_SemanticsRelaxed, gl_SemanticsAcquire, gl_SemanticsRelease, gl_SemanticsAcquireRelease,
     gl_SemanticsMakeAvailable, gl_SemanticsMakeVisible, gl_SemanticsVolatile, gl_StorageSemanticsNone,
     gl_StorageSemanticsBuffer, gl_StorageSemanticsShared, gl_StorageSemanticsImage, gl_StorageSemanticsOutput;

@@ -45,7 +45,9 @@ class GlobalScope(Scope):
             return self.in_doubt[name.text]
         self.latest_use = max(self.latest_use, self._positions.get(name.text, -1))
         if name.text.startswith("gl_Max") and name.text not in self.symbols:
-            self.symbols[name.text] = Variable(name.text, INT, INPUT).leaf
+            limit = Variable(name.text, INT, INPUT)
+            limit.is_const = limit.is_compile_time = True
+            self.symbols[name.text] = limit.leaf
         return self.symbols.get(name.text) or self._fallbacks.get(name.text)
 
     def declare(self, name: Token, symbol: Symbol) -> None:
@@ -71,7 +73,7 @@ class GlobalScope(Scope):
 class GlobalLowering(StatementLowering):
     def declare(self, declaration: Declaration) -> None:
         syntax, qualifiers = declaration.type, declaration.qualifiers
-        if "layout buffer_reference" in qualifiers:
+        if "layout buffer_reference" in qualifiers and (syntax or declaration.declarators):
             self.declare_reference(
                 syntax.name if syntax else declaration.declarators[0].name, syntax, qualifiers
             )
@@ -110,9 +112,10 @@ class GlobalLowering(StatementLowering):
             self.dialect.all_invariant and storage in (OUTPUT, SHARED)
         )
         variable.is_position = name == "gl_Position" or "gl_Position" in dict(type_.innermost.members)
+        variable.is_compile_time = "const" in qualifiers
         is_fixed = "const" in qualifiers and "layout constant_id" not in qualifiers
         if storage == PRIVATE or is_fixed:
-            variable.initial = as_constant(value) if value else unset(type_)
+            variable.initial = as_constant(value) if value else None if is_fixed else unset(type_)
         if is_fixed and variable.initial and variable.initial.is_constant:
             self.scope.declare(declarator.name, self.at_precision(variable.initial, variable.precision))
         else:

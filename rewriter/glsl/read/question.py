@@ -23,6 +23,8 @@ from rewriter.ir.program import INPUT, RESULT, Function, Return, Variable
 from rewriter.ir.types import BOOL, INT, VOID, Type
 from rewriter.source import Source
 
+_EVERY_TYPE = frozenset(["GL_EXT_shader_explicit_arithmetic_types"])
+
 
 class Question(NamedTuple):
     function: Function  # its parameters are the inputs
@@ -40,7 +42,10 @@ def read_question(source: Source, assumptions: Sequence[Source], mode: int) -> Q
     for name, token in (item for condition in conditions for item in condition.names().items()):
         if name not in known:
             raise token.error(f"the question has no '{name}'{did_you_mean(name, known)}")
-    dialect = Dialect(tracks_precision=any(token.text in ("mediump", "lowp") for token in cursor.tokens))
+    dialect = Dialect(
+        tracks_precision=any(token.text in ("mediump", "lowp") for token in cursor.tokens),
+        extensions=_EVERY_TYPE,
+    )
     undeclared = Undeclared(AliasBuilder(mode), [*expressions, *conditions], declared)
     assigned: set[str] = set()
     # Each pass settles at least one more name, as an input that is assigned or as having some type.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rewriter.glsl.left_alone import unwritable
+from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.assignments import CALL, to_assignments, variables_in
 from rewriter.glsl.write.coalesce import coalesce
 from rewriter.glsl.write.defaults import defaults_first
@@ -63,6 +64,8 @@ def _reserved(nodes: Sequence[Node], surroundings: Surroundings) -> set[str]:
 def _check_dialect(block: Block, nodes: Sequence[Node], surroundings: Surroundings) -> None:
     dialect, stores = surroundings.dialect, [x for x in walk(block) if isinstance(x, Store)]
     for node in nodes:
+        if dialect.only_stores(node.type) and not dialect.has(node):
+            raise unwritable(f"no extension allows arithmetic on {type_name(node.type)}")
         if node.op is CONSTRUCT and node.type.kind == "struct" and node.type not in surroundings.structs:
             raise unwritable("it needs a struct that has no name here")
     if not dialect.has_array_values:

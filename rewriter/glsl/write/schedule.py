@@ -11,8 +11,9 @@ from typing import NamedTuple
 from rewriter.glsl.write.regions import Point, Region, common_dominator
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.node import Node, postorder
+from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import NEG
-from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, VERBATIM
+from rewriter.ir.operators.structure import AT_PRECISION, INDEX, MEMBER, SPLAT, SWIZZLE, VERBATIM
 from rewriter.ir.places import indices_of
 from rewriter.ir.program import RESULT, Call, Copies, If, Loop, Name, Variable
 from rewriter.ir.skeleton import operands_of, places_of, results_of, roots_of
@@ -39,6 +40,17 @@ def _is_next_value(node: Node, use: Point) -> bool:
     loop = use.region.parent and use.region.parent.statement
     is_in_step = isinstance(loop, Loop) and loop.keyword == "for" and use.region.block is loop.step
     return is_in_step and isinstance(use.statement, Copies) and node in use.statement.values.values()
+
+
+def _constant_expression(argument: Node) -> list[Node]:
+    """Its nodes, if it is one. A built-in may need an offset or a flag to be, so none gets a variable."""
+    nodes = postorder([argument]) if argument.type.innermost.is_integer else []
+    return nodes if all(x.detail.is_compile_time for x in nodes if x.op is VARIABLE) else []
+
+
+def _keeps_name(node: Node, name: Variable) -> bool:
+    """A name that was made up for part of a variable is not worth a line that only copies."""
+    return name.storage != RESULT and node.op is not SPLAT and not (name.origin.is_part and is_free(node))
 
 
 class Schedule:
@@ -72,11 +84,8 @@ class Schedule:
                 operands = [statement.value]
             self._first_run.update(dict.fromkeys(postorder(operands, self._first_run.__contains__), point))
             self._ready.update(dict.fromkeys(results_of(statement), point.order))
-            if isinstance(statement, Call):  # a built-in may need these to be constant expressions
-                tables = (
-                    x for x in operands if x.op is CONSTRUCT and all(part.is_constant for part in x.args)
-                )
-                self._in_place.update(tables)
+            if isinstance(statement, Call) and statement.callee.body is None:
+                self._in_place.update(node for x in operands for node in _constant_expression(x))
             indices += [index for place in places_of(statement) for index in indices_of(place)]
         if self._surroundings.dialect.restricts_loops:
             indices += [node.args[1] for node in self._first_run if node.op is INDEX]
@@ -156,7 +165,7 @@ class Schedule:
             return True
         if len(uses) == 1 and uses[0].region is point.region and _is_next_value(node, uses[0]):
             return False  # as a copy it is ordered last, and so can be the step of a `for`
-        if name and name.storage != RESULT and self._surroundings.is_function and node.op is not SPLAT:
+        if name and self._surroundings.is_function and _keeps_name(node, name):
             return True
         if is_free(node) or (node.op is INDEX and not node.type.is_numeric):
             return False

@@ -25,4 +25,6 @@ class Surroundings(NamedTuple):
             return type_.length > 0 and self.can_declare(type_.item)
         if type_.kind == "struct":
             return type_ in self.structs and all(self.can_declare(member) for _, member in type_.members)
+        if self.dialect.only_stores(type_):
+            return False
         return type_.is_numeric or type_.kind == "reference" or type_.name == "rayQueryEXT"

@@ -15,6 +15,7 @@ from rewriter.glsl.write.shapes import is_empty, loop_test, negated
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.node import HIGH, LOW, MEDIUM, OPEN, Node, postorder
 from rewriter.ir.operator import CONSTANT
+from rewriter.ir.operators.arithmetic import ADD, MUL
 from rewriter.ir.operators.structure import CONSTRUCT, UNSET
 from rewriter.ir.program import (
     BREAK,
@@ -132,14 +133,15 @@ class Printer:
         if is_empty(then) and not is_empty(otherwise):
             condition, then, otherwise = negated(condition), otherwise, then
         self._nested(f"{before}{_prefix(branch.attributes)}if ({self._text(condition)})", then, inside)
-        match otherwise:
+        comments = [statement for statement in otherwise if isinstance(statement, Comment)]
+        match [statement for statement in otherwise if not isinstance(statement, Comment)]:
             case [If() as chained] if all(
                 self._fits_inside(x, chained) for x in self._mentions(chained) if x in inside
             ):
-                self._if(chained, inside, "} else ")
+                self._if(chained._replace(then=[*comments, *chained.then]), inside, "} else ")
             case _ if is_empty(otherwise):
                 self.lines.add("}")
-                self._block([x for x in otherwise if isinstance(x, Comment)], {})
+                self._block(comments, {})
             case _:
                 self._nested("} else", otherwise, inside)
                 self.lines.add("}")
@@ -186,21 +188,14 @@ class Printer:
         if place is NOWHERE:
             return self._text(value)
         if declares:
-            is_table = place.detail.is_const and all(
-                x.op in (CONSTRUCT, CONSTANT) for x in postorder([value])
-            )
-            declaration = "const " * (is_table and place.detail.storage == LOCAL) + self._declaration(
-                place.detail
-            )
+            declaration = ("const " if _is_table(store) else "") + self._declaration(place.detail)
             return declaration if value.op is UNSET else f"{declaration} = {self._text(value)}"
+        if value.op in (ADD, MUL) and value.args[1] is place:
+            value = value.head(*reversed(value.args))
         match layout(value).pieces:
             case [Hole(left), str(symbol), Hole(right)] if left is place and symbol in _COMPOUND:
-                if (
-                    right.is_all(1)
-                    and place.type.is_scalar
-                    and place.type.is_integer
-                    and symbol in (" + ", " - ")
-                ):
+                counts = right.is_all(1) and place.type.is_scalar and place.type.is_integer
+                if counts and symbol in (" + ", " - "):
                     return self._text(place) + symbol.strip() * 2
                 return f"{self._text(place)} {symbol.strip()}= {self._text(right)}"
         return f"{self._text(place)} = {self._text(value)}"
@@ -246,6 +241,13 @@ def _own_locals(statement: Statement) -> Sequence[Variable]:
     trees = [*statement] if isinstance(statement, Store) else operands_of(statement)
     found = (x for tree in trees if tree is not NOWHERE for x in variables_in(tree))
     return [variable for variable in found if variable.storage in (LOCAL, RESULT)]
+
+
+def _is_table(store: Store) -> bool:
+    """Whether it sets a `const` local that still holds only constants."""
+    variable = store.place.detail
+    is_constant = all(node.op in (CONSTRUCT, CONSTANT) for node in postorder([store.value]))
+    return bool(variable.is_const and variable.storage == LOCAL and is_constant)
 
 
 def _initialises(store: Store) -> bool:
