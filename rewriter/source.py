@@ -20,11 +20,11 @@ class Location(NamedTuple):
 
     @property
     def line(self) -> int:
-        return self.source.text.count("\n", 0, self.offset) + 1
+        return with_plain_line_ends(self.source.text).count("\n", 0, self.offset) + 1
 
     @property
     def column(self) -> int:
-        return self.offset - self.source.text.rfind("\n", 0, self.offset)
+        return self.offset - with_plain_line_ends(self.source.text).rfind("\n", 0, self.offset)
 
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"
@@ -32,7 +32,7 @@ class Location(NamedTuple):
     def excerpt(self) -> str:
         """The line, cut to a window if it is long, over a caret."""
         caret = self.column - 1
-        line = self.source.text[self.offset - caret :].partition("\n")[0].rstrip("\r")
+        line = self.source.text[self.offset - caret :].partition("\n")[0].partition("\r")[0]
         if caret > _EXCERPT_WIDTH:
             start = caret - _EXCERPT_WIDTH // 2
             line, caret = "..." + line[start:], caret - start + 3
@@ -40,6 +40,11 @@ class Location(NamedTuple):
             line = line[: caret + _EXCERPT_WIDTH] + "..."
         indent = "".join(c if c == "\t" else " " for c in line[:caret])
         return f"  {line}\n  {indent}^"
+
+
+def with_plain_line_ends(text: str) -> str:
+    """The same length of text, in which a lone carriage return is a line feed."""
+    return text.replace("\r\n", " \n").replace("\r", "\n")
 
 
 def _encoding_of(data: bytes) -> tuple[bytes, str, str]:

@@ -72,6 +72,11 @@ def test_files_as_editors_save_them(rule_file, encoding):
     assert simplify("y * 1.0", rules=rules, default_rules=False).text == "y"
 
 
+def test_lone_carriage_returns_end_lines(rule_file):
+    rules = rule_file("// why\rr: x * 1 => x\r  for float\r")
+    assert simplify("y * 1.0", rules=rules, default_rules=False).text == "y"
+
+
 def test_a_folder_of_rules(rule_file):
     assert (
         simplify("tan(atan(y))", rules=rule_file("r: tan(atan(x)) => x ignoring rounding").parent).text == "y"

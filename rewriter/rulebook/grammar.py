@@ -11,7 +11,7 @@ from rewriter.glsl.type_names import TYPES
 from rewriter.ir.node import DOMAIN, RELAXATIONS
 from rewriter.ir.types import NUMERIC_KINDS
 from rewriter.rulebook.rule import Rule, Span
-from rewriter.source import Source
+from rewriter.source import Source, with_plain_line_ends
 
 SHAPES = ("scalar", "vector", "matrix", "any")
 
@@ -48,7 +48,8 @@ _GRAMMAR = _grammar()
 
 
 def parse_rules(source: Source) -> Iterator[Rule]:
-    text = _COMMENT.sub(lambda comment: re.sub(r"[^\n]", " ", comment[0]), source.text).replace("\xa0", " ")
+    text = with_plain_line_ends(source.text).replace("\xa0", " ")
+    text = _COMMENT.sub(lambda comment: re.sub(r"[^\n]", " ", comment[0]), text)
     for found in _RULE.finditer(text):
         try:
             parsed = _GRAMMAR.parse_string(found[0])

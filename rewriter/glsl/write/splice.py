@@ -12,7 +12,7 @@ _REST_OF_LINE = re.compile(r"(?:/\*.*?\*/|[^\r\n])*", re.DOTALL)
 
 
 def spliced(text: str, edits: Sequence[Edit]) -> str:
-    line_end = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+    line_end = max(("\n", "\r\n", "\r"), key=re.findall(r"\r\n?|\n", text).count)
     pieces, done = [], 0
     for start, end, new in sorted(edits):
         pieces += [text[done:start], re.sub(r"\r?\n", line_end, new)]
