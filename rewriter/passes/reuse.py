@@ -118,6 +118,10 @@ def _without_overwritten_stores(block: list[Statement]) -> list[Statement]:
             overwritten = {place for place in overwritten if not may_overlap(place, statement.place)}
         elif isinstance(statement, Call) and _is_repeatable(statement):
             pass
+        elif (
+            isinstance(statement, Call) and statement.callee.body is None and statement.callee.effects.is_pure
+        ):
+            overwritten.update(written_places(statement))  # as by `modf`
         elif not isinstance(statement, Name | Comment | Copies | Merge):
             overwritten = set()
         kept.append(statement)

@@ -6,8 +6,8 @@ if (p) { x = a; } else { x = 0.0; }   ->   x = 0.0; if (p) { x = a; }
 from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.places import base_of, is_dynamic
-from rewriter.ir.program import BREAK, Block, Copies, If, Loop, Statement
-from rewriter.ir.skeleton import blocks_of, with_blocks
+from rewriter.ir.program import BREAK, Block, Case, Copies, If, Loop, Statement, Switch
+from rewriter.ir.skeleton import blocks_of, leading_phis, with_blocks
 
 
 def defaults_first(block: Block) -> list[Statement]:
@@ -19,6 +19,10 @@ def defaults_first(block: Block) -> list[Statement]:
                 map(_is_free, values.values())
             ):
                 moved += [defaults, statement._replace(otherwise=[])]
+            case Switch(cases=(*others, Case((None,), [Copies(values) as defaults, jump]))) if (
+                jump is BREAK and all(map(_is_free, values.values())) and not _has_case_phis(statement)
+            ):
+                moved += [defaults, statement._replace(cases=(*others, Case((None,), [BREAK])))]
             case Loop():
                 # Before the loop's own copies, which its header may take in.
                 at = len(moved) - bool(moved and isinstance(moved[-1], Copies))
@@ -29,6 +33,10 @@ def defaults_first(block: Block) -> list[Statement]:
             case _:
                 moved.append(statement)
     return moved
+
+
+def _has_case_phis(switch: Switch) -> bool:
+    return any(leading_phis(case.body) for case in switch.cases)
 
 
 def _is_free(value: Node) -> bool:
