@@ -48,7 +48,7 @@ def test_a_struct_splits():
 
 def test_an_index_may_become_constant_by_unrolling():
     body = "int a[2]; for (int i = 0; i < 2; i++) a[i] = table[i]; color.x = a[1];"
-    assert optimised(body) == "int a_1 = table[1]; color.x = a_1;"
+    assert optimised(body) == "color.x = table[1];"
 
 
 def test_a_dynamic_index_inside_another_keeps_its_array_whole():

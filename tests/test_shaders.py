@@ -78,6 +78,16 @@ def test_old_versions_get_only_their_own_operators():
     assert statements("#version 130\n" + text) == ["gl_FragColor = vec4(i << 2, min(i, j), 0.0, 1.0);"]
 
 
+def test_old_versions_get_no_array_constructors():
+    text = """uniform float x; struct S { float items[2]; };
+    #pragma optimize(off)
+    float f(S s) { return s.items[0]; }
+    #pragma optimize(on)
+    void main() { S s; s.items[0] = x * 1.0; s.items[1] = 2.0; gl_FragColor = vec4(f(s)); }"""
+    body = " ".join(optimize(text).text.rpartition("main()")[2].split())
+    assert body == "{ S t0; t0.items[0] = x; t0.items[1] = 2.0; gl_FragColor = vec4(f(t0)); }"
+
+
 def test_a_built_in_that_the_author_has_hidden_is_not_used():
     text = "uniform float mix, a, b; void main() { gl_FragColor = vec4(a * (1.0 - mix) + b * mix); }"
     assert "mix(" not in optimize(text).text

@@ -25,3 +25,7 @@ def zero(type_: Type) -> Node:
     if type_.is_numeric:
         return filled(type_, 0)
     return apply(CONSTRUCT, type_, *map(zero, part_types(type_))) if type_.members else unset(type_)
+
+
+def holds_array(type_: Type) -> bool:
+    return type_.kind == "array" or any(holds_array(member) for _, member in type_.members)

@@ -8,7 +8,7 @@ from rewriter.ir.operators.arithmetic import DIV, MUL, NEG
 from rewriter.ir.operators.common import ABS, CLAMP
 from rewriter.ir.operators.logic import COMPARISONS
 from rewriter.ir.operators.matrix import inner_size
-from rewriter.ir.operators.structure import AT_PRECISION, MEMBER, SPLAT, VERBATIM
+from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, MEMBER, SPLAT, VERBATIM
 from rewriter.ir.types import Type
 
 # Where a kind's table has no figure, the next one's is used.
@@ -51,6 +51,8 @@ class Target(NamedTuple):
 
     def _cost(self, node: Node, price: "_Prices") -> float:
         op, size = node.op, node.type.size if node.type.is_numeric else 1
+        if op is CONSTRUCT and node.type.kind == "array":  # as if it were stored item by item
+            return node.type.length * self.statement_cost("item")
         if op.moves:
             return price(op.name, 1)
         if self.expands_builtins and op is DIV and node.type.kind == "float":

@@ -8,6 +8,7 @@ from rewriter.glsl.write.assignments import CALL, to_assignments, variables_in
 from rewriter.glsl.write.coalesce import coalesce
 from rewriter.glsl.write.defaults import defaults_first
 from rewriter.glsl.write.inline_reads import inline_reads
+from rewriter.glsl.write.itemwise import stored_itemwise
 from rewriter.glsl.write.precision import hold_precisions
 from rewriter.glsl.write.shapes import loop_test, shaped
 from rewriter.glsl.write.surroundings import Surroundings
@@ -15,7 +16,7 @@ from rewriter.glsl.write.text import Printer
 from rewriter.ir.node import Node, postorder, unrelaxed
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import SELECT
-from rewriter.ir.operators.structure import CONSTRUCT, UNSET
+from rewriter.ir.operators.structure import CONSTRUCT
 from rewriter.ir.program import INPUT, LOCAL, RESULT, Block, Loop, Return, Store
 from rewriter.ir.skeleton import Rebuilder, operands_of, walk
 
@@ -31,6 +32,8 @@ def write_body(block: Block, surroundings: Surroundings) -> list[str]:
         x for x in surroundings.parameters if x.storage == INPUT and not (x.is_const or x.is_precise)
     ]
     block = shaped(coalesce(block, assignable if surroundings.is_function else []))
+    if not surroundings.dialect.has_array_values:
+        block = stored_itemwise(block)
     if block and block[-1] == Return(None):
         block.pop()
     nodes = postorder(tree for x in walk(block) for tree in (x if isinstance(x, Store) else operands_of(x)))
@@ -62,19 +65,12 @@ def _reserved(nodes: Sequence[Node], surroundings: Surroundings) -> set[str]:
 
 
 def _check_dialect(block: Block, nodes: Sequence[Node], surroundings: Surroundings) -> None:
-    dialect, stores = surroundings.dialect, [x for x in walk(block) if isinstance(x, Store)]
+    dialect = surroundings.dialect
     for node in nodes:
         if dialect.only_stores(node.type) and not dialect.has(node):
             raise unwritable(f"no extension allows arithmetic on {type_name(node.type)}")
         if node.op is CONSTRUCT and node.type.kind == "struct" and node.type not in surroundings.structs:
             raise unwritable("it needs a struct that has no name here")
-    if not dialect.has_array_values:
-        whole = [
-            *(x.value for x in stores if x.value.op is not UNSET),
-            *(x for x in nodes if x.op is CONSTRUCT),
-        ]
-        if any(node.type.kind == "array" for node in whole):
-            raise unwritable("this version has no arrays as values")
     loops = [x for x in walk(block) if isinstance(x, Loop) and x.is_counted]
     if dialect.restricts_loops and not all(map(_is_counted, loops)):
         raise unwritable("this version allows only counted loops")

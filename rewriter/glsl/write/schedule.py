@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from rewriter.glsl.write.regions import Point, Region, common_dominator
 from rewriter.glsl.write.surroundings import Surroundings
+from rewriter.ir.aggregates import holds_array
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import NEG
-from rewriter.ir.operators.structure import AT_PRECISION, INDEX, MEMBER, SPLAT, SWIZZLE, VERBATIM
+from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, VERBATIM
 from rewriter.ir.places import indices_of
-from rewriter.ir.program import RESULT, Call, Copies, If, Loop, Name, Variable
+from rewriter.ir.program import RESULT, Call, Copies, If, Loop, Name, Return, Variable
 from rewriter.ir.skeleton import operands_of, places_of, results_of, roots_of
 from rewriter.ir.traps import may_trap
 from rewriter.ir.types import BOOL
@@ -62,6 +63,7 @@ class Schedule:
         self._ready: dict[Node, int] = {}  # the order of the last statement that defines one of its leaves
         self._first_run: dict[Node, Point] = {}
         self._traps: dict[Node, frozenset[Node] | None] = {}  # None for too many to track
+        self._built_itemwise: set[Node] = set()  # need a variable to be built in
         self._sizes: dict[Node, int] = {}
         self._in_place: set[Node] = set()  # must be written where they are used
         order = postorder(roots_of(body.block))
@@ -86,6 +88,8 @@ class Schedule:
             self._ready.update(dict.fromkeys(results_of(statement), point.order))
             if isinstance(statement, Call) and statement.callee.body is None:
                 self._in_place.update(node for x in operands for node in _constant_expression(x))
+            if isinstance(statement, Call | Return) and not self._surroundings.dialect.has_array_values:
+                self._built_itemwise.update(x for x in operands if x.op is CONSTRUCT and holds_array(x.type))
             indices += [index for place in places_of(statement) for index in indices_of(place)]
         if self._surroundings.dialect.restricts_loops:
             indices += [node.args[1] for node in self._first_run if node.op is INDEX]
@@ -161,7 +165,7 @@ class Schedule:
     def _deserves_variable(
         self, node: Node, name: Variable | None, point: Point, uses: list[Point], depth: int
     ) -> bool:
-        if node.op is AT_PRECISION or depth >= DEEPEST_NESTING:
+        if node.op is AT_PRECISION or node in self._built_itemwise or depth >= DEEPEST_NESTING:
             return True
         if len(uses) == 1 and uses[0].region is point.region and _is_next_value(node, uses[0]):
             return False  # as a copy it is ordered last, and so can be the step of a `for`
