@@ -136,8 +136,9 @@ class _Search:
             heappush(ready, (not is_favoured(option), option.price + price, goal, at))
 
         for goal, choices in enumerate(options):
-            for at in range(len(choices)) if goal not in settled else ():
-                consider(goal, at)
+            if goal not in settled:
+                for at in range(len(choices)):
+                    consider(goal, at)
         while ready:
             _, price, goal, at = heappop(ready)
             if goal not in settled:

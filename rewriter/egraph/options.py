@@ -95,7 +95,7 @@ class Problem:
                 yield self._option(form, price, (_VALUE, _VALUE))
             elif form.op is NEG and (role == _SUBTRACTED or self._has(form.args[0], _is_product)):
                 yield self._option(form, 0, (_VALUE if role == _SUBTRACTED else _FUSED,))
-        for stand_in in self._classes.stand_ins.get(class_, ()) if class_.args else ():
+        for stand_in in self._stand_ins(class_):
             if role == _VALUE or self._has(stand_in, _is_product if role == _FUSED else _is_negation):
                 favour = self._favour.get((class_, stand_in), 0)
                 yield Option(CHANGE, (self._goal(stand_in, role),), None, favour)
@@ -103,8 +103,9 @@ class Problem:
     def _price(self, form: Node, cost: float) -> int:
         """A value is computed as often as its most frequent leaf changes."""
         weights = self._weights
-        for node in postorder([form], weights.__contains__) if self._has_loops else ():
-            weights[node] = max((weights[arg] for arg in node.args), default=1)
+        if self._has_loops:
+            for node in postorder([form], weights.__contains__):
+                weights[node] = max((weights[arg] for arg in node.args), default=1)
         return round(cost * _COST_STEPS) * weights.get(form, 1) * _COST + _size(form)
 
     def _option(self, form: Node, price: int, roles: Sequence[int]) -> Option:
@@ -132,8 +133,11 @@ class Problem:
         return roles
 
     def _has(self, class_: Node, test: Callable[[Node], bool]) -> bool:
-        sources = [class_, *(self._classes.stand_ins.get(class_, ()) if class_.args else ())]
+        sources = [class_, *self._stand_ins(class_)]
         return any(test(form) for source in sources for form in self._forms(source))
+
+    def _stand_ins(self, class_: Node) -> Sequence[Node]:
+        return self._classes.stand_ins.get(class_, ()) if class_.args else ()
 
     def _forms(self, class_: Node) -> list[Node]:
         """An input or constant is only ever itself, and a commutative form is kept in one order."""

@@ -73,7 +73,7 @@ class Pipeline:
     def candidates(
         self, function: Function, may_inline: Callable[[Function], bool], can_write: Callable[[Node], bool]
     ) -> list[Candidate]:
-        """The function's tidied body, optimised with its calls and with them inlined. The best is first."""
+        """The function's tidied body, optimised with its calls, and with them inlined if that is better."""
         assert function.body is not None
         bodies = [function.body]
         if (inlined := inline(function.body, may_inline)) is not function.body:

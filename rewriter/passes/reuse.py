@@ -85,14 +85,14 @@ class _Reuser(Rebuilder):
                 del self._memory[next(iter(self._memory))]
 
     def _forget_what_changes(self, block: Block) -> None:
-        for statement in walk(block) if self._memory else ():
-            written = written_places(statement)
-            effects = statement.callee.effects if isinstance(statement, Call) else None
-            for place in list(self._memory) if written or effects else ():
-                if any(may_overlap(place, x) for x in written) or (
-                    effects and effects.may_write(variable_of(place))
-                ):
-                    del self._memory[place]
+        for statement in walk(block):
+            for written in written_places(statement):
+                self._memory = {x: value for x, value in self._memory.items() if not may_overlap(x, written)}
+            if isinstance(statement, Call):
+                may_write = statement.callee.effects.may_write
+                self._memory = {
+                    x: value for x, value in self._memory.items() if not may_write(variable_of(x))
+                }
 
 
 def _is_repeatable(call: Call) -> bool:

@@ -51,7 +51,8 @@ def instances_of(rule: Rule) -> list[Instance]:
     except SourceError as error:
         raise RuleError.retold(error) from None
     # Most rules need no variable outside their `for` types, and few types are quick to search.
-    for kinds in (rule.kinds, (*rule.kinds, "bool")) if rule.kinds else ():
+    narrow_searches = [rule.kinds, (*rule.kinds, "bool")] if rule.kinds else []
+    for kinds in narrow_searches:
         instances, _ = _built(rule, typings_within(rule, pattern, kinds))
         if instances := _of_listed_kinds(rule, instances):
             return _most_general(instances)

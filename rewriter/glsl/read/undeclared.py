@@ -65,7 +65,8 @@ class Undeclared:
         selected = {id(part.operands[0]) for part in selections}
         used_whole = {part.token.text for part in parts if part.form == "name" and id(part) not in selected}
         for part in selections:
-            for name in self._names_behind(part.operands[0]) if part.operands[0].form == "name" else ():
+            name = part.operands[0].token.text
+            if part.operands[0].form == "name" and name in self.types:
                 rows = _rows_needed(part) if name in used_whole else 4
                 self.types[name] = FLOAT.shaped(max(rows, self.types[name].rows))
 

@@ -157,8 +157,9 @@ class Schedule:
         borrowed = names[0][1] if names and is_shared else None  # from where the value is computed again
         # A name that is only that of part of a variable gives way to one of a whole variable.
         point, name = min(before, key=lambda x: x[1].storage == RESULT, default=(home, borrowed))
-        is_worth_hoisting = not (node.op.moves or is_free(node) or node.type == BOOL)
-        for loop in point.enclosing_loops() if is_worth_hoisting else ():
+        if node.op.moves or is_free(node) or node.type == BOOL:  # not worth a line before the loop
+            return name, point
+        for loop in point.enclosing_loops():
             point = loop if self._can_run(node, loop) else point
         return name, point
 
