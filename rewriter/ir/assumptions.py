@@ -9,13 +9,12 @@ from rewriter.ir.node import Node, apply
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.common import ABS
-from rewriter.ir.operators.logic import ALL, AND, ANY, EQ, GE, GT, LE, LT, NE, NOT, OR
+from rewriter.ir.operators.logic import ALL, AND, ANY, EQ, GE, GT, LE, LT, NE, NOT, OPPOSITES, OR
 from rewriter.ir.operators.structure import CONVERT
 from rewriter.ir.ranges import Ranges, narrowed
 from rewriter.ir.shuffle import lanes_of
 
 _PASSES = 3  # lets `a <= b && b <= c && c <= 1` reach `a`
-_OPPOSITE = {LT: GE, LE: GT, GT: LE, GE: LT, EQ: NE, NE: EQ}
 _IMPLIED = {LT: (LT, LE, NE), GT: (GT, GE, NE), EQ: (EQ, LE, GE), LE: (LE,), GE: (GE,), NE: (NE,)}
 _NO_FACT = Interval(-math.inf, math.inf, MAY_BE_UNDEFINED)
 
@@ -43,8 +42,8 @@ def _holding(condition: Node, ranges: Ranges) -> Iterator[_Fact]:
             pending.append((node.args[0], not truth))
         elif node.op in ((AND, ALL) if truth else (OR, ANY)):
             pending.extend((arg, truth) for arg in node.args)
-        elif node.op in _OPPOSITE and (truth or node.args[0].type.kind != "float" or node.op is NE):
-            yield from _comparing(node, node.op if truth else _OPPOSITE[node.op], ranges)
+        elif node.op in OPPOSITES and (truth or node.args[0].type.kind != "float" or node.op is NE):
+            yield from _comparing(node, node.op if truth else OPPOSITES[node.op], ranges)
 
 
 def _comparing(node: Node, relation: Operator, ranges: Ranges) -> Iterator[_Fact]:
@@ -53,7 +52,7 @@ def _comparing(node: Node, relation: Operator, ranges: Ranges) -> Iterator[_Fact
     for op, left, right in ((relation, a, b), (relation.swapped, b, a)):
         for implied in _IMPLIED[op]:
             yield apply(implied, node.type, left, right, mode=node.mode), (TRUE,) * node.type.size
-            yield apply(_OPPOSITE[implied], node.type, left, right, mode=node.mode), (FALSE,) * node.type.size
+            yield apply(OPPOSITES[implied], node.type, left, right, mode=node.mode), (FALSE,) * node.type.size
         if op is not NE:
             yield from _bounding(left, tuple(_side_of(op, limit, left) for limit in ranges.of(right)))
 

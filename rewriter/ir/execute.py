@@ -97,10 +97,7 @@ class Machine:
         raise OutOfSteps
 
     def _switch(self, switch: Switch) -> Jump | Return | None:
-        starts = {
-            label and label.value[0]: at for at, case in enumerate(switch.cases) for label in case.labels
-        }
-        start = starts.get(self.value(switch.selector)[0], starts[None])
+        start = switch.start_for(self.value(switch.selector)[0])
         exit_ = self._block([statement for case in switch.cases[start:] for statement in case.body])
         return None if exit_ == BREAK else exit_
 

@@ -177,6 +177,11 @@ class Switch(NamedTuple):
     cases: tuple[Case, ...]
     attributes: str = ""
 
+    def start_for(self, value: float) -> int:
+        """The position of the case that this value of the selector enters."""
+        starts = {label and label.value[0]: at for at, case in enumerate(self.cases) for label in case.labels}
+        return starts.get(value, starts[None])
+
 
 class Jump(NamedTuple):
     keyword: str

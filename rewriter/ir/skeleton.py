@@ -135,6 +135,10 @@ def comments_in(block: Iterable[Statement]) -> list[Statement]:
     ]
 
 
+def may_return(block: Block) -> bool:
+    return any(isinstance(statement, Return) for statement in walk(block))
+
+
 def jumps_out(block: Block, in_switch: bool = False) -> Iterator[Jump]:
     """Each `break` and `continue` that leaves the block."""
     for statement in block:

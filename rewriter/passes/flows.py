@@ -19,7 +19,15 @@ from rewriter.ir.program import (
     Store,
     Switch,
 )
-from rewriter.ir.skeleton import blocks_of, jumps_out, operands_of, results_of, walk, written_places
+from rewriter.ir.skeleton import (
+    blocks_of,
+    jumps_out,
+    may_return,
+    operands_of,
+    results_of,
+    walk,
+    written_places,
+)
 
 
 class Flows:
@@ -65,9 +73,7 @@ class Flows:
             for inner in blocks_of(statement):
                 self._add_block(inner, function, (*conditions, *deciding))
             # Whether the rest of the block runs depends on each branch that can leave it.
-            if blocks_of(statement) and (
-                any(jumps_out([statement])) or any(map(_returns, walk([statement])))
-            ):
+            if blocks_of(statement) and (any(jumps_out([statement])) or may_return([statement])):
                 exits = (x for x in walk([statement]) if isinstance(x, If | Switch))
                 conditions = (*conditions, *(operand for x in exits for operand in operands_of(x)))
 
@@ -75,10 +81,6 @@ class Flows:
 def given_to(call: Call) -> list[Node]:
     """Each argument's value, or the leaf of its variable."""
     return [arg if way == IN else variable_of(arg).leaf for arg, way in zip(call.args, call.directions)]
-
-
-def _returns(statement: Statement) -> bool:
-    return isinstance(statement, Return)
 
 
 def _edges(statement: Statement, function: Function) -> Iterable[tuple[Node, list[Node]]]:

@@ -27,7 +27,7 @@ from rewriter.ir.program import (
     Store,
     result,
 )
-from rewriter.ir.skeleton import Rebuilder, places_of, size_of, walk
+from rewriter.ir.skeleton import Rebuilder, may_return, places_of, size_of, walk
 from rewriter.passes.clone import Cloner
 
 LARGEST_CALLEE = 400
@@ -39,10 +39,6 @@ def inline(block: Block, may_inline: Callable[[Function], bool]) -> Block:
     inliner = _Inliner(may_inline)
     inlined = inliner.block(block)
     return inlined if inliner.room < MOST_GROWTH else block
-
-
-def _returns(block: Block) -> bool:
-    return any(isinstance(statement, Return) for statement in walk(block))
 
 
 def _always_returns(block: Block) -> bool:
@@ -58,7 +54,7 @@ def _without_returns(block: Block, phi: Node | None) -> list[Statement] | None:
     for at, statement in enumerate(block):
         if isinstance(statement, Return):
             return [*block[:at], Copies({phi: statement.value} if phi and statement.value else {})]
-        if not _returns([statement]):
+        if not may_return([statement]):
             continue
         if not isinstance(statement, If):
             return None

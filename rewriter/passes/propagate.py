@@ -210,8 +210,7 @@ class _Propagator(Rebuilder):
     def _switch(self, switch: Switch, entry: _Flow) -> list[Statement]:
         (low, high, _), cases, dead = self._ranges.of(switch.selector)[0], switch.cases, []
         if low == high or len(cases) == 1:
-            starts = {label and label.value[0]: at for at, case in enumerate(cases) for label in case.labels}
-            start = starts.get(low, starts[None])
+            start = switch.start_for(low)
             dead = comments_in(statement for case in cases[:start] for statement in case.body)
             cases = (Case((None,), [statement for case in cases[start:] for statement in case.body]),)
         outer, self._breaks, self._flow = self._breaks, [], None

@@ -30,10 +30,10 @@ class FileContext:
         self._colours = set(votes - Counter(name for name, letters in swizzles if letters <= set("xyzw")))
         # Whatever the version seems to be, the file's compiler has what the file uses.
         written = [root for definition in shader.definitions for root in roots_of(definition.written)]
-        self._used = {node.symbol for node in postorder(written)}
+        self._used = {(node.op, node.symbol[1]) for node in postorder(written)}
 
     def can_write(self, definition: Definition) -> Callable[[Node], bool]:
-        dialect, used = self._shader.dialect, {(head.op, types) for head, types in self._used}
+        dialect, used = self._shader.dialect, self._used
         hidden = {*self._symbols, *self._macros, *self._shader.scope.in_doubt}
         hidden.update(parameter.name for parameter in definition.function.parameters)
 

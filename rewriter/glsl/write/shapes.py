@@ -5,7 +5,7 @@ Afterwards a `for` has only stores in its step, a `do` only its test, and a `whi
 
 from rewriter.glsl.write.assignments import CALL, variables_in
 from rewriter.ir.node import Node, apply, filled, postorder
-from rewriter.ir.operators.logic import EQ, GE, GT, LE, LT, NE, NOT
+from rewriter.ir.operators.logic import EQ, NE, NOT, OPPOSITES
 from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import (
@@ -23,8 +23,6 @@ from rewriter.ir.program import (
 )
 from rewriter.ir.skeleton import blocks_of, jumps_out, walk, with_blocks
 from rewriter.ir.types import BOOL
-
-_OPPOSITES = {LT: GE, LE: GT, GT: LE, GE: LT, EQ: NE, NE: EQ}
 
 
 def shaped(block: Block) -> list[Statement]:
@@ -56,8 +54,8 @@ def loop_test(statement: Statement) -> Node | None:
 def negated(condition: Node) -> Node:
     if condition.op is NOT:
         return condition.args[0]
-    if condition.op in _OPPOSITES and (condition.op in (EQ, NE) or condition.args[0].type.is_integer):
-        return condition.head._replace(op=_OPPOSITES[condition.op])(*condition.args)
+    if condition.op in OPPOSITES and (condition.op in (EQ, NE) or condition.args[0].type.is_integer):
+        return condition.head._replace(op=OPPOSITES[condition.op])(*condition.args)
     return apply(NOT, BOOL, condition)
 
 

@@ -39,6 +39,7 @@ GE = _comparison("ge", ">=", "greaterThanEqual", lambda a, b: intervals.less_or_
 EQ = _comparison("eq", "==", "equal", intervals.equal)
 NE = _comparison("ne", "!=", "notEqual", lambda a, b: opposite(intervals.equal(a, b)))
 COMPARISONS = (LT, LE, GT, GE, EQ, NE)
+OPPOSITES = {LT: GE, LE: GT, GT: LE, GE: LT, EQ: NE, NE: EQ}  # but with NaN, `<` and `>=` both fail
 
 
 def _identical(a: Value, b: Value) -> bool:
