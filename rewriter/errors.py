@@ -2,24 +2,28 @@
 
 from collections.abc import Iterable
 
-from rewriter.source import Location
+from rewriter.source import Location, Word
 
 
 class RewriterError(Exception):
-    """A fault in the input. `file`, `line` and `column` are None where it has no place."""
+    """A fault in the input. It has a `line` and `column` in text, a `word` in SPIR-V, and otherwise None."""
 
-    def __init__(self, message: str, location: Location | None = None) -> None:
+    def __init__(self, message: str, location: Location | Word | None = None) -> None:
         super().__init__(message, location)
         self.message = message
-        self.file = location.source.name if location else None
-        self.line = location.line if location else None
-        self.column = location.column if location else None
+        in_text = location if isinstance(location, Location) else None
+        in_module = location if isinstance(location, Word) else None
+        self.file = in_text.source.name if in_text else in_module.file if in_module else None
+        self.line = in_text.line if in_text else None
+        self.column = in_text.column if in_text else None
+        self.word = in_module.offset if in_module else None
         self._location = location
 
     def __str__(self) -> str:
         if self._location is None:
             return f"error: {self.message}"
-        return f"{self._location}: error: {self.message}\n{self._location.excerpt()}"
+        excerpt = f"\n{self._location.excerpt()}" if isinstance(self._location, Location) else ""
+        return f"{self._location}: error: {self.message}{excerpt}"
 
     @classmethod
     def retold(cls, error: "RewriterError") -> "RewriterError":
@@ -28,7 +32,7 @@ class RewriterError(Exception):
 
 
 class SourceError(RewriterError):
-    """The GLSL has a syntax or type error, or passes a limit."""
+    """The GLSL has a syntax or type error, the SPIR-V is malformed, or either passes a limit."""
 
 
 class RuleError(RewriterError):

@@ -8,6 +8,7 @@ from contextlib import suppress
 from rewriter.errors import OptionError, RewriterError, SourceError
 from rewriter.glsl.dialect import STAGES
 from rewriter.source import decode, read_bytes
+from rewriter.spirv.magic import byte_order_of
 
 _OTHER_SUFFIXES = {
     **dict.fromkeys(("vs", "vsh", "glslv"), "vert"),
@@ -39,9 +40,15 @@ def files_under(folder: str, leaving_out: str) -> list[str]:
     return sorted(found)
 
 
+def is_spirv(data: bytes, filename: str) -> bool:
+    """By its content. Only what is no text at all goes by its name, so that its fault is told in words."""
+    is_binary = len(data) < 4 or b"\0" in data
+    return bool(byte_order_of(data)) or (is_binary and filename.lower().endswith(".spv"))
+
+
 def is_shader(path: str, any_suffix: bool) -> bool:
     suffix = os.path.splitext(path)[1].lower()
-    if suffix in (".glsl", ".essl") or stage_of(f"shader{suffix}"):
+    if suffix in (".glsl", ".essl", ".spv") or stage_of(f"shader{suffix}") or byte_order_of(_data_of(path)):
         return True
     text = _text_of(path)
     return bool(re.match(_STARTS_WITH_VERSION, text) or (any_suffix and re.search(_HAS_MAIN, text)))
@@ -89,9 +96,13 @@ def copy_file(source: str, destination: str) -> None:
         write_file(destination, read_file(source))
 
 
-def _text_of(path: str) -> str:
+def _data_of(path: str) -> bytes:
     """Nothing, for a file that cannot be read: that is reported when its turn comes."""
     try:
-        return decode(read_file(path))
+        return read_file(path)
     except RewriterError:
-        return ""
+        return b""
+
+
+def _text_of(path: str) -> str:
+    return decode(_data_of(path))

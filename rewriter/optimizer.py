@@ -1,18 +1,13 @@
 """`rewriter.optimize`: a whole shader in, and a cheaper one out."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 
 from rewriter.errors import OptionError, SourceError, did_you_mean
-from rewriter.files import read_file, stage_of
-from rewriter.glsl.dialect import STAGES
-from rewriter.glsl.read.shader import Shader
-from rewriter.glsl.syntax.preprocessor import Preprocessor
+from rewriter.files import is_spirv, read_file
 from rewriter.results import Optimized
 from rewriter.settings import ONE_AT_A_TIME, Path, listed, load_settings
-from rewriter.shader_rewrite import ShaderRewrite
-from rewriter.source import Source, decode, encode_like
+from rewriter.spirv.environments import LATEST_VERSIONS
 
 LARGEST_SOURCE = 16 << 20
 
@@ -27,6 +22,8 @@ def optimize(
     include_dirs: Path | Iterable[Path] = (),
     prelude: Path | Iterable[Path] = (),
     resolve: bool = False,
+    strip_debug: bool = False,
+    target_env: str | None = None,
     exact: bool = False,
     keep: str | Iterable[str] = (),
     assume: str | Iterable[str] = (),
@@ -35,7 +32,7 @@ def optimize(
     default_rules: bool = True,
     disable: Path | Iterable[Path] = (),
 ) -> Optimized:
-    """A cheaper GLSL shader, from its text, its bytes or its `Path`.
+    """A cheaper shader, from GLSL text, from the bytes of GLSL or SPIR-V, or from a `Path` to either.
 
     docs/api.md describes the options. Bad input raises a subclass of `RewriterError`.
     """
@@ -43,38 +40,26 @@ def optimize(
         path = os.fsdecode(shader)
         shader, filename = read_file(path), filename or path
     data = shader.encode(errors="surrogateescape") if isinstance(shader, str) else shader
-    source = Source(filename or "<shader>", decode(data))
-    _check_is_glsl(source, data)
-    if stage is not None and stage not in STAGES:
-        hint = did_you_mean(stage, STAGES) or f"; expected {', '.join(STAGES)}"
-        raise OptionError(f"there is no stage '{stage}'{hint}")
-    macros = {name: str(int(x) if isinstance(x, bool) else x) for name, x in (defines or {}).items()}
-    undefined = listed(undefines)
-    _check_macros(macros, undefined)
+    name = filename or "<shader>"
+    if len(data) > LARGEST_SOURCE:
+        raise SourceError(f"'{name}' is larger than {LARGEST_SOURCE >> 20} MiB, which is the limit")
+    latest = None if target_env is None else _latest_version_in(target_env)
     with ONE_AT_A_TIME:
         settings = load_settings(exact, keep, target, rules, default_rules, disable)
-        preprocessor = Preprocessor(macros, undefined, listed(include_dirs), resolve)
-        for path in listed(prelude):
-            preprocessor.read(Source(path, decode(read_file(path))))
-        read = Shader(source, preprocessor, stage or stage_of(source.name), settings.mode)
-        rewrite = ShaderRewrite(read, settings, [Source("<assume>", x) for x in listed(assume)])
-        text = rewrite.text(macros, undefined)
-    output = data if text == source.text else encode_like(text, data)
-    return Optimized(text, output, rewrite.rewritten, rewrite.unchanged, rewrite.notes, rewrite.stats)
+        # Neither format pays for the other's modules.
+        if is_spirv(data, name):
+            from rewriter.module_rewrite import SpirvOptions, rewrite_module
+
+            return rewrite_module(data, name, settings, SpirvOptions(strip_debug, latest, target == "size"))
+        from rewriter.shader_rewrite import GlslOptions, rewrite_shader
+
+        macros = {name: str(int(x) if isinstance(x, bool) else x) for name, x in (defines or {}).items()}
+        lists = map(listed, (undefines, include_dirs, prelude, assume))
+        return rewrite_shader(data, name, settings, GlslOptions(stage, resolve, macros, *lists))
 
 
-def _check_is_glsl(source: Source, data: bytes) -> None:
-    if len(data) > LARGEST_SOURCE:
-        raise SourceError(f"'{source.name}' is larger than {LARGEST_SOURCE >> 20} MiB, which is the limit")
-    if "\0" in source.text.rstrip("\0"):
-        raise SourceError(f"'{source.name}' is not GLSL text")
-
-
-def _check_macros(defines: Mapping[str, str], undefines: list[str]) -> None:
-    for name in (*defines, *undefines):
-        if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, ]*\))?", name, re.ASCII):
-            raise OptionError(f"'{name}' cannot be a macro's name")
-        if name in defines and name in undefines:
-            raise OptionError(f"the macro '{name}' is both defined and undefined")
-        if "\n" in defines.get(name, ""):
-            raise OptionError(f"the value of the macro '{name}' must be one line")
+def _latest_version_in(environment: str) -> tuple[int, int]:
+    if environment not in LATEST_VERSIONS:
+        hint = did_you_mean(environment, LATEST_VERSIONS) or "; expected one such as vulkan1.3 or spv1.6"
+        raise OptionError(f"there is no target environment '{environment}'{hint}")
+    return LATEST_VERSIONS[environment]

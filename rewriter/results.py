@@ -28,21 +28,23 @@ class Simplified(NamedTuple):
 class Note(NamedTuple):
     """A function that was left as written, and why."""
 
-    function: str
+    function: str  # empty for a whole module
     cause: str  # "open macro", "unsupported" or "pragma"
     message: str
     file: str
-    line: int
+    line: int  # 0 in SPIR-V, as is the column
     column: int
+    word: int | None = None  # in SPIR-V
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}:{self.column}"
-        return f"{place}: note: '{self.function}' is left as written: {self.message}"
+        place = f"{self.line}:{self.column}" if self.word is None else f" word {self.word}"
+        subject = f"'{self.function}'" if self.function else "the module"
+        return f"{self.file}:{place}: note: {subject} is left as written: {self.message}"
 
 
 class Optimized(NamedTuple):
-    text: str
-    data: bytes  # the text, in the encoding that it came in
+    text: str  # empty for SPIR-V
+    data: bytes  # the module or the text, in the byte order or encoding that it came in
     rewritten: list[str]  # functions, by name
     unchanged: list[str]  # those that had nothing to gain
     notes: list[Note]

@@ -1,12 +1,18 @@
 """Takes each function of a GLSL shader through the passes, and keeps the bodies that gain."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from graphlib import CycleError
+from typing import NamedTuple
 
+from rewriter.errors import OptionError, SourceError, did_you_mean
+from rewriter.files import read_file, stage_of
+from rewriter.glsl.dialect import STAGES
 from rewriter.glsl.left_alone import LeftAlone
 from rewriter.glsl.read.shader import Definition, Shader, Skipped
 from rewriter.glsl.syntax.expressions import parse_whole_expression
+from rewriter.glsl.syntax.preprocessor import Preprocessor
 from rewriter.glsl.write.body import write_body
 from rewriter.glsl.write.file_context import FileContext
 from rewriter.glsl.write.splice import Edit, body_edit, macros_edit, spliced
@@ -14,13 +20,54 @@ from rewriter.ir.node import Node
 from rewriter.ir.program import Function
 from rewriter.ir.types import BOOL
 from rewriter.passes.cost import Cost
+from rewriter.passes.inline import Inlining
 from rewriter.passes.pipeline import Pipeline
-from rewriter.results import Note, Stats
+from rewriter.results import Note, Optimized, Stats
 from rewriter.settings import Settings, assumed_ranges
-from rewriter.source import Source
+from rewriter.source import Source, decode, encode_like
+
+LARGEST_CALLEE, MOST_GROWTH = 400, 2000  # of inlining, which makes source harder to read
 
 
-class ShaderRewrite:
+class GlslOptions(NamedTuple):
+    stage: str | None
+    resolve: bool
+    defines: Mapping[str, str]
+    undefines: list[str]
+    include_dirs: list[str]
+    preludes: list[str]
+    assumptions: list[str]
+
+
+def rewrite_shader(data: bytes, filename: str, settings: Settings, options: GlslOptions) -> Optimized:
+    source = Source(filename, decode(data))
+    if "\0" in source.text.rstrip("\0"):
+        raise SourceError(f"'{filename}' is not GLSL text, nor SPIR-V")
+    _check_options(options)
+    preprocessor = Preprocessor(options.defines, options.undefines, options.include_dirs, options.resolve)
+    for path in options.preludes:
+        preprocessor.read(Source(path, decode(read_file(path))))
+    shader = Shader(source, preprocessor, options.stage or stage_of(filename), settings.mode)
+    rewrite = _ShaderRewrite(shader, settings, [Source("<assume>", x) for x in options.assumptions])
+    text = rewrite.text(options.defines, options.undefines)
+    output = data if text == source.text else encode_like(text, data)
+    return Optimized(text, output, rewrite.rewritten, rewrite.unchanged, rewrite.notes, rewrite.stats)
+
+
+def _check_options(options: GlslOptions) -> None:
+    if options.stage is not None and options.stage not in STAGES:
+        hint = did_you_mean(options.stage, STAGES) or f"; expected {', '.join(STAGES)}"
+        raise OptionError(f"there is no stage '{options.stage}'{hint}")
+    for name in (*options.defines, *options.undefines):
+        if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, ]*\))?", name, re.ASCII):
+            raise OptionError(f"'{name}' cannot be a macro's name")
+        if name in options.defines and name in options.undefines:
+            raise OptionError(f"the macro '{name}' is both defined and undefined")
+        if "\n" in options.defines.get(name, ""):
+            raise OptionError(f"the value of the macro '{name}' must be one line")
+
+
+class _ShaderRewrite:
     def __init__(self, shader: Shader, settings: Settings, assumptions: Sequence[Source]) -> None:
         self.rewritten: list[str] = []
         self.unchanged: list[str] = []
@@ -30,18 +77,21 @@ class ShaderRewrite:
         self._definitions = {definition.function: definition for definition in shader.definitions}
         self._pipeline = Pipeline(settings, assumed_ranges(self._lowered(assumptions), assumptions))
         bodies = {definition.function: definition.written for definition in shader.definitions}
+        for function in bodies:
+            function.is_entry = function.name == "main"
         try:
-            written = self._pipeline.prepare(bodies, all_precise=shader.hides_precise_flows)
+            functions = self._pipeline.prepare(bodies, all_precise=shader.hides_precise_flows)
         except CycleError as cycle:
             name = self._definitions[cycle.args[1][0]].name
             raise name.error(f"'{name.text}' calls itself, which GLSL does not allow") from None
+        written = {x: self._pipeline.costing.as_written(bodies[x], x.body or ()) for x in functions}
         before: dict[Function, float] = {}
         after = self._pipeline.costing.callees
         for function, cost in written.items():
             before[function] = cost.total(before)
             after[function] = self._rewrite(self._definitions[function], cost).total(after)
         called = {callee for cost in written.values() for callee in cost.calls}
-        entries = [x for x in written if x.name == "main"] or [x for x in written if x not in called]
+        entries = [x for x in written if x.is_entry] or [x for x in written if x not in called]
         totals = (round(sum(costs[entry] for entry in entries), 6) for costs in (before, after))
         self.stats = Stats(next(totals), next(totals), *self._pipeline.effort)
 
@@ -74,8 +124,8 @@ class ShaderRewrite:
         if definition.braces is None:
             return as_written
         function, callees, refusal = definition.function, self._pipeline.costing.callees, None
-        may_inline = partial(self._may_inline, definition)
-        for candidate in self._pipeline.candidates(function, may_inline, self._context.can_write(definition)):
+        inlining = Inlining(partial(self._may_inline, definition), LARGEST_CALLEE, MOST_GROWTH)
+        for candidate in self._pipeline.candidates(function, inlining, self._context.can_write(definition)):
             if candidate.cost.total(callees) >= as_written.total(callees) and not candidate.moves_position:
                 continue
             try:

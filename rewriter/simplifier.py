@@ -65,6 +65,13 @@ def _optimised(function: Function, settings: Settings, ranges: Ranges) -> tuple[
     from rewriter.passes.pipeline import Pipeline
 
     pipeline = Pipeline(settings, ranges)
-    costs = pipeline.prepare({function: function.body or []})
-    best = pipeline.candidates(function, lambda _: False, lambda _: True)[0]
-    return best.body, costs[function].total({}), best.cost.total({}), pipeline.effort
+    written = function.body or []
+    pipeline.prepare({function: written})
+    tidied = function.body or []
+    best = pipeline.optimised(function, tidied, lambda _: True)
+    return (
+        best.body,
+        pipeline.costing.as_written(written, tidied).total({}),
+        best.cost.total({}),
+        pipeline.effort,
+    )

@@ -42,6 +42,16 @@ class Location(NamedTuple):
         return f"  {line}\n  {indent}^"
 
 
+class Word(NamedTuple):
+    """A place in a SPIR-V module."""
+
+    file: str
+    offset: int
+
+    def __str__(self) -> str:
+        return f"{self.file}: word {self.offset}"
+
+
 def with_plain_line_ends(text: str) -> str:
     """The same length of text, in which a lone carriage return is a line feed."""
     return text.replace("\r\n", " \n").replace("\r", "\n")

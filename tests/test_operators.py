@@ -11,10 +11,13 @@ from flattened import read_flattened
 from rewriter.ir.fold import fold
 from rewriter.ir.interpret import Outcome, interpret, step, typed
 from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, SURE, Interval
-from rewriter.ir.node import RELAXED, STRICT, postorder, transform
+from rewriter.ir.node import RELAXED, STRICT, apply, postorder, transform, variable
 from rewriter.ir.numbers import fit
 from rewriter.ir.operators import OPERATORS
+from rewriter.ir.operators.arithmetic import TRUNCATED_REM
+from rewriter.ir.operators.logic import ORDERED_NE
 from rewriter.ir.ranges import range_of
+from rewriter.ir.types import BOOL, FLOAT, INT
 from rewriter.soundness.edges import edges, sharpest_edges
 from rewriter.soundness.reals import reals
 
@@ -341,6 +344,7 @@ OPERATIONS = [
     *(text for text, _ in LINEAR_ALGEBRA),
     *OTHER_OPERATIONS,
 ]
+UNSPELT = [(TRUNCATED_REM, FLOAT, FLOAT), (TRUNCATED_REM, INT, INT), (ORDERED_NE, FLOAT, BOOL)]
 
 
 def operations_by_operator():
@@ -348,6 +352,8 @@ def operations_by_operator():
     for text in OPERATIONS:
         if (root := read(text)).args:
             found.setdefault(root.op.name, []).append(root)
+    for op, type_, result in UNSPELT:
+        found.setdefault(op.name, []).append(apply(op, result, variable(type_, "a"), variable(type_, "b")))
     return found
 
 

@@ -4,7 +4,7 @@ import pytest
 from bodies import last_body, optimised, stays
 
 import rewriter
-from rewriter.passes import inline
+from rewriter import shader_rewrite
 
 # Constant propagation
 
@@ -158,7 +158,7 @@ def test_a_call_is_inlined_where_that_pays():
 
 @pytest.mark.parametrize("limit", ["LARGEST_CALLEE", "MOST_GROWTH"])
 def test_inlining_stops_at_its_limits(limit, monkeypatch):
-    monkeypatch.setattr(inline, limit, 2)
+    monkeypatch.setattr(shader_rewrite, limit, 2)
     assert stays("color.x = scaled(u0, 1);", "int scaled(int x, int by) { return x * by * by * by; }")
 
 

@@ -1,6 +1,7 @@
 """Argument parsing that the commands share."""
 
 import argparse
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -21,6 +22,13 @@ class Parser(argparse.ArgumentParser):
 
     def parse_with_expressions(self, argv: Sequence[str]) -> argparse.Namespace:
         """Like `parse_args`, but `-x * y` is an expression, as an operand and as an option's value."""
+        return self._parse(argv, option_pattern=r"--[a-z][a-z-]+")
+
+    def parse_with_paths(self, argv: Sequence[str]) -> argparse.Namespace:
+        """Only an option's value can be an expression. A path may start with a dash if it exists."""
+        return self._parse(argv, option_pattern=r"-.+")
+
+    def _parse(self, argv: Sequence[str], option_pattern: str) -> argparse.Namespace:
         takes_value = {name: action.nargs != 0 for action in self._actions for name in action.option_strings}
         options: list[str] = []
         operands: list[str] = []
@@ -34,7 +42,7 @@ class Parser(argparse.ArgumentParser):
                 options.append(word if value is None else f"{word}{'=' * word.startswith('--')}{value}")
             elif name in takes_value or (takes_value.get(word[:2]) and not word.startswith("--")):
                 options.append(word)
-            elif re.fullmatch(r"--[a-z][a-z-]+", name):
+            elif re.fullmatch(option_pattern, name) and not os.path.exists(word):
                 self.error(f"unknown option '{name}'{did_you_mean(name, takes_value)}")
             else:
                 operands.append(word)

@@ -11,19 +11,23 @@ from rewriter import Optimized, OptionError, Stats, optimize
 from rewriter.cli.arguments import Parser, add_optimiser_options, optimiser_options
 from rewriter.cli.output import print_json, print_stats, report
 from rewriter.files import copy_file, files_under, included_by, is_shader, read_file, write_file
+from rewriter.spirv.magic import byte_order_of
 
-SUMMARY = "make a GLSL shader, or a folder of them, cheaper"
+SUMMARY = "make a GLSL or SPIR-V shader, or a folder of them, cheaper"
 _EXAMPLES = """examples:
   rewriter optimize shader.frag -o out.frag
   rewriter optimize shaders -o build/shaders -D SHADOWS=1 -U DEBUG -I include
   rewriter optimize effect.glsl --stage frag --prelude engine.glsl --stats
+  rewriter optimize -O --strip-debug shader.spv -o out.spv
 """
 
 
 def run(argv: Sequence[str]) -> int:
     parser = _parser()
-    args = parser.parse_with_expressions(argv)
+    args = parser.parse_with_paths(argv)
     options = optimiser_options(args) | {
+        "strip_debug": args.strip_debug,
+        "target_env": args.target_env,
         "stage": args.stage,
         "defines": {
             name: value if equals else "1" for name, equals, value in (x.partition("=") for x in args.D)
@@ -47,6 +51,8 @@ def run(argv: Sequence[str]) -> int:
             result.data,
         )
     elif not args.json:
+        if byte_order_of(result.data) and sys.stdout.isatty():
+            parser.error("SPIR-V is not printed to a terminal; give -o FILE")
         sys.stdout.buffer.write(result.data)
     if args.json:
         print_json({"text": result.text} | _summary(result))
@@ -68,7 +74,20 @@ def _parser() -> Parser:
     add("--prelude", metavar="FILE", help="declarations that the engine supplies", **repeatable)
     add("--stage", help="vert, frag, comp and so on, where the file's name does not tell")
     add_optimiser_options(parser)
+    _add_spirv_opt_options(parser)
     return parser
+
+
+def _add_spirv_opt_options(parser: Parser) -> None:
+    add = parser.add_argument_group("spirv-opt's options").add_argument
+    add("-O", action="store_true", help="optimise for speed, which is the default")
+    add("-Os", dest="target", action="store_const", const="size", help="the same as --target size")
+    add("--target-env", metavar="ENV", help="refuse a module too new for this, such as vulkan1.2")
+    add("--strip-debug", action="store_true", help="remove names, source text and lines from SPIR-V")
+    for flag in ("--preserve-bindings", "--preserve-interface", "--preserve-spec-constants"):
+        add(flag, action="store_true", help="always so")
+    for flag in ("--scalar-block-layout", "--skip-validation"):
+        add(flag, action="store_true", help="no effect, since layouts are never checked or changed")
 
 
 def _optimized(data: bytes, path: str, options: dict[str, Any]) -> Optimized:

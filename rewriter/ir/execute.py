@@ -72,7 +72,7 @@ class Machine:
             case Copies():
                 self._copied.update({phi: self.value(value) for phi, value in statement.values.items()})
             case Merge():
-                self.state.update({phi.detail: self._copied[phi] for phi in statement.phis})
+                self.state.update({x.detail: self._copied[x] for x in statement.phis if x in self._copied})
             case If():
                 return self._block(
                     statement.then if self.value(statement.condition)[0] else statement.otherwise

@@ -42,6 +42,7 @@ class Operator:
         moves: bool = False,
         tracks_doubt: bool = False,
         listed: bool = True,
+        in_glsl: bool = True,
     ) -> None:
         self.name = name
         self.kinds = kinds
@@ -50,7 +51,7 @@ class Operator:
         self.domain = domain  # None: defined everywhere
         self.bounds = bounds  # None: any value of the type
         self.symbol = symbol
-        self.function = function or (name if signature and not symbol else None)  # its name in GLSL
+        self.function = function or (name if signature and in_glsl and not symbol else None)  # in GLSL
         self.scalar_operands = scalar_operands  # those that GLSL lets be scalars beside a vector, together
         self.componentwise = componentwise
         self.swapped = self if commutes else mirrors  # the same operation with its two operands exchanged

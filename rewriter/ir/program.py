@@ -89,7 +89,9 @@ PURE, OBSERVES, ACTS = Effects(), Effects(observes=True), Effects(observes=True,
 UNKNOWN = Effects(observes=True, acts=True, is_unknown=True)
 
 # How an argument is passed. All but the first are places.
-IN, OUT, INOUT, BY_NAME = "in", "out", "inout", "by name"
+IN, OUT, INOUT = "in", "out", "inout"
+BY_NAME = "by name"  # the callee's effects say whether it is written
+BY_REFERENCE = "by reference"  # the callee reads and writes the place itself, and not a copy
 
 
 class Function:
@@ -100,6 +102,8 @@ class Function:
         self.parameters: list[Variable] = []
         self.directions: list[str] = []
         self.body: Block | None = None
+        self.is_entry = False  # nothing calls it, and private globals are new each time that it starts
+        self.never_returns = False
         self.kind = "call"  # the row of a target that prices it, if it has no body
         self.follows_first_argument = False  # in the precision of its result
         self.inspects_arguments = False  # its body is unknown, and may hold a NaN test or a hash
@@ -190,6 +194,8 @@ class Jump(NamedTuple):
 class Return(NamedTuple):
     value: Node | None
 
+
+DONT_UNROLL = "dont_unroll"  # among a loop's attributes
 
 BREAK, CONTINUE = Jump("break"), Jump("continue")
 

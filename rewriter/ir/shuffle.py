@@ -7,10 +7,11 @@ A pattern cannot say "any swizzle", so these are composed here: `v.wzyx.wzyx` is
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from rewriter.ir.aggregates import part, unset, zero
+from rewriter.ir.aggregates import part, part_types, unset, zero
 from rewriter.ir.fold import fold
 from rewriter.ir.node import Node, apply, constant
 from rewriter.ir.operators.structure import CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, UNSET
+from rewriter.ir.places import position_of
 from rewriter.ir.types import Type
 
 Lane = tuple[Node, int]  # one component of a node
@@ -85,6 +86,26 @@ def normalise(node: Node) -> Node:
     if node.op is MEMBER or (node.op is INDEX and node.args[1].is_constant):
         return _part(node, node.detail if node.op is MEMBER else node.args[1].value[0]) or node
     return node
+
+
+def replaced(whole: Node, steps: Sequence[Node], value: Node) -> Node:
+    """`whole`, with `value` at the end of these constant steps."""
+    if not steps:
+        return value
+    step = steps[0]
+    if whole.type.is_vector:
+        lanes = lanes_of(whole)
+        for component, lane in zip(
+            step.detail if step.op is SWIZZLE else step.args[1].value, lanes_of(value)
+        ):
+            if 0 <= component < len(lanes):
+                lanes[component] = lane
+        return gather(lanes)
+    parts = [normalise(part(whole, at)) for at in range(len(part_types(whole.type)))]
+    at = position_of(step) or 0
+    if 0 <= at < len(parts):
+        parts[at] = replaced(parts[at], steps[1:], value)
+    return normalise(apply(CONSTRUCT, whole.type, *parts))
 
 
 def is_out_of_range(access: Node) -> bool:

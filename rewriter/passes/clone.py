@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from rewriter.ir.node import Node
-from rewriter.ir.places import followed, steps_of, variable_of
+from rewriter.ir.places import base_of, followed, steps_of, variable_of
 from rewriter.ir.program import (
     RESULT,
     Block,
@@ -20,22 +20,21 @@ from rewriter.ir.skeleton import Rebuilder, results_of, walk
 
 
 class Relocator(Rebuilder):
-    """The copy uses `variables` in place of their keys."""
+    """The copy uses `places` for the variables that are their keys."""
 
-    def __init__(self, variables: dict[Variable, Variable]) -> None:
+    def __init__(self, places: dict[Variable, Node]) -> None:
         super().__init__()
-        self.variables = variables
+        self.places = places
 
     def place(self, place: Node) -> Node:
-        variable = variable_of(place)
-        return followed(self.variables.get(variable, variable).leaf, steps_of(place), self.value)
+        return followed(self.places.get(variable_of(place), base_of(place)), steps_of(place), self.value)
 
 
 class Cloner(Relocator):
     """The copy also defines leaves of its own, and has no comments."""
 
-    def __init__(self, block: Block, variables: dict[Variable, Variable] | None = None) -> None:
-        super().__init__(variables or {})
+    def __init__(self, block: Block, places: dict[Variable, Node] | None = None) -> None:
+        super().__init__(places or {})
         self.values = {leaf: leaf.detail.version(RESULT).leaf for x in walk(block) for leaf in results_of(x)}
 
     def statement(self, statement: Statement) -> Iterable[Statement]:

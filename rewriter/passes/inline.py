@@ -1,109 +1,108 @@
 """Replaces calls with the bodies of their functions.
 
-    y = f(x);   ->   if (x < 0.0) { y = 0.0; } else { y = sqrt(x); }
-
-The code after an early return moves into the other arm of its branch. A function that returns from inside a
-loop or a switch stays a call.
+y = f(x);   ->   if (x < 0.0) { y = 0.0; } else { y = sqrt(x); }
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
+from typing import NamedTuple
 
 from rewriter.ir.aggregates import unset
 from rewriter.ir.node import Node
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import (
+    BY_NAME,
+    BY_REFERENCE,
     IN,
     INOUT,
     LOCAL,
     Block,
     Call,
-    Copies,
     Function,
-    If,
     Load,
+    Loop,
     Merge,
-    Return,
     Statement,
     Store,
     result,
 )
-from rewriter.ir.skeleton import Rebuilder, may_return, places_of, size_of, walk
+from rewriter.ir.skeleton import Rebuilder, places_of, size_of, walk
 from rewriter.passes.clone import Cloner
+from rewriter.passes.returns import as_branches, as_breaks
 
-LARGEST_CALLEE = 400
-MOST_GROWTH = 2000  # for one caller, in the units of `size_of`
+_DEEPEST_CALLS = 32
 
 
-def inline(block: Block, may_inline: Callable[[Function], bool]) -> Block:
+class Inlining(NamedTuple):
+    """What a format allows. Sizes are in the units of `size_of`."""
+
+    may_inline: Callable[[Function], bool]
+    largest_callee: int
+    most_growth: int  # for one caller
+    called_once: Set[Function] = frozenset()  # the program does not grow with these, whatever their size
+    breaks_out: bool = False  # whether a return may become a `break`, which does not read well
+
+
+def inline(block: Block, inlining: Inlining) -> Block:
     """Returns the same block if it inlines nothing."""
-    inliner = _Inliner(may_inline)
+    inliner = _Inliner(inlining)
     inlined = inliner.block(block)
-    return inlined if inliner.room < MOST_GROWTH else block
-
-
-def _always_returns(block: Block) -> bool:
-    return any(
-        isinstance(x, Return)
-        or (isinstance(x, If) and _always_returns(x.then) and _always_returns(x.otherwise))
-        for x in block
-    )
-
-
-def _without_returns(block: Block, phi: Node | None) -> list[Statement] | None:
-    """The block with each return made into a copy to `phi`, as the last thing on its path."""
-    for at, statement in enumerate(block):
-        if isinstance(statement, Return):
-            return [*block[:at], Copies({phi: statement.value} if phi and statement.value else {})]
-        if not may_return([statement]):
-            continue
-        if not isinstance(statement, If):
-            return None
-        arms, rest = (statement.then, statement.otherwise), block[at + 1 :]
-        if rest and not any(map(_always_returns, arms)):
-            return None
-        then, otherwise = (
-            _without_returns(arm if _always_returns(arm) else [*arm, *rest], phi) for arm in arms
-        )
-        if then is None or otherwise is None:
-            return None
-        return [*block[:at], statement._replace(then=then, otherwise=otherwise)]
-    return [*block, Copies({phi: unset(phi.type)} if phi else {})]
+    return inlined if inliner.has_changed else block
 
 
 class _Inliner(Rebuilder):
-    def __init__(self, may_inline: Callable[[Function], bool]) -> None:
+    def __init__(self, inlining: Inlining) -> None:
         super().__init__()
-        self.room = MOST_GROWTH
-        self._may_inline = may_inline
+        self.has_changed = False
+        self._inlining, self._room = inlining, inlining.most_growth
+        self._enclosing: list[Function] = []
+        self._is_in_step = False
 
     def statement(self, statement: Statement) -> Iterable[Statement]:
+        if isinstance(statement, Loop):
+            body, outer = self.block(statement.body), self._is_in_step
+            self._is_in_step = True
+            step, self._is_in_step = self.block(statement.step), outer
+            return [statement._replace(body=body, step=step)]
         if not isinstance(statement, Call):
             return [self.inside(statement)]
-        callee = statement.callee
-        if callee.body is None or callee.returns.is_precise or not self._may_inline(callee):
+        callee, limits = statement.callee, self._inlining
+        if callee.body is None or not self._may_inline(callee, callee.body):
             return [statement]
-        size = size_of(callee.body) + 1
-        expanded = _expanded(statement, callee.body) if size <= min(self.room, LARGEST_CALLEE) else None
+        is_moved = all(x in limits.called_once for x in (callee, *self._enclosing))
+        growth = 0 if is_moved else size_of(callee.body) + 1
+        fits = growth <= min(self._room, limits.largest_callee)
+        expanded = _expanded(statement, callee.body, limits.breaks_out) if fits else None
         if expanded is None:
             return [statement]
-        self.room -= size
-        return self.block(expanded)
+        self.has_changed, self._room = True, self._room - growth
+        self._enclosing.append(callee)
+        inlined = self.block(expanded)
+        self._enclosing.pop()
+        return inlined
+
+    def _may_inline(self, callee: Function, body: Block) -> bool:
+        if self._is_in_step and any(isinstance(x, Call) and x.callee.never_returns for x in walk(body)):
+            return False  # a step must reach its end
+        is_too_deep = len(self._enclosing) >= _DEEPEST_CALLS
+        return not (is_too_deep or callee.returns.is_precise) and self._inlining.may_inline(callee)
 
 
-def _expanded(call: Call, body: Block) -> list[Statement] | None:
+def _expanded(call: Call, body: Block, breaks_out: bool) -> list[Statement] | None:
     used = [variable_of(place) for statement in walk(body) for place in places_of(statement)]
-    own = [variable for variable in used if variable.storage == LOCAL] + call.callee.parameters
-    cloner = Cloner(body, {variable: variable.version(LOCAL) for variable in own})
+    cloner = Cloner(body, {x: x.version(LOCAL).leaf for x in used if x.storage == LOCAL})
     before: list[Statement] = []
     after: list[Statement] = []
     for parameter, direction, arg in zip(call.callee.parameters, call.directions, call.args):
         if direction == IN:
             cloner.values[parameter.leaf] = arg
-            continue
-        local = cloner.variables[parameter].leaf
-        before += _copied(arg, local) if direction == INOUT else [Store(local, unset(local.type))]
-        after += _copied(local, arg)
-    inlined = _without_returns(cloner.block(body), call.result)
+        elif direction in (BY_NAME, BY_REFERENCE):
+            cloner.places[parameter] = arg
+        else:
+            local = cloner.places[parameter] = parameter.version(LOCAL).leaf
+            before += _copied(arg, local) if direction == INOUT else [Store(local, unset(local.type))]
+            after += _copied(local, arg)
+    copy = cloner.block(body)
+    inlined = as_branches(copy, call.result) or (as_breaks(copy, call.result) if breaks_out else None)
     return inlined and [*before, *inlined, Merge((call.result,) if call.result else ()), *after]
 
 

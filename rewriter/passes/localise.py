@@ -27,8 +27,8 @@ def localise(block: Block) -> Block:
     initial = {variable: variable.initial for variable in private if variable.initial}
     if not initial:
         return block
-    locals_ = {variable: variable.version(LOCAL) for variable in initial}
+    locals_ = {variable: variable.version(LOCAL).leaf for variable in initial}
     return [
-        *(Store(locals_[x].leaf, value) for x, value in initial.items()),
+        *(Store(locals_[x], value) for x, value in initial.items()),
         *Relocator(locals_).block(block),
     ]

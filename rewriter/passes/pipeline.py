@@ -13,7 +13,7 @@ from rewriter.passes.cost import Cost, Costing, leaf_weights, trip_counts
 from rewriter.passes.dead_code import remove_dead_code
 from rewriter.passes.effects import callees_first, effects_of
 from rewriter.passes.if_to_select import if_to_select
-from rewriter.passes.inline import inline
+from rewriter.passes.inline import Inlining, inline
 from rewriter.passes.leaves import mark_leaves, ranges_in
 from rewriter.passes.localise import localise
 from rewriter.passes.promote import promote
@@ -44,20 +44,17 @@ class Pipeline:
         self.effort = Effort()
         self._settings, self._ranges = settings, ranges
 
-    def prepare(self, written: Mapping[Function, Block], all_precise: bool = False) -> dict[Function, Cost]:
-        """Sets each function's effects and tidied body. Returns their costs as written, callees first."""
+    def prepare(self, written: Mapping[Function, Block], all_precise: bool = False) -> list[Function]:
+        """Sets each function's effects and tidied body. Returns the functions, callees first."""
         bodies: dict[Function, Block] = {}
         for function in callees_first(written):
             function.body = bodies[function] = self.tidy(written[function])
             function.effects = effects_of(function.body)
-        costs = {
-            function: self.costing.as_written(written[function], body) for function, body in bodies.items()
-        }
         mark_leaves(bodies, self._ranges)
         mark_positions(bodies)
         for function, body in protect_flows(bodies, self._ranges.with_leaves({}), all_precise).items():
             function.body = body
-        return costs
+        return list(bodies)
 
     def tidy(self, block: Block) -> Block:
         """The passes that can only help, until they find no more. The result is in SSA form."""
@@ -71,14 +68,14 @@ class Pipeline:
         return block
 
     def candidates(
-        self, function: Function, may_inline: Callable[[Function], bool], can_write: Callable[[Node], bool]
+        self, function: Function, inlining: Inlining, can_write: Callable[[Node], bool]
     ) -> list[Candidate]:
         """The function's tidied body, optimised with its calls, and with them inlined if that is better."""
         assert function.body is not None
         bodies = [function.body]
-        if (inlined := inline(function.body, may_inline)) is not function.body:
+        if (inlined := inline(function.body, inlining)) is not function.body:
             bodies.append(self.tidy(inlined))
-        found = [self._optimised(function, body, can_write) for body in bodies]
+        found = [self.optimised(function, body, can_write) for body in bodies]
         # Inlining shows the whole of the position's data flow, whatever else the shader does.
         if found[-1].moves_position:
             return found[::-1]
@@ -87,9 +84,9 @@ class Pipeline:
         least_saving = min(max(growth, 0) * SAVING_PER_GROWTH, MOST_SAVING_ASKED)
         return found[::-1] if inlined_cost < plain * (1 - least_saving) else found[:1]
 
-    def _optimised(self, function: Function, block: Block, can_write: Callable[[Node], bool]) -> Candidate:
+    def optimised(self, function: Function, block: Block, can_write: Callable[[Node], bool]) -> Candidate:
         settings = self._settings
-        if function.name == "main" and (localised := localise(block)) is not block:
+        if function.is_entry and (localised := localise(block)) is not block:
             block = self.tidy(localised)
 
         def pricing() -> Pricing:

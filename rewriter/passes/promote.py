@@ -8,10 +8,10 @@ It makes a phi for everything that a construct assigns. Propagation and dead cod
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from rewriter.ir.aggregates import part, part_types, unset
-from rewriter.ir.node import Node, apply
+from rewriter.ir.aggregates import unset
+from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.structure import CONSTRUCT, SWIZZLE, UNSET
+from rewriter.ir.operators.structure import SWIZZLE, UNSET
 from rewriter.ir.places import base_of, is_dynamic, position_of, steps_of, variable_of
 from rewriter.ir.program import (
     BREAK,
@@ -32,7 +32,7 @@ from rewriter.ir.program import (
     Switch,
     Variable,
 )
-from rewriter.ir.shuffle import gather, lanes_of, normalise
+from rewriter.ir.shuffle import normalise, replaced
 from rewriter.ir.skeleton import Rebuilder, places_of, walk
 
 _Phis = dict[Variable, Node]
@@ -62,26 +62,6 @@ def _promotable(block: Block) -> set[Variable]:
                     aliases.add(variable)
     promotable = seen - pinned - {x for x in indexed if x not in aliases or stores[x] > 1}
     return {variable for variable in promotable if variable.storage == LOCAL and not variable.is_precise}
-
-
-def _replaced(whole: Node, steps: Sequence[Node], value: Node) -> Node:
-    """`whole`, with `value` at the end of these constant steps."""
-    if not steps:
-        return value
-    step = steps[0]
-    if whole.type.is_vector:
-        lanes = lanes_of(whole)
-        for component, lane in zip(
-            step.detail if step.op is SWIZZLE else step.args[1].value, lanes_of(value)
-        ):
-            if 0 <= component < len(lanes):
-                lanes[component] = lane
-        return gather(lanes)
-    parts = [normalise(part(whole, at)) for at in range(len(part_types(whole.type)))]
-    at = position_of(step) or 0
-    if 0 <= at < len(parts):
-        parts[at] = _replaced(parts[at], steps[1:], value)
-    return normalise(apply(CONSTRUCT, whole.type, *parts))
 
 
 def _name_of_part(variable: Variable, steps: Sequence[Node]) -> Variable:
@@ -123,7 +103,7 @@ class _Promoter(Rebuilder):
 
     def _store(self, store: Store) -> list[Statement]:
         variable, steps = variable_of(store.place), steps_of(store.place)
-        whole = self._current[variable] = _replaced(self._held(variable), steps, store.value)
+        whole = self._current[variable] = replaced(self._held(variable), steps, store.value)
         if not steps:
             return [Name(variable, whole)]
         part_name = self._part_names.setdefault(store.place, _name_of_part(variable, steps))

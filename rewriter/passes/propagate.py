@@ -15,7 +15,7 @@ from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import NOT
 from rewriter.ir.operators.structure import INDEX, MEMBER, UNSET
-from rewriter.ir.places import base_of, followed, position_of, steps_of
+from rewriter.ir.places import base_of, followed, position_of, steps_of, variable_of
 from rewriter.ir.program import (
     BREAK,
     INPUT,
@@ -130,11 +130,15 @@ class _Propagator(Rebuilder):
                 self._flow.update(statement.values)
             case Merge():
                 return self._merge(statement, self._flow)
+            case Load() if variable_of(statement.place).storage == INPUT:  # through an inlined reference
+                self.values[statement.result] = self.value(statement.place)
+                return []
             case Load() | Store() if any(map(is_out_of_range, steps_of(statement.place))):
                 if isinstance(statement, Load):
                     self.values[statement.result] = unset(statement.result.type)
                 return []
             case Call():
+                self._flow = None if statement.callee.never_returns else self._flow
                 return [with_values(statement, lambda value: value, _in_range)]
             case If():
                 return self._if(statement, self._flow)

@@ -3,12 +3,12 @@
     float noise(vec2 p) { return fract(sin(dot(p, k)) * 43758.5453); }   ...   noise(uv * 2.0 + uv)
 
 The argument feeds a hash, so it stays as written. So does all that flows into a `precise` or `invariant`
-variable, but for rewrites that do not change rounding.
+variable or operation, but for rewrites that do not change rounding.
 """
 
 from collections.abc import Callable, Mapping
 
-from rewriter.ir.node import Node
+from rewriter.ir.node import PRECISE, Node, postorder
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import INPUT, Block, Call, Function
 from rewriter.ir.ranges import Ranges
@@ -20,6 +20,7 @@ from rewriter.passes.flows import Flows, given_to
 def protect_flows(
     bodies: Mapping[Function, Block], ranges: Ranges, all_precise: bool
 ) -> dict[Function, Block]:
+    bodies = {function: _with_precise_operands(body, ranges) for function, body in bodies.items()}
     demanded = _demanded(bodies)
     if all_precise:
         demanded[PRECISELY] = {root for body in bodies.values() for root in roots_of(body)}
@@ -34,6 +35,21 @@ def protect_flows(
         if named:
             protected[function] = with_roots(body, forms.__getitem__, _following(named))
     return protected
+
+
+def _precise_operations(body: Block) -> list[Node]:
+    return [node for node in postorder(roots_of(body)) if node.mode & PRECISE]
+
+
+def _with_precise_operands(body: Block, ranges: Ranges) -> Block:
+    if not (marked := _precise_operations(body)):
+        return body
+    precise, forms = protect(marked, ranges, PRECISELY), dict[Node, Node]()
+    for node in postorder(roots_of(body)):
+        forms[node] = precise[node] if node.mode & PRECISE else node.with_args([forms[x] for x in node.args])
+    # A value that only precise operations use has no other form left to be named.
+    used = set(postorder(forms[root] for root in roots_of(body)))
+    return with_roots(body, forms.__getitem__, lambda x: forms[x] if forms.get(x) in used else precise.get(x))
 
 
 def _following(changes: list[Mapping[Node, Node]]) -> Callable[[Node], Node]:
@@ -53,6 +69,7 @@ def _demanded(bodies: Mapping[Function, Block]) -> dict[int, set[Node]]:
     precise = [
         x.leaf for x in (*written, *(x for f in bodies for x in (f.returns, *f.parameters))) if x.is_precise
     ]
+    precise += [node for body in bodies.values() for node in _precise_operations(body)]
     demanded = {PRECISELY: flows.slice_of(precise)}
     unseen = [x for x in statements if isinstance(x, Call) and x.callee.inspects_arguments]
     exposed = (function for function in bodies if function.is_inspected)

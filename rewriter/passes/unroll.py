@@ -8,7 +8,7 @@ A driver unrolls such loops itself, so the test and the step alone are no reason
 from collections.abc import Iterable
 
 from rewriter.ir.node import postorder
-from rewriter.ir.program import BREAK, Block, Comment, Copies, Loop, Merge, Statement
+from rewriter.ir.program import BREAK, DONT_UNROLL, Block, Comment, Copies, Loop, Merge, Statement
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import Rebuilder, comments_in, jumps_out, leading_phis, size_of, walk
 from rewriter.passes.clone import Cloner
@@ -33,7 +33,7 @@ def unroll(block: Block, costing: Costing) -> Block:
 
 
 def _unrolled_if_it_pays(loop: Loop, counted: Counted, costing: Costing) -> Block | None:
-    is_simple = len(list(jumps_out([*loop.body, *loop.step]))) == 1 and "dont_unroll" not in loop.attributes
+    is_simple = len(list(jumps_out([*loop.body, *loop.step]))) == 1 and DONT_UNROLL not in loop.attributes
     if not is_simple or counted.trips * size_of([loop]) > MOST_WORK:
         return None
     carried = leading_phis(loop.body)

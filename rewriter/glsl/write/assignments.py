@@ -6,7 +6,6 @@ A tree reads its variables when its statement runs, and may hold loads and calls
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from rewriter.glsl.write.regions import Point, Region
 from rewriter.glsl.write.schedule import Schedule
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.node import HIGH, MEDIUM, Node, apply, postorder
@@ -27,6 +26,7 @@ from rewriter.ir.program import (
     Store,
     Variable,
 )
+from rewriter.ir.regions import Point, Region
 from rewriter.ir.skeleton import with_blocks, with_values
 from rewriter.ir.types import VOID
 

@@ -1,34 +1,22 @@
-"""Decides which values get a variable, and where each is computed.
-
-A value stays where its author named it. Otherwise it goes as late as its uses allow, and then out of any loop
-that does not change it. One that can trap never goes where it would not have run, and is repeated instead.
-"""
+"""Decides which values get a variable."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from rewriter.glsl.write.regions import Point, Region, common_dominator
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.aggregates import holds_array
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, VERBATIM
+from rewriter.ir.placement import Placement
 from rewriter.ir.places import indices_of
-from rewriter.ir.program import RESULT, Call, Copies, If, Loop, Name, Return, Variable
-from rewriter.ir.skeleton import operands_of, places_of, results_of, roots_of
-from rewriter.ir.traps import may_trap
+from rewriter.ir.program import RESULT, Block, Call, Copies, If, Loop, Return, Variable
+from rewriter.ir.regions import Point, Region
+from rewriter.ir.skeleton import operands_of, places_of, walk
 from rewriter.ir.types import BOOL
 
 DEEPEST_NESTING = 64  # compilers recurse on nesting, and so does this package's parser
-_MOST_TRAPS_TRACKED = 8
 _MOST_REPEATED = 16  # nodes, as written out
-
-
-class Definition(NamedTuple):
-    value: Node
-    name: Variable | None  # the author's
 
 
 def is_free(node: Node) -> bool:
@@ -54,119 +42,56 @@ def _keeps_name(node: Node, name: Variable) -> bool:
     return name.storage != RESULT and node.op is not SPLAT and not (name.origin.is_part and is_free(node))
 
 
-class Schedule:
+class Schedule(Placement):
     def __init__(self, body: Region, surroundings: Surroundings) -> None:
-        self.definitions: dict[Point, list[Definition]] = defaultdict(list)  # each list has users first
-        self.names: dict[Node, list[tuple[Point, Variable]]] = defaultdict(list)
+        super().__init__(body)
         self._surroundings = surroundings
-        self._uses: dict[Node, list[Point]] = defaultdict(list)
-        self._ready: dict[Node, int] = {}  # the order of the last statement that defines one of its leaves
-        self._first_run: dict[Node, Point] = {}
-        self._traps: dict[Node, frozenset[Node] | None] = {}  # None for too many to track
         self._built_itemwise: set[Node] = set()  # need a variable to be built in
         self._sizes: dict[Node, int] = {}
         self._in_place: set[Node] = set()  # must be written where they are used
-        order = postorder(roots_of(body.block))
-        self._survey(body)
-        self._summarise(order)
-        nesting: dict[Node, int] = defaultdict(int)
-        for node in reversed(order):
-            if node.args:
-                self._place(node, nesting)
+        self._nesting: dict[Node, int] = defaultdict(int)
+        self._note_statements(body.block)
+        self._note_values()
+        self.place_all()
 
-    def _survey(self, body: Region) -> None:
-        indices = []
-        for point in body.points():
-            statement = point.statement
+    def _note_statements(self, block: Block) -> None:
+        indices = [node.args[1] for node in self.order if node.op is INDEX]
+        for statement in walk(block):
             operands = operands_of(statement)
-            for operand in operands:
-                self._uses[operand].append(point)
-            if isinstance(statement, Name):
-                self.names[statement.value].append((point, statement.variable))
-                operands = [statement.value]
-            self._first_run.update(dict.fromkeys(postorder(operands, self._first_run.__contains__), point))
-            self._ready.update(dict.fromkeys(results_of(statement), point.order))
             if isinstance(statement, Call) and statement.callee.body is None:
                 self._in_place.update(node for x in operands for node in _constant_expression(x))
             if isinstance(statement, Call | Return) and not self._surroundings.dialect.has_array_values:
                 self._built_itemwise.update(x for x in operands if x.op is CONSTRUCT and holds_array(x.type))
             indices += [index for place in places_of(statement) for index in indices_of(place)]
         if self._surroundings.dialect.restricts_loops:
-            indices += [node.args[1] for node in self._first_run if node.op is INDEX]
             self._in_place.update(node for node in postorder(indices) if node.type.is_integer)
 
-    def _summarise(self, order: Sequence[Node]) -> None:
+    def _note_values(self) -> None:
         marked: set[Node] = set()  # a variable would lose the mark of `nonuniformEXT`
-        for node in order:
-            self._ready[node] = max(
-                (self._ready[arg] for arg in node.args), default=self._ready.get(node, -1)
-            )
+        for node in self.order:
             self._sizes[node] = min(1 + sum(self._sizes[arg] for arg in node.args), _MOST_REPEATED + 1)
-            below = [self._traps[arg] for arg in node.args]
-            traps = frozenset([node] if may_trap(node) else []).union(*filter(None, below))
-            self._traps[node] = None if None in below or len(traps) > _MOST_TRAPS_TRACKED else traps
             is_fetched = node.op in (INDEX, MEMBER) and node.type.is_numeric
             passes_mark = node.type.kind != "float" and not is_fetched and not marked.isdisjoint(node.args)
             if node.op is VERBATIM or passes_mark:
                 marked.add(node)
         self._in_place |= marked
 
-    def _place(self, node: Node, nesting: dict[Node, int]) -> None:
-        uses, passed_on, depth = self._uses.pop(node), [], 0
-        is_nameable = node not in self._in_place and self._surroundings.can_declare(node.type)
-        for home, served in self._homes(node, uses) if is_nameable else [(None, uses)]:
-            name, point = self._named_at(node, home, len(served) > 1) if home else (None, None)
-            if point and home and self._deserves_variable(node, name, point, served, nesting[node]):
-                self.definitions[point].append(Definition(node, name))
-                passed_on.append(point)
-            else:
-                passed_on += served
-                depth = nesting[node]
+    def place(self, node: Node) -> bool:
+        is_in_place = super().place(node)
+        depth = self._nesting[node] if is_in_place else 0
         for at, arg in enumerate(node.args):
-            self._uses[arg] += passed_on
             is_chain = at == 0 and arg.op is node.op and node.op.symbol  # as `a + b + c`, which does not nest
-            nesting[arg] = max(nesting[arg], depth + (not is_chain))
+            self._nesting[arg] = max(self._nesting[arg], depth + (not is_chain))
+        return is_in_place
 
-    def _homes(self, node: Node, uses: list[Point]) -> Iterator[tuple[Point, list[Point]]]:
-        """Points at which to compute the node, each with the uses that it serves."""
-        common = common_dominator(uses)
-        if common in uses or self._can_run(node, common):
-            yield common, uses
-            return
-        first_direct = min(
-            (use.at for use in uses if use.region is common.region), default=len(common.region.block)
-        )
-        groups: dict[Region, list[Point]] = defaultdict(list)
-        for use in uses:
-            is_covered = use.outward(common.region.depth).at >= first_direct
-            groups[common.region if is_covered else use.outward(common.region.depth + 1).region].append(use)
-        for group in groups.values():
-            yield from self._homes(node, group)
+    def can_stand_alone(self, node: Node) -> bool:
+        return node not in self._in_place and self._surroundings.can_declare(node.type)
 
-    def _can_run(self, node: Node, point: Point) -> bool:
-        if self._ready[node] >= point.order:
-            return False
-        traps = self._traps[node]
-        risks = [node] if traps is None else traps
-        return all(self._first_run[risk].dominates(point) for risk in risks)
+    def is_worth_hoisting(self, node: Node) -> bool:
+        return not (node.op.moves or is_free(node) or node.type == BOOL)
 
-    def _named_at(self, node: Node, home: Point, is_shared: bool) -> tuple[Variable | None, Point]:
-        """The author's name for the node, and the best point at or before its home."""
-        names = self.names.get(node, [])
-        before = [(at, name) for at, name in names if at.dominates(home) and self._ready[node] < at.order]
-        borrowed = names[0][1] if names and is_shared else None  # from where the value is computed again
-        # A name that is only that of part of a variable gives way to one of a whole variable.
-        point, name = min(before, key=lambda x: x[1].storage == RESULT, default=(home, borrowed))
-        if node.op.moves or is_free(node) or node.type == BOOL:  # not worth a line before the loop
-            return name, point
-        for loop in point.enclosing_loops():
-            point = loop if self._can_run(node, loop) else point
-        return name, point
-
-    def _deserves_variable(
-        self, node: Node, name: Variable | None, point: Point, uses: list[Point], depth: int
-    ) -> bool:
-        if node.op is AT_PRECISION or node in self._built_itemwise or depth >= DEEPEST_NESTING:
+    def deserves_definition(self, node: Node, name: Variable | None, point: Point, uses: list[Point]) -> bool:
+        if node.op is AT_PRECISION or node in self._built_itemwise or self._nesting[node] >= DEEPEST_NESTING:
             return True
         if len(uses) == 1 and uses[0].region is point.region and _is_next_value(node, uses[0]):
             return False  # as a copy it is ordered last, and so can be the step of a `for`

@@ -12,6 +12,7 @@ from rewriter.ir.operator import (
     FLOATS,
     INTEGERS,
     NUMBERS,
+    SIGNED,
     TERNARY,
     Operator,
     each,
@@ -93,6 +94,22 @@ REM = Operator(
     evaluate=each(lambda a, b: a % b if b else 0),
     domain=every(lambda a, b: a >= 0 and b > 0),
     bounds=each(lambda a, b: Interval(0, min(a.high, b.high - 1)) if a.low >= 0 < b.low else EVERYTHING),
+)
+
+
+def _truncated_remainder(a: Number, b: Number) -> Number:
+    quotient = _quotient(a, b)
+    return a - b * (quotient if isinstance(quotient, int) else numbers.trunc(quotient))
+
+
+# HLSL's `%`, which has the sign of its dividend.
+TRUNCATED_REM = Operator(
+    "truncated_rem",
+    SIGNED,
+    BINARY,
+    evaluate=each(_truncated_remainder),
+    domain=every_of(_quotient_is_defined),
+    in_glsl=False,
 )
 
 

@@ -7,7 +7,7 @@ from rewriter.ir import intervals
 from rewriter.ir.intervals import FALSE, TRUE, Interval, Range, opposite
 from rewriter.ir.node import Node
 from rewriter.ir.numbers import Value
-from rewriter.ir.operator import BINARY, BOOLS, NUMBERS, UNARY, Operator, each, sig
+from rewriter.ir.operator import BINARY, BOOLS, FLOATS, NUMBERS, UNARY, Operator, each, sig
 from rewriter.ir.types import BOOL, NUMERIC_KINDS, Type
 
 
@@ -38,6 +38,15 @@ GT = _comparison("gt", ">", "greaterThan", lambda a, b: intervals.less(b, a), mi
 GE = _comparison("ge", ">=", "greaterThanEqual", lambda a, b: intervals.less_or_equal(b, a), mirrors=LE)
 EQ = _comparison("eq", "==", "equal", intervals.equal)
 NE = _comparison("ne", "!=", "notEqual", lambda a, b: opposite(intervals.equal(a, b)))
+# Unlike `!=`, it fails on NaN.
+ORDERED_NE = Operator(
+    "ordered_ne",
+    FLOATS,
+    sig("T T -> B"),
+    commutes=True,
+    evaluate=each(lambda a, b: a < b or a > b),
+    in_glsl=False,
+)
 COMPARISONS = (LT, LE, GT, GE, EQ, NE)
 OPPOSITES = {LT: GE, LE: GT, GT: LE, GE: LT, EQ: NE, NE: EQ}  # but with NaN, `<` and `>=` both fail
 

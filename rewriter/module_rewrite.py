@@ -1,0 +1,168 @@
+"""Takes the functions of a SPIR-V module through the passes, and writes those that are still called."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from graphlib import TopologicalSorter
+from typing import NamedTuple
+
+from rewriter.errors import SourceError
+from rewriter.ir.program import Block, Function
+from rewriter.ir.ranges import Ranges
+from rewriter.passes.cost import Cost
+from rewriter.passes.inline import Inlining, inline
+from rewriter.passes.pipeline import Pipeline
+from rewriter.results import Note, Optimized, Stats
+from rewriter.settings import Settings
+from rewriter.source import Word
+from rewriter.spirv.binary import decode
+from rewriter.spirv.debug import DebugInfo, strip_debug
+from rewriter.spirv.faults import LeftAlone, Malformed
+from rewriter.spirv.float_controls import FloatControls
+from rewriter.spirv.grammar import GLSL_STD
+from rewriter.spirv.instruction import Instruction
+from rewriter.spirv.module import ANNOTATIONS, LINES, NAMES, Module
+from rewriter.spirv.operations import NAN_AWARE
+from rewriter.spirv.prune import assemble, is_exported
+from rewriter.spirv.read.program import Program
+from rewriter.spirv.read.structure import FunctionReader
+from rewriter.spirv.symbols import Defined
+from rewriter.spirv.write.function import write_function
+from rewriter.spirv.write.pool import Pool
+from rewriter.spirv.write.selection import can_write
+
+# A driver inlines every call, so growth costs only space. Both are in the units of `size_of`.
+LARGEST_CALLEE, MOST_GROWTH = 2000, 20_000
+LARGEST_CALLEE_FOR_SIZE = 4
+_FRAMES = 10_000  # the passes recurse on nesting, which inlining multiplies
+
+
+class SpirvOptions(NamedTuple):
+    strips_debug: bool
+    latest_version: tuple[int, int] | None  # that the target environment takes
+    for_size: bool
+
+
+def rewrite_module(data: bytes, filename: str, settings: Settings, options: SpirvOptions) -> Optimized:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
+    try:
+        header, instructions = decode(data)
+        if options.latest_version and header.version > options.latest_version:
+            versions = (*header.version, *options.latest_version)
+            raise Malformed(
+                "it is SPIR-V {}.{}, and the target environment ends at {}.{}".format(*versions), 1
+            )
+        module = Module(header, instructions, end=len(data) // 4)
+        if options.strips_debug:
+            strip_debug(module)
+        return _ModuleRewrite(Program(module), filename, settings, options.for_size).result()
+    except Malformed as fault:
+        raise SourceError(fault.message, Word(filename, fault.word)) from None
+    except LeftAlone as why:
+        note = Note("", "unsupported", why.detail, filename, 0, 0, why.word)
+        return Optimized("", data, [], [], [note], Stats(0, 0, 0, 0, "saturated"))
+
+
+class _ModuleRewrite:
+    def __init__(self, program: Program, filename: str, settings: Settings, for_size: bool) -> None:
+        self._program, self._module, self._filename = program, program.module, filename
+        self._pool = Pool(program.module, program.types)
+        self._notes: dict[int, Note] = {}  # by function
+        self._rewritten: list[str] = []
+        self._unchanged: list[str] = []
+        self._debug: dict[Function, DebugInfo] = {}
+        entries = [entry.function for entry in self._module.entry_points]
+        self._roots = [*entries, *(id_ for id_ in program.functions if is_exported(self._module, id_))]
+        self._live = [program.functions[id_] for id_ in program.reached_from(self._roots)]
+        instructions = [x for function in self._live for x in function.instructions]
+        names = {self._module.extended_name(x, GLSL_STD) for x in instructions}
+        self._is_nan_aware = not names.isdisjoint(NAN_AWARE.values())
+        calls = Counter(x.operands[0] for x in instructions if x.name == "FunctionCall")
+        self._inlining = Inlining(
+            lambda callee: isinstance(callee, Defined) and not callee.forbids_inlining,
+            LARGEST_CALLEE_FOR_SIZE if for_size else LARGEST_CALLEE,
+            MOST_GROWTH,
+            called_once={x for x in self._live if calls[x.id] == 1},
+            breaks_out=True,
+        )
+        # What the passes make of a branch may end up under any entry point.
+        mode = FloatControls(self._module, entries, settings.mode).strictest
+        self._pipeline = Pipeline(settings._replace(mode=mode), Ranges())
+        self._prepare(self._bodies(settings.mode))
+
+    def result(self) -> Optimized:
+        functions, costing = self._program.functions, self._pipeline.costing
+        before: dict[Function, Cost] = {x: costing.of(x.body) for x in self._live if x.body is not None}
+        after: dict[Function, Cost] = {}
+        pending = list(dict.fromkeys(self._roots))
+        for id_ in pending:  # which grows as it is read
+            if (function := functions[id_]) in before:
+                after[function] = self._rewrite(function, before[function])
+            pending += [
+                x for x in self._program.functions_in(self._module.functions[id_]) if x not in pending
+            ]
+        stats = Stats(self._total(before), self._total(after), *self._pipeline.effort)
+        notes = [self._notes[id_] for id_ in pending if id_ in self._notes]
+        return Optimized("", assemble(self._module), self._rewritten, self._unchanged, notes, stats)
+
+    def _bodies(self, permitted: int) -> dict[Function, Block]:
+        reached = {x.function: self._program.reached_from([x.function]) for x in self._module.entry_points}
+        bodies: dict[Function, Block] = {}
+        for function in self._live:
+            callers = [entry for entry, functions in reached.items() if function.id in functions]
+            controls = FloatControls(self._module, callers, permitted)
+            try:
+                if function.has_blocks:
+                    reader = FunctionReader(self._program, function, controls)
+                    bodies[function], self._debug[function] = reader.body(), reader.debug
+            except LeftAlone as why:
+                self._leave(function, why)
+        return bodies
+
+    def _prepare(self, bodies: dict[Function, Block]) -> None:
+        """A function that could not be read may hold a NaN test, a hash or a precise operation."""
+        unread = [function for function in self._live if function not in bodies]
+        for function in unread:
+            function.inspects_arguments = True
+            for callee in self._program.callees[function.id]:
+                self._program.functions[callee].is_inspected = True
+        marks = {name for decorations in self._module.all_decorations() for name in decorations}
+        self._pipeline.prepare(bodies, all_precise=bool(unread and marks & {"NoContraction", "Invariant"}))
+
+    def _rewrite(self, function: Defined, as_written: Cost) -> Cost:
+        """Returns the cost of the body that the output has."""
+        assert function.body is not None
+        pipeline, module = self._pipeline, self._module
+        try:
+            inlined = inline(function.body, self._inlining)
+            tidied = inlined if inlined is function.body else pipeline.tidy(inlined)
+            best = pipeline.optimised(function, tidied, can_write)
+            written = write_function(
+                function, best.body, self._debug[function], self._pool, self._is_nan_aware
+            )
+        except LeftAlone as why:
+            self._leave(function, why)
+            return as_written
+        is_cheaper = best.cost.own < as_written.own or best.moves_position or inlined is not function.body
+        if not is_cheaper and _size(written.instructions) >= _size(function.instructions):
+            self._unchanged.append(function.name)
+            return as_written
+        module.functions[function.id] = written.instructions
+        module.sections[NAMES] += written.names
+        module.sections[ANNOTATIONS] += written.annotations
+        self._rewritten.append(function.name)
+        return best.cost
+
+    def _leave(self, function: Defined, why: LeftAlone) -> None:
+        word = function.instructions[0].word if why.word is None else why.word
+        self._notes[function.id] = Note(function.name, "unsupported", why.detail, self._filename, 0, 0, word)
+
+    def _total(self, costs: dict[Function, Cost]) -> float:
+        totals: dict[Function, float] = {}
+        for function in TopologicalSorter({x: cost.calls for x, cost in costs.items()}).static_order():
+            totals[function] = costs[function].total(totals) if function in costs else 0
+        return round(sum(totals.get(self._program.functions[id_], 0) for id_ in set(self._roots)), 6)
+
+
+def _size(instructions: Iterable[Instruction]) -> int:
+    return sum(x.name not in LINES for x in instructions)

@@ -1,0 +1,92 @@
+"""Rewrites a function's returns as copies to its result, so that its body can stand inside another.
+
+    if (p) { return a; } f(); return b;   ->   if (p) { result <- a } else { f(); result <- b }
+
+Where no branch can take the rest of the body, it goes inside a switch of one case, and returns break out.
+"""
+
+from rewriter.ir.aggregates import unset
+from rewriter.ir.node import Node, filled
+from rewriter.ir.program import (
+    BREAK,
+    LOCAL,
+    Block,
+    Case,
+    Copies,
+    If,
+    Load,
+    Loop,
+    Merge,
+    Return,
+    Statement,
+    Store,
+    Switch,
+    Variable,
+    result,
+)
+from rewriter.ir.skeleton import blocks_of, may_return, with_blocks
+from rewriter.ir.types import BOOL, INT
+
+_MOST_NESTED_RETURNS = 32  # each puts the rest of the body one branch deeper
+
+
+def as_branches(block: Block, phi: Node | None, room: int = _MOST_NESTED_RETURNS) -> list[Statement] | None:
+    """The block with each return made into a copy to `phi`, as the last thing on its path."""
+    for at, statement in enumerate(block):
+        if isinstance(statement, Return):
+            return [*block[:at], Copies({phi: statement.value} if phi and statement.value else {})]
+        if not may_return([statement]):
+            continue
+        if not isinstance(statement, If) or not room:
+            return None
+        arms, rest = (statement.then, statement.otherwise), block[at + 1 :]
+        if rest and not any(map(_always_returns, arms)):
+            return None
+        then, otherwise = (
+            as_branches(arm if _always_returns(arm) else [*arm, *rest], phi, room - 1) for arm in arms
+        )
+        if then is None or otherwise is None:
+            return None
+        return [*block[:at], statement._replace(then=then, otherwise=otherwise)]
+    return [*block, Copies({phi: unset(phi.type)} if phi else {})]
+
+
+def _always_returns(block: Block) -> bool:
+    return any(
+        isinstance(x, Return)
+        or (isinstance(x, If) and _always_returns(x.then) and _always_returns(x.otherwise))
+        for x in block
+    )
+
+
+def as_breaks(block: Block, phi: Node | None) -> list[Statement]:
+    """A return from inside a loop or switch sets a flag, which is tested after each that it leaves.
+
+    So a leaf may be used where, for all that the control flow shows, it has not been defined.
+    """
+    flag = Variable("returned", BOOL, LOCAL).leaf
+    value = phi and phi.detail.version(LOCAL).leaf
+
+    def rewritten(block: Block) -> list[Statement]:
+        statements: list[Statement] = []
+        tests: list[Statement] = []
+        for statement in block:
+            if not isinstance(statement, Merge):  # phis come before the test
+                statements += tests
+                tests = []
+            if isinstance(statement, Return):
+                statements += [Store(value, statement.value)] if value and statement.value else []
+                statements += [Store(flag, filled(BOOL, True)), BREAK]
+                continue
+            statements.append(with_blocks(statement, [rewritten(x) for x in blocks_of(statement)]))
+            if isinstance(statement, Loop | Switch) and may_return([statement]):
+                returned = result(BOOL)
+                tests = [Load(returned, flag), If(returned, [BREAK], [])]
+        return statements + tests
+
+    once = Switch(filled(INT, 0), (Case((None,), rewritten(block)),))
+    start = [Store(flag, filled(BOOL, False))]
+    if not (phi and value):
+        return [*start, once]
+    returned = phi.detail.version(phi.detail.storage).leaf
+    return [*start, Store(value, unset(phi.type)), once, Load(returned, value), Copies({phi: returned})]

@@ -1,0 +1,1 @@
+"""SPIR-V modules to IR and back."""

@@ -1,0 +1,64 @@
+"""Debug information inside functions: what crosses the passes, and what `--strip-debug` removes.
+
+A change of source line or scope crosses as a `Comment`, and a variable's value as a `Name`. Inlined code
+loses its comments, and so belongs to the line of its call.
+"""
+
+from typing import NamedTuple
+
+from rewriter.ir.program import Comment, Variable
+from rewriter.spirv.grammar import DEBUG_INFO
+from rewriter.spirv.instruction import Instruction
+from rewriter.spirv.module import DECLARATIONS, IMPORTS, LINES, NAMES, PROCESSES, SOURCES, Module
+
+_DEBUG_SETS = ("NonSemantic.Shader.DebugInfo.", "OpenCL.DebugInfo.100", "DebugInfo")
+
+
+class Location(NamedTuple):
+    """The instructions that set it."""
+
+    scope: Instruction | None = None
+    line: Instruction | None = None
+
+
+class DebugInfo:
+    """Of one function."""
+
+    def __init__(self) -> None:
+        self.prologue: list[Instruction] = []  # stays in the first block
+        self.variables: dict[Variable, Instruction] = {}  # each with its DebugDeclare or DebugValue
+        self._locations: list[Location] = []
+
+    def comment_for(self, location: Location) -> Comment:
+        self._locations.append(location)
+        return Comment(str(len(self._locations) - 1))
+
+    def location_in(self, comment: Comment) -> Location:
+        return self._locations[int(comment.text)]
+
+
+def moved(location: Location, instruction: Instruction, module: Module) -> Location | None:
+    """The location after this instruction, if it is one that sets it."""
+    name = module.extended_name(instruction, DEBUG_INFO) or instruction.name
+    plain = instruction._replace(result=0, word=0)
+    if name in (*LINES, "DebugLine", "DebugNoLine"):
+        return location._replace(line=plain)
+    return location._replace(scope=plain) if name in ("DebugScope", "DebugNoScope") else None
+
+
+def strip_debug(module: Module) -> None:
+    """Strings are left for pruning, since `printf` has one."""
+    sets = {id_ for id_, name in module.extended_sets.items() if name.startswith(_DEBUG_SETS)}
+
+    def stripped(instructions: list[Instruction]) -> list[Instruction]:
+        return [
+            x
+            for x in instructions
+            if x.name not in LINES and not (x.name.startswith("ExtInst") and x.operands[0] in sets)
+        ]
+
+    sections = module.sections
+    sections[IMPORTS] = [x for x in sections[IMPORTS] if x.result not in sets]
+    sections[SOURCES], sections[NAMES], sections[PROCESSES] = module.all("String"), [], []
+    sections[DECLARATIONS], module.trailer = stripped(sections[DECLARATIONS]), stripped(module.trailer)
+    module.functions = {id_: stripped(body) for id_, body in module.functions.items()}

@@ -1,0 +1,16 @@
+"""The control words of a merge instruction, as a statement's attributes."""
+
+from collections.abc import Sequence
+
+from rewriter.ir.program import DONT_UNROLL
+
+_DONT_UNROLL_FLAG = 2
+
+
+def attributes_of(control: Sequence[int], is_loop: bool) -> str:
+    words = [str(word) for word in control] if control[0] else []
+    return " ".join([*words, DONT_UNROLL] if is_loop and control[0] & _DONT_UNROLL_FLAG else words)
+
+
+def control_of(attributes: str) -> tuple[int, ...]:
+    return tuple(int(word) for word in attributes.split() if word.isdigit()) or (0,)

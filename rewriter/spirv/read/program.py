@@ -1,0 +1,127 @@
+"""What the bodies of a module's functions can refer to."""
+
+from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
+
+from rewriter.ir.program import (
+    BUFFER,
+    BY_NAME,
+    BY_REFERENCE,
+    IN,
+    INPUT,
+    OUT_PARAMETER,
+    RESULT,
+    SHARED,
+    Variable,
+)
+from rewriter.spirv.faults import Malformed
+from rewriter.spirv.instruction import Instruction
+from rewriter.spirv.module import Module
+from rewriter.spirv.read.constants import Constants
+from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, Variables
+from rewriter.spirv.symbols import Declared, Defined, Opaque
+from rewriter.spirv.types import Types, precision_of
+
+_VARIABLE_POINTER_CLASSES = ("StorageBuffer", "Workgroup")
+
+
+class Program:
+    def __init__(self, module: Module) -> None:
+        self.module, self.types = module, Types(module)
+        self.constants = Constants(module, self.types)
+        self.opaque: dict[object, Opaque] = {}  # one for all instructions that are alike, so that calls merge
+        self.has_variable_pointers = any(x.startswith("VariablePointers") for x in module.capabilities)
+        self.has_volatile = any("Volatile" in decorations for decorations in module.all_decorations())
+        self._aliased = self._aliased_classes()
+        self.variables = Variables(module, self.types, self.constants, self._aliased - {"Function"})
+        self.functions = {id_: self._declared(body) for id_, body in module.functions.items()}
+        self.callees = {id_: self.functions_in(body) for id_, body in module.functions.items()}
+        self._check_for_recursion()
+
+    def functions_in(self, instructions: Iterable[Instruction]) -> list[int]:
+        """The functions that these may call. A function's debug information names it, and is no call."""
+        calls = (x for x in instructions if x.name != "ExtInst")
+        return list(dict.fromkeys(id_ for x in calls for id_ in x.mentions() if id_ in self.module.functions))
+
+    def reached_from(self, roots: Iterable[int]) -> list[int]:
+        reached = list(dict.fromkeys(roots))
+        seen = set(reached)
+        for id_ in reached:  # which grows as it is read
+            reached += [x for x in self.callees[id_] if x not in seen]
+            seen.update(self.callees[id_])
+        return reached
+
+    def _check_for_recursion(self) -> None:
+        calls = {
+            id_: [x.operands[0] for x in body if x.name == "FunctionCall"]
+            for id_, body in self.module.functions.items()
+        }
+        try:
+            TopologicalSorter(calls).prepare()
+        except CycleError as cycle:
+            function = self.functions[cycle.args[1][0]]
+            message = f"'{function.name}' calls itself, which a shader may not"
+            raise Malformed(message, function.instructions[0].word) from None
+
+    def _class_of_place(self, parameter: Instruction) -> str | None:
+        """None for a value. A pointer is a value where a caller may have computed it."""
+        pointer = self.types.pointers.get(parameter.type)
+        if pointer is None or not pointer.pointee or pointer.storage_class == "PhysicalStorageBuffer":
+            return None
+        is_variable = self.has_variable_pointers and pointer.storage_class in _VARIABLE_POINTER_CLASSES
+        return None if is_variable else pointer.storage_class
+
+    def _aliased_classes(self) -> set[str]:
+        """Those in which a parameter may point at what is also known by another name."""
+        aliased = set()
+        for instruction in (x for body in self.module.functions.values() for x in body):
+            if instruction.name == "FunctionParameter" and (class_ := self._class_of_place(instruction)):
+                is_marked = "Aliased" in self.module.decorations[instruction.result]
+                aliased |= {class_} if is_marked or class_ not in ("Function", *READ_ONLY) else set()
+            elif instruction.name == "FunctionCall":
+                given = (self.module.definitions.get(x, instruction) for x in instruction.operands[1:])
+                roots = [self._root_of(x) for x in given if self._class_of_place(x) == "Function"]
+                aliased |= {"Function"} if len(set(roots)) < len(roots) else set()
+        return aliased
+
+    def _root_of(self, pointer: Instruction) -> int:
+        while pointer.name in (*ACCESS_CHAINS, "CopyObject"):
+            base = self.module.definitions.get(pointer.operands[0], pointer)
+            if base.word >= pointer.word:
+                break
+            pointer = base
+        return pointer.result
+
+    def _declared(self, body: list[Instruction]) -> Defined:
+        module, header = self.module, body[0]
+        precision = precision_of(module.decorations[header.result])
+        entry_names = [x.name for x in module.entry_points if x.function == header.result]
+        name = module.names.get(header.result) or next(iter(entry_names), f"%{header.result}")
+        function = Defined(name, body, Variable("", self.types.of(header.type, header), RESULT, precision))
+        function.is_entry = bool(entry_names)
+        parameters = [x for x in body if x.name == "FunctionParameter"]
+        signature = module.definitions.get(header.operands[1], header)
+        expected: tuple[int, ...] = (header.type, *(x.type for x in parameters))
+        if signature.name != "TypeFunction" or signature.operands != expected:
+            raise Malformed(f"'{name}' does not have the type %{header.operands[1]}", header.word)
+        for parameter in parameters:
+            self._add_parameter(function, parameter)
+        return function
+
+    def _add_parameter(self, function: Defined, parameter: Instruction) -> None:
+        class_, decorations = self._class_of_place(parameter), self.module.decorations[parameter.result]
+        if class_ is None:
+            variable, direction = (
+                Declared(parameter.result, self.types.of(parameter.type, parameter), INPUT),
+                IN,
+            )
+        else:
+            type_ = self.types.of(self.types.pointer(parameter).pointee, parameter)
+            storage = BUFFER if class_ in self._aliased else SHARED if class_ in READ_ONLY else OUT_PARAMETER
+            variable = Declared(parameter.result, type_, storage, class_)
+            variable.is_volatile = (self.has_volatile and storage == BUFFER) or "Coherent" in decorations
+            direction = BY_NAME if class_ in READ_ONLY else BY_REFERENCE
+            function.pointer_types[len(function.parameters)] = parameter.type
+        variable.precision = precision_of(decorations)
+        function.parameters.append(variable)
+        function.directions.append(direction)

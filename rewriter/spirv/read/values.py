@@ -1,0 +1,234 @@
+"""Reads the instructions that compute values. One that is declined, with None, becomes a call."""
+
+from collections.abc import Sequence
+
+from rewriter.ir.aggregates import part, part_types, unset
+from rewriter.ir.node import Node, apply
+from rewriter.ir.operator import Operator
+from rewriter.ir.operators.arithmetic import MUL, NEG
+from rewriter.ir.operators.bits import BIT_COUNT, FIND_LSB
+from rewriter.ir.operators.logic import NOT, SELECT
+from rewriter.ir.operators.matrix import TRANSPOSE
+from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, INDEX, SPLAT, SWIZZLE, VERBATIM
+from rewriter.ir.shuffle import gather, lanes_of, normalise, replaced, scalar_of, splat
+from rewriter.ir.types import BOOL, Type
+from rewriter.spirv import operations
+from rewriter.spirv.float_controls import FloatControls
+from rewriter.spirv.grammar import GLSL_STD
+from rewriter.spirv.instruction import Instruction
+from rewriter.spirv.operations import BIT_CASTS, CONVERSIONS, NAN_AWARE, SUBTRACTIONS, UNORDERED, Spelling
+from rewriter.spirv.read.constants import constructed, has_listed_parts, is_plain_data
+from rewriter.spirv.read.operands import Operands
+from rewriter.spirv.read.program import Program
+
+_CORE = {x.name: x for x in operations.CORE}
+_EXTENDED = {x.name: x for x in operations.GLSL_STD}
+_EXTENDED |= {aware: _EXTENDED[plain] for plain, aware in NAN_AWARE.items()}
+_UNDEFINED_COMPONENT = 0xFFFFFFFF
+_MOST_PARTS_REBUILT = 64  # to insert one, or to copy them all to another layout
+
+
+class ValueReader(Operands):
+    def __init__(self, program: Program, header: Instruction, controls: FloatControls) -> None:
+        super().__init__(program, header)
+        self.controls = controls
+
+    def computed(self) -> Node | None:
+        """The value of the current instruction."""
+        name, operands = self.current.name, self.current.operands
+        if spelling := _EXTENDED.get(self.module.extended_name(self.current, GLSL_STD) or ""):
+            return self._operation(spelling, [self.value(x) for x in operands[2:]])
+        if name in _CORE:
+            return self._operation(_CORE[name], [self.value(x) for x in operands])
+        if name in SUBTRACTIONS:
+            return self._operation(
+                _CORE[SUBTRACTIONS[name]], [self.value(x) for x in operands], subtracts=True
+            )
+        if name in UNORDERED:
+            opposite = self._operation(_CORE[UNORDERED[name]], [self.value(x) for x in operands])
+            return opposite and _made(NOT, opposite.type, [opposite], opposite.mode)
+        if name in CONVERSIONS:
+            return self._conversion(self.value(operands[0]), *CONVERSIONS[name])
+        match name:
+            case "VectorTimesScalar" | "MatrixTimesScalar":
+                return self._scaled(*map(self.value, operands))
+            case "Bitcast":
+                return self._bit_cast(self.value(operands[0]))
+            case "Select":
+                return self._select(*operands)
+            case "SampledImage":
+                return apply(VERBATIM, self.result_type, *map(self.value, operands), detail=name)
+            case "Undef":
+                return unset(self.result_type)
+        return self._shuffled(name, operands)
+
+    def _mode(self, *types: Type) -> int | None:
+        """For an operation on these types, unless the operator table does not describe it."""
+        widths = [x.bits for x in types if x.kind == "float"]
+        if not all(x.is_numeric for x in types) or not self.controls.foreign_widths.isdisjoint(widths):
+            return None
+        return self.controls.mode(widths, self.decorations)
+
+    def _operation(self, spelling: Spelling, args: list[Node], subtracts: bool = False) -> Node | None:
+        op, wanted = spelling.op, self.result_type
+        mode = self._mode(wanted, *(arg.type for arg in args))
+        if mode is None or not args:
+            return None
+        first, kind = args[0].type, spelling.kind
+        if kind == "integer":
+            follows_result = wanted.is_integer and op not in (BIT_COUNT, FIND_LSB)
+            kind = wanted.kind if follows_result else first.kind if first.is_integer else "int"
+        assert op.signature is not None
+        first = first._replace(kind=kind)
+        typing = op.signature(first.element, [first, *(arg.type for arg in args[1:])])
+        pairs = [*zip((arg.type for arg in args), typing[0]), (wanted, typing[1])] if typing else []
+        if not typing or not all(_is_like(given, expected) for given, expected in pairs):
+            raise self.malformed("has operands of the wrong types")
+        if any(given.bits != expected.bits for given, expected in pairs):
+            return None
+        args = [_with_sign(arg, type_.kind, mode) for arg, type_ in zip(args, typing[0])]
+        if subtracts:
+            args[1] = _made(NEG, typing[1], args[1:], mode)
+        return _with_sign(_made(op, typing[1], args, mode), wanted.kind, mode)
+
+    def _scaled(self, whole: Node, scalar: Node) -> Node | None:
+        if (mode := self._mode(whole.type, scalar.type)) is None:
+            return None
+        if scalar.type != whole.type.element or scalar.type.kind != "float":
+            raise self.malformed("has operands of the wrong types")
+        return _made(MUL, whole.type, [whole, splat(scalar, whole.type)], mode)
+
+    def _conversion(self, value: Node, source: str, destination: str) -> Node | None:
+        wanted = self.result_type
+        if (mode := self._mode(wanted, value.type)) is None:
+            return None
+        given, natural = value.type._replace(kind=source), wanted._replace(kind=destination)
+        if (
+            not (_is_like(value.type, given) and _is_like(wanted, natural.shaped(given.rows)))
+            or given.is_matrix
+        ):
+            raise self.malformed("has operands of the wrong types")
+        signed = _with_sign(value, source, mode)
+        return _with_sign(
+            signed if given == natural else _made(CONVERT, natural, [signed], mode), wanted.kind, mode
+        )
+
+    def _bit_cast(self, value: Node) -> Node | None:
+        given, wanted = value.type, self.result_type
+        mode = self._mode(given, wanted)
+        if mode is None or given._replace(kind=wanted.kind) != wanted or given.is_matrix:
+            return None
+        if given.is_integer and wanted.is_integer:
+            return _with_sign(value, wanted.kind, mode)
+        cast = BIT_CASTS.get((given.kind, wanted.kind))
+        return _made(cast, wanted, [value], mode) if cast and given.bits == 32 else None
+
+    def _select(self, *operands: int) -> Node | None:
+        type_ = self.result_type
+        if not is_plain_data(type_):
+            return None
+        condition, yes, no = self.value(operands[0]), *(self.value(x, type_) for x in operands[1:])
+        if condition.type not in (BOOL, BOOL.shaped(type_.rows if type_.is_vector else 1)):
+            raise self.malformed("has a condition of the wrong type")
+        mode = self._mode(type_) if type_.is_numeric else self._mode()
+        return (
+            None if mode is None else _made(SELECT, type_, [scalar_of(condition) or condition, yes, no], mode)
+        )
+
+    def _shuffled(self, name: str, operands: Sequence[int]) -> Node | None:
+        match name:
+            case "CompositeConstruct" if has_listed_parts(self.result_type):
+                whole = constructed(self.result_type, [self.value(x) for x in operands], self.current)
+                return self._as_transpose(whole) or whole
+            case "CompositeExtract":
+                value = self.value(operands[0])
+                for position in operands[1:]:
+                    value = normalise(self.part_of(value, position))
+                return value
+            case "CompositeInsert":
+                return self._inserted(self.value(operands[0]), self.value(operands[1]), operands[2:])
+            case "VectorShuffle":
+                return self._vector_shuffle(self.value(operands[0]), self.value(operands[1]), operands[2:])
+            case "VectorExtractDynamic":
+                vector, index = map(self.value, operands)
+                return normalise(self.item_of(vector, index)) if vector.type.is_vector else None
+            case "CopyLogical" if is_plain_data(self.result_type, _MOST_PARTS_REBUILT):
+                return self._copied_as(self.value(operands[0]), self.result_type)
+        return None
+
+    def _as_transpose(self, matrix: Node) -> Node | None:
+        """Slang spells a change of layout component by component."""
+        mode = self._mode(matrix.type)
+        if matrix.op is not CONSTRUCT or not matrix.type.is_matrix or mode is None:
+            return None
+        rows = [gather(lanes) for lanes in zip(*map(lanes_of, matrix.args))]
+        if any(row.op in (CONSTRUCT, SWIZZLE, SPLAT) or row.is_constant for row in rows):
+            return None
+        flipped = matrix.type.shaped(matrix.type.columns, matrix.type.rows)
+        return _made(TRANSPOSE, matrix.type, [_made(CONSTRUCT, flipped, rows, mode)], mode)
+
+    def part_of(self, whole: Node, position: int) -> Node:
+        type_ = whole.type
+        count = len(type_.members) if type_.kind == "struct" else type_.length or position + 1
+        if type_.is_scalar or not (type_.is_numeric or type_.members) or not 0 <= position < count:
+            raise self.malformed(f"asks for part {position}, which there is not")
+        return part(whole, position)
+
+    def item_of(self, whole: Node, index: Node) -> Node:
+        if not (index.type.is_scalar and index.type.is_integer):
+            raise self.malformed("has an index that is not an integer")
+        if whole.type.kind == "struct":
+            return self.part_of(whole, int(index.value[0]) if index.is_constant else -1)
+        self.part_of(whole, 0)
+        is_small = index.is_constant and abs(index.value[0]) < 1 << 31
+        return part(whole, int(index.value[0])) if is_small else apply(INDEX, whole.type.item, whole, index)
+
+    def _inserted(self, value: Node, whole: Node, positions: Sequence[int]) -> Node | None:
+        steps, inner = [], whole
+        for position in positions:
+            if inner.type.kind == "array" and not 0 < inner.type.length <= _MOST_PARTS_REBUILT:
+                return None
+            inner = self.part_of(inner, position)
+            steps.append(inner)
+        if inner.type != value.type:
+            raise self.malformed("inserts a value of the wrong type")
+        return replaced(whole, steps, value)
+
+    def _vector_shuffle(self, a: Node, b: Node, components: Sequence[int]) -> Node | None:
+        if not (a.type.is_vector and b.type.is_vector and self.result_type.is_vector):
+            return None
+        lanes = dict(enumerate(lanes_of(a) + lanes_of(b))) | {
+            _UNDEFINED_COMPONENT: (unset(a.type.element), 0)
+        }
+        if a.type.element != b.type.element or not components or not all(x in lanes for x in components):
+            raise self.malformed("asks for components that there are not")
+        return gather([lanes[component] for component in components])
+
+    def _copied_as(self, value: Node, type_: Type) -> Node:
+        if value.type == type_:
+            return value
+        shapes = [(x.kind, x.length, len(x.members)) for x in (value.type, type_)]
+        if type_.is_numeric or shapes[0] != shapes[1]:
+            raise self.malformed("copies between types that do not match")
+        parts = (self._copied_as(normalise(part(value, at)), x) for at, x in enumerate(part_types(type_)))
+        return normalise(apply(CONSTRUCT, type_, *parts))
+
+
+def _made(op: Operator, type_: Type, args: Sequence[Node], mode: int) -> Node:
+    return normalise(apply(op, type_, *args, mode=mode))
+
+
+def _is_like(given: Type, expected: Type) -> bool:
+    """Whether they differ at most in width, and in the sign of an integer."""
+    is_same_kind = given.kind == expected.kind or (given.is_integer and expected.is_integer)
+    return is_same_kind and (given.rows, given.columns) == (expected.rows, expected.columns)
+
+
+def _with_sign(value: Node, kind: str, mode: int) -> Node:
+    """SPIR-V's instructions say how to read an integer, where the IR's types do."""
+    if value.type.kind == kind:
+        return value
+    type_ = value.type._replace(kind=kind)
+    if value.op is CONVERT and value.args[0].type == type_:
+        return value.args[0]
+    return _made(CONVERT, type_, [value], mode)

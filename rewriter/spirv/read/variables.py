@@ -1,0 +1,134 @@
+"""A module's global variables, each with the storage that says who else can see or change it."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from rewriter.ir.aggregates import unset
+from rewriter.ir.node import Node
+from rewriter.ir.program import BUFFER, INPUT, OUTPUT, PRIVATE, SHARED
+from rewriter.ir.types import Type
+from rewriter.spirv.faults import Malformed
+from rewriter.spirv.grammar import DECORATIONS, TABLES
+from rewriter.spirv.instruction import Instruction
+from rewriter.spirv.module import Decorations, Module
+from rewriter.spirv.read.constants import Constants
+from rewriter.spirv.symbols import Declared, Member
+from rewriter.spirv.types import Types, precision_of
+
+ACCESS_CHAINS = ("AccessChain", "InBoundsAccessChain")
+READ_ONLY = ("UniformConstant", "Input", "PushConstant")
+_BUILT_INS = TABLES["BuiltIn"]
+# An invocation can be demoted, shorten its ray, or move to another subgroup while it traces one.
+_CHANGING_INPUTS = ("HelperInvocation", "RayTmaxKHR", "Subgroup", "SMID", "WarpID", "CoreID")
+_SHARING_OUTPUTS = ("TessellationControl", "MeshEXT", "MeshNV", "TaskNV")
+
+
+class Place(NamedTuple):
+    """What a pointer is, when it is known which variable it points into."""
+
+    node: Node
+
+
+class SplitBlock(NamedTuple):
+    """The block that holds the position. As variables of their own, its other members do not feed it."""
+
+    members: list[Declared]
+    depth: int
+
+
+class Variables:
+    def __init__(self, module: Module, types: Types, constants: Constants, aliased: set[str]) -> None:
+        """In the `aliased` storage classes, a parameter may point at any variable."""
+        self._module, self._types, self._constants, self._aliased = module, types, constants, aliased
+        self.pointer_of = cache(self._pointer_of)
+        self._marks_inside = cache(self._marks_inside_type)
+
+    def _pointer_of(self, instruction: Instruction) -> Place | SplitBlock:
+        storage_class, pointee = self._types.pointer(instruction)
+        if not pointee:
+            raise Malformed("OpVariable needs a pointer that has a type", instruction.word)
+        type_, own = self._types.of(pointee, instruction), self._module.decorations[instruction.result]
+        marks = {*_marks(own), *self._marks_inside(pointee)}
+        if "Position" in marks and "BuiltIn" not in own and (split := self._split(instruction, type_)):
+            return split
+        return Place(self._variable(instruction, storage_class, type_, marks, precision_of(own)).leaf)
+
+    def _variable(
+        self, instruction: Instruction, storage_class: str, type_: Type, marks: set[str], precision: int
+    ) -> Declared:
+        is_volatile = not marks.isdisjoint(("Volatile", "Coherent", "unknown"))
+        storage = BUFFER if is_volatile else self._storage(storage_class, type_, marks)
+        variable = Declared(instruction.result, type_, storage, storage_class)
+        variable.precision, variable.is_volatile = precision, is_volatile
+        variable.is_precise = storage_class == "Output" and "Invariant" in marks
+        variable.is_position = storage_class == "Output" and "Position" in marks
+        if storage == PRIVATE:
+            variable.initial = self._initial_value(instruction, type_)
+        return variable
+
+    def _storage(self, storage_class: str, type_: Type, marks: set[str]) -> str:
+        if storage_class in self._aliased or not marks.isdisjoint(("BufferBlock", "LinkageAttributes")):
+            return BUFFER
+        match storage_class:
+            case "Input" if any(mark.startswith(_CHANGING_INPUTS) for mark in marks):
+                return SHARED
+            case "Uniform":  # an item of an array may be unbound, so its loads stay behind their guards
+                return SHARED if type_.kind == "array" else INPUT
+            case "Private":
+                return PRIVATE
+            case "Output":
+                return (
+                    SHARED if any(x.model in _SHARING_OUTPUTS for x in self._module.entry_points) else OUTPUT
+                )
+            case "Workgroup" if "Block" not in marks:  # blocks all start at one address
+                return SHARED
+        return INPUT if storage_class in READ_ONLY else BUFFER
+
+    def _initial_value(self, variable: Instruction, type_: Type) -> Node | None:
+        if len(variable.operands) < 2:
+            return unset(type_)
+        given = self._module.definitions.get(variable.operands[1], variable)
+        if given.group != "Constant-Creation":
+            return None
+        if self._types.of(given.type, given) != type_:
+            raise Malformed("a variable starts with a value of another type", variable.word)
+        return self._constants.value_of(given)
+
+    def _marks_inside_type(self, type_id: int) -> frozenset[str]:
+        declaration = self._module.definitions[type_id]
+        if declaration.name not in ("TypeStruct", "TypeArray", "TypeRuntimeArray"):
+            return frozenset()
+        own = (self._module.decorations[type_id], *self._module.member_decorations[type_id].values())
+        inner = (self._marks_inside(x) for x in declaration.operands)
+        return frozenset(mark for decorations in own for mark in _marks(decorations)).union(*inner)
+
+    def _split(self, instruction: Instruction, type_: Type) -> SplitBlock | None:
+        """Declines unless every use of the variable picks out a member."""
+        depth = int(type_.kind == "array")
+        block, id_ = type_.item if depth else type_, instruction.result
+        uses = (x for body in self._module.functions.values() for x in body if id_ in x.mentions())
+        if block.kind != "struct" or not all(
+            x.name in ACCESS_CHAINS and x.operands[depth + 1 :] for x in uses
+        ):
+            return None
+        storage_class, own = self._types.pointer(instruction).storage_class, self._module.decorations[id_]
+        members = []
+        for at, (_, member) in enumerate(block.members):
+            decorations = self._module.member_decorations[self._types.ids[block]][at]
+            marks = {*_marks(own), *_marks(decorations)}
+            member_type = member.array(type_.length) if depth else member
+            members.append(
+                self._variable(instruction, storage_class, member_type, marks, block.precisions[at])
+            )
+            members[-1].member = Member(at, depth)
+        return SplitBlock(members, depth)
+
+
+def _marks(decorations: Decorations) -> Iterator[str]:
+    """The names of the decorations, and of the built-in that one may name."""
+    for name, decoration in decorations.items():
+        yield name if DECORATIONS.is_known(name) else "unknown"
+        if name == "BuiltIn":
+            built_in = _BUILT_INS.name_of(decoration.operands[-1])
+            yield built_in if _BUILT_INS.is_known(built_in) else "unknown"

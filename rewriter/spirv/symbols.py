@@ -1,0 +1,63 @@
+"""The IR's variables and functions that stand for something in a module, and so can be written back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rewriter.ir.program import RESULT, UNKNOWN, Effects, Function, Variable
+from rewriter.ir.types import Type
+from rewriter.spirv.instruction import Instruction
+
+
+class Member(NamedTuple):
+    """One member of a block, as if it were a variable. `depth` counts the arrays around the block."""
+
+    position: int
+    depth: int
+
+
+class Declared(Variable):
+    """A global or a parameter. With a storage class, its id is a pointer to it, and otherwise its value."""
+
+    def __init__(self, id_: int, type_: Type, storage: str, storage_class: str | None = None) -> None:
+        super().__init__("", type_, storage)
+        self.id, self.storage_class = id_, storage_class
+        self.member: Member | None = None
+
+
+class Callee(Function):
+    def __init__(self, name: str, returns: Variable, effects: Effects = UNKNOWN) -> None:
+        super().__init__(name, returns, effects)
+        self.pointer_types: dict[int, int] = {}  # of the arguments that are places, by position
+
+
+class Defined(Callee):
+    """A function of the module."""
+
+    def __init__(self, name: str, instructions: Sequence[Instruction], returns: Variable) -> None:
+        super().__init__(name, returns)
+        self.instructions = instructions
+        self.id = instructions[0].result
+
+    @property
+    def has_blocks(self) -> bool:
+        """One that is imported has none."""
+        return any(x.name == "Label" for x in self.instructions)
+
+    @property
+    def forbids_inlining(self) -> bool:
+        return bool(self.instructions[0].operands[0] & 2)
+
+
+class Opaque(Callee):
+    """An instruction that is not in the operator table. A call's arguments fill its holes."""
+
+    def __init__(
+        self,
+        template: Instruction,
+        holes: Sequence[int],
+        decorations: Sequence[Instruction],
+        returns: Type,
+        effects: Effects,
+    ) -> None:
+        super().__init__(template.name, Variable("", returns, RESULT), effects)
+        self.template, self.holes, self.decorations = template, holes, decorations

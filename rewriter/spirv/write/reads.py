@@ -1,0 +1,75 @@
+"""How each item or member gets read: from memory, or out of a value."""
+
+from collections import Counter
+
+from rewriter.ir.aggregates import part
+from rewriter.ir.node import Node, postorder, unrelaxed
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.structure import INDEX, MEMBER, SWIZZLE, VERBATIM
+from rewriter.ir.placement import Placement
+from rewriter.ir.program import Block
+from rewriter.ir.regions import Region
+from rewriter.ir.skeleton import Rebuilder, roots_of
+from rewriter.spirv.symbols import Declared
+
+
+def path_of(node: Node) -> tuple[Node, list[Node]]:
+    """The whole that the node is a part of, and the steps from there."""
+    steps = []
+    while node.op in (INDEX, MEMBER):
+        steps.append(node)
+        node = node.args[0]
+    return node, steps[::-1]
+
+
+def is_dynamic_step(step: Node) -> bool:
+    return step.op is INDEX and not step.args[1].is_constant
+
+
+def is_in_memory(whole: Node) -> bool:
+    return (
+        whole.op is VARIABLE and isinstance(whole.detail, Declared) and whole.detail.storage_class is not None
+    )
+
+
+def prepared(block: Block) -> Block:
+    """Makes twins one again, and reads the one component that is wanted of a vector in memory."""
+    plain = _Plain().block(block)
+    roots = roots_of(plain)
+    uses = Counter([*roots, *(arg for node in postorder(roots) for arg in node.args)])
+    return _Narrower(uses).block(plain)
+
+
+class _Plain(Rebuilder):
+    def changed(self, node: Node) -> Node:
+        return unrelaxed(node)
+
+
+class _Narrower(Rebuilder):
+    def __init__(self, uses: Counter[Node]) -> None:
+        super().__init__()
+        self._uses = uses
+
+    def changed(self, node: Node) -> Node:
+        if node.op is SWIZZLE and node.type.is_scalar and self._uses[vector := node.args[0]] == 1:
+            whole, steps = path_of(vector)
+            if steps and is_in_memory(whole):
+                return part(vector, node.detail[0])
+        return node
+
+
+class Schedule(Placement):
+    def __init__(self, body: Region) -> None:
+        super().__init__(body)
+        self.wanted = set(self.uses)  # as values, and not only as the way to a part
+        self.indexed: set[Node] = set()  # values that need a variable, since only memory can be indexed
+        for node in self.order:
+            self.wanted.update(node.args[node.op in (INDEX, MEMBER) :])
+            if is_dynamic_step(node) and not node.args[0].type.is_vector:
+                self.indexed.add(path_of(node)[0])
+        self.place_all()
+
+    def can_stand_alone(self, node: Node) -> bool:
+        """A handle is fetched where it is used. A sampled image may not even leave its block."""
+        is_handle = node.type.kind == "opaque" and node.op in (INDEX, MEMBER, VERBATIM)
+        return not is_handle and (node in self.wanted or node.op not in (INDEX, MEMBER))
