@@ -20,6 +20,9 @@ def body_of(text, **options):
         ("#define F(a, b) ((a) + (b))", "F(F(1.0, 2.0), max(3.0, 4.0))", "7.0"),
         ("#define F() 2.0\n#define G F", "G()", "2.0"),
         ("#define JOIN(a, b) a ## b", "JOIN(1, 5)", "15.0"),
+        ("#define JOIN(a, b) a ## b\n#define e1D 2.0", "JOIN(e1, D)", "2.0"),
+        ("#define JOIN(a, b) a ## b\n#define ON(a, b) JOIN(a, b)\n#define ae1D 2.0", "ON(a, e1 D)", "2.0"),
+        ("#define JOIN(a, b) a ## b\n#define ab 1.0 +\n#define V JOIN(a, b 2.0)", "V", "3.0"),
         ("#define LONG 1.0 + \\\n  2.0 // three", "LONG", "3.0"),
         ("#define N 3\n#if N * 2 > 5 && defined(N)\n#define V 1.0\n#else\n#define V 2.0\n#endif", "V", "1.0"),
         ("#if 0\n' not GLSL\n#elif __VERSION__ == 450\n#define V 5.0\n#endif", "V", "5.0"),
@@ -34,6 +37,31 @@ def test_expansion(macros, expression, answer):
         assert [note.cause for note in result.notes] == ["unsupported"]
     else:
         assert (result.notes, result.text.rpartition("{")[2].strip("}\n ")) == ([], f"y = {answer};")
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("-2147483648 / -1", "0"),
+        ("-2147483648 % -1", "0"),
+        ("-7 / 2", "-3"),
+        ("1 << 31", "-2147483648"),
+        ("1 << 32", "0"),
+        ("1 << -1", "0"),
+        ("256 >> 100", "0"),
+        ("-256 >> 100", "-1"),
+        ("-8 >> -1", "-1"),
+    ],
+)
+def test_conditions_agree_with_glslang_at_the_edges(expression, value):
+    with pytest.raises(SourceError, match="#error equal"):
+        optimize(f"#if ({expression}) == {value}\n#error equal\n#endif")
+
+
+def test_a_function_that_makes_a_string_of_an_argument_is_left_alone():
+    text = "#define SHOW(a) debugPrintfEXT(#a)\nvoid main() { SHOW(x); y = x * 1.0; }"
+    result = optimize(HEAD + text, resolve=True)
+    assert (result.text, [note.function for note in result.notes]) == (HEAD + text, ["main"])
 
 
 OPEN = {

@@ -73,7 +73,7 @@ def _checked_pattern(rule: Rule) -> Expression:
     bound = pattern.names()
     if pattern.form == "name":
         raise pattern.token.error(_NOTHING_TO_MATCH)
-    for span in filter(None, (rule.pattern, rule.replacement, rule.condition)):
+    for span in rule.spans:
         expression = rule.parse(span)
         if sum(1 for _ in expression.walk()) > LARGEST_EXPRESSION:
             raise RuleError(

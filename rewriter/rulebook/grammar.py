@@ -15,7 +15,7 @@ from rewriter.source import Source, with_plain_line_ends
 
 SHAPES = ("scalar", "vector", "matrix", "any")
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|(?P<unclosed>\Z))", re.DOTALL)
 _RULE = re.compile(r"\S.*(?:\n\s*[ \t]\S.*)*")  # a line, and the indented lines under it
 
 
@@ -48,15 +48,24 @@ _GRAMMAR = _grammar()
 
 
 def parse_rules(source: Source) -> Iterator[Rule]:
-    text = with_plain_line_ends(source.text).replace("\xa0", " ")
-    text = _COMMENT.sub(lambda comment: re.sub(r"[^\n]", " ", comment[0]), text)
-    for found in _RULE.finditer(text):
+    for found in _RULE.finditer(_without_comments(source)):
         try:
             parsed = _GRAMMAR.parse_string(found[0])
         except pp.ParseBaseException as error:
             place = source.at(found.start() + min(error.loc, len(found[0].rstrip())))
             raise RuleError(error.msg[0].lower() + error.msg[1:], place) from None
         yield from _Clauses(source, found.start()).rules(parsed.as_dict())
+
+
+def _without_comments(source: Source) -> str:
+    """Everything else stays at its offset."""
+
+    def blanked(comment: re.Match[str]) -> str:
+        if comment["unclosed"] is not None:
+            raise RuleError("this comment is never closed", source.at(comment.start()))
+        return re.sub(r"[^\n]", " ", comment[0])
+
+    return _COMMENT.sub(blanked, with_plain_line_ends(source.text).replace("\xa0", " "))
 
 
 class _Clauses:

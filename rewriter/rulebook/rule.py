@@ -24,5 +24,9 @@ class Rule(NamedTuple):
     def source(self) -> Source:
         return self.location.source
 
+    @property
+    def spans(self) -> list[Span]:
+        return [self.pattern, self.replacement, *([self.condition] if self.condition else [])]
+
     def parse(self, span: Span) -> Expression:
         return parse_whole_expression(self.source, *span)

@@ -17,7 +17,8 @@ from rewriter.ir.types import NUMERIC_KINDS, Type
 from rewriter.rulebook.builder import PatternBuilder
 from rewriter.rulebook.rule import Rule
 
-MOST_TYPINGS = 100_000
+MOST_ROWS = 150_000  # in all the tables of one search
+MOST_PARTS = 100_000  # in all the instances of one rule
 
 Typing = dict[str, Type]
 _Row = tuple[Typing, tuple[Node, ...]]  # with a constant or a placeholder for each operand so far
@@ -48,7 +49,8 @@ def typings_within(rule: Rule, pattern: Expression, kinds: Sequence[str]) -> lis
 class _Search:
     def __init__(self, rule: Rule, pattern: Expression, kinds: Sequence[str]) -> None:
         self._rule, self._pattern, self._kinds = rule, pattern, kinds
-        self._shapes = list(rule.shapes)
+        self._shapes = list(dict.fromkeys(rule.shapes))
+        self._rows = 0
         for part in pattern.walk():
             if part.form == "call" and part.token.text in _MATRIX_FUNCTIONS:
                 for operand in part.operands:
@@ -56,7 +58,15 @@ class _Search:
                         self._shapes.append((operand.token.text, "matrix"))
 
     def typings(self) -> list[Typing]:
-        return [typing for typing, _ in self._table(self._pattern)]
+        table = self._table(self._pattern)
+        parts = sum(1 for span in self._rule.spans for _ in self._rule.parse(span).walk())
+        if len(table) * parts > MOST_PARTS:
+            raise self._too_many()
+        return [typing for typing, _ in table]
+
+    def _too_many(self) -> RuleError:
+        message = "this rule's variables can take too many types; narrow them with 'for'"
+        return RuleError(message, self._rule.location)
 
     def _candidates(self, name: str) -> list[Type]:
         shapes = [shape for named, shape in self._shapes if named == name] or ["scalar", "vector"]
@@ -82,9 +92,9 @@ class _Search:
         by_shared: dict[tuple[Type, ...], list[_Row]] = {}
         for row in right:
             by_shared.setdefault(tuple(row[0][name] for name in shared), []).append(row)
-        if len(left) * max(map(len, by_shared.values()), default=0) > MOST_TYPINGS:
-            message = "this rule's variables can take too many types; narrow them with 'for'"
-            raise RuleError(message, self._rule.location)
+        self._rows += len(left) * max(map(len, by_shared.values()), default=0)
+        if self._rows > MOST_ROWS:
+            raise self._too_many()
         for typing, operands in left:
             for more, operand in by_shared.get(tuple(typing[name] for name in shared), ()):
                 yield typing | more, operands + operand

@@ -3,10 +3,11 @@
 import re
 from collections import deque
 
-from rewriter.glsl.syntax.lexer import COMMENT, Token
+from rewriter.glsl.syntax.lexer import COMMENT, STRING, Token
 from rewriter.ir.program import Comment, Statement
 
-_COMMENT_OR_BLANK_LINE = rf'"(?:\\.|[^"\\\n])*"|{COMMENT}|\n[ \t\r]*(?=\n)'
+_COMMENT_OR_BLANK_LINE = rf"{STRING}|{COMMENT}|\n[ \t\r]*(?=\n)"
+_SPACES = re.compile(r"[ \t]*")
 
 
 class Comments:
@@ -28,11 +29,14 @@ class Comments:
         """A comment that follows the token on its line."""
         if not self._pending or not self._pending[0][0].strip() or "\n" in self._pending[0][0]:
             return []
-        between = last.source.text[last.end : self._pending[0].start()]
-        return [] if between.strip(" \t") else [Comment(self._pending.popleft()[0].rstrip(), trails=True)]
+        if not _SPACES.fullmatch(last.source.text, last.end, self._pending[0].start()):
+            return []
+        return [Comment(self._pending.popleft()[0].rstrip(), trails=True)]
 
 
 def _dedented(comment: re.Match[str]) -> str:
     """A block comment's later lines keep their place relative to its first."""
+    if "\n" not in comment[0]:
+        return comment[0].strip()
     margin = comment.start() - comment.string.rfind("\n", 0, comment.start()) - 1
     return re.sub(rf"\r?\n[ \t]{{0,{margin}}}", "\n", comment[0]).strip()

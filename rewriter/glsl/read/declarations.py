@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rewriter.glsl.left_alone import LeftAlone, unsupported
 from rewriter.glsl.read.builtin_functions import handle_type
 from rewriter.glsl.read.expressions import ExpressionLowering
+from rewriter.glsl.syntax.cursor import NESTING_LIMIT
 from rewriter.glsl.syntax.declarations import Declaration, Sizes, TypeSyntax
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.syntax.lexer import Token
@@ -16,6 +17,7 @@ from rewriter.ir.operators.structure import CONSTRUCT
 from rewriter.ir.types import VOID, Type
 
 PRECISIONS = {"highp": HIGH, "mediump": MEDIUM, "lowp": LOW}
+MOST_MEMBERS = 16_384  # of one struct, with those of the structs in it
 
 
 class DeclarationLowering(ExpressionLowering):
@@ -45,6 +47,7 @@ class DeclarationLowering(ExpressionLowering):
             members=tuple((name.text, member) for name, member, _ in members),
             precisions=tuple(precision for _, _, precision in members),
         )
+        _check_extent(type_, syntax.name)
         if is_named:
             self.scope.declare(syntax.name, type_)
         return type_
@@ -108,6 +111,19 @@ class DeclarationLowering(ExpressionLowering):
             if not type_.length:
                 raise unsupported(f"the array '{name.text}', of a size that is not known yet", name)
             type_ = type_.item
+
+
+def _check_extent(struct: Type, name: Token) -> None:
+    """A type is hashed and compared as a tree, which each short declaration could double."""
+    pending, count = [(struct, 0)], 0
+    while pending:
+        type_, depth = pending.pop()
+        count += len(type_.members)
+        if count > MOST_MEMBERS:
+            raise name.error(f"this holds more than {MOST_MEMBERS:,} members in all, which is the limit")
+        if depth > NESTING_LIMIT:
+            raise name.error(f"this is nested more than {NESTING_LIMIT} deep, which is the limit")
+        pending += [(member, depth + 1) for _, member in type_.members]
 
 
 def _completed(declared: Type, given: Type) -> Type:

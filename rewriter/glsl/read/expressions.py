@@ -14,7 +14,7 @@ from rewriter.glsl.type_names import type_name
 from rewriter.ir.node import HIGH, LOW, MEDIUM, Node, apply, filled, postorder, transform
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, INDEX, SWIZZLE, VERBATIM
-from rewriter.ir.places import base_of, is_dynamic, is_place, steps_of, variable_of
+from rewriter.ir.places import base_of, followed, is_dynamic, is_place, steps_of, variable_of
 from rewriter.ir.precision import Precisions
 from rewriter.ir.program import (
     BUFFER,
@@ -43,18 +43,12 @@ _FIXED_PRECISIONS = {
 }
 
 
-class AssignsInput(Exception):
-    """Code that assigns an `in` parameter is lowered again, with a local copy of it."""
-
-    def __init__(self, variable: Variable, token: Token) -> None:
-        self.variable, self.token = variable, token
-
-
 class ExpressionLowering:
     def __init__(self, builder: Builder, scope: Scope, dialect: Dialect) -> None:
         self.builder, self.scope, self.dialect = builder, scope, dialect
         self.block: list[Statement] = []
         self.nonuniform: set[Variable] = set()  # locals whose every read is marked so
+        self.assigned_inputs: set[Variable] = set()  # code that has any is lowered again, with copies of them
         self._mode = builder.mode
         self._precisions = Precisions()
 
@@ -179,7 +173,8 @@ class ExpressionLowering:
     def writable(self, expression: Expression, place: Node) -> Node:
         base = base_of(place)
         if base.op is VARIABLE and base.detail.storage == INPUT and not base.detail.is_const:
-            raise AssignsInput(base.detail, expression.token)
+            self.assigned_inputs.add(base.detail)
+            return followed(base.detail.version(LOCAL).leaf, steps_of(place))  # to go on and find the rest
         repeats = any(
             step.op is SWIZZLE and len(set(step.detail)) < len(step.detail) for step in steps_of(place)
         )

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from rewriter.glsl.left_alone import unsupported
 from rewriter.glsl.read.comments import Comments
 from rewriter.glsl.read.declarations import DeclarationLowering
-from rewriter.glsl.read.expressions import AssignsInput
 from rewriter.glsl.read.statements import StatementLowering
 from rewriter.glsl.syntax.declarations import Declaration
 from rewriter.glsl.syntax.statements import Syntax
@@ -52,9 +51,7 @@ def lower_body(new_lowering: Callable[[], StatementLowering], function: Function
         for parameter in function.parameters:
             symbol = lowering.copy_in(parameter) if parameter in assigned else parameter.leaf
             lowering.scope.symbols[parameter.name] = symbol
-        try:
-            lowering.statement(body)
-        except AssignsInput as assignment:
-            assigned.add(assignment.variable)
-        else:
+        lowering.statement(body)
+        if lowering.assigned_inputs <= assigned:
             return lowering.block
+        assigned |= lowering.assigned_inputs

@@ -8,7 +8,6 @@ from rewriter.glsl.aliases import AliasBuilder
 from rewriter.glsl.conversions import Mismatch
 from rewriter.glsl.dialect import Dialect
 from rewriter.glsl.left_alone import LeftAlone
-from rewriter.glsl.read.expressions import AssignsInput
 from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.read.statements import StatementLowering
 from rewriter.glsl.read.undeclared import Undeclared
@@ -50,19 +49,19 @@ def read_question(source: Source, assumptions: Sequence[Source], mode: int) -> Q
     assigned: set[str] = set()
     # Each pass settles at least one more name, as an input that is assigned or as having some type.
     while True:
-        types = dict(undeclared.types)
+        types, lowering = dict(undeclared.types), _Lowering(mode, dialect, undeclared, assigned)
         try:
-            question = _Lowering(mode, dialect, undeclared, assigned).question(statements, result, conditions)
-        except AssignsInput as assignment:
-            assigned.add(assignment.variable.name)
+            question = lowering.question(statements, result, conditions)
         except LeftAlone as why:
             raise (why.token or result.token).error(why.fault) from None
         except SourceError:
             if undeclared.types == types:
                 raise
         else:
-            if undeclared.types == types:
+            names = {variable.name for variable in lowering.assigned_inputs}
+            if undeclared.types == types and names <= assigned:
                 return question
+            assigned |= names
 
 
 def _parse(cursor: Cursor) -> tuple[list[Syntax], Expression]:
@@ -113,7 +112,15 @@ class _Lowering(StatementLowering):
         function.parameters, function.body = self._inputs, [*self.block, Return(value)]
         self.scope = Scope()  # an assumption is about the inputs as they come in
         self.scope.symbols = {variable.name: variable.leaf for variable in self._inputs}
-        return Question(function, [self.as_type(x, self.value(x), BOOL) for x in conditions], self.dialect)
+        return Question(function, [self._assumption(x) for x in conditions], self.dialect)
+
+    def _assumption(self, condition: Expression) -> Node:
+        before, self.assigned_inputs = self.assigned_inputs, set()
+        value = self.as_type(condition, self.value(condition), BOOL)
+        if self.assigned_inputs:
+            raise condition.token.error("an assumption cannot assign anything")
+        self.assigned_inputs = before
+        return value
 
     def _input(self, variable: Variable) -> Node:
         self._inputs.append(variable)

@@ -73,8 +73,8 @@ class Shader:
         for gap in self._doubts.gaps_outside(items):
             why = depends_on(gap.open_macro)
             self.scope.in_doubt.update({name.text: why for name in declared_names(gap.tokens)})
-            for name in defined_functions(gap.tokens):
-                self._skip(name, {token.text for token in gap.tokens}, why)
+            for text in defined_functions(gap.tokens):
+                self._skip(text[0], {token.text for token in text}, why)
         for item in items:
             self.scope.position, self.scope.latest_use = item.start, -1
             try:
@@ -173,9 +173,14 @@ class Shader:
 
     def _guard_unread_functions(self) -> None:
         """One that may hold a NaN test or a hash needs exact values, from its callers and its callees."""
-        sensitive = set(_SENSITIVE)
-        while more := {name for name, words in self._words.items() if words & sensitive} - sensitive:
-            sensitive |= more
+        users: dict[str, list[str]] = {}
+        for name, words in self._words.items():
+            for word in words:
+                users.setdefault(word, []).append(name)
+        sensitive, pending = set(), list(_SENSITIVE)
+        while pending:
+            sensitive.add(word := pending.pop())
+            pending += users.pop(word, ())
         inspecting = self._unread & sensitive
         inspected = {word for name in inspecting for word in self._words[name]}
         for function in self._defined:

@@ -127,6 +127,8 @@ class StatementLowering(CallLowering):
 
     def _make_precise(self, name: Token) -> None:
         node = self.named(name)
+        if node.detail in self.assigned_inputs:  # it will be a local when this is lowered again
+            return
         if not isinstance(node.detail, Variable) or node.detail.storage != LOCAL:
             raise unsupported("a qualifier on a variable from outside the body", name)
         node.detail.is_precise = True

@@ -4,8 +4,8 @@ Each is a float until an operation refuses it. The fewest operands of that opera
 plainest type that it accepts, and their undeclared names change with them.
 """
 
-from collections.abc import Sequence, Set
-from itertools import combinations, product
+from collections.abc import Iterator, Sequence, Set
+from itertools import combinations, islice, product
 
 from rewriter.glsl.builder import SWIZZLE_SETS, Builder
 from rewriter.glsl.conversions import Mismatch
@@ -17,6 +17,8 @@ from rewriter.ir.types import BOOL, FLOAT, INT, UINT, Type
 _VECTORS = [element.shaped(rows) for element in (FLOAT, BOOL, INT, UINT) for rows in (4, 3, 2)]
 _CANDIDATES = [INT, BOOL, UINT, *_VECTORS, *(FLOAT.shaped(order, order) for order in (4, 3, 2))]
 _MOST_OPERANDS_CHANGED = 3
+_MOST_OPERANDS = 16  # of `mat4`; nothing takes more
+_MOST_TRIALS = 15_000  # for one operation, which is enough for every change to three operands
 
 
 class Undeclared:
@@ -36,15 +38,20 @@ class Undeclared:
 
     def repair(self, expression: Expression, operands: Sequence[Node]) -> Node | None:
         """Changes names so that the operation accepts its operands. Returns a placeholder for its result."""
+        if len(operands) > _MOST_OPERANDS:
+            return None
+        trials = islice(self._changes(expression, operands), _MOST_TRIALS)
+        return next(filter(None, (self._tried(expression, operands, changes) for changes in trials)), None)
+
+    def _changes(self, expression: Expression, operands: Sequence[Node]) -> Iterator[dict[int, Type]]:
+        """New types for some operands, by position, with the plainest first."""
         open_ = [at for at, operand in enumerate(expression.operands) if self._open_names(operand)]
         beside = [operand.type for operand in operands if operand.type.is_numeric and operand.type != FLOAT]
         for count in range(1, min(len(open_), _MOST_OPERANDS_CHANGED) + 1):
             for changed in combinations(open_[:8], count):
                 choices = [list(dict.fromkeys([*beside, *_kin(operands[at].type)])) for at in changed]
                 for types in sorted(product(*choices), key=lambda types: len(set(types))):
-                    if repaired := self._tried(expression, operands, dict(zip(changed, types))):
-                        return repaired
-        return None
+                    yield dict(zip(changed, types))
 
     def _tried(
         self, expression: Expression, operands: Sequence[Node], changes: dict[int, Type]

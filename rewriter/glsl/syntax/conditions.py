@@ -9,14 +9,15 @@ from rewriter.glsl.syntax.lexer import Token
 
 _PREFIX: dict[str, Callable[[int], int]] = {"-": operator.neg, "+": operator.pos, "~": operator.invert}
 _PREFIX["!"] = operator.not_
+# Where C leaves a result undefined, as for `INT_MIN / -1` or an oversized shift, these give glslang's.
 _INFIX: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
-    "/": lambda a, b: int(a / b) if b else 0,
+    "/": lambda a, b: int(a / b) if b and (a, b) != (-(2**31), -1) else 0,
     "%": lambda a, b: a - b * int(a / b) if b else 0,
-    "<<": lambda a, b: a << b % 32,
-    ">>": lambda a, b: a >> b % 32,
+    "<<": lambda a, b: a << b if 0 <= b < 32 else 0,
+    ">>": lambda a, b: a >> (b if 0 <= b < 32 else 31),
     "<": operator.lt,
     ">": operator.gt,
     "<=": operator.le,

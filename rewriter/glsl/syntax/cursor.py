@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from rewriter.errors import SourceError
 from rewriter.glsl.syntax.lexer import Token, stray_error
@@ -20,7 +21,8 @@ class Cursor:
         self.tokens = tokens
         self.position = 0
         self.token = tokens[0]
-        self._depth = 0
+        self.depth = 0
+        self.deepest = 0  # the greatest depth in the operand that is being read
         # The parser, and whatever walks its trees, recurse once for each level of nesting.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + NESTING_LIMIT * _FRAMES_PER_LEVEL))
 
@@ -33,6 +35,23 @@ class Cursor:
 
     def peek(self, ahead: int) -> Token:
         return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
+
+    def peek_after_sizes(self, ahead: int) -> Token:
+        """Looks past any bracketed groups that start this far ahead."""
+        while self.peek(ahead).text == "[":
+            ahead = self._closings.get(self.position + ahead, len(self.tokens)) + 1 - self.position
+        return self.peek(ahead)
+
+    @cached_property
+    def _closings(self) -> dict[int, int]:
+        """Where each `[` is closed, found once since an index may hold many more."""
+        closings, openings = {}, []
+        for at, token in enumerate(self.tokens):
+            if token.text == "[":
+                openings.append(at)
+            elif token.text == "]" and openings:
+                closings[openings.pop()] = at
+        return closings
 
     def advance(self) -> Token:
         token = self.token
@@ -75,14 +94,18 @@ class Cursor:
             depth += (token.text == opening.text) - (token.text == closing)
             if not depth:
                 return self.tokens[start + 1 : self.position - 1]
+            # Without this, each of many faulty statements would search the rest of the file.
+            if closing != "}" and token.text in (";", "{"):
+                break
         raise opening.error(f"this '{opening.text}' is never closed")
 
     @contextmanager
     def nested(self) -> Iterator[None]:
-        if self._depth >= NESTING_LIMIT:
+        if self.depth >= NESTING_LIMIT:
             raise self.too_deep()
-        self._depth += 1
+        self.depth += 1
+        self.deepest = max(self.deepest, self.depth)
         try:
             yield
         finally:
-            self._depth -= 1
+            self.depth -= 1

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rewriter.glsl.syntax.cursor import Cursor
-from rewriter.glsl.syntax.expressions import Expression, parse_initializer, parse_sizes, token_after_sizes
+from rewriter.glsl.syntax.expressions import Expression, parse_initializer, parse_sizes
 from rewriter.glsl.syntax.lexer import Token
 
 QUALIFIERS = frozenset(
@@ -43,7 +43,7 @@ class Declaration(NamedTuple):
 def starts_declaration(cursor: Cursor) -> bool:
     if cursor.token.text in ("struct", "layout"):
         return True
-    return cursor.token.kind == "name" and token_after_sizes(cursor, 1).kind == "name"
+    return cursor.token.kind == "name" and cursor.peek_after_sizes(1).kind == "name"
 
 
 def parse_declaration(cursor: Cursor) -> Declaration:

@@ -92,18 +92,11 @@ def parse_sizes(cursor: Cursor) -> tuple[Expression | None, ...]:
     """Array sizes, outermost first, with None for `[]`."""
     sizes: list[Expression | None] = []
     while cursor.accept("["):
+        if len(sizes) == NESTING_LIMIT:
+            raise cursor.too_deep()
         sizes.append(None if cursor.token.text == "]" else parse_assignment(cursor))
         cursor.expect("]")
     return tuple(sizes)
-
-
-def token_after_sizes(cursor: Cursor, ahead: int) -> Token:
-    """Looks past any bracketed groups that start this far ahead."""
-    depth = 0
-    while (token := cursor.peek(ahead)).kind != "end" and (depth or token.text == "["):
-        depth += (token.text == "[") - (token.text == "]")
-        ahead += 1
-    return token
 
 
 def _binary(cursor: Cursor, lowest: int) -> Expression:
@@ -115,7 +108,7 @@ def _binary(cursor: Cursor, lowest: int) -> Expression:
 
 def _unary(cursor: Cursor) -> Expression:
     if cursor.token.text not in ("+", "-", "!", "~", "++", "--"):
-        return _postfix(cursor, _primary(cursor))
+        return _postfix(cursor)
     with cursor.nested():
         token = cursor.advance()
         return Expression("before" if len(token.text) == 2 else "unary", token, (_unary(cursor),))
@@ -130,7 +123,7 @@ def _primary(cursor: Cursor) -> Expression:
         cursor.expect(")")
         return inner
     cursor.expect_name("an expression")
-    if token_after_sizes(cursor, 0).text != "(":
+    if cursor.peek_after_sizes(0).text != "(":
         return Expression("name", token)
     sizes = parse_sizes(cursor)
     return Expression("call", token, _arguments(cursor), sizes)
@@ -146,19 +139,27 @@ def _arguments(cursor: Cursor) -> tuple[Expression, ...]:
     return tuple(arguments)
 
 
-def _postfix(cursor: Cursor, expression: Expression) -> Expression:
-    for _ in range(NESTING_LIMIT):
-        if bracket := cursor.accept("["):
-            expression = Expression("index", bracket, (expression, parse_expression(cursor)))
-            cursor.expect("]")
-        elif cursor.accept("."):
-            name = cursor.expect_name("a swizzle or field")
-            if cursor.token.text == "(":
-                expression = Expression("method", name, (expression, *_arguments(cursor)))
-            else:
-                expression = Expression("field", name, (expression,))
-        elif cursor.token.text in ("++", "--"):
-            expression = Expression("after", cursor.advance(), (expression,))
-        else:
-            return expression
-    raise cursor.too_deep()
+def _postfix(cursor: Cursor) -> Expression:
+    beside, cursor.deepest = cursor.deepest, cursor.depth
+    expression = _primary(cursor)
+    while cursor.token.text in ("[", ".", "++", "--"):
+        cursor.deepest += 1  # all that came before goes one deeper, whatever brackets it is in
+        if cursor.deepest > NESTING_LIMIT:
+            raise cursor.too_deep()
+        expression = _suffixed(cursor, expression)
+    cursor.deepest = max(beside, cursor.deepest)
+    return expression
+
+
+def _suffixed(cursor: Cursor, operand: Expression) -> Expression:
+    token = cursor.advance()
+    if token.text == "[":
+        position = parse_expression(cursor)
+        cursor.expect("]")
+        return Expression("index", token, (operand, position))
+    if token.text != ".":
+        return Expression("after", token, (operand,))
+    name = cursor.expect_name("a swizzle or field")
+    if cursor.token.text == "(":
+        return Expression("method", name, (operand, *_arguments(cursor)))
+    return Expression("field", name, (operand,))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from rewriter.errors import SourceError
 from rewriter.source import Location, Source
 
+LONGEST_JOINED_TOKEN = 1024  # characters, as in glslang
+
 
 class Token(NamedTuple):
     kind: str  # name, number, symbol, string, stray or end; or mark, inside the preprocessor
@@ -24,13 +26,15 @@ class Token(NamedTuple):
         return SourceError(message, self.location)
 
 
+# No string starts at an escaped quote, or each one in an unclosed string would search to the line's end.
+STRING = r'(?<!\\)"(?:\\.|[^"\\\n])*+"'
 _TOKEN = re.compile(
-    r"""
+    rf"""
     (?: \s+ | \\\r?\n | //(?:\\\r?\n|[^\r\n])* | /\*.*?\*/ )*+
     (?: (?P<name>[A-Za-z_][A-Za-z0-9_]*)
-      | (?P<number>0[xX]\w*|\.?[0-9][0-9.]*(?:[eE][+-]?[0-9]+)?\w*)
-      | (?P<symbol><<=|>>=|\+\+|--|<<|>>|&&|\|\||\^\^|[-+*%<>=!&|^]=?|/(?!\*)=?|[~?:;,.(){}\[\]])
-      | (?P<string>"(?:\\.|[^"\\\n])*")
+      | (?P<number>0[xX]\w*|\.?[0-9][0-9.]*+(?:[eE][+-]?[0-9]++)?\w*)
+      | (?P<symbol><<=|>>=|\+\+|--|<<|>>|&&|\|\||\^\^|[-+*%<>=!&|^]=?|/(?!\*)=?|[~?:;,.(){{}}\[\]])
+      | (?P<string>{STRING})
       | (?P<end>\Z)
       | (?P<stray>/\*|\#\#|.)
     )""",
@@ -50,17 +54,24 @@ def tokenize(source: Source, start: int = 0, end: int | None = None) -> list[Tok
         if kind == "end":
             break
         gap = source.text[match.start() : match.start(kind)]
-        if (
-            gap in ("\\\n", "\\\r\n")
-            and tokens
-            and (whole := _TOKEN.fullmatch(tokens[-1].text + match[kind]))
-        ):
-            tokens[-1] = tokens[-1]._replace(kind=whole.lastgroup or kind, text=whole[0], end=match.end())
+        if gap in ("\\\n", "\\\r\n") and tokens and (whole := joined(tokens[-1], match[kind])):
+            tokens[-1] = whole._replace(end=match.end())
             continue
         starts_line = not tokens or (gap not in ("", " ") and _ends_a_line(gap))
         tokens.append(Token(kind, match[kind], source, match.start(kind), match.end(), starts_line))
+        if match[kind] == "/*":
+            raise tokens[-1].error("this comment is never closed")
     last = tokens[-1].end if tokens else start
     return [*tokens, Token("end", "", source, last, last)]
+
+
+def joined(token: Token, more: str) -> Token | None:
+    """The token with more text at its end, if that is still one token."""
+    text = token.text + more
+    match = _TOKEN.fullmatch(text) if len(text) <= LONGEST_JOINED_TOKEN else None
+    if not match or match.lastgroup in (None, "end"):
+        return None
+    return token._replace(kind=str(match.lastgroup), text=text)
 
 
 def _ends_a_line(gap: str) -> bool:
@@ -68,8 +79,6 @@ def _ends_a_line(gap: str) -> bool:
 
 
 def stray_error(token: Token) -> SourceError:
-    if token.text == "/*":
-        return token.error("this comment is never closed")
     if "\udc80" <= token.text <= "\udcff":
         return token.error("this byte is not UTF-8, which only a comment may hold")
     if token.text.isascii() and token.text.isprintable():

@@ -1,15 +1,20 @@
 """Macros and their expansion."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
-from rewriter.glsl.syntax.lexer import Token, tokenize
-from rewriter.source import Source
+from rewriter.glsl.syntax.lexer import LONGEST_JOINED_TOKEN, Token, joined
 
 MOST_EXPANDED_TOKENS = 1_000_000
-DEEPEST_ARGUMENTS = 200
+DEEPEST_MACROS = 200
 
-_Pending = tuple[Token, frozenset[str]]  # a token, and the macros that it came out of
+
+class _Pending(NamedTuple):
+    token: Token
+    hidden: frozenset[str] = frozenset()  # the macros that it came out of
+    was_argument: bool = False  # of one of those, and expanded as such
 
 
 class Macro(NamedTuple):
@@ -40,27 +45,29 @@ class Expander:
         self._budget = MOST_EXPANDED_TOKENS
 
     def expand(self, tokens: Sequence[Token]) -> list[Token]:
-        nothing: frozenset[str] = frozenset()
-        return [token for token, _ in self._expanded([(token, nothing) for token in tokens], 0)]
+        return [pending.token for pending in self._expanded([_Pending(token) for token in tokens], 0)]
 
     def _expanded(self, tokens: list[_Pending], depth: int) -> list[_Pending]:
         done: list[_Pending] = []
         stack = tokens[::-1]
         while stack:
-            token, hidden = stack.pop()
+            token, hidden, _ = pending = stack.pop()
             if token.text in self._open_names and not token.open_macro:
                 token = token._replace(open_macro=self._open_names[token.text])
+                pending = pending._replace(token=token)
             macro = None if token.text in hidden else self._macros.get(token.text)
             if token.text == "__LINE__":
                 # Always open: text that an engine puts before the file moves every line.
                 line = token._replace(kind="number", text=str(token.location.line), open_macro=token.text)
-                done.append((line, hidden))
-            elif macro is None or (macro.parameters is not None and (not stack or stack[-1][0].text != "(")):
-                done.append((token, hidden))
+                done.append(_Pending(line, hidden))
+            elif macro is None or (
+                macro.parameters is not None and (not stack or stack[-1].token.text != "(")
+            ):
+                done.append(pending)
             else:
-                if depth > DEEPEST_ARGUMENTS:
+                if max(depth, len(hidden)) > DEEPEST_MACROS:
                     raise token.error(
-                        f"macros are nested more than {DEEPEST_ARGUMENTS} deep, which is the limit"
+                        f"macros are nested more than {DEEPEST_MACROS} deep, which is the limit"
                     )
                 arguments = {} if macro.parameters is None else _arguments(token, macro.parameters, stack)
                 stack += reversed(self._replacement(token, hidden | {token.text}, macro, arguments, depth))
@@ -78,35 +85,56 @@ class Expander:
         pieces: list[_Pending] = []
         texts = ["", *(token.text for token in macro.body), ""]
         for token, before, after in zip(macro.body, texts, texts[2:]):
-            if token.text == "##":
+            argument = arguments.get(token.text)
+            # What is read counts as well as what is made, since a great deal may expand to nothing.
+            self._spend(use, len(argument) if argument else 1)
+            if token.text == "##" or (token.text == "#" and after in arguments):
                 continue
-            if token.text not in arguments:
-                new = [(use._replace(kind=token.kind, text=token.text), hidden)]
+            if argument is None:
+                new = [_Pending(Token(token.kind, token.text, *use[2:]), hidden)]
+            elif before == "#":
+                # Compilers differ in how they spell an argument, so what uses the string is left alone.
+                new = [_Pending(use._replace(kind="string", text='""', open_macro=use.text), hidden)]
             elif "##" in (before, after):
-                new = [(x, hidden) for x, _ in arguments[token.text]] or [(use._replace(text=""), hidden)]
+                new = [x._replace(hidden=hidden) for x in argument] or [
+                    _Pending(use._replace(text=""), hidden)
+                ]
             else:
-                new = [(x, seen | hidden) for x, seen in self._expanded(arguments[token.text], depth + 1)]
+                expanded = self._expanded(argument, depth + 1)
+                self._spend(use, len(expanded))
+                new = [_Pending(x.token, _union(x.hidden, hidden), True) for x in expanded]
             if before == "##" and pieces:
-                new[0] = (_pasted(pieces.pop()[0], new[0][0]), hidden)
+                count = _pasted_count(new)
+                new[:count] = [_Pending(_pasted(pieces.pop().token, new[:count]), hidden)]
             pieces += new
-            self._budget -= len(new)
-            if self._budget < 0:
-                raise use.error(
-                    f"macros expand to more than {MOST_EXPANDED_TOKENS:,} tokens, which is the limit"
-                )
-        pieces = [
-            (x._replace(open_macro=x.open_macro or use.open_macro), seen) for x, seen in pieces if x.text
+        pieces = [piece for piece in pieces if piece.token.text]
+        if not use.open_macro:
+            return pieces
+        marked = [
+            x._replace(token=x.token._replace(open_macro=x.token.open_macro or use.open_macro))
+            for x in pieces
         ]
         # An open macro that is empty today must still leave a mark.
-        return pieces or ([(use._replace(kind="mark", text=""), hidden)] if use.open_macro else [])
+        return marked or [_Pending(use._replace(kind="mark", text=""), hidden)]
+
+    def _spend(self, use: Token, tokens: int) -> None:
+        self._budget -= tokens
+        if self._budget < 0:
+            raise use.error(f"macros expand to more than {MOST_EXPANDED_TOKENS:,} tokens, which is the limit")
+
+
+@lru_cache(maxsize=256)
+def _union(a: frozenset[str], b: frozenset[str]) -> frozenset[str]:
+    """The many tokens of an argument share a few sets."""
+    return a | b
 
 
 def _arguments(use: Token, parameters: tuple[str, ...], stack: list[_Pending]) -> dict[str, list[_Pending]]:
     stack.pop()
     arguments: list[list[_Pending]] = [[]]
     depth = 0
-    while stack and (depth or stack[-1][0].text != ")"):
-        text = stack[-1][0].text
+    while stack and (depth or stack[-1].token.text != ")"):
+        text = stack[-1].token.text
         depth += (text == "(") - (text == ")")
         if text == "," and not depth:
             arguments.append([])
@@ -121,9 +149,18 @@ def _arguments(use: Token, parameters: tuple[str, ...], stack: list[_Pending]) -
     return dict(zip(parameters, arguments))
 
 
-def _pasted(left: Token, right: Token) -> Token:
-    *tokens, _ = tokenize(Source("", left.text + right.text))
-    if len(tokens) > 1:
-        raise left.error(f"pasting '{left.text}' and '{right.text}' does not give one token")
-    joined = left._replace(text=left.text + right.text, open_macro=left.open_macro or right.open_macro)
-    return joined._replace(kind=tokens[0].kind) if tokens else joined
+def _pasted_count(right: Sequence[_Pending]) -> int:
+    """How many tokens `##` takes. glslang loses the spaces between words that another macro handed on."""
+    is_unspaced = (x.was_argument and x.token.kind in ("name", "number") for x in right)
+    return max(1, sum(takewhile(bool, is_unspaced)))
+
+
+def _pasted(left: Token, right: Sequence[_Pending]) -> Token:
+    more = "".join(x.token.text for x in right)
+    if len(left.text) + len(more) > LONGEST_JOINED_TOKEN:
+        raise left.error(f"pasting gives more than {LONGEST_JOINED_TOKEN:,} characters, which is the limit")
+    whole = joined(left, more) if more else left
+    if whole is None:
+        raise left.error(f"pasting '{left.text}' and '{more}' does not give one token")
+    causes = (left.open_macro, *(x.token.open_macro for x in right))
+    return whole._replace(open_macro=next(filter(None, causes), ""))

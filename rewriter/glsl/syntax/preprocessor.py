@@ -6,6 +6,7 @@ change is marked with it, and the text that such a macro could bring back is kep
 """
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -19,6 +20,7 @@ from rewriter.source import Source, read_source
 
 DEEPEST_INCLUDE = 64
 MOST_INCLUDES = 10_000
+MOST_INCLUDED_BYTES = 16 << 20
 
 _OPENING = ("if", "ifdef", "ifndef")
 CONDITIONALS = (*_OPENING, "elif", "else", "endif")
@@ -79,7 +81,7 @@ class Preprocessor:
         self._include_dirs, self._resolve = include_dirs, resolve
         self._expander = Expander(self.macros, self._open_names)
         self._branches: list[_Branches] = []
-        self._included: list[str] = []
+        self._includes = self._included_bytes = 0
         self._once: set[str] = set()
         if not resolve:
             self._open_names["__VERSION__"] = "__VERSION__"
@@ -213,7 +215,7 @@ class Preprocessor:
             self.macros[name.text] = macro
 
     def _version(self, directive: Token, rest: Sequence[Token]) -> None:
-        if not rest or not rest[0].text.isdigit() or len(rest[0].text) != 3:
+        if not rest or not re.fullmatch("[0-9]{3}", rest[0].text):
             raise directive.error("expected a version number, such as 330")
         number = int(rest[0].text)
         profile = (
@@ -240,15 +242,21 @@ class Preprocessor:
             return
         if path is None:
             raise rest[0].error(f"cannot find {written}; -I adds a folder to search")
-        if depth >= DEEPEST_INCLUDE or len(self._included) >= MOST_INCLUDES:
+        if depth >= DEEPEST_INCLUDE or self._includes >= MOST_INCLUDES:
             limit = f"{DEEPEST_INCLUDE} deep" if depth >= DEEPEST_INCLUDE else f"{MOST_INCLUDES:,} times"
             raise rest[0].error(f"files are included more than {limit}, which is the limit")
-        self._included.append(path)
+        self._includes += 1
         if os.path.realpath(path) not in self._once:
             try:
-                self.read(read_source(path), depth + 1)
+                self.read(self._included(path, rest[0]), depth + 1)
             except OSError as error:
                 raise rest[0].error(f"cannot read {written}: {error.strerror}") from None
+
+    def _included(self, path: str, written: Token) -> Source:
+        self._included_bytes += os.path.getsize(path)
+        if self._included_bytes > MOST_INCLUDED_BYTES:
+            raise written.error(f"more than {MOST_INCLUDED_BYTES >> 20} MiB is included, which is the limit")
+        return read_source(path)
 
 
 def _macros_from(texts: Mapping[str, str]) -> dict[str, Macro]:

@@ -66,17 +66,17 @@ def declared_names(tokens: Sequence[Token]) -> list[Token]:
     return found
 
 
-def defined_functions(tokens: Sequence[Token]) -> list[Token]:
-    """The names of the functions that this text seems to define."""
-    names, found, callee, depth = set(declared_names(tokens)), [], None, 0
-    for token, following in pairwise(tokens):
+def defined_functions(tokens: Sequence[Token]) -> list[Sequence[Token]]:
+    """The functions that this text seems to define, each from its name up to the next one's."""
+    names, starts, callee, depth = set(declared_names(tokens)), [], None, 0
+    for at, (token, following) in enumerate(pairwise(tokens)):
         depth += (token.text == "{") - (token.text == "}")
         if token in names and following.text == "(":
-            callee = token
-        elif callee and depth == 0 and (token.text, following.text) == (")", "{"):
-            found.append(callee)
+            callee = at
+        elif callee is not None and depth == 0 and (token.text, following.text) == (")", "{"):
+            starts.append(callee)
             callee = None
-    return found
+    return [tokens[start:end] for start, end in pairwise([*starts, len(tokens)])]
 
 
 def _item(cursor: Cursor, item: Item) -> Item:
