@@ -18,7 +18,7 @@ HEADER = """\
 NAMED = ("BuiltIn", "Capability", "ExecutionModel", "StorageClass")
 EXTENDED_SETS = {
     "GLSL.std.450": "glsl.std.450",
-    "NonSemantic.Shader.DebugInfo.100": "nonsemantic.shader.debuginfo.100",
+    "NonSemantic.Shader.DebugInfo": "nonsemantic.shader.debuginfo",
 }
 OPERANDS = {
     "IdResultType": "type",

@@ -11,7 +11,7 @@ from rewriter.spirv.grammar import DEBUG_INFO
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import DECLARATIONS, IMPORTS, LINES, NAMES, PROCESSES, SOURCES, Module
 
-_DEBUG_SETS = ("NonSemantic.Shader.DebugInfo.", "OpenCL.DebugInfo.100", "DebugInfo")
+_DEBUG_SETS = (DEBUG_INFO, "OpenCL.DebugInfo.100", "DebugInfo")
 
 
 class Location(NamedTuple):
@@ -48,7 +48,7 @@ def moved(location: Location, instruction: Instruction, module: Module) -> Locat
 
 def strip_debug(module: Module) -> None:
     """Strings are left for pruning, since `printf` has one."""
-    sets = {id_ for id_, name in module.extended_sets.items() if name.startswith(_DEBUG_SETS)}
+    sets = {id_ for id_, name in module.extended_sets.items() if name in _DEBUG_SETS}
 
     def stripped(instructions: list[Instruction]) -> list[Instruction]:
         return [
@@ -57,7 +57,7 @@ def strip_debug(module: Module) -> None:
             if x.name not in LINES and not (x.name.startswith("ExtInst") and x.operands[0] in sets)
         ]
 
-    sections = module.sections
+    sections, module.names = module.sections, {}
     sections[IMPORTS] = [x for x in sections[IMPORTS] if x.result not in sets]
     sections[SOURCES], sections[NAMES], sections[PROCESSES] = module.all("String"), [], []
     sections[DECLARATIONS], module.trailer = stripped(sections[DECLARATIONS]), stripped(module.trailer)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 GLSL_STD = "GLSL.std.450"
-DEBUG_INFO = "NonSemantic.Shader.DebugInfo.100"
+DEBUG_INFO = "NonSemantic.Shader.DebugInfo"  # and a version, each of which only adds to the last
 
 
 class Entry(NamedTuple):

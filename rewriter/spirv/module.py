@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rewriter.spirv.binary import Header
 from rewriter.spirv.faults import Malformed, unsupported
-from rewriter.spirv.grammar import DECORATIONS, TABLES
+from rewriter.spirv.grammar import DEBUG_INFO, DECORATIONS, TABLES
 from rewriter.spirv.instruction import Id, Instruction, string_in
 
 LATEST_VERSION = (1, 6)
@@ -54,7 +54,7 @@ class Module:
             raise unsupported("SPIR-V {}.{}".format(*header.version), 1)
         self._sort(instructions, end)
         self.capabilities = {TABLES["Capability"].name_of(x.operands[0]) for x in self.all("Capability")}
-        self.extended_sets = {x.result: string_in(x.operands) for x in self.all("ExtInstImport")}
+        self.extended_sets = {x.result: _set_name(x) for x in self.all("ExtInstImport")}
         self.entry_points = [
             EntryPoint(TABLES["ExecutionModel"].name_of(model), function, string_in(rest))
             for model, function, *rest in (x.operands for x in self.all("EntryPoint"))
@@ -127,6 +127,11 @@ class Module:
                 self.member_decorations[target][rest[0]][DECORATIONS.name_of(rest[1])] = annotation
             else:
                 self.decorations[target][DECORATIONS.name_of(rest[0])] = annotation
+
+
+def _set_name(imported: Instruction) -> str:
+    name = string_in(imported.operands)
+    return DEBUG_INFO if name.startswith(f"{DEBUG_INFO}.") else name
 
 
 def _without_groups(annotations: Sequence[Instruction]) -> Iterator[Instruction]:
