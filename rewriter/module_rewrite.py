@@ -9,12 +9,13 @@ from typing import NamedTuple
 from rewriter.errors import SourceError
 from rewriter.ir.program import Block, Function
 from rewriter.ir.ranges import Ranges
+from rewriter.ir.skeleton import size_of
 from rewriter.passes.cost import Cost
 from rewriter.passes.inline import Inlining, inline
 from rewriter.passes.pipeline import Pipeline
 from rewriter.results import Note, Optimized, Stats
-from rewriter.settings import Settings
-from rewriter.source import Word
+from rewriter.settings import Settings, assumed_ranges
+from rewriter.source import Source, Word
 from rewriter.spirv.binary import decode
 from rewriter.spirv.debug import DebugInfo, strip_debug
 from rewriter.spirv.faults import LeftAlone, Malformed
@@ -31,8 +32,8 @@ from rewriter.spirv.write.function import write_function
 from rewriter.spirv.write.pool import Pool
 from rewriter.spirv.write.selection import can_write
 
-# A driver inlines every call, so growth costs only space. Both are in the units of `size_of`.
-LARGEST_CALLEE, MOST_GROWTH = 2000, 20_000
+# A driver inlines every call, so growth costs only space. All are in the units of `size_of`.
+LARGEST_CALLEE, MOST_GROWTH, MOST_MODULE_GROWTH = 2000, 20_000, 60_000
 LARGEST_CALLEE_FOR_SIZE = 4
 _FRAMES = 10_000  # the passes recurse on nesting, which inlining multiplies
 
@@ -41,6 +42,7 @@ class SpirvOptions(NamedTuple):
     strips_debug: bool
     latest_version: tuple[int, int] | None  # that the target environment takes
     for_size: bool
+    assumptions: list[Source]
 
 
 def rewrite_module(data: bytes, filename: str, settings: Settings, options: SpirvOptions) -> Optimized:
@@ -55,7 +57,7 @@ def rewrite_module(data: bytes, filename: str, settings: Settings, options: Spir
         module = Module(header, instructions, end=len(data) // 4)
         if options.strips_debug:
             strip_debug(module)
-        return _ModuleRewrite(Program(module), filename, settings, options.for_size).result()
+        return _ModuleRewrite(Program(module), filename, settings, options).result()
     except Malformed as fault:
         raise SourceError(fault.message, Word(filename, fault.word)) from None
     except LeftAlone as why:
@@ -64,7 +66,7 @@ def rewrite_module(data: bytes, filename: str, settings: Settings, options: Spir
 
 
 class _ModuleRewrite:
-    def __init__(self, program: Program, filename: str, settings: Settings, for_size: bool) -> None:
+    def __init__(self, program: Program, filename: str, settings: Settings, options: SpirvOptions) -> None:
         self._program, self._module, self._filename = program, program.module, filename
         self._pool = Pool(program.module, program.types)
         self._notes: dict[int, Note] = {}  # by function
@@ -78,16 +80,17 @@ class _ModuleRewrite:
         names = {self._module.extended_name(x, GLSL_STD) for x in instructions}
         self._is_nan_aware = not names.isdisjoint(NAN_AWARE.values())
         calls = Counter(x.operands[0] for x in instructions if x.name == "FunctionCall")
+        self._room = MOST_MODULE_GROWTH
         self._inlining = Inlining(
             lambda callee: isinstance(callee, Defined) and not callee.forbids_inlining,
-            LARGEST_CALLEE_FOR_SIZE if for_size else LARGEST_CALLEE,
+            LARGEST_CALLEE_FOR_SIZE if options.for_size else LARGEST_CALLEE,
             MOST_GROWTH,
             called_once={x for x in self._live if calls[x.id] == 1},
             breaks_out=True,
         )
         # What the passes make of a branch may end up under any entry point.
         mode = FloatControls(self._module, entries, settings.mode).strictest
-        self._pipeline = Pipeline(settings._replace(mode=mode), Ranges())
+        self._pipeline = Pipeline(settings._replace(mode=mode), _assumed(program, options.assumptions, mode))
         self._prepare(self._bodies(settings.mode))
 
     def result(self) -> Optimized:
@@ -134,7 +137,7 @@ class _ModuleRewrite:
         assert function.body is not None
         pipeline, module = self._pipeline, self._module
         try:
-            inlined = inline(function.body, self._inlining)
+            inlined = self._inlined(function.body)
             tidied = inlined if inlined is function.body else pipeline.tidy(inlined)
             best = pipeline.optimised(function, tidied, can_write)
             written = write_function(
@@ -153,6 +156,12 @@ class _ModuleRewrite:
         self._rewritten.append(function.name)
         return best.cost
 
+    def _inlined(self, body: Block) -> Block:
+        """The functions share one allowance, or a long chain of them would each grow to the limit."""
+        inlined = inline(body, self._inlining._replace(most_growth=min(self._room, MOST_GROWTH)))
+        self._room = max(self._room - size_of(inlined) + size_of(body), 0)
+        return inlined
+
     def _leave(self, function: Defined, why: LeftAlone) -> None:
         word = function.instructions[0].word if why.word is None else why.word
         self._notes[function.id] = Note(function.name, "unsupported", why.detail, self._filename, 0, 0, word)
@@ -162,6 +171,14 @@ class _ModuleRewrite:
         for function in TopologicalSorter({x: cost.calls for x, cost in costs.items()}).static_order():
             totals[function] = costs[function].total(totals) if function in costs else 0
         return round(sum(totals.get(self._program.functions[id_], 0) for id_ in set(self._roots)), 6)
+
+
+def _assumed(program: Program, assumptions: list[Source], mode: int) -> Ranges:
+    if not assumptions:
+        return Ranges()
+    from rewriter.glsl.read.assumed import read_conditions_on
+
+    return assumed_ranges(read_conditions_on(program.named_inputs(), assumptions, mode), assumptions)
 
 
 def _size(instructions: Iterable[Instruction]) -> int:

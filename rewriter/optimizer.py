@@ -7,6 +7,7 @@ from rewriter.errors import OptionError, SourceError, did_you_mean
 from rewriter.files import is_spirv, read_file
 from rewriter.results import Optimized
 from rewriter.settings import ONE_AT_A_TIME, Path, listed, load_settings
+from rewriter.source import Source
 from rewriter.spirv.environments import LATEST_VERSIONS
 
 LARGEST_SOURCE = 16 << 20
@@ -39,23 +40,38 @@ def optimize(
     if isinstance(shader, os.PathLike):
         path = os.fsdecode(shader)
         shader, filename = read_file(path), filename or path
-    data = shader.encode(errors="surrogateescape") if isinstance(shader, str) else shader
     name = filename or "<shader>"
+    if "\0" in name:
+        raise OptionError("a file's name cannot hold a NUL character")
+    data = _encoded(shader, name) if isinstance(shader, str) else shader
     if len(data) > LARGEST_SOURCE:
         raise SourceError(f"'{name}' is larger than {LARGEST_SOURCE >> 20} MiB, which is the limit")
     latest = None if target_env is None else _latest_version_in(target_env)
+    assumptions = [Source("<assume>", x) for x in listed(assume)]
     with ONE_AT_A_TIME:
         settings = load_settings(exact, keep, target, rules, default_rules, disable)
         # Neither format pays for the other's modules.
         if is_spirv(data, name):
             from rewriter.module_rewrite import SpirvOptions, rewrite_module
 
-            return rewrite_module(data, name, settings, SpirvOptions(strip_debug, latest, target == "size"))
+            return rewrite_module(
+                data, name, settings, SpirvOptions(strip_debug, latest, target == "size", assumptions)
+            )
         from rewriter.shader_rewrite import GlslOptions, rewrite_shader
 
         macros = {name: str(int(x) if isinstance(x, bool) else x) for name, x in (defines or {}).items()}
-        lists = map(listed, (undefines, include_dirs, prelude, assume))
-        return rewrite_shader(data, name, settings, GlslOptions(stage, resolve, macros, *lists))
+        options = GlslOptions(
+            stage, resolve, macros, listed(undefines), listed(include_dirs), listed(prelude), assumptions
+        )
+        return rewrite_shader(data, name, settings, options)
+
+
+def _encoded(text: str, filename: str) -> bytes:
+    try:
+        return text.encode(errors="surrogateescape")
+    except UnicodeEncodeError as error:
+        printable = Source(filename, text.encode(errors="replace").decode())
+        raise SourceError("half of a surrogate pair is not a character", printable.at(error.start)) from None
 
 
 def _latest_version_in(environment: str) -> tuple[int, int]:

@@ -10,15 +10,13 @@ from rewriter.errors import OptionError, SourceError, did_you_mean
 from rewriter.files import read_file, stage_of
 from rewriter.glsl.dialect import STAGES
 from rewriter.glsl.left_alone import LeftAlone
+from rewriter.glsl.read.assumed import read_conditions
 from rewriter.glsl.read.shader import Definition, Shader, Skipped
-from rewriter.glsl.syntax.expressions import parse_whole_expression
 from rewriter.glsl.syntax.preprocessor import Preprocessor
 from rewriter.glsl.write.body import write_body
 from rewriter.glsl.write.file_context import FileContext
 from rewriter.glsl.write.splice import Edit, body_edit, macros_edit, spliced
-from rewriter.ir.node import Node
 from rewriter.ir.program import Function
-from rewriter.ir.types import BOOL
 from rewriter.passes.cost import Cost
 from rewriter.passes.inline import Inlining
 from rewriter.passes.pipeline import Pipeline
@@ -36,7 +34,7 @@ class GlslOptions(NamedTuple):
     undefines: list[str]
     include_dirs: list[str]
     preludes: list[str]
-    assumptions: list[str]
+    assumptions: list[Source]
 
 
 def rewrite_shader(data: bytes, filename: str, settings: Settings, options: GlslOptions) -> Optimized:
@@ -48,7 +46,7 @@ def rewrite_shader(data: bytes, filename: str, settings: Settings, options: Glsl
     for path in options.preludes:
         preprocessor.read(Source(path, decode(read_file(path))))
     shader = Shader(source, preprocessor, options.stage or stage_of(filename), settings.mode)
-    rewrite = _ShaderRewrite(shader, settings, [Source("<assume>", x) for x in options.assumptions])
+    rewrite = _ShaderRewrite(shader, settings, options.assumptions)
     text = rewrite.text(options.defines, options.undefines)
     output = data if text == source.text else encode_like(text, data)
     return Optimized(text, output, rewrite.rewritten, rewrite.unchanged, rewrite.notes, rewrite.stats)
@@ -75,7 +73,9 @@ class _ShaderRewrite:
         self._skipped = list(shader.skipped)
         self._edits: list[Edit] = []
         self._definitions = {definition.function: definition for definition in shader.definitions}
-        self._pipeline = Pipeline(settings, assumed_ranges(self._lowered(assumptions), assumptions))
+        self._pipeline = Pipeline(
+            settings, assumed_ranges(read_conditions(assumptions, shader.lowering), assumptions)
+        )
         bodies = {definition.function: definition.written for definition in shader.definitions}
         for function in bodies:
             function.is_entry = function.name == "main"
@@ -107,17 +107,6 @@ class _ShaderRewrite:
         own = (x for x in self._shader.preprocessor.directives if x.line[0].source is source)
         version = next((directive for directive in own if directive.words[0] == "version"), None)
         return spliced(source.text, [*self._edits, macros_edit(source.text, version, defines, undefines)])
-
-    def _lowered(self, assumptions: Sequence[Source]) -> list[Node]:
-        lowering, conditions = self._shader.lowering, []
-        for expression in map(parse_whole_expression, assumptions):
-            # One set of options may serve many shaders, so a condition may be about names that this lacks.
-            if all(isinstance(self._shader.scope.find(name), Node) for name in expression.names().values()):
-                try:
-                    conditions.append(lowering.as_type(expression, lowering.value(expression), BOOL))
-                except LeftAlone as why:
-                    raise expression.token.error(why.detail) from None
-        return conditions
 
     def _rewrite(self, definition: Definition, as_written: Cost) -> Cost:
         """Returns the cost of the body that the output has."""

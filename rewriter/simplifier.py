@@ -13,6 +13,7 @@ from rewriter.glsl.write.body import write_body
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.program import Block, Function, Return
 from rewriter.ir.ranges import Ranges
+from rewriter.ir.skeleton import may_return
 from rewriter.results import Simplified, Stats
 from rewriter.settings import ONE_AT_A_TIME, Path, Settings, assumed_ranges, listed, load_settings
 from rewriter.source import Source
@@ -42,6 +43,8 @@ def simplify(
         source, conditions = Source(filename, text), [Source("<assume>", x) for x in listed(assume)]
         function, assumptions, dialect = read_question(source, conditions, settings.mode)
         body, before, after, effort = _optimised(function, settings, assumed_ranges(assumptions, conditions))
+        if not may_return(body):
+            raise SourceError("the last expression is never reached", source.at(0))
         try:
             lines = write_body(body, Surroundings(dialect, function.parameters, is_function=False))
         except LeftAlone as why:

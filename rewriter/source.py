@@ -1,6 +1,9 @@
 """Texts that the user gave, and places in them."""
 
 import codecs
+from bisect import bisect_right
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 _EXCERPT_WIDTH = 100
@@ -20,11 +23,11 @@ class Location(NamedTuple):
 
     @property
     def line(self) -> int:
-        return with_plain_line_ends(self.source.text).count("\n", 0, self.offset) + 1
+        return bisect_right(_line_starts(self.source.text), self.offset)
 
     @property
     def column(self) -> int:
-        return self.offset - with_plain_line_ends(self.source.text).rfind("\n", 0, self.offset)
+        return self.offset - _line_starts(self.source.text)[self.line - 1] + 1
 
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"
@@ -55,6 +58,12 @@ class Word(NamedTuple):
 def with_plain_line_ends(text: str) -> str:
     """The same length of text, in which a lone carriage return is a line feed."""
     return text.replace("\r\n", " \n").replace("\r", "\n")
+
+
+@lru_cache(maxsize=16)
+def _line_starts(text: str) -> list[int]:
+    lengths = (len(line) + 1 for line in with_plain_line_ends(text).split("\n")[:-1])
+    return list(accumulate(lengths, initial=0))
 
 
 def _encoding_of(data: bytes) -> tuple[bytes, str, str]:

@@ -42,9 +42,9 @@ def through_spirv_opt(module, *flags):
     return _run("spirv-opt", module, *(flags or ["-O"]))
 
 
-def disassembled(module):
+def disassembled(module, *flags):
     """With single spaces, and the ids named after what they are."""
-    text = _run("spirv-dis", module, "--no-header").decode()
+    text = _run("spirv-dis", module, "--no-header", *flags).decode()
     return "".join(f"{' '.join(line.split())}\n" for line in text.splitlines())
 
 

@@ -100,6 +100,15 @@ def test_a_function_with_nothing_to_gain_is_kept_word_for_word():
     assert (again.data, again.rewritten, again.unchanged, again.text) == (once, [], ["main"], "")
 
 
+@pytest.mark.parametrize("name", ["v.x", "light.power", "loose", "SCALE"])
+def test_an_assumption_goes_by_the_modules_names(name):
+    before = """layout(binding = 0) uniform L { float power; } light;
+    layout(binding = 1) uniform U { float loose; }; layout(constant_id = 0) const float SCALE = 1.0;"""
+    module = fragment(f"float x = {name}; color.x = max(x, 0.0);", before)
+    assert "FMax" in code_of(listing(module, assume="absent > 0.0"))
+    assert "FMax" not in code_of(listing(module, assume=f"{name} > 0.0", strip_debug=True))
+
+
 # The interface
 
 INTERFACE = """

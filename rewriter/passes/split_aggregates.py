@@ -15,6 +15,7 @@ from rewriter.ir.places import followed, position_of, steps_of, variable_of
 from rewriter.ir.program import LOCAL, Block, Call, Load, Name, Statement, Store, Variable, result
 from rewriter.ir.shuffle import normalise
 from rewriter.ir.skeleton import Rebuilder, places_of, walk
+from rewriter.ir.types import Type
 
 MOST_PARTS = 256
 
@@ -31,10 +32,19 @@ def _splittable(block: Block) -> list[Variable]:
     for statement in walk(block):
         for place in places_of(statement):
             variable, steps = variable_of(place), steps_of(place)
-            if variable.storage == LOCAL and variable.type.members and 0 < variable.type.length <= MOST_PARTS:
+            if (
+                variable.storage == LOCAL
+                and variable.type.members
+                and 0 < _parts_in(variable.type) <= MOST_PARTS
+            ):
                 can_split = position_of(steps[0]) is not None if steps else not isinstance(statement, Call)
                 verdicts[variable] = verdicts.get(variable, True) and can_split
     return [variable for variable, can_split in verdicts.items() if can_split]
+
+
+def _parts_in(type_: Type) -> int:
+    """Those of an array of arrays multiply. A struct counts as one, for the sake of its small members."""
+    return type_.length * _parts_in(type_.item) if type_.kind == "array" else 1
 
 
 def _parts_of(whole: Variable) -> list[Variable]:

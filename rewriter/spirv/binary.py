@@ -5,13 +5,14 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from rewriter.spirv.faults import Malformed
+from rewriter.spirv.faults import Malformed, unwritable
 from rewriter.spirv.grammar import GLSL_STD, INSTRUCTIONS, TABLES, Table
 from rewriter.spirv.instruction import Id, Instruction, Unknown, string_in
 from rewriter.spirv.magic import MAGIC, byte_order_of
 
 _HEADER_WORDS = 5
-MOST_OPERANDS = 0xFFFF - 3
+_MOST_WORDS = 0xFFFF  # of one instruction
+MOST_OPERANDS = _MOST_WORDS - 3
 # Extended sets whose every operand is an id. Others, such as OpenCL's, mix in literals.
 _SETS_OF_IDS = (GLSL_STD, "NonSemantic.", "SPV_AMD_")
 
@@ -48,7 +49,9 @@ def encode(header: Header, instructions: Iterable[Instruction]) -> bytes:
     words = array("I", [MAGIC, major << 16 | minor << 8, header.generator, header.bound, 0])
     for name, operands, type_, result, _ in instructions:
         rest = [*filter(None, (type_, result)), *operands]
-        words.append(1 + len(rest) << 16 | (INSTRUCTIONS[name] if INSTRUCTIONS.is_known(name) else int(name)))
+        if len(rest) >= _MOST_WORDS:
+            raise unwritable(f"Op{name} would be too long")
+        words.append(1 + len(rest) << 16 | INSTRUCTIONS[name])
         words.extend(rest)
     if header.byte_order != sys.byteorder:
         words.byteswap()
@@ -118,6 +121,8 @@ class _Decoder:
                 while all(word.to_bytes(4, "little")):
                     word = self._literal()
             case "opcode":
+                if INSTRUCTIONS.name_of(word) == self._name:
+                    raise Malformed(f"Op{self._name} cannot be its own operation", self._at - 1)
                 self._parameters(INSTRUCTIONS, [word])
             case "extended":
                 self._check_extended_set(self._operands[0])

@@ -57,7 +57,7 @@ def strip_debug(module: Module) -> None:
             if x.name not in LINES and not (x.name.startswith("ExtInst") and x.operands[0] in sets)
         ]
 
-    sections, module.names = module.sections, {}
+    sections = module.sections
     sections[IMPORTS] = [x for x in sections[IMPORTS] if x.result not in sets]
     sections[SOURCES], sections[NAMES], sections[PROCESSES] = module.all("String"), [], []
     sections[DECLARATIONS], module.trailer = stripped(sections[DECLARATIONS]), stripped(module.trailer)

@@ -31,7 +31,8 @@ class Table:
         return name in self.by_name
 
     def __getitem__(self, name: str) -> int:
-        return self.by_name[name].number
+        """The inverse of `name_of`."""
+        return int(name) if name.isdigit() else self.by_name[name].number
 
 
 def _rows() -> Iterator[list[str]]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rewriter.spirv.binary import Header
-from rewriter.spirv.faults import Malformed, unsupported
+from rewriter.spirv.faults import LeftAlone, Malformed, unsupported
 from rewriter.spirv.grammar import DEBUG_INFO, DECORATIONS, TABLES
 from rewriter.spirv.instruction import Id, Instruction, string_in
 
 LATEST_VERSION = (1, 6)
+_MOST_COPIED_WORDS = 250_000  # out of decoration groups, whose sizes multiply
 
 # The sections before the functions, in order.
 IMPORTS, MODES, SOURCES, NAMES, PROCESSES, ANNOTATIONS, DECLARATIONS = _SECTIONS = range(7)
@@ -60,7 +61,9 @@ class Module:
             for model, function, *rest in (x.operands for x in self.all("EntryPoint"))
         ]
         self._check_is_whole(instructions, end)
+        self._check_trailer_can_move()
         self.names = {x.operands[0]: string_in(x.operands[1:]) for x in self.all("Name")}
+        self.member_names = {x.operands[:2]: string_in(x.operands[2:]) for x in self.all("MemberName")}
         self.decorations: dict[int, Decorations] = defaultdict(dict)
         self.member_decorations: dict[int, dict[int, Decorations]] = defaultdict(lambda: defaultdict(dict))
         self.sections[ANNOTATIONS] = list(_without_groups(self.sections[ANNOTATIONS]))
@@ -120,6 +123,13 @@ class Module:
         if "Shader" not in self.capabilities and self.capabilities & {"Kernel", "Addresses"}:
             raise unsupported("OpenCL's kernels", self.sections[IMPORTS][0].word)
 
+    def _check_trailer_can_move(self) -> None:
+        """It is written after the last function, where no function could use it."""
+        results = {x.result for x in self.trailer}
+        for instruction in (x for body in self.functions.values() for x in body) if results else ():
+            if not results.isdisjoint(instruction.mentions()):
+                raise unsupported("the result of an instruction between functions", instruction.word)
+
     def _index_decorations(self) -> None:
         for annotation in self.sections[ANNOTATIONS]:
             target, *rest = annotation.operands
@@ -137,6 +147,7 @@ def _set_name(imported: Instruction) -> str:
 def _without_groups(annotations: Sequence[Instruction]) -> Iterator[Instruction]:
     """Gives each target its own copy of a decoration group."""
     groups: dict[int, list[Instruction]] = {x.result: [] for x in annotations if x.result}
+    room = _MOST_COPIED_WORDS
     for annotation in annotations:
         if annotation.name.startswith("Group"):
             group, *targets = annotation.operands
@@ -145,6 +156,8 @@ def _without_groups(annotations: Sequence[Instruction]) -> Iterator[Instruction]
             width, prefix = (2, "Member") if "Member" in annotation.name else (1, "")
             for at in range(0, len(targets), width):
                 for x in groups[group]:
+                    if (room := room - len(x.operands)) < 0:
+                        raise LeftAlone("its decoration groups are too large to take apart", annotation.word)
                     name = f"{prefix}{x.name}".replace("MemberDecorateId", "MemberDecorateIdEXT")
                     yield x._replace(name=name, operands=(*targets[at : at + width], *x.operands[1:]))
         elif annotation.operands and annotation.operands[0] not in groups:

@@ -19,7 +19,7 @@ def assemble(module: Module) -> bytes:
     instructions = list(_kept(module, needed))
     unsure = (x for instruction in instructions for x in instruction.operands if type(x) is Unknown)
     ids = (*(x.result for x in instructions), *(x for x in unsure if x < module.header.bound))
-    return encode(module.header._replace(bound=max(ids) + 1), instructions)
+    return encode(module.header._replace(bound=max(ids, default=0) + 1), instructions)
 
 
 def is_exported(module: Module, id_: int) -> bool:

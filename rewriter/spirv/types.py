@@ -22,6 +22,7 @@ _HAS_COMPONENTS = (
     "TypeCooperativeMatrixKHR",
     "TypeCooperativeMatrixNV",
 )
+_POINTERS = ("TypePointer", "TypeUntypedPointerKHR")
 _HANDLES = ("TypeImage", "TypeSampler", "TypeSampledImage", "TypeAccelerationStructureKHR")
 _HEAVIEST, _DEEPEST = 100_000, 64  # a type is a tree, and is hashed as one
 
@@ -44,7 +45,7 @@ class Types:
         self._sizes: dict[int, tuple[int, int]] = {}  # weight and depth
         for instruction in module.sections[DECLARATIONS]:
             if instruction.name == "TypeForwardPointer":
-                self._types[instruction.operands[0]] = Type("reference", name=f"%{instruction.operands[0]}")
+                self._announce(instruction.operands[0], instruction)
             elif instruction.group == "Type-Declaration" and instruction.result:
                 self._measure(instruction)
                 type_ = self._types[instruction.result] = self._declared(instruction)
@@ -62,6 +63,9 @@ class Types:
         if user.type not in self.pointers:
             raise Malformed(f"the type of {user.title} is not a pointer", user.word)
         return self.pointers[user.type]
+
+    def depth_of(self, id_: int) -> int:
+        return self._sizes.get(id_, (1, 1))[1]
 
     def declaration_of(self, type_: Type) -> Instruction:
         return self._module.definitions[self.ids[type_]]
@@ -81,6 +85,12 @@ class Types:
                 x.startswith("VariablePointers") for x in capabilities
             )
         return self._module.definitions.get(type_id, Instruction("")).name not in _HANDLES
+
+    def _announce(self, id_: int, forward: Instruction) -> None:
+        """Only a pointer may be used before it is declared, so no type can hold itself."""
+        if self._module.definitions.get(id_, forward).name not in _POINTERS:
+            raise Malformed(f"%{id_} is not a pointer type", forward.word)
+        self._types[id_] = Type("reference", name=f"%{id_}")
 
     def _measure(self, instruction: Instruction) -> None:
         is_leaf = instruction.name in ("TypePointer", "TypeFunction")
@@ -146,7 +156,10 @@ class Types:
         return item.array(length)._replace(name=f"%{instruction.result}")
 
     def _struct(self, instruction: Instruction) -> Type:
-        decorations = self._module.member_decorations[instruction.result]
-        members = tuple((str(at), self.of(id_, instruction)) for at, id_ in enumerate(instruction.operands))
+        names, decorations = self._module.member_names, self._module.member_decorations[instruction.result]
+        members = tuple(
+            (names.get((instruction.result, at), str(at)), self.of(id_, instruction))
+            for at, id_ in enumerate(instruction.operands)
+        )
         precisions = tuple(precision_of(decorations.get(at, {})) for at in range(len(members)))
         return Type("struct", name=f"%{instruction.result}", members=members, precisions=precisions)

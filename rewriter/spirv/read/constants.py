@@ -19,12 +19,23 @@ _MOST_PARTS = 1024  # of an array or struct that is taken apart
 
 
 def is_plain_data(type_: Type, room: int = _MOST_PARTS) -> bool:
-    """Whether it is made of numbers alone, and of few enough to list."""
+    """Whether it is made of numbers alone, and of few enough to list. `room` is for each nest of arrays."""
+    return _can_be_listed(type_, room) and _count_of_parts(type_) <= 4 * _MOST_PARTS
+
+
+def _can_be_listed(type_: Type, room: int) -> bool:
     if type_.kind == "array":
-        return 0 < type_.length <= room and is_plain_data(type_.item, room // type_.length)
+        return 0 < type_.length <= room and _can_be_listed(type_.item, room // type_.length)
     return type_.is_numeric or (
-        type_.kind == "struct" and all(is_plain_data(x, room) for _, x in type_.members)
+        type_.kind == "struct" and all(_can_be_listed(x, room) for _, x in type_.members)
     )
+
+
+def _count_of_parts(type_: Type) -> int:
+    """At every depth."""
+    if type_.kind == "array":
+        return type_.length * _count_of_parts(type_.item)
+    return sum(_count_of_parts(x) for _, x in type_.members) or 1
 
 
 def constructed(type_: Type, parts: list[Node], instruction: Instruction) -> Node:
@@ -88,7 +99,7 @@ class Constants:
         part = self._module.definitions.get(id_, whole)
         if part.word >= whole.word or (part.group != "Constant-Creation" and part.name != "Undef"):
             raise Malformed(f"%{id_} is not a constant that has been declared", whole.word)
-        if part.type == whole.type:
+        if self._types.depth_of(part.type) >= self._types.depth_of(whole.type):  # so that this ends soon
             raise Malformed(f"the parts of {whole.title} do not make its type", whole.word)
         return self.value_of(part)
 

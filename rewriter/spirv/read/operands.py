@@ -54,7 +54,8 @@ class Operands:
         return Malformed(f"{self.current.title} {complaint}", self.current.word)
 
     def is_global(self, id_: int) -> bool:
-        return self.module.definitions[id_].word < self._first_word
+        """An id with no definition is the result of an unknown instruction, and those are in functions."""
+        return id_ in self.module.definitions and self.module.definitions[id_].word < self._first_word
 
     def operand(self, id_: int) -> Operand:
         if id_ in self.locals:
@@ -128,7 +129,8 @@ class Operands:
         operand = self.operand(id_)
         if isinstance(operand, Node):
             return operand, IN
-        assert isinstance(operand, Place)
+        if isinstance(operand, SplitBlock):
+            raise unsupported(f"{self.current.title} in this way on a block of built-ins", self.current.word)
         storage = variable_of(operand.node).storage
         if storage in (INPUT, SHARED, BUFFER):
             return operand.node, BY_NAME if storage == INPUT or not may_write else BY_REFERENCE

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 
+from rewriter.ir.aggregates import part
+from rewriter.ir.node import Node
+from rewriter.ir.places import is_place
 from rewriter.ir.program import (
     BUFFER,
     BY_NAME,
@@ -14,11 +17,11 @@ from rewriter.ir.program import (
     SHARED,
     Variable,
 )
-from rewriter.spirv.faults import Malformed
+from rewriter.spirv.faults import LeftAlone, Malformed
 from rewriter.spirv.instruction import Instruction
-from rewriter.spirv.module import Module
+from rewriter.spirv.module import DECLARATIONS, Module
 from rewriter.spirv.read.constants import Constants
-from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, Variables
+from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, Place, Variables
 from rewriter.spirv.symbols import Declared, Defined, Opaque
 from rewriter.spirv.types import Types, precision_of
 
@@ -51,6 +54,26 @@ class Program:
             seen.update(self.callees[id_])
         return reached
 
+    def named_inputs(self) -> dict[str, Node]:
+        """What cannot change while the shader runs. The members of a block with no name go by their own."""
+        named = {}
+        for instruction in self.module.sections[DECLARATIONS]:
+            if instruction.name.startswith("SpecConstant"):
+                value = self.constants.value_of(instruction)
+            elif instruction.name == "Variable" and isinstance(
+                place := self.variables.pointer_of(instruction), Place
+            ):
+                value = place.node
+            else:
+                continue
+            if is_place(value):
+                continue
+            if name := self.module.names.get(instruction.result):
+                named[name] = value
+            elif value.type.kind == "struct":
+                named |= {member: part(value, at) for at, (member, _) in enumerate(value.type.members)}
+        return named
+
     def _check_for_recursion(self) -> None:
         calls = {
             id_: [x.operands[0] for x in body if x.name == "FunctionCall"]
@@ -60,8 +83,7 @@ class Program:
             TopologicalSorter(calls).prepare()
         except CycleError as cycle:
             function = self.functions[cycle.args[1][0]]
-            message = f"'{function.name}' calls itself, which a shader may not"
-            raise Malformed(message, function.instructions[0].word) from None
+            raise LeftAlone(f"'{function.name}' calls itself", function.instructions[0].word) from None
 
     def _class_of_place(self, parameter: Instruction) -> str | None:
         """None for a value. A pointer is a value where a caller may have computed it."""

@@ -9,7 +9,7 @@ from rewriter.ir.node import Node
 from rewriter.ir.program import BUFFER, INPUT, OUTPUT, PRIVATE, SHARED
 from rewriter.ir.types import Type
 from rewriter.spirv.faults import Malformed
-from rewriter.spirv.grammar import DECORATIONS, TABLES
+from rewriter.spirv.grammar import DECORATIONS, STORAGE_CLASSES, TABLES
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import Decorations, Module
 from rewriter.spirv.read.constants import Constants
@@ -57,7 +57,8 @@ class Variables:
     def _variable(
         self, instruction: Instruction, storage_class: str, type_: Type, marks: set[str], precision: int
     ) -> Declared:
-        is_volatile = not marks.isdisjoint(("Volatile", "Coherent", "unknown"))
+        is_known = STORAGE_CLASSES.is_known(storage_class)
+        is_volatile = not (is_known and marks.isdisjoint(("Volatile", "Coherent", "unknown")))
         storage = BUFFER if is_volatile else self._storage(storage_class, type_, marks)
         variable = Declared(instruction.result, type_, storage, storage_class)
         variable.precision, variable.is_volatile = precision, is_volatile

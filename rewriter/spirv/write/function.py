@@ -31,6 +31,7 @@ from rewriter.spirv.debug import DebugInfo
 from rewriter.spirv.faults import unwritable
 from rewriter.spirv.grammar import DEBUG_INFO, DECORATIONS, TABLES
 from rewriter.spirv.instruction import Id, Instruction, words_of
+from rewriter.spirv.module import NAMES
 from rewriter.spirv.symbols import Callee, Defined, Opaque
 from rewriter.spirv.write.blocks import IF_COMPUTED, Blocks
 from rewriter.spirv.write.control import ControlWriter
@@ -189,7 +190,7 @@ class _FunctionWriter:
                 isinstance(variable, Variable)
                 and variable.name
                 and id_ in results
-                and self._pool.module.names
+                and self._pool.module.sections[NAMES]
             ):
                 yield Instruction("Name", (id_, *words_of(variable.name)))
 

@@ -1,0 +1,32 @@
+"""Reads the conditions that the user vouches for, about a shader's globals."""
+
+from collections.abc import Mapping, Sequence
+
+from rewriter.glsl.builder import Builder
+from rewriter.glsl.dialect import Dialect
+from rewriter.glsl.left_alone import LeftAlone
+from rewriter.glsl.read.scope import Scope
+from rewriter.glsl.read.statements import StatementLowering
+from rewriter.glsl.syntax.expressions import parse_whole_expression
+from rewriter.ir.node import Node
+from rewriter.ir.types import BOOL
+from rewriter.source import Source
+
+
+def read_conditions(assumptions: Sequence[Source], lowering: StatementLowering) -> list[Node]:
+    conditions = []
+    for expression in map(parse_whole_expression, assumptions):
+        # One set of options may serve many shaders, so a condition may be about names that this lacks.
+        if all(isinstance(lowering.scope.find(name), Node) for name in expression.names().values()):
+            try:
+                conditions.append(lowering.as_type(expression, lowering.value(expression), BOOL))
+            except LeftAlone as why:
+                raise expression.token.error(why.detail) from None
+    return conditions
+
+
+def read_conditions_on(names: Mapping[str, Node], assumptions: Sequence[Source], mode: int) -> list[Node]:
+    """For a shader that was not read from GLSL."""
+    scope = Scope()
+    scope.symbols.update(names)
+    return read_conditions(assumptions, StatementLowering(Builder(mode), scope, Dialect(), None))
