@@ -58,6 +58,12 @@ def add_optimiser_options(parser: Parser) -> None:
     add("--keep", metavar="WHAT", help="forbid one relaxation: specials, rounding or domain", **repeatable)
     add("--assume", metavar="CONDITION", help="a fact about the inputs, as '0 <= t && t <= 1'", **repeatable)
     add("--target", metavar="NAME|FILE", default="scalar", help="scalar (the default), vec4, size, or a file")
+    add_rule_options(parser)
+
+
+def add_rule_options(parser: Parser) -> None:
+    add = parser.add_argument
+    repeatable: dict[str, Any] = {"action": "append", "default": []}
     add("--rules", metavar="FILE|DIR", help="add these rules to the built-in ones", **repeatable)
     add("--no-default-rules", action="store_true", help="leave out the built-in rules")
     add("--disable", metavar="RULE|FILE", help="leave out a rule, or a file of them", **repeatable)

@@ -1,0 +1,21 @@
+"""What the subcommands share: which rules are in force, and how JSON names one."""
+
+import argparse
+from typing import Any
+
+from rewriter.rulebook.book import load_rulebook
+from rewriter.soundness.statement import Statement, statements
+
+
+def selected(args: argparse.Namespace) -> list[Statement]:
+    return statements(load_rulebook(args.rules, not args.no_default_rules, args.disable))
+
+
+def identity(statement: Statement) -> dict[str, Any]:
+    rule = statement.rule
+    return {
+        "name": rule.name,
+        "file": rule.source.name,
+        "line": rule.location.line,
+        "text": statement.wording.body,
+    }

@@ -1,0 +1,55 @@
+"""What a rule claims, and of which types, in words."""
+
+from rewriter.glsl.type_names import type_name
+from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, postorder
+from rewriter.ir.types import NUMERIC_KINDS, Type
+from rewriter.rulebook.instance import Instance
+from rewriter.soundness.statement import BIT_SIZES, Statement
+
+_OF_FLOATS = {
+    0: "Floats agree bit for bit, with all NaNs as one value.",
+    SPECIALS: "Floats agree, except at NaN and infinities, and in the sign of zero.",
+    ROUNDING: "Floats agree over the reals, at NaN and infinities, and in the sign of an exact zero.",
+    SPECIALS | ROUNDING: "Floats agree over the reals.",
+}
+
+
+def claim_in_words(statement: Statement) -> list[str]:
+    wording, instances = statement.wording, statement.instances()
+    sentences = [f"Where {wording.condition}:"] if wording.condition else []
+    if any(map(has_floats, instances)):
+        sentences.append(_OF_FLOATS[wording.relaxations & ~DOMAIN])
+    if not all(map(has_floats, instances)):
+        sentences.append("Integers and bools agree exactly.")
+    if wording.relaxations & DOMAIN:
+        return [*sentences, "The replacement is defined wherever the pattern is, and may be elsewhere too."]
+    return [*sentences, "Both sides are defined on the same inputs."]
+
+
+def types_of(statement: Statement) -> dict[str, list[str]]:
+    """The 32-bit types of each variable. Variables that take the same ones are listed together."""
+    taken: dict[str, set[Type]] = {}
+    for instance in statement.instances():
+        for variable in instance.variables:
+            taken.setdefault(variable.detail, set()).add(variable.type)
+    names: dict[tuple[Type, ...], list[str]] = {}
+    for name, types in taken.items():
+        names.setdefault(tuple(sorted(types, key=_rank)), []).append(name)
+    return {", ".join(alike): [type_name(type_) for type_ in types] for types, alike in names.items()}
+
+
+def bit_sizes_of(statement: Statement) -> list[int]:
+    """None for a rule of bools alone."""
+    return sorted(bits for bits in BIT_SIZES if any(map(_has_numbers, statement.instances(bits))))
+
+
+def has_floats(instance: Instance) -> bool:
+    return any(node.type.kind == "float" for node in postorder([instance.pattern, instance.replacement]))
+
+
+def _has_numbers(instance: Instance) -> bool:
+    return any(variable.type.kind != "bool" for variable in instance.variables)
+
+
+def _rank(type_: Type) -> tuple[int, ...]:
+    return NUMERIC_KINDS.index(type_.kind), type_.columns, type_.rows
