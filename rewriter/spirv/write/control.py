@@ -39,6 +39,7 @@ class ControlWriter:
         self._values, self._blocks, self._write = values, values.blocks, write
         self._breaks: list[_Target] = []
         self._loops: list[tuple[_Target, _Target]] = []  # each with its merge and its continue target
+        self._is_in_step = False
 
     def region(self, region: Region, end: int | None = None) -> None:
         with self._values.scope():
@@ -116,6 +117,7 @@ class ControlWriter:
         self._breaks.append(merge)
         self._loops.append((merge, onward))
         self.region(body)
+        outer, self._is_in_step = self._is_in_step, True
         # The last block of the body can serve as the continue target.
         is_straight = not any(blocks_of(x) and not any(jumps_out([x])) for x in loop.step)
         if blocks.current and not (onward.edges or blocks.open.is_merge) and is_straight:
@@ -124,11 +126,12 @@ class ControlWriter:
         else:
             continue_label = onward.label
             self._branch_to(onward)
-            self._join(onward, ends_if_unreached=False)
+            self._join(onward)
             if onward.edges:
                 self._step(step, again, merge)
             else:
                 self._branch_to(again)
+        self._is_in_step = outer
         self._breaks.pop()
         self._loops.pop()
         header.merge = Instruction("LoopMerge", (merge.label, continue_label, *control_of(loop.attributes)))
@@ -207,10 +210,11 @@ class ControlWriter:
             self._edge_to(target)
             self._blocks.terminate("Branch", target.label)
 
-    def _join(self, target: _Target, is_merge: bool = False, ends_if_unreached: bool = True) -> None:
+    def _join(self, target: _Target, is_merge: bool = False) -> None:
         block, edges = self._blocks.start(target.label), target.edges
         block.is_merge, self._values.flow = is_merge, {}
-        if not edges and ends_if_unreached:
+        # Every block of a step must lead to its end, even one that never runs.
+        if not edges and not self._is_in_step:
             self._blocks.terminate("Unreachable")
         for key in dict.fromkeys(key for edge in edges for key in edge.flow):
             first, *others = (edge.flow.get(key) for edge in edges)
