@@ -5,20 +5,23 @@ from random import Random
 from typing import NamedTuple
 
 FRAME = """
-OpCapability Shader; OpCapability Int64; OpMemoryModel Logical GLSL450
+OpCapability Shader; OpCapability Int64; OpCapability StorageBuffer16BitAccess
+OpMemoryModel Logical GLSL450
 OpEntryPoint Fragment %main "main" %input %out; OpExecutionMode %main OriginUpperLeft
 OpDecorate %input Location 0; OpDecorate %input Flat; OpDecorate %out Location 0
-OpDecorate %Buffer Block; OpMemberDecorate %Buffer 0 Offset 0
+OpDecorate %Buffer Block; OpMemberDecorate %Buffer 0 Offset 0; OpMemberDecorate %Buffer 1 Offset 4
 OpDecorate %buffer DescriptorSet 0; OpDecorate %buffer Binding 0
-%void = OpTypeVoid; %bool = OpTypeBool; %int = OpTypeInt 32 1; %long = OpTypeInt 64 1
+%void = OpTypeVoid; %bool = OpTypeBool
+%short = OpTypeInt 16 1; %int = OpTypeInt 32 1; %long = OpTypeInt 64 1
 {constants}
 %minus = OpConstant %long -1; %huge = OpConstant %long 0x100000001; %undefined = OpUndef %int
 %true = OpConstantTrue %bool; %false = OpConstantFalse %bool
-%ivec4 = OpTypeVector %int 4; %array = OpTypeArray %int %c4; %Buffer = OpTypeStruct %int
+%ivec4 = OpTypeVector %int 4; %array = OpTypeArray %int %c4; %Buffer = OpTypeStruct %int %short
 %table = OpConstantComposite %array %c2 %c3 %c5 %c7
 %in_ivec4 = OpTypePointer Input %ivec4; %out_int = OpTypePointer Output %int
 %to_int = OpTypePointer Function %int; %to_array = OpTypePointer Function %array
 %to_Buffer = OpTypePointer StorageBuffer %Buffer; %buffer_int = OpTypePointer StorageBuffer %int
+%buffer_short = OpTypePointer StorageBuffer %short
 %input = OpVariable %in_ivec4 Input; %out = OpVariable %out_int Output
 %buffer = OpVariable %to_Buffer StorageBuffer
 %action = OpTypeFunction %void; %of_ints = OpTypeFunction %int %int %int

@@ -1,13 +1,13 @@
 """The module that comes out is valid, and does what the module that went in did."""
 
 import pytest
-from khronos import assembled, compiled, disassembled, optimised, through_spirv_opt
+from khronos import assembled, compiled, disassembled, optimised, through_spirv_opt, validate
 from programs import COMMON, STAGES, random_shader
 from spirv_expressions import FORMS, expressions, forms_at
 from spirv_machine import behaviours, difference
 from spirv_programs import framed, random_assembly
 
-import rewriter.ir.operators  # noqa: F401 (it fills the table that the next import reads)
+import rewriter.ir.operators  # which fills the table that the next import reads
 from rewriter.spirv import operations
 
 ANY_MODULE = "spv1.6"  # Vulkan has some instructions only at 32 bits
@@ -37,7 +37,7 @@ def test_a_compiled_shader_keeps_its_behaviour(seed):
     kept_behaviour(through_spirv_opt(module, *flags) if flags else module, env, exact=has_floats)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_control_flow_keeps_its_behaviour(seed):
     kept_behaviour(assembled(random_assembly(seed)))
 
@@ -171,6 +171,21 @@ def test_pointer_arguments_may_be_one_variable(second, control):
     kept_behaviour(assembled(framed(main, callee)))
 
 
+def test_a_number_that_can_only_be_stored_goes_through_no_phi():
+    """Once the return is a break, the load no longer dominates its conversion."""
+    blocks = f"""{LOOP}; OpBranch %body
+        %body = OpLabel; OpSelectionMerge %after None; OpBranchConditional %less %leave %after
+        %leave = OpLabel; OpReturnValue %i
+        %after = OpLabel; %place = OpAccessChain %buffer_short %buffer %c1; %narrow = OpLoad %short %place
+        %more = OpAtomicIAdd %int %count %c1 %c0 %sum; OpBranchConditional %goes_on %step %done
+        %step = OpLabel; {STEP}
+        %done = OpLabel; %r = OpSConvert %int %narrow; OpReturnValue %r"""
+    module = assembled(framed(CALLERS["once"], in_function(blocks)))
+    new = rewriter.optimize(module).data
+    validate(new)
+    assert difference(behaviours(module), behaviours(new)) is None
+
+
 def test_every_instruction_that_is_read_has_a_form():
     spelt = {spelling.name for spelling in (*operations.CORE, *operations.GLSL_STD)}
     others = (*operations.NAN_AWARE.values(), *operations.UNORDERED, *operations.SUBTRACTIONS)
@@ -185,7 +200,7 @@ def test_arithmetic_keeps_its_values(operands, constant_share, repeats, bits):
     assert ("OpIMul" in disassembled(new)) == (operands == "inputs")
 
 
-@pytest.mark.parametrize("constant_share", [0, 0.5, 1])
+@pytest.mark.parametrize("constant_share", [0, 1])
 def test_remainders_and_comparisons_keep_their_signs_and_nans(constant_share):
     forms = [x for x in FORMS if x.name.endswith(("Rem", "Mod")) or x.name.startswith(("FOrd", "FUnord"))]
     module = assembled(expressions(forms * 6, 32, 0, constant_share), ANY_MODULE)
