@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from rewriter.errors import OptionError, RewriterError, RuleError, SourceError, TargetError
-from rewriter.results import Note, Optimized, Simplified, Stats
+from rewriter.errors import OptionError, RewriterError, RuleError, SourceError, TargetError, VerificationError
+from rewriter.results import Explanation, Note, Optimized, Simplified, Stats
 from rewriter.version import __version__
 
 if TYPE_CHECKING:
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rewriter.simplifier import simplify
 
 __all__ = [
+    "Explanation",
     "Note",
     "Optimized",
     "OptionError",
@@ -20,6 +21,7 @@ __all__ = [
     "SourceError",
     "Stats",
     "TargetError",
+    "VerificationError",
     "__version__",
     "optimize",
     "simplify",

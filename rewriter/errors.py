@@ -47,6 +47,10 @@ class OptionError(RewriterError):
     """An option has a value that makes no sense."""
 
 
+class VerificationError(RewriterError):
+    """The result does not do what the input does. That is a false rule, or a bug."""
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A suggestion to append to a message, or nothing if no known word is near."""
     import difflib

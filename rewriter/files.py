@@ -28,7 +28,7 @@ def stage_of(filename: str) -> str | None:
     )
 
 
-def files_under(folder: str, leaving_out: str) -> list[str]:
+def files_under(folder: str, leaving_out: str = os.devnull) -> list[str]:
     """Hidden files and folders are left out too."""
     found = []
     for parent, folders, names in os.walk(folder):
@@ -52,6 +52,14 @@ def is_shader(path: str, any_suffix: bool) -> bool:
         return True
     text = _text_of(path)
     return bool(re.match(_STARTS_WITH_VERSION, text) or (any_suffix and re.search(_HAS_MAIN, text)))
+
+
+def shaders_in(path: str, any_suffix: bool, include_dirs: Sequence[str]) -> list[str]:
+    """The file itself, or the shaders under the folder that no other includes."""
+    if not os.path.isdir(path):
+        return [path]
+    shaders = [file for file in files_under(path) if is_shader(file, any_suffix)]
+    return sorted(set(shaders) - included_by(shaders, include_dirs))
 
 
 def included_by(shaders: Iterable[str], include_dirs: Sequence[str]) -> set[str]:

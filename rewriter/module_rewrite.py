@@ -7,6 +7,8 @@ from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from rewriter.errors import SourceError
+from rewriter.explain import explainer_for
+from rewriter.ir.marks import without_marks
 from rewriter.ir.program import Block, Function
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import size_of
@@ -24,16 +26,16 @@ from rewriter.spirv.grammar import GLSL_STD
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import ANNOTATIONS, LINES, NAMES, Module
 from rewriter.spirv.operations import NAN_AWARE
-from rewriter.spirv.prune import assemble, is_exported
+from rewriter.spirv.prune import assemble
+from rewriter.spirv.read.bodies import Body, read_bodies
 from rewriter.spirv.read.program import Program
-from rewriter.spirv.read.structure import FunctionReader
 from rewriter.spirv.symbols import Defined
 from rewriter.spirv.write.function import write_function
 from rewriter.spirv.write.pool import Pool
 from rewriter.spirv.write.selection import can_write
 
 # A driver inlines every call, so growth costs only space. All are in the units of `size_of`.
-LARGEST_CALLEE, MOST_GROWTH, MOST_MODULE_GROWTH = 2000, 20_000, 60_000
+LARGEST_CALLEE, MOST_GROWTH, MOST_MODULE_GROWTH = 2000, 20_000, 40_000
 LARGEST_CALLEE_FOR_SIZE = 4
 _FRAMES = 10_000  # the passes recurse on nesting, which inlining multiplies
 
@@ -57,12 +59,26 @@ def rewrite_module(data: bytes, filename: str, settings: Settings, options: Spir
         module = Module(header, instructions, end=len(data) // 4)
         if options.strips_debug:
             strip_debug(module)
-        return _ModuleRewrite(Program(module), filename, settings, options).result()
+        result = _ModuleRewrite(Program(module), filename, settings, options).result()
     except Malformed as fault:
         raise SourceError(fault.message, Word(filename, fault.word)) from None
     except LeftAlone as why:
         note = Note("", "unsupported", why.detail, filename, 0, 0, why.word)
         return Optimized("", data, [], [], [note], Stats(0, 0, 0, 0, "saturated"))
+    if not settings.verifies:
+        return result
+    from rewriter.verification import verify_module
+
+    old, new = (_runnable(x, settings.mode) for x in (data, result.data))
+    ranges = _assumed(old, options.assumptions, settings.mode)
+    return result._replace(verified_runs=verify_module(old, new, ranges, filename, settings.mode))
+
+
+def _runnable(data: bytes, mode: int) -> Program:
+    program = Program(Module(*decode(data), end=len(data) // 4), splits_blocks=False)
+    for function, read in read_bodies(program, mode).items():
+        function.body = read.block if isinstance(read, Body) else None
+    return program
 
 
 class _ModuleRewrite:
@@ -74,7 +90,7 @@ class _ModuleRewrite:
         self._unchanged: list[str] = []
         self._debug: dict[Function, DebugInfo] = {}
         entries = [entry.function for entry in self._module.entry_points]
-        self._roots = [*entries, *(id_ for id_ in program.functions if is_exported(self._module, id_))]
+        self._roots, self._explainer = program.roots(), explainer_for(settings)
         self._live = [program.functions[id_] for id_ in program.reached_from(self._roots)]
         instructions = [x for function in self._live for x in function.instructions]
         names = {self._module.extended_name(x, GLSL_STD) for x in instructions}
@@ -97,7 +113,7 @@ class _ModuleRewrite:
         functions, costing = self._program.functions, self._pipeline.costing
         before: dict[Function, Cost] = {x: costing.of(x.body) for x in self._live if x.body is not None}
         after: dict[Function, Cost] = {}
-        pending = list(dict.fromkeys(self._roots))
+        pending = list(self._roots)
         for id_ in pending:  # which grows as it is read
             if (function := functions[id_]) in before:
                 after[function] = self._rewrite(function, before[function])
@@ -106,20 +122,19 @@ class _ModuleRewrite:
             ]
         stats = Stats(self._total(before), self._total(after), *self._pipeline.effort)
         notes = [self._notes[id_] for id_ in pending if id_ in self._notes]
-        return Optimized("", assemble(self._module), self._rewritten, self._unchanged, notes, stats)
+        explanation = self._explainer.explanation() if self._explainer else None
+        return Optimized(
+            "", assemble(self._module), self._rewritten, self._unchanged, notes, stats, explanation
+        )
 
     def _bodies(self, permitted: int) -> dict[Function, Block]:
-        reached = {x.function: self._program.reached_from([x.function]) for x in self._module.entry_points}
         bodies: dict[Function, Block] = {}
-        for function in self._live:
-            callers = [entry for entry, functions in reached.items() if function.id in functions]
-            controls = FloatControls(self._module, callers, permitted)
-            try:
-                if function.has_blocks:
-                    reader = FunctionReader(self._program, function, controls)
-                    bodies[function], self._debug[function] = reader.body(), reader.debug
-            except LeftAlone as why:
-                self._leave(function, why)
+        marked_as = self._filename if self._explainer else None
+        for function, read in read_bodies(self._program, permitted, marked_as).items():
+            if isinstance(read, LeftAlone):
+                self._leave(function, read)
+            else:
+                bodies[function], self._debug[function] = read
         return bodies
 
     def _prepare(self, bodies: dict[Function, Block]) -> None:
@@ -138,10 +153,9 @@ class _ModuleRewrite:
         pipeline, module = self._pipeline, self._module
         try:
             inlined = self._inlined(function.body)
-            tidied = inlined if inlined is function.body else pipeline.tidy(inlined)
-            best = pipeline.optimised(function, tidied, can_write)
+            best = pipeline.optimised(function, can_write, inlined)
             written = write_function(
-                function, best.body, self._debug[function], self._pool, self._is_nan_aware
+                function, without_marks(best.body), self._debug[function], self._pool, self._is_nan_aware
             )
         except LeftAlone as why:
             self._leave(function, why)
@@ -154,6 +168,8 @@ class _ModuleRewrite:
         module.sections[NAMES] += written.names
         module.sections[ANNOTATIONS] += written.annotations
         self._rewritten.append(function.name)
+        if self._explainer:
+            self._explainer.add_function(function.name, best.stages)
         return best.cost
 
     def _inlined(self, body: Block) -> Block:
@@ -170,7 +186,7 @@ class _ModuleRewrite:
         totals: dict[Function, float] = {}
         for function in TopologicalSorter({x: cost.calls for x, cost in costs.items()}).static_order():
             totals[function] = costs[function].total(totals) if function in costs else 0
-        return round(sum(totals.get(self._program.functions[id_], 0) for id_ in set(self._roots)), 6)
+        return round(sum(totals.get(self._program.functions[id_], 0) for id_ in self._roots), 6)
 
 
 def _assumed(program: Program, assumptions: list[Source], mode: int) -> Ranges:

@@ -32,6 +32,8 @@ def optimize(
     rules: Path | Iterable[Path] = (),
     default_rules: bool = True,
     disable: Path | Iterable[Path] = (),
+    explain: bool = False,
+    verify: bool = False,
 ) -> Optimized:
     """A cheaper shader, from GLSL text, from the bytes of GLSL or SPIR-V, or from a `Path` to either.
 
@@ -50,6 +52,7 @@ def optimize(
     assumptions = [Source("<assume>", x) for x in listed(assume)]
     with ONE_AT_A_TIME:
         settings = load_settings(exact, keep, target, rules, default_rules, disable)
+        settings = settings._replace(explains=explain, verifies=verify)
         # Neither format pays for the other's modules.
         if is_spirv(data, name):
             from rewriter.module_rewrite import SpirvOptions, rewrite_module

@@ -14,12 +14,57 @@ class Stats(NamedTuple):
     stop_reason: str
 
 
+class Step(NamedTuple):
+    """One rewrite, by a rule or a pass. A rule that the pass `prune` applied has both."""
+
+    before: str
+    after: str
+    rule: str | None = None
+    file: str | None = None  # of the rule
+    line: int | None = None
+    pass_name: str | None = None
+    is_backwards: bool = False  # an equality, used from right to left
+    fact: str | None = None  # that the condition rested on
+    fault: str | None = None  # an input at which the two sides differ
+    whole: str | None = None  # all of a question, after this step
+    function: str | None = None  # of a shader
+
+
+class Saving(NamedTuple):
+    """An edit that could be made by hand. `saves` is negative if it only pays through another."""
+
+    file: str
+    line: int | None
+    word: int | None  # in SPIR-V that has no lines
+    before: str
+    after: str
+    saves: float
+
+
+class Match(NamedTuple):
+    """How often a rule matched, whether or not its form was chosen."""
+
+    rule: str
+    file: str
+    line: int
+    times: int
+
+
+class Explanation(NamedTuple):
+    steps: list[Step]
+    savings: list[Saving]  # the largest first
+    matches: list[Match]
+    graph: str  # in Graphviz's DOT
+
+
 class Simplified(NamedTuple):
     text: str
     expression: str
     type: str
     inputs: Mapping[str, str]
     stats: Stats
+    explanation: Explanation | None = None
+    verified_runs: int | None = None
 
     def __str__(self) -> str:
         return self.text
@@ -49,6 +94,8 @@ class Optimized(NamedTuple):
     unchanged: list[str]  # those that had nothing to gain
     notes: list[Note]
     stats: Stats
+    explanation: Explanation | None = None
+    verified_runs: int | None = None
 
     def __str__(self) -> str:
         return self.text

@@ -23,6 +23,8 @@ class Settings(NamedTuple):
     mode: int
     rulebook: Rulebook
     target: Target
+    explains: bool = False
+    verifies: bool = False
 
 
 def load_settings(

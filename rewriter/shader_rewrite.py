@@ -7,6 +7,7 @@ from graphlib import CycleError
 from typing import NamedTuple
 
 from rewriter.errors import OptionError, SourceError, did_you_mean
+from rewriter.explain import explainer_for
 from rewriter.files import read_file, stage_of
 from rewriter.glsl.dialect import STAGES
 from rewriter.glsl.left_alone import LeftAlone
@@ -16,7 +17,8 @@ from rewriter.glsl.syntax.preprocessor import Preprocessor
 from rewriter.glsl.write.body import write_body
 from rewriter.glsl.write.file_context import FileContext
 from rewriter.glsl.write.splice import Edit, body_edit, macros_edit, spliced
-from rewriter.ir.program import Function
+from rewriter.ir.marks import Origin, with_marks, without_marks
+from rewriter.ir.program import Block, Function
 from rewriter.passes.cost import Cost
 from rewriter.passes.inline import Inlining
 from rewriter.passes.pipeline import Pipeline
@@ -42,14 +44,24 @@ def rewrite_shader(data: bytes, filename: str, settings: Settings, options: Glsl
     if "\0" in source.text.rstrip("\0"):
         raise SourceError(f"'{filename}' is not GLSL text, nor SPIR-V")
     _check_options(options)
+    rewrite = _ShaderRewrite(_read(source, settings, options), settings, options.assumptions)
+    text = rewrite.text(options.defines, options.undefines)
+    output = data if text == source.text else encode_like(text, data)
+    result = Optimized(text, output, rewrite.rewritten, rewrite.unchanged, rewrite.notes, rewrite.stats)
+    if settings.verifies:
+        from rewriter.verification import verify_shader
+
+        old, new = (_read(Source(filename, x), settings, options) for x in (source.text, text))
+        runs = verify_shader(old, new, rewrite.rewritten, options.assumptions, settings.mode)
+        result = result._replace(verified_runs=runs)
+    return result._replace(explanation=rewrite.explainer.explanation()) if rewrite.explainer else result
+
+
+def _read(source: Source, settings: Settings, options: GlslOptions) -> Shader:
     preprocessor = Preprocessor(options.defines, options.undefines, options.include_dirs, options.resolve)
     for path in options.preludes:
         preprocessor.read(Source(path, decode(read_file(path))))
-    shader = Shader(source, preprocessor, options.stage or stage_of(filename), settings.mode)
-    rewrite = _ShaderRewrite(shader, settings, options.assumptions)
-    text = rewrite.text(options.defines, options.undefines)
-    output = data if text == source.text else encode_like(text, data)
-    return Optimized(text, output, rewrite.rewritten, rewrite.unchanged, rewrite.notes, rewrite.stats)
+    return Shader(source, preprocessor, options.stage or stage_of(source.name), settings.mode)
 
 
 def _check_options(options: GlslOptions) -> None:
@@ -65,6 +77,11 @@ def _check_options(options: GlslOptions) -> None:
             raise OptionError(f"the value of the macro '{name}' must be one line")
 
 
+def _with_lines(definition: Definition) -> Block:
+    origins = [(x, Origin(token.source.name, token.location.line)) for x, token in definition.starts]
+    return with_marks(definition.written, origins)
+
+
 class _ShaderRewrite:
     def __init__(self, shader: Shader, settings: Settings, assumptions: Sequence[Source]) -> None:
         self.rewritten: list[str] = []
@@ -77,10 +94,10 @@ class _ShaderRewrite:
             settings, assumed_ranges(read_conditions(assumptions, shader.lowering), assumptions)
         )
         bodies = {definition.function: definition.written for definition in shader.definitions}
-        for function in bodies:
-            function.is_entry = function.name == "main"
+        self.explainer = explainer_for(settings)
+        marked = {x.function: _with_lines(x) for x in shader.definitions} if self.explainer else bodies
         try:
-            functions = self._pipeline.prepare(bodies, all_precise=shader.hides_precise_flows)
+            functions = self._pipeline.prepare(marked, all_precise=shader.hides_precise_flows)
         except CycleError as cycle:
             name = self._definitions[cycle.args[1][0]].name
             raise name.error(f"'{name.text}' calls itself, which GLSL does not allow") from None
@@ -118,12 +135,14 @@ class _ShaderRewrite:
             if candidate.cost.total(callees) >= as_written.total(callees) and not candidate.moves_position:
                 continue
             try:
-                lines = write_body(candidate.body, self._context.surroundings(definition))
+                lines = write_body(without_marks(candidate.body), self._context.surroundings(definition))
             except LeftAlone as why:
                 refusal = why
                 continue
             self._edits.append(body_edit(*definition.braces, lines, definition.directives))
             self.rewritten.append(function.name)
+            if self.explainer:
+                self.explainer.add_function(function.name, candidate.stages)
             return candidate.cost
         if refusal:
             self._skipped.append(Skipped(definition.name, refusal))

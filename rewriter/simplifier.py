@@ -1,11 +1,13 @@
 """`rewriter.simplify`: a question is the smallest program."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from rewriter.algebra.rounds import Effort, improve
+from rewriter.algebra.rounds import improve
 from rewriter.egraph.extract import price_of
 from rewriter.egraph.options import Pricing, cost_in
 from rewriter.errors import SourceError
+from rewriter.explain import explainer_for
 from rewriter.glsl.left_alone import LeftAlone
 from rewriter.glsl.read.question import read_question
 from rewriter.glsl.type_names import type_name
@@ -18,6 +20,9 @@ from rewriter.results import Simplified, Stats
 from rewriter.settings import ONE_AT_A_TIME, Path, Settings, assumed_ranges, listed, load_settings
 from rewriter.source import Source
 
+if TYPE_CHECKING:
+    from rewriter.explain.explainer import Explainer
+
 
 def simplify(
     text: str,
@@ -29,6 +34,8 @@ def simplify(
     rules: Path | Iterable[Path] = (),
     default_rules: bool = True,
     disable: Path | Iterable[Path] = (),
+    explain: bool = False,
+    verify: bool = False,
     filename: str = "<text>",
 ) -> Simplified:
     """The cheapest form found of a GLSL expression, which declarations and statements may precede.
@@ -40,41 +47,59 @@ def simplify(
     """
     with ONE_AT_A_TIME:
         settings = load_settings(exact, keep, target, rules, default_rules, disable)
+        settings = settings._replace(explains=explain, verifies=verify)
         source, conditions = Source(filename, text), [Source("<assume>", x) for x in listed(assume)]
         function, assumptions, dialect = read_question(source, conditions, settings.mode)
-        body, before, after, effort = _optimised(function, settings, assumed_ranges(assumptions, conditions))
+        explainer = explainer_for(settings)
+        surroundings = Surroundings(dialect, function.parameters, is_function=False)
+        ranges = assumed_ranges(assumptions, conditions)
+        body, stats = _optimised(function, settings, ranges, explainer, surroundings)
         if not may_return(body):
             raise SourceError("the last expression is never reached", source.at(0))
         try:
-            lines = write_body(body, Surroundings(dialect, function.parameters, is_function=False))
+            lines = write_body(body, surroundings)
         except LeftAlone as why:
             raise SourceError(why.fault, source.at(0)) from None
-    return Simplified(
-        text="\n".join(lines),
-        expression=lines[-1],
-        type=type_name(function.returns.type),
-        inputs={variable.name: type_name(variable.type) for variable in function.parameters},
-        stats=Stats(before, after, *effort),
-    )
+        answer = Simplified(
+            text="\n".join(lines),
+            expression=lines[-1],
+            type=type_name(function.returns.type),
+            inputs={variable.name: type_name(variable.type) for variable in function.parameters},
+            stats=stats,
+            explanation=explainer.explanation() if explainer else None,
+        )
+        if not verify:
+            return answer
+        from rewriter.verification import verify_question
+
+        return answer._replace(
+            verified_runs=verify_question(source, conditions, settings.mode, answer.text, body)
+        )
 
 
-def _optimised(function: Function, settings: Settings, ranges: Ranges) -> tuple[Block, float, float, Effort]:
-    """A new body, with the cost before and after."""
+def _optimised(
+    function: Function,
+    settings: Settings,
+    ranges: Ranges,
+    explainer: "Explainer | None",
+    surroundings: Surroundings,
+) -> tuple[Block, Stats]:
     match function.body:
         case [Return(root)] if root:  # with no skeleton to work on, the passes need not even be imported
-            dag, saving, effort = improve([root], settings.rulebook, Pricing(settings.target), ranges)
+            pricing = Pricing(settings.target)
+            dag, saving, effort = improve(
+                [root], settings.rulebook, pricing, ranges, explains=settings.explains
+            )
+            if explainer:
+                explainer.add_expression(dag, ranges)
             before = cost_in(price_of([root], settings.target))
-            return [Return(dag.roots[0])], before, round(before - saving, 6), effort
+            return [Return(dag.roots[0])], Stats(before, round(before - saving, 6), *effort)
     from rewriter.passes.pipeline import Pipeline
 
-    pipeline = Pipeline(settings, ranges)
-    written = function.body or []
+    pipeline, written = Pipeline(settings, ranges), function.body or []
     pipeline.prepare({function: written})
-    tidied = function.body or []
-    best = pipeline.optimised(function, tidied, lambda _: True)
-    return (
-        best.body,
-        pipeline.costing.as_written(written, tidied).total({}),
-        best.cost.total({}),
-        pipeline.effort,
-    )
+    before = pipeline.costing.as_written(written, function.body or []).total({})
+    best = pipeline.optimised(function, lambda _: True)
+    if explainer:
+        explainer.add_statements(best.stages, surroundings)
+    return best.body, Stats(before, best.cost.total({}), *pipeline.effort)

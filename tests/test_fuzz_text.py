@@ -217,7 +217,14 @@ def test_a_str_that_is_not_text_is_refused():
         optimize("#pragma once", filename="a\0")
 
 
-def test_the_dimensions_of_an_array_multiply_for_splitting():
-    item = "a" + "[0]" * 9
-    text = f"{HEAD}void main() {{ float a{'[9]' * 9}; {item} = x * 1.0; y = x; }}"
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"float a{'[9]' * 9}; a{'[0]' * 9} = x;",
+        "C c; c.b[0].a[0].f[0] = x;",
+    ],
+)
+def test_the_parts_of_a_variable_multiply_for_splitting(body):
+    structs = "struct A { float f[256]; }; struct B { A a[256]; }; struct C { B b[256]; };"
+    text = f"{HEAD}{structs} void main() {{ {body} y = x * 1.0; }}"
     assert "y = x;" in optimize(text).text

@@ -7,8 +7,10 @@ range rule may be tried on operands whose ranges are clamped to it. The pruned n
 original there, so it is the whole tree that is offered, at its root.
 """
 
+import math
 from collections.abc import Generator, Iterator, Sequence
 
+from rewriter.egraph.history import Reason, Rewrite
 from rewriter.ir.intervals import EVERYTHING, Interval, Range, image
 from rewriter.ir.node import Node, postorder, users_of
 from rewriter.ir.operator import VARIABLE
@@ -22,12 +24,16 @@ from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import holds, matches, replacement
 
 _VISITS_PER_NODE = 16  # a shared subtree is visited once for each set of bounds, which could be exponential
+_MOST_STEPS = 64  # each prunes the tree again
 _LIMITS = (MIN, MAX, CLAMP)
 
 _Visit = Generator[tuple[Node, Range], Node, Node]
 
 
-def pruned_trees(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> Iterator[tuple[Node, Node]]:
+def pruned_trees(
+    roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges, stepwise: bool
+) -> Iterator[list[Rewrite]]:
+    """With `stepwise`, each rule that is applied makes a rewrite of the whole tree."""
     order = postorder(roots)
     users, outputs = users_of(order), set(roots)
     pruner = _Pruner(rulebook, ranges, _VISITS_PER_NODE * len(order))
@@ -35,8 +41,8 @@ def pruned_trees(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> I
         is_root = node.op in _LIMITS and (
             node in outputs or any(user.op not in _LIMITS for user in users[node])
         )
-        if is_root and any(map(_is_limit, node.args)) and (pruned := pruner.pruned(node)) is not node:
-            yield node, pruned
+        if is_root and any(map(_is_limit, node.args)) and (rewrites := pruner.rewrites(node, stepwise)):
+            yield rewrites
 
 
 def _is_limit(node: Node) -> bool:
@@ -46,9 +52,23 @@ def _is_limit(node: Node) -> bool:
 class _Pruner:
     def __init__(self, rulebook: Rulebook, ranges: Ranges, budget: int) -> None:
         self._rulebook, self._ranges, self._budget = rulebook, ranges, budget
+        self._applied: list[Reason] = []
+        self._most_applied = math.inf
 
-    def pruned(self, root: Node) -> Node:
+    def rewrites(self, root: Node, stepwise: bool) -> list[Rewrite]:
+        budget = self._budget
+        trees, reasons = [root, self._pruned(root, math.inf)], self._applied
+        if trees[1] is root:
+            return []
+        if not stepwise or not 0 < len(reasons) <= _MOST_STEPS:
+            return [Rewrite(root, trees[1], Reason("prune"))]
+        for count in range(1, len(reasons)):
+            trees.insert(-1, _Pruner(self._rulebook, self._ranges, budget)._pruned(root, count))
+        return list(map(Rewrite, trees, trees[1:], reasons))
+
+    def _pruned(self, root: Node, most_applied: float) -> Node:
         """Runs `_visit` on a stack of its own, since a tree can be any depth."""
+        self._applied, self._most_applied = [], most_applied
         stack, result = [self._visit(root, (EVERYTHING,) * root.type.size)], None
         while stack:
             try:
@@ -92,7 +112,9 @@ class _Pruner:
 
     def _by_a_rule(self, node: Node, bounds: Range) -> Node | None:
         seen = {arg: as_seen_in(node.mode, self._ranges.of(arg)) for arg in node.args}
-        if any(x.doubt for range_ in seen.values() for x in range_):
+        if len(self._applied) >= self._most_applied or any(
+            x.doubt for range_ in seen.values() for x in range_
+        ):
             return None
         word = word_of(node.symbol)
         for instance, _ in self._rulebook.matching(word, {word}, node.type.bits):
@@ -101,6 +123,8 @@ class _Pruner:
             for bindings in matches(instance.pattern, node, node.mode, {}):
                 facts = {v: tuple(map(_clamped, seen[value], bounds)) for v, value in bindings.items()}
                 if holds(instance, {v: v for v in bindings}, node.mode, Ranges(facts)):
+                    clamped = Ranges({bindings[variable]: range_ for variable, range_ in facts.items()})
+                    self._applied.append(Reason("prune", instance, bindings, clamped))
                     return replacement(instance, bindings, node.mode)
         return None
 

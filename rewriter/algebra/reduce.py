@@ -7,23 +7,23 @@ One bottom-up pass follows a cascade of these to its end, where the e-graph woul
 
 from collections.abc import Sequence
 
-from rewriter.ir.node import SPECIALS, Node, bit_sizes, constant, postorder
+from rewriter.egraph.history import FOLDED, Reason, Rewrite, Sweep
+from rewriter.ir.node import SPECIALS, Node, apply, bit_sizes, constant, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.common import CEIL, CLAMP, FLOOR, MAX, MIN, SIGN, STEP, TRUNC
 from rewriter.ir.operators.logic import SELECT
-from rewriter.ir.operators.structure import UNSET
+from rewriter.ir.operators.structure import SPLAT, UNSET
 from rewriter.ir.ranges import Ranges, as_seen_in
 from rewriter.ir.shuffle import normalise, scalar_of, splat
 from rewriter.ir.strictness import twins
 from rewriter.rulebook.book import Rulebook
-from rewriter.rulebook.matching import rewritten
+from rewriter.rulebook.matching import first_match, replacement
 
 # Floats that a range can pin to one value. Min and max are left to their rules.
 _STEPPED = (VARIABLE, FLOOR, CEIL, TRUNC, SIGN, STEP)
 
 
-def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> dict[Node, Node]:
-    """What each node becomes."""
+def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> Sweep:
     order = postorder(roots)
     reducer = _Reducer(rulebook, ranges, bit_sizes(order))
     # Twins must stay alike, so that the extractor can still choose to compute them once.
@@ -32,15 +32,16 @@ def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> dict[No
     for node in order:
         rebuilt = node.with_args([reduced[arg] for arg in node.args])
         reduced[node] = normalise(rebuilt) if node in paired else reducer.reduced(rebuilt)
-    return reduced
+    return Sweep(reduced, reducer.rewrites)
 
 
 class _Reducer:
     def __init__(self, rulebook: Rulebook, ranges: Ranges, sizes: Sequence[int]) -> None:
+        self.rewrites: dict[Node, Rewrite] = {}
         self._rulebook, self._ranges, self._sizes = rulebook, ranges, sizes
 
     def reduced(self, node: Node) -> Node:
-        node = normalise(node)
+        node = self._noted(node, normalise(node), FOLDED)
         if node.is_constant or node.op is UNSET:
             return node
         return (
@@ -51,11 +52,16 @@ class _Reducer:
             or node
         )
 
+    def _noted(self, before: Node, after: Node, reason: Reason) -> Node:
+        if after is not before:
+            self.rewrites[before] = Rewrite(before, after, reason)
+        return after
+
     def _chosen_aggregate(self, node: Node) -> Node | None:
         """No rule can name an array or a struct."""
         if node.op is not SELECT or node.type.is_numeric or not node.args[0].is_constant:
             return None
-        return node.args[1] if node.args[0].value[0] else node.args[2]
+        return self._noted(node, node.args[1] if node.args[0].value[0] else node.args[2], FOLDED)
 
     def _on_scalars(self, node: Node) -> Node | None:
         """`sin(vec3(x))` is `vec3(sin(x))`, for every componentwise operator."""
@@ -64,13 +70,16 @@ class _Reducer:
         scalars = list(filter(None, map(scalar_of, node.args)))
         if len(scalars) < len(node.args):
             return None
-        return splat(self.reduced(node.head._replace(type=node.type.element)(*scalars)), node.type)
+        scalar = node.head._replace(type=node.type.element)(*scalars)
+        self._noted(node, apply(SPLAT, node.type, scalar), Reason("scalars"))
+        return splat(self.reduced(scalar), node.type)
 
     def _collapsed(self, node: Node) -> Node | None:
         for bits in self._sizes:
             for instance in self._rulebook.collapsing(node, bits):
-                if result := rewritten(instance, node, self._ranges):
-                    return result
+                bindings = first_match(instance, node, self._ranges)
+                if bindings and (result := replacement(instance, bindings, node.mode)):
+                    return self._noted(node, result, Reason("", instance, bindings, self._ranges))
         return None
 
     def _pinned(self, node: Node) -> Node | None:
@@ -83,4 +92,5 @@ class _Reducer:
             return None
         if is_float and not node.mode & SPECIALS and any(x.low == 0 for x in range_):
             return None  # which zero, a range does not say
-        return constant(node.type, [x.low + 0 for x in range_])
+        pinned = constant(node.type, [x.low + 0 for x in range_])
+        return self._noted(node, pinned, Reason("ranges", ranges=self._ranges))

@@ -1,6 +1,6 @@
 """Saturates and extracts, again while that pays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewriter.algebra.chains import regrouped_chains, small_regions
@@ -8,6 +8,7 @@ from rewriter.algebra.narrow import narrowed_swizzles
 from rewriter.algebra.prune import pruned_trees
 from rewriter.algebra.reduce import reduce
 from rewriter.egraph.extract import extract, price_of
+from rewriter.egraph.history import RESPELT, History, Log, Offer, Reason, Rewrite, Search, Sweep
 from rewriter.egraph.options import Pricing, cost_in
 from rewriter.egraph.saturate import Saturated, saturate
 from rewriter.ir.node import Node, postorder, transformed
@@ -36,10 +37,14 @@ class Dag(NamedTuple):
 
     roots: list[Node]
     forms: dict[Node, Node]
+    history: History | None = None  # kept only for an explanation
+    first_roots: Sequence[Node] = ()
 
-    def after(self, change: Mapping[Node, Node]) -> "Dag":
+    def after(self, step: Sweep | Search) -> "Dag":
+        change = step.forms
         forms = {first: change[node] for first, node in self.forms.items() if node in change}
-        return Dag([change[root] for root in self.roots], forms)
+        history = None if self.history is None else (*self.history, step)
+        return Dag([change[root] for root in self.roots], forms, history, self.first_roots)
 
 
 class Improved(NamedTuple):
@@ -54,20 +59,23 @@ def improve(
     pricing: Pricing,
     ranges: Ranges,
     reusable: Sequence[tuple[Node, Node]] = (),
+    explains: bool = False,
 ) -> Improved:
     """The same values, never at a higher price. `reusable` pairs forms with their stand-ins."""
 
     def tidied(dag: Dag) -> Dag:
         # Folding can reveal what must be protected, and so can dropping a clamp.
-        dag = dag.after(transformed(dag.roots, normalise))
-        protected = dag.after(protect(dag.roots, ranges))
-        reduced = protected.after(reduce(protected.roots, rulebook, ranges))
-        return reduced if reduced.roots == protected.roots else reduced.after(protect(reduced.roots, ranges))
+        safe = protected(dag.after(Sweep(transformed(dag.roots, normalise))))
+        reduced = safe.after(reduce(safe.roots, rulebook, ranges))
+        return reduced if reduced.roots == safe.roots else protected(reduced)
+
+    def protected(dag: Dag) -> Dag:
+        return dag.after(Sweep(protect(dag.roots, ranges), otherwise=RESPELT))
 
     def price(dag: Dag) -> int:
         return price_of(dag.roots, pricing.target, pricing.weights)
 
-    given = Dag(list(roots), {node: node for node in postorder(roots)})
+    given = Dag(list(roots), {node: node for node in postorder(roots)}, () if explains else None, roots)
     current, first_price = tidied(given), price(given)
     best, best_price = current, first_price if current.roots == given.roots else price(current)
     if best_price > first_price:
@@ -77,12 +85,10 @@ def improve(
         order = postorder(current.roots)
         if all(node.op.moves for node in order):
             break
-        offers = _offers(current.roots, rulebook, ranges)
-        stand_ins = [*twins(order), *reusable, *offers]
-        run = saturate(current.roots, stand_ins, small_regions(current.roots, rulebook), rulebook, ranges)
-        effort = effort.plus(run)
-        extracted = current.after(extract(run.classes, current.roots, offers, pricing))
+        search, run = _search(current.roots, [*twins(order), *reusable], rulebook, pricing, ranges, explains)
+        extracted, effort = current.after(search), effort.plus(run)
         if extracted.roots == current.roots:
+            best = best._replace(history=extracted.history) if best is current else best
             break
         current = tidied(extracted)
         gain = best_price - price(current)
@@ -93,12 +99,31 @@ def improve(
     return Improved(best, cost_in(first_price) - cost_in(best_price), effort)
 
 
-def _offers(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> list[tuple[Node, Node]]:
-    """Nodes, each with a form that no pattern could reach. Of two for one node, the later is favoured."""
-    offers = [
-        *narrowed_swizzles(roots),
-        *regrouped_chains(roots, rulebook),
-        *pruned_trees(roots, rulebook, ranges),
+def _search(
+    roots: Sequence[Node],
+    alike: Sequence[tuple[Node, Node]],
+    rulebook: Rulebook,
+    pricing: Pricing,
+    ranges: Ranges,
+    explains: bool,
+) -> tuple[Search, Saturated]:
+    """`alike` pairs nodes with stand-ins that are written the same."""
+    offers, log = _offers(roots, rulebook, ranges, explains), Log()
+    offered = [(offer.node, offer.stand_in) for offer in offers]
+    regions = small_regions(roots, rulebook)
+    run = saturate(roots, [*alike, *offered], regions, rulebook, ranges, log if explains else None)
+    offers = [*(Offer([Rewrite(*pair, RESPELT)]) for pair in alike), *offers[::-1], *log.offers.values()]
+    choices = extract(run.classes, roots, offered, pricing)
+    return Search(list(log.equations.values()), offers, run.classes, choices), run
+
+
+def _offers(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges, explains: bool) -> list[Offer]:
+    """Forms that no pattern could reach. Of two for one node, the later is favoured."""
+    chains = [
+        *([Rewrite(*pair, Reason("narrow"))] for pair in narrowed_swizzles(roots)),
+        *([Rewrite(*pair, Reason("regroup"))] for pair in regrouped_chains(roots, rulebook)),
+        *pruned_trees(roots, rulebook, ranges, stepwise=explains),
     ]
-    reduced = reduce([stand_in for _, stand_in in offers], rulebook, ranges)
-    return [(node, reduced[stand_in]) for node, stand_in in offers if reduced[stand_in] is not node]
+    sweep = reduce([chain[-1].after for chain in chains], rulebook, ranges)
+    offers = (Offer(chain, sweep) for chain in chains)
+    return [offer for offer in offers if offer.stand_in is not offer.node]

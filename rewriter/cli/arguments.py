@@ -49,9 +49,21 @@ class Parser(argparse.ArgumentParser):
         return self.parse_args([*options, "--", *operands] if operands else options)
 
 
-def add_optimiser_options(parser: Parser) -> None:
+def add_inspection_options(parser: Parser) -> None:
     add = parser.add_argument
-    add("--stats", action="store_true", help="print costs and the search's effort to standard error")
+    add("--explain", action="store_true", help="show each step, with its rule or pass")
+    add("--graph", metavar="FILE", help="draw the e-graph, as DOT, or as SVG if FILE ends in .svg")
+    add("--verify", action="store_true", help="run input and output, and refuse a result that differs")
+
+
+def inspection_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {"explain": args.explain or args.graph is not None, "verify": args.verify}
+
+
+def add_optimiser_options(parser: Parser, with_stats: bool = True) -> None:
+    add = parser.add_argument
+    if with_stats:
+        add("--stats", action="store_true", help="print costs and the search's effort to standard error")
     add("--json", action="store_true", help="print the result as a JSON object")
     add("--exact", action="store_true", help="keep every result bit for bit")
     repeatable: dict[str, Any] = {"action": "append", "default": []}
@@ -73,3 +85,27 @@ def optimiser_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of the Python API."""
     shared = {name: getattr(args, name) for name in ("exact", "keep", "assume", "target", "rules", "disable")}
     return shared | {"default_rules": not args.no_default_rules}
+
+
+def add_shader_options(parser: Parser) -> None:
+    add = parser.add_argument
+    repeatable: dict[str, Any] = {"action": "append", "default": []}
+    add("-D", metavar="NAME[=VALUE]", help="define a macro, here and in the output", **repeatable)
+    add("-U", metavar="NAME", help="fix a macro as undefined", **repeatable)
+    add("-I", metavar="DIR", help="search this folder for #include", **repeatable)
+    add("--resolve", action="store_true", help="take every other macro as undefined, as a compiler would")
+    add("--prelude", metavar="FILE", help="declarations that the engine supplies", **repeatable)
+    add("--stage", help="vert, frag, comp and so on, where the file's name does not tell")
+
+
+def shader_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {
+        "stage": args.stage,
+        "defines": {
+            name: value if equals else "1" for name, equals, value in (x.partition("=") for x in args.D)
+        },
+        "undefines": args.U,
+        "include_dirs": args.I,
+        "prelude": args.prelude,
+        "resolve": args.resolve,
+    }

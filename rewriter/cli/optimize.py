@@ -8,7 +8,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from rewriter import Optimized, OptionError, Stats, optimize
-from rewriter.cli.arguments import Parser, add_optimiser_options, optimiser_options
+from rewriter.cli.arguments import (
+    Parser,
+    add_inspection_options,
+    add_optimiser_options,
+    add_shader_options,
+    inspection_options,
+    optimiser_options,
+    shader_options,
+)
+from rewriter.cli.inspection import inspect
 from rewriter.cli.output import print_json, print_stats, report
 from rewriter.files import copy_file, files_under, included_by, is_shader, read_file, write_file
 from rewriter.spirv.magic import byte_order_of
@@ -25,25 +34,18 @@ _EXAMPLES = """examples:
 def run(argv: Sequence[str]) -> int:
     parser = _parser()
     args = parser.parse_with_paths(argv)
-    options = optimiser_options(args) | {
-        "strip_debug": args.strip_debug,
-        "target_env": args.target_env,
-        "stage": args.stage,
-        "defines": {
-            name: value if equals else "1" for name, equals, value in (x.partition("=") for x in args.D)
-        },
-        "undefines": args.U,
-        "include_dirs": args.I,
-        "prelude": args.prelude,
-        "resolve": args.resolve,
-    }
+    options = optimiser_options(args) | shader_options(args) | inspection_options(args)
+    options |= {"strip_debug": args.strip_debug, "target_env": args.target_env}
     if os.path.isdir(args.input):
         if not args.output:
             parser.error("a folder needs -o DIR")
+        if args.graph:
+            parser.error("--graph takes one shader, not a folder")
         return _folder(args, options)
     is_stdin = args.input == "-"
     data = sys.stdin.buffer.read() if is_stdin else read_file(args.input)
     result = _optimized(data, "<stdin>" if is_stdin else args.input, options)
+    inspected = inspect(result, args, sys.stdout if args.output not in (None, "-") else sys.stderr)
     if args.output and args.output != "-":
         into_folder = os.path.isdir(args.output) and not is_stdin
         write_file(
@@ -55,7 +57,7 @@ def run(argv: Sequence[str]) -> int:
             parser.error("SPIR-V is not printed to a terminal; give -o FILE")
         sys.stdout.buffer.write(result.data)
     if args.json:
-        print_json({"text": result.text} | _summary(result))
+        print_json({"text": result.text} | _summary(result) | inspected)
     if args.stats:
         _print_totals([result])
     return 0
@@ -64,16 +66,11 @@ def run(argv: Sequence[str]) -> int:
 def _parser() -> Parser:
     parser = Parser("rewriter optimize", f"{SUMMARY[0].upper()}{SUMMARY[1:]}.", _EXAMPLES)
     add = parser.add_argument
-    repeatable: dict[str, Any] = {"action": "append", "default": []}
     add("input", metavar="FILE|DIR", help="a shader, a folder, or - for standard input")
     add("-o", "--output", metavar="FILE|DIR", help="where the result goes; standard output by default")
-    add("-D", metavar="NAME[=VALUE]", help="define a macro, here and in the output", **repeatable)
-    add("-U", metavar="NAME", help="fix a macro as undefined", **repeatable)
-    add("-I", metavar="DIR", help="search this folder for #include", **repeatable)
-    add("--resolve", action="store_true", help="take every other macro as undefined, as a compiler would")
-    add("--prelude", metavar="FILE", help="declarations that the engine supplies", **repeatable)
-    add("--stage", help="vert, frag, comp and so on, where the file's name does not tell")
+    add_shader_options(parser)
     add_optimiser_options(parser)
+    add_inspection_options(parser)
     _add_spirv_opt_options(parser)
     return parser
 
@@ -107,21 +104,20 @@ def _folder(args: argparse.Namespace, options: dict[str, Any]) -> int:
     for path in sorted(included_by(shaders, options["include_dirs"])):
         print(f"{path}: note: copied as written, since another shader includes it", file=sys.stderr)
         shaders.remove(path)
-    status, results, failures = 0, {}, {}
+    status, results, failures, summaries = 0, {}, {}, {}
     for path in paths:
         name = os.path.relpath(path, args.input)
         try:
             if path in shaders:
                 results[name] = _optimized(read_file(path), path, options)
                 write_file(os.path.join(args.output, name), results[name].data)
+                summaries[name] = _summary(results[name]) | inspect(results[name], args, sys.stdout, path)
             else:
                 copy_file(path, os.path.join(args.output, name))
         except Exception as error:
             status, failures[name] = max(status, report(error, path)), str(error)
     if args.json:
-        print_json(
-            {"files": {name: _summary(result) for name, result in results.items()}, "errors": failures}
-        )
+        print_json({"files": summaries, "errors": failures})
     if args.stats:
         print(f"shaders: {len(results)} done, {len(failures)} failed", file=sys.stderr)
         _print_totals(list(results.values()))

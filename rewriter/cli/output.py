@@ -3,16 +3,16 @@
 import os
 import sys
 
-from rewriter import RewriterError, Stats
+from rewriter import RewriterError, Stats, VerificationError
 
-BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
+FINDING, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 1, 2, 3, 130
 
 
 def report(error: Exception, about: str = "") -> int:
     """Prints a fault, and returns its exit status."""
     if isinstance(error, RewriterError):
         print(error, file=sys.stderr)
-        return BAD_INPUT
+        return FINDING if isinstance(error, VerificationError) else BAD_INPUT
     if os.environ.get("REWRITER_DEBUG"):
         raise error
     place = f"{about}: " if about else ""

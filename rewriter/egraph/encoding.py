@@ -22,21 +22,25 @@ def switch_on(graph: Graph, instance: Instance, mode: int, in_regions: bool, tic
     query += [f"(Constant {terms.of(variable)})" for variable in instance.constants]
     query += [f"(Lanes {terms.of(variable)})" for variable in instance.lanes]
     if instance.needs_proof:
-        table = graph.database.table(
-            f"Match{len(instance.variables)}", ["i64", *["Class"] * (1 + len(instance.variables))]
-        )
-        actions = [f"({table} {terms.column(ticket)} root {' '.join(map(terms.of, instance.variables))})"]
+        actions = [terms.report("Match", ticket)]
     else:
         actions = [f"({'StandIn' if instance.is_one_way else 'union'} root {terms.of(instance.replacement)})"]
         if in_regions:
             query.append("(Region root)")
             actions += [f"(Region {terms.of(arg)})" for arg in instance.replacement.args if arg.args]
+    _declare(graph, "rewrite", query, actions, terms.row)
+    if graph.reports_matches and not instance.needs_proof:
+        report = terms.report("Seen", ticket)
+        _declare(graph, "log", query, [report], terms.row)
+
+
+def _declare(graph: Graph, ruleset: str, query: list[str], actions: list[str], row: list[int]) -> None:
     shape = (" ".join(query), " ".join(actions))
     number = _shape_numbers.setdefault(shape, len(_shape_numbers))
-    uses = graph.database.table(f"Uses{len(terms.row)}", ["i64"] * (1 + len(terms.row)))
-    columns = " ".join(f"s{at}" for at in range(len(terms.row)))
-    graph.database.rule("rewrite", f"({uses} {number} {columns}) {shape[0]}", shape[1])
-    graph.database.insert(uses, (number, *terms.row))
+    uses = graph.database.table(f"Uses{len(row)}", ["i64"] * (1 + len(row)))
+    columns = " ".join(f"s{at}" for at in range(len(row)))
+    graph.database.rule(ruleset, f"({uses} {number} {columns}) {shape[0]}", shape[1])
+    graph.database.insert(uses, (number, *row))
 
 
 class _Terms:
@@ -59,6 +63,12 @@ class _Terms:
             self._columns[symbol] = self.column(self._graph.symbol_number(symbol))
         parts = [self._graph.node_table(len(node.args)), self._columns[symbol], *map(self.of, node.args)]
         return f"({' '.join(parts)})"
+
+    def report(self, prefix: str, ticket: int) -> str:
+        """The action that records a match, for Python to read."""
+        count = len(self._variables)
+        table = self._graph.database.table(f"{prefix}{count}", ["i64", *["Class"] * (1 + count)])
+        return f"({table} {self.column(ticket)} root {' '.join(self._variables.values())})"
 
     def column(self, value: int) -> str:
         self.row.append(value)

@@ -8,6 +8,7 @@ price of the DAG.
 from collections.abc import Callable, Mapping, Sequence
 from heapq import heappop, heappush
 
+from rewriter.egraph.history import Choice
 from rewriter.egraph.options import AS_OFFERED, AS_WRITTEN, Option, Pricing, Problem
 from rewriter.egraph.snapshot import Classes
 from rewriter.ir.node import Node, postorder
@@ -19,8 +20,8 @@ MOST_SWEEPS = 4
 
 def extract(
     classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], pricing: Pricing
-) -> dict[Node, Node]:
-    """The new form of each root, and of each node under them whose value is still computed."""
+) -> dict[Node, Choice]:
+    """The choice for each root, and for each node under them whose value is still computed."""
     problem = Problem(classes, roots, offers, pricing)
     favourites = (AS_WRITTEN, 0, AS_OFFERED) if offers else (AS_WRITTEN, 0)
     built = min((_Search(problem, x).improved() for x in favourites), key=lambda search: search.price).dag()
@@ -149,14 +150,15 @@ class _Search:
                     if user not in settled:
                         consider(user, position)
 
-    def dag(self) -> dict[int, Node]:
-        built: dict[int, Node] = {}
+    def dag(self) -> dict[int, Choice]:
+        built: dict[int, Choice] = {}
         pending = list(self._problem.roots)
         while pending:
             option = self._chosen[pending[-1]]
             if missing := [need for need in option.needs if need not in built]:
                 pending += missing
                 continue
-            operands = [built[need] for need in option.needs]
-            built[pending.pop()] = option.head(*operands) if option.head else operands[0]
+            goal, parts = pending.pop(), [built[need] for need in option.needs]
+            node = option.head(*[part.node for part in parts]) if option.head else parts[0].node
+            built[goal] = Choice(self._problem.class_of(goal), node, parts, stands_in=not option.head)
         return built

@@ -16,11 +16,12 @@ UPKEEP = ("load", "swap", "prune")
 
 
 class Graph:
-    def __init__(self, database: Database, modes: Iterable[int]) -> None:
-        self.database = database
+    def __init__(self, database: Database, modes: Iterable[int], reports_matches: bool) -> None:
+        self.database, self.reports_matches = database, reports_matches
         self.symbols: list[Symbol] = []
         self.loaded: list[Node] = []
         self.stand_ins: list[tuple[Node, Node]] = []
+        self.spelt: list[tuple[Node, Node]] = []  # constants, each with an operation that it also matches as
         self._modes = sorted(modes)
         self._symbol_numbers: dict[Symbol, int] = {}
         self._numbers: dict[Node, int] = {}
@@ -85,6 +86,7 @@ class Graph:
                 self.database.insert("LoadConstant", (numbers[node],))
                 for spelling in dict.fromkeys(x for mode in self._modes for x in spellings(node, mode)):
                     self.unite(node, spelling)
+                    self.spelt.append((node, spelling))
         return numbers[root]
 
     def unite(self, a: Node, b: Node) -> None:

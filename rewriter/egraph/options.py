@@ -78,6 +78,9 @@ class Problem:
         class_ = self._classes.class_of[node]
         return [self._goals[class_, role] for role in _ROLES if (class_, role) in self._goals]
 
+    def class_of(self, goal: int) -> Node:
+        return self._queue[goal][0]
+
     def _goal(self, class_: Node, role: int) -> int:
         if (class_, role) not in self._goals:
             self._goals[class_, role] = len(self._queue)

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from rewriter.egraph.database import Database
 from rewriter.egraph.encoding import switch_on
 from rewriter.egraph.graph import UPKEEP, Graph
+from rewriter.egraph.history import FOLDED, RESPELT, Log, Reason
 from rewriter.egraph.snapshot import Classes, Snapshot
 from rewriter.ir.node import Node, Symbol, bit_sizes, postorder
 from rewriter.ir.ranges import Ranges
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.index import word_of
 from rewriter.rulebook.instance import Instance
-from rewriter.rulebook.matching import holds, replacement
+from rewriter.rulebook.matching import Bindings, holds, replacement, substituted
 
 MOST_ITERATIONS = 10
 # The e-graph may grow to this many times its loaded size, plus an allowance that small inputs live on.
@@ -34,19 +35,20 @@ def saturate(
     regions: Iterable[Node],
     rulebook: Rulebook,
     ranges: Ranges,
+    log: Log | None = None,
 ) -> Saturated:
     """`offers` are nodes with their stand-ins. General associativity is confined to `regions`."""
     order = postorder(roots)
     modes = {node.mode for node in order if not node.op.moves}
     _database().clear()
-    graph = Graph(_database(), modes)
+    graph = Graph(_database(), modes, reports_matches=log is not None)
     for root in roots:
         graph.add(root)
     for node, stand_in in offers:
         graph.offer(node, stand_in)
     for node in regions:
         graph.mark_region(node)
-    return _Saturation(graph, rulebook, ranges, sorted(modes), bit_sizes(order)).run()
+    return _Saturation(graph, rulebook, ranges, sorted(modes), bit_sizes(order), log).run()
 
 
 @cache
@@ -57,10 +59,16 @@ def _database() -> Database:
 
 class _Saturation:
     def __init__(
-        self, graph: Graph, rulebook: Rulebook, ranges: Ranges, modes: list[int], sizes: list[int]
+        self,
+        graph: Graph,
+        rulebook: Rulebook,
+        ranges: Ranges,
+        modes: list[int],
+        sizes: list[int],
+        log: Log | None,
     ) -> None:
         self._graph, self._rulebook, self._ranges = graph, rulebook, ranges
-        self._modes, self._sizes = modes or [0], sizes
+        self._modes, self._sizes, self._log = modes or [0], sizes, log
         self._present: set[Symbol] = set()
         self._switched_on: dict[tuple[Instance, int], None] = {}  # in order: a ticket is a position here
         self._answered: set[tuple[int, tuple[Node, ...]]] = set()
@@ -74,7 +82,7 @@ class _Saturation:
         while iteration < MOST_ITERATIONS:
             iteration += 1
             self._switch_on_rules(snapshot.symbols())
-            if not database.step(*UPKEEP, "rewrite", "swap"):
+            if not self._iterate():
                 reason = "saturated"
                 break
             grown = graph.size()
@@ -91,7 +99,35 @@ class _Saturation:
         if reason != "contradiction" and size == graph.size() and database.step(*UPKEEP):
             last = Snapshot(graph)  # with the last responses in it
             snapshot = last if last.is_consistent else snapshot
+        self._log_constants(snapshot)
         return Saturated(snapshot.classes(), size, iteration, reason)
+
+    def _iterate(self) -> bool:
+        """Returns whether anything changed. Logging changes nothing, so an explained run is the same run."""
+        database = self._graph.database
+        if not self._log:
+            return database.step(*UPKEEP, "rewrite", "swap")
+        has_changed = database.step(*UPKEEP)
+        database.step("log")
+        # Read before the matches act, while the two sides of each are still apart.
+        snapshot, tickets = Snapshot(self._graph), list(self._switched_on)
+        self._log_constants(snapshot)
+        for ticket, (_, *values) in snapshot.matches("Seen"):
+            instance, mode = tickets[ticket]
+            bindings = dict(zip(instance.variables, values))
+            self._log_match(instance, bindings, mode, substituted(instance.replacement, bindings, mode))
+        return database.step("rewrite", "swap") or has_changed
+
+    def _log_constants(self, snapshot: Snapshot) -> None:
+        if self._log:
+            for pairs, reason in ((self._graph.spelt, RESPELT), (snapshot.folded, FOLDED)):
+                for before, after in pairs:
+                    self._log.add(before, after, reason)
+
+    def _log_match(self, instance: Instance, bindings: Bindings, mode: int, made: Node) -> None:
+        if self._log:
+            reason = Reason(instance=instance, bindings=bindings, ranges=self._ranges)
+            self._log.add(substituted(instance.pattern, bindings, mode), made, reason)
 
     def _switch_on_rules(self, symbols: Sequence[Symbol]) -> None:
         """Only instances whose every symbol exists are worth declaring. Late rules match old rows."""
@@ -120,8 +156,9 @@ class _Saturation:
         loaded, before = self._graph.loaded, len(self._graph.loaded)
         for node, result in snapshot.folded:
             self._graph.unite(node, result)
+        self._log_constants(snapshot)
         tickets = list(self._switched_on)
-        for match in snapshot.matches():
+        for match in snapshot.matches("Match"):
             if len(loaded) - before >= most:
                 break
             if match in self._answered:
@@ -135,4 +172,5 @@ class _Saturation:
                 continue
             if made := replacement(instance, bindings, mode):
                 (self._graph.offer if instance.is_one_way else self._graph.unite)(root, made)
+                self._log_match(instance, bindings, mode, made)
         return len(loaded) - before

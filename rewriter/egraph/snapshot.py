@@ -43,9 +43,9 @@ class Snapshot:
     def symbols(self) -> list[Symbol]:
         return [self._graph.symbols[number] for number in sorted({row[0] for row in self._rows})]
 
-    def matches(self) -> list[tuple[int, tuple[Node, ...]]]:
-        """The matches of conditional rules: a ticket, then the root and the variables."""
-        found = [(self._integer(inputs[0]), inputs[1:]) for inputs, _ in self._read("Match")]
+    def matches(self, table: str) -> list[tuple[int, tuple[Node, ...]]]:
+        """The matches that rules have reported: a ticket, then the root and the variables."""
+        found = [(self._integer(inputs[0]), inputs[1:]) for inputs, _ in self._read(table)]
         named = [match for match in found if all(cell in self._witness for cell in match[1])]
         named.sort(key=self._order)
         return [(ticket, tuple(self._witness[cell] for cell in cells)) for ticket, cells in named]

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from rewriter.ir.aggregates import zero
-from rewriter.ir.interpret import Outcome, interpret, typed
+from rewriter.ir.aggregates import unset
+from rewriter.ir.interpret import Arithmetic, Outcome, ieee, step, typed
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import Value
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.structure import MEMBER, SWIZZLE
-from rewriter.ir.places import steps_of, variable_of
+from rewriter.ir.operators.structure import MEMBER, SWIZZLE, UNSET
+from rewriter.ir.places import is_place, steps_of, variable_of
 from rewriter.ir.program import (
     BREAK,
     BY_NAME,
@@ -41,14 +41,30 @@ class OutOfSteps(Exception):
 
 
 class Machine:
-    """`state` holds every variable's value. One that it lacks starts as its initial value, or as zero."""
+    """`state` holds every variable's value. One that it lacks starts as `start_of` says."""
 
-    def __init__(self, state: Mapping[Variable, Value], external: External) -> None:
+    def __init__(
+        self, state: Mapping[Variable, Value], external: External, arithmetic: Arithmetic = ieee
+    ) -> None:
         self.state = dict(state)
         self.met_undefined = False  # whether any statement was given an undefined value
-        self._external = external
+        self.most_steps = MOST_STEPS
+        self._external, self._arithmetic = external, arithmetic
+        self._known: dict[Node, Outcome] = {}  # until one of the leaves in it changes
         self._copied: dict[Node, Value] = {}
         self._steps = 0
+
+    def start_of(self, variable: Variable) -> Value:
+        return self.value(variable.initial or unset(variable.type))
+
+    def instead_of_undefined(self, node: Node, value: Value) -> Value:
+        """For what was never set, and for an operation outside its domain."""
+        return value
+
+    def set(self, variable: Variable, value: Value) -> None:
+        self.state[variable] = value
+        if variable.leaf in self._known:
+            self._known = {}
 
     def run(self, function: Function) -> Value | None:
         assert function.body is not None
@@ -64,7 +80,7 @@ class Machine:
     def _statement(self, statement: Statement) -> Jump | Return | None:
         match statement:
             case Load():
-                self.state[statement.result.detail] = self.value(statement.place)
+                self.set(statement.result.detail, self.value(statement.place))
             case Store():
                 self.store(statement.place, self.value(statement.value))
             case Call():
@@ -72,7 +88,8 @@ class Machine:
             case Copies():
                 self._copied.update({phi: self.value(value) for phi, value in statement.values.items()})
             case Merge():
-                self.state.update({x.detail: self._copied[x] for x in statement.phis if x in self._copied})
+                for phi in filter(self._copied.__contains__, statement.phis):
+                    self.set(phi.detail, self._copied[phi])
             case If():
                 return self._block(
                     statement.then if self.value(statement.condition)[0] else statement.otherwise
@@ -86,15 +103,19 @@ class Machine:
         return None
 
     def _loop(self, loop: Loop) -> Return | None:
-        while self._steps < MOST_STEPS:
-            self._steps += 1
+        while True:
+            self._spend(1)
             for block in (loop.body, loop.step):
                 exit_ = self._block(block)
                 if isinstance(exit_, Return):
                     return exit_
                 if exit_ == BREAK:
                     return None
-        raise OutOfSteps
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > self.most_steps:
+            raise OutOfSteps
 
     def _switch(self, switch: Switch) -> Jump | Return | None:
         start = switch.start_for(self.value(switch.selector)[0])
@@ -107,40 +128,51 @@ class Machine:
             result: Value | None = self._external(call, args)
         else:
             for parameter, direction, arg in zip(callee.parameters, call.directions, args):
-                self.state[parameter] = self.value(zero(parameter.type)) if direction == OUT else arg
+                self.set(parameter, self.value(unset(parameter.type)) if direction == OUT else arg)
             result = self.run(callee)
             for parameter, direction, place in zip(callee.parameters, call.directions, call.args):
                 if direction not in (IN, BY_NAME):
                     self.store(place, self.state[parameter])
         if call.result and result is not None:
-            self.state[call.result.detail] = typed(result, call.result.type)
+            self.set(call.result.detail, typed(result, call.result.type, self._arithmetic))
 
     def value(self, root: Node) -> Value:
-        leaves = {node: self._held(node.detail) for node in postorder([root]) if node.op is VARIABLE}
-        outcome: Outcome = interpret(root, leaves)
-        self.met_undefined |= not outcome.defined
-        return outcome.value
+        known, in_memory = self._known, dict[Node, Outcome]()
+        order = postorder([root], known.__contains__)
+        self._spend(len(order))
+        for node in order:
+            outcome = self._outcome(node, [known.get(arg) or in_memory[arg] for arg in node.args])
+            (in_memory if is_place(node) else known)[node] = outcome
+        value, defined = known.get(root) or in_memory[root]
+        self.met_undefined |= not defined
+        return value
 
-    def _held(self, variable: Variable) -> Value:
-        if variable not in self.state:
-            self.state[variable] = self.value(variable.initial or zero(variable.type))
-        return self.state[variable]
+    def _outcome(self, node: Node, operands: Sequence[Outcome]) -> Outcome:
+        if node.op is VARIABLE:
+            if node.detail not in self.state:
+                self.state[node.detail] = self.start_of(node.detail)
+            value = self.state[node.detail]
+            return Outcome(typed(value, node.type, self._arithmetic) if node.type.is_numeric else value)
+        if node.is_constant:
+            return Outcome(typed(node.value, node.type, self._arithmetic))
+        value, defined = step(node, operands, self._arithmetic)
+        if node.op is UNSET or (not defined and all(operand.defined for operand in operands)):
+            value = self.instead_of_undefined(node, value)
+        return Outcome(value, defined)
 
     def store(self, place: Node, value: Value) -> None:
         """Puts the value into each enclosing value in turn, from the inside out."""
         self.value(place)  # notes an index that is out of range
-        for step in reversed(steps_of(place)):
-            whole = list(self.value(step.args[0]))
-            if step.op is SWIZZLE:
-                for component, x in zip(step.detail, value):
+        for access in reversed(steps_of(place)):
+            whole = list(self.value(access.args[0]))
+            if access.op is SWIZZLE:
+                for component, x in zip(access.detail, value):
                     whole[component] = x
             else:
-                at = (
-                    step.detail
-                    if step.op is MEMBER
-                    else self.value(step.args[1])[0] % step.args[0].type.length
-                )
-                if step.args[0].type.is_numeric:
+                is_flat = access.args[0].type.is_numeric
+                length = access.args[0].type.length if is_flat else len(whole)
+                at = access.detail if access.op is MEMBER else self.value(access.args[1])[0] % length
+                if is_flat:
                     whole[at * len(value) : (at + 1) * len(value)] = value
                 else:
                     whole[at] = value

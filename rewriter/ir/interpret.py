@@ -47,7 +47,9 @@ def step(node: Node, operands: Sequence[Outcome], arithmetic: Arithmetic = ieee)
     assert node.op.evaluate is not None
     values = [operand.value for operand in operands]
     defined = _operands_are_defined(node, operands) and (not node.op.domain or node.op.domain(node, *values))
-    return Outcome(typed(node.op.evaluate(node, *values), node.type, arithmetic), bool(defined))
+    value = node.op.evaluate(node, *values)
+    is_typed = node.op.moves and node.args and node.type.members  # and a large array is slow to go through
+    return Outcome(value if is_typed else typed(value, node.type, arithmetic), bool(defined))
 
 
 def typed(value: Value, type_: Type, arithmetic: Arithmetic = ieee) -> Value:

@@ -16,12 +16,12 @@ class Ranges:
 
     def __init__(self, facts: Mapping[Node, Range] | None = None) -> None:
         self._leaves: Mapping[Node, Range] = {}
-        self._facts = facts or {}
+        self.facts = facts or {}
         self._known: dict[Node, Range] = {}
 
     def with_leaves(self, leaves: Mapping[Node, Range]) -> "Ranges":
         """A new analysis under the same facts. More leaves may be added until it has looked at them."""
-        ranges = Ranges(self._facts)
+        ranges = Ranges(self.facts)
         ranges._leaves = leaves
         return ranges
 
@@ -30,7 +30,7 @@ class Ranges:
         if root not in known:
             for node in postorder([root], known.__contains__):
                 computed = self._leaves.get(node) or range_of(node, [known[arg] for arg in node.args])
-                known[node] = narrowed(computed, self._facts[node]) if node in self._facts else computed
+                known[node] = narrowed(computed, self.facts[node]) if node in self.facts else computed
         return known[root]
 
     def proves(self, condition: Node) -> bool:

@@ -1,9 +1,9 @@
 """The order of the passes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from rewriter.algebra.rounds import Effort
+from rewriter.algebra.rounds import Dag, Effort
 from rewriter.egraph.options import Pricing
 from rewriter.ir.node import Node
 from rewriter.ir.program import Block, Function
@@ -32,10 +32,22 @@ DEEPEST_UNROLLING = 4
 SAVING_PER_GROWTH, MOST_SAVING_ASKED = 1 / 2000, 1 / 8
 
 
+class Stage(NamedTuple):
+    """One run of one pass, kept for an explanation."""
+
+    name: str
+    before: Block
+    after: Block
+    dag: Dag | None = None  # of the algebra, with the pricing and ranges that it worked under
+    pricing: Pricing | None = None
+    ranges: Ranges | None = None
+
+
 class Candidate(NamedTuple):
     body: Block
     cost: Cost
     moves_position: bool  # so it must be taken, or other shaders would place their vertices differently
+    stages: Sequence[Stage]
 
 
 class Pipeline:
@@ -43,12 +55,15 @@ class Pipeline:
         self.costing = Costing(settings.target)
         self.effort = Effort()
         self._settings, self._ranges = settings, ranges
+        self._stages: list[Stage] = []  # that led to the body in hand
+        self._first_stages: dict[Function, list[Stage]] = {}
 
     def prepare(self, written: Mapping[Function, Block], all_precise: bool = False) -> list[Function]:
         """Sets each function's effects and tidied body. Returns the functions, callees first."""
         bodies: dict[Function, Block] = {}
         for function in callees_first(written):
-            function.body = bodies[function] = self.tidy(written[function])
+            self._stages = self._first_stages[function] = []
+            function.body = bodies[function] = self._tidy(written[function])
             function.effects = effects_of(function.body)
         mark_leaves(bodies, self._ranges)
         mark_positions(bodies)
@@ -56,26 +71,14 @@ class Pipeline:
             function.body = body
         return list(bodies)
 
-    def tidy(self, block: Block) -> Block:
-        """The passes that can only help, until they find no more. The result is in SSA form."""
-        size = -1
-        for _ in range(MOST_TIDYINGS):
-            block = propagate(promote(split_aggregates(block)), self._ranges.with_leaves({}))
-            block = remove_dead_code(reuse(block))
-            previous, size = size, size_of(block)
-            if size == previous:
-                break
-        return block
-
     def candidates(
         self, function: Function, inlining: Inlining, can_write: Callable[[Node], bool]
     ) -> list[Candidate]:
         """The function's tidied body, optimised with its calls, and with them inlined if that is better."""
         assert function.body is not None
-        bodies = [function.body]
+        found = [self.optimised(function, can_write)]
         if (inlined := inline(function.body, inlining)) is not function.body:
-            bodies.append(self.tidy(inlined))
-        found = [self.optimised(function, body, can_write) for body in bodies]
+            found.append(self.optimised(function, can_write, inlined))
         # Inlining shows the whole of the position's data flow, whatever else the shader does.
         if found[-1].moves_position:
             return found[::-1]
@@ -84,33 +87,70 @@ class Pipeline:
         least_saving = min(max(growth, 0) * SAVING_PER_GROWTH, MOST_SAVING_ASKED)
         return found[::-1] if inlined_cost < plain * (1 - least_saving) else found[:1]
 
-    def optimised(self, function: Function, block: Block, can_write: Callable[[Node], bool]) -> Candidate:
-        settings = self._settings
-        if function.is_entry and (localised := localise(block)) is not block:
-            block = self.tidy(localised)
+    def optimised(
+        self, function: Function, can_write: Callable[[Node], bool], inlined: Block | None = None
+    ) -> Candidate:
+        """From the function's tidied body, or from that with calls `inlined`."""
+        assert function.body is not None
+        settings, self._stages = self._settings, list(self._first_stages[function])
+        block = self._after("inline", function.body, inlined or function.body)
+        if function.is_entry:
+            block = self._after("localise", block, localise(block))
 
-        def pricing() -> Pricing:
-            return Pricing(settings.target, leaf_weights(block, trip_counts(block)), can_write)
+        def conditions() -> tuple[Pricing, Ranges]:
+            pricing = Pricing(settings.target, leaf_weights(block, trip_counts(block)), can_write)
+            return pricing, ranges_in(function, block, self._ranges)
 
         # Before anything that the rest of the shader has a say in.
-        ranges = ranges_in(function, block, self._ranges)
-        position, reusable = improve_position(function, block, settings.rulebook, pricing(), ranges)
+        pricing, ranges = conditions()
+        position, reusable = improve_position(function, block, settings, pricing, ranges)
+        self._note(Stage("position", block, position.block, position.dag, pricing, ranges))
         block, self.effort = self._restructured(position.block), self.effort.plus(position.effort)
         for _ in range(MOST_SATURATIONS):
-            ranges = ranges_in(function, block, self._ranges)
-            improved = improve_values(block, settings.rulebook, pricing(), ranges, reusable)
+            pricing, ranges = conditions()
+            improved = improve_values(block, settings, pricing, ranges, reusable)
+            self._note(Stage("algebra", block, improved.block, improved.dag, pricing, ranges))
             self.effort = self.effort.plus(improved.effort)
-            block = self._restructured(self.tidy(improved.block))
+            block = self._restructured(self._tidy(improved.block))
             if roots_of(block) == roots_of(improved.block):
                 break
-        return Candidate(block, self.costing.of(block), position.moved_position)
+        return Candidate(block, self.costing.of(block), position.moved_position, self._stages)
+
+    def _tidy(self, block: Block) -> Block:
+        """The passes that can only help, until they find no more. The result is in SSA form."""
+        passes: dict[str, Callable[[Block], Block]] = {
+            "split": split_aggregates,
+            "promote": promote,
+            "propagate": lambda given: propagate(given, self._ranges.with_leaves({})),
+            "reuse": reuse,
+            "dead-code": remove_dead_code,
+        }
+        size = -1
+        for _ in range(MOST_TIDYINGS):
+            for name, run in passes.items():
+                self._note(Stage(name, block, block := run(block)))
+            previous, size = size, size_of(block)
+            if size == previous:
+                break
+        return block
 
     def _restructured(self, block: Block) -> Block:
         for _ in range(DEEPEST_UNROLLING):
             unrolled = unroll(block, self.costing)
             if unrolled is block:
                 break
-            block = self.tidy(unrolled)
+            block = self._after("unroll", block, unrolled)
         while (flat := if_to_select(block, self._settings.mode, self._settings.target)) is not block:
-            block = self.tidy(flat)
+            block = self._after("if-to-select", block, flat)
         return block
+
+    def _after(self, name: str, before: Block, after: Block) -> Block:
+        """Tidies what a pass has made, if it made anything."""
+        if after is before:
+            return before
+        self._note(Stage(name, before, after))
+        return self._tidy(after)
+
+    def _note(self, stage: Stage) -> None:
+        if self._settings.explains:
+            self._stages.append(stage)

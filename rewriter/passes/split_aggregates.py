@@ -17,7 +17,7 @@ from rewriter.ir.shuffle import normalise
 from rewriter.ir.skeleton import Rebuilder, places_of, walk
 from rewriter.ir.types import Type
 
-MOST_PARTS = 256
+MOST_PARTS, MOST_PARTS_IN_ALL = 256, 1024
 
 
 def split_aggregates(block: Block) -> Block:
@@ -32,19 +32,19 @@ def _splittable(block: Block) -> list[Variable]:
     for statement in walk(block):
         for place in places_of(statement):
             variable, steps = variable_of(place), steps_of(place)
-            if (
-                variable.storage == LOCAL
-                and variable.type.members
-                and 0 < _parts_in(variable.type) <= MOST_PARTS
-            ):
+            if variable.storage == LOCAL and variable.type.members:
                 can_split = position_of(steps[0]) is not None if steps else not isinstance(statement, Call)
                 verdicts[variable] = verdicts.get(variable, True) and can_split
-    return [variable for variable, can_split in verdicts.items() if can_split]
+    return [
+        x for x, can_split in verdicts.items() if can_split and 1 <= _parts_in(x.type) <= MOST_PARTS_IN_ALL
+    ]
 
 
 def _parts_in(type_: Type) -> int:
-    """Those of an array of arrays multiply. A struct counts as one, for the sake of its small members."""
-    return type_.length * _parts_in(type_.item) if type_.kind == "array" else 1
+    """At every depth. 0 for what is not split."""
+    if type_.kind == "array":
+        return type_.length * max(_parts_in(type_.item), 1) if type_.length <= MOST_PARTS else 0
+    return sum(max(_parts_in(member), 1) for _, member in type_.members)
 
 
 def _parts_of(whole: Variable) -> list[Variable]:

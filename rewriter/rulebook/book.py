@@ -90,7 +90,7 @@ def built_in_folder() -> str:
 def load_rulebook(paths: Sequence[str] = (), built_in: bool = True, disable: Sequence[str] = ()) -> Rulebook:
     """`paths` are files or folders. `disable` holds names of rules, and names or paths of files."""
     files = [
-        file for path in ([built_in_folder()] if built_in else []) + list(paths) for file in _files_at(path)
+        file for path in ([built_in_folder()] if built_in else []) + list(paths) for file in rule_files_at(path)
     ]
     distinct = {os.path.realpath(file): file for file in files}.values()
     return _rulebook(tuple(_read(file) for file in distinct), tuple(disable))
@@ -122,7 +122,7 @@ def _names_file(word: str, source: Source) -> bool:
     return word in spellings or os.path.realpath(word) == os.path.realpath(source.name)
 
 
-def _files_at(path: str) -> list[str]:
+def rule_files_at(path: str) -> list[str]:
     if not os.path.isdir(path):
         return [path]
     found = [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names]

@@ -89,8 +89,14 @@ def replacement(instance: Instance, bindings: Bindings, mode: int) -> Node | Non
     return built[instance.replacement]
 
 
-def rewritten(instance: Instance, node: Node, ranges: Ranges) -> Node | None:
-    for bindings in matches(instance.pattern, node, node.mode, {}):
-        if holds(instance, bindings, node.mode, ranges):
-            return replacement(instance, bindings, node.mode)
-    return None
+def substituted(part: Node, bindings: Bindings, mode: int) -> Node:
+    """A side or a condition of an instance at a match, with nothing folded."""
+    built = dict(bindings)
+    for node in postorder([part], built.__contains__):
+        built[node] = node.head.in_mode(mode)(*[built[arg] for arg in node.args])
+    return built[part]
+
+
+def first_match(instance: Instance, node: Node, ranges: Ranges) -> Bindings | None:
+    found = matches(instance.pattern, node, node.mode, {})
+    return next((bindings for bindings in found if holds(instance, bindings, node.mode, ranges)), None)

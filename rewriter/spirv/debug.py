@@ -4,11 +4,12 @@ A change of source line or scope crosses as a `Comment`, and a variable's value 
 loses its comments, and so belongs to the line of its call.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewriter.ir.program import Comment, Variable
 from rewriter.spirv.grammar import DEBUG_INFO
-from rewriter.spirv.instruction import Instruction
+from rewriter.spirv.instruction import Instruction, string_in
 from rewriter.spirv.module import DECLARATIONS, IMPORTS, LINES, NAMES, PROCESSES, SOURCES, Module
 
 _DEBUG_SETS = (DEBUG_INFO, "OpenCL.DebugInfo.100", "DebugInfo")
@@ -44,6 +45,22 @@ def moved(location: Location, instruction: Instruction, module: Module) -> Locat
     if name in (*LINES, "DebugLine", "DebugNoLine"):
         return location._replace(line=plain)
     return location._replace(scope=plain) if name in ("DebugScope", "DebugNoScope") else None
+
+
+def source_line(location: Location, module: Module) -> tuple[str, int] | None:
+    """The file's name and the line, if the location has them."""
+
+    def operands_of(id_: int, name: str) -> Sequence[int]:
+        found = module.definitions.get(id_)
+        return found.operands if found and found.name == name else ()
+
+    match location.line:
+        case Instruction("Line", (file, line, _)):
+            return string_in(operands_of(file, "String")), line
+        case Instruction("ExtInst", (_, _, source, first, *_)) if operands_of(first, "Constant"):
+            files = (operands_of(x, "String") for x in operands_of(source, "ExtInst")[2:3])
+            return string_in(next(files, ())), operands_of(first, "Constant")[0]
+    return None
 
 
 def strip_debug(module: Module) -> None:

@@ -19,7 +19,7 @@ class Declared(Variable):
     """A global or a parameter. With a storage class, its id is a pointer to it, and otherwise its value."""
 
     def __init__(self, id_: int, type_: Type, storage: str, storage_class: str | None = None) -> None:
-        super().__init__("", type_, storage)
+        super().__init__(f"%{id_}", type_, storage)
         self.id, self.storage_class = id_, storage_class
         self.member: Member | None = None
 

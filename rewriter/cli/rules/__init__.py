@@ -11,8 +11,10 @@ SUMMARY = "check, list and show rewrite rules"
 
 # The module of each, which has a `SUMMARY` and a `run`, and is imported only when it is needed.
 _SUBCOMMANDS = {
+    "check": "check",
     "list": "listing",
     "show": "show",
+    "impact": "impact",
 }
 
 

@@ -8,7 +8,7 @@ from rewriter.glsl.read.declarations import DeclarationLowering
 from rewriter.glsl.read.statements import StatementLowering
 from rewriter.glsl.syntax.declarations import Declaration
 from rewriter.glsl.syntax.statements import Syntax
-from rewriter.ir.program import IN, INOUT, INPUT, OUT, OUT_PARAMETER, RESULT, Block, Function, Variable
+from rewriter.ir.program import IN, INOUT, INPUT, OUT, OUT_PARAMETER, RESULT, Function, Variable
 
 
 def signature_of(
@@ -42,8 +42,10 @@ def _variable(lowering: DeclarationLowering, declaration: Declaration, storage: 
     return variable
 
 
-def lower_body(new_lowering: Callable[[], StatementLowering], function: Function, body: Syntax) -> Block:
-    """`new_lowering` gives one with an empty scope under the file's."""
+def lower_body(
+    new_lowering: Callable[[], StatementLowering], function: Function, body: Syntax
+) -> StatementLowering:
+    """`new_lowering` gives one with an empty scope under the file's. The last holds the body."""
     assigned: set[Variable] = set()
     while True:
         lowering = new_lowering()
@@ -53,5 +55,5 @@ def lower_body(new_lowering: Callable[[], StatementLowering], function: Function
             lowering.scope.symbols[parameter.name] = symbol
         lowering.statement(body)
         if lowering.assigned_inputs <= assigned:
-            return lowering.block
+            return lowering
         assigned |= lowering.assigned_inputs

@@ -18,7 +18,7 @@ from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.glsl.syntax.preprocessor import Directive, Preprocessor
 from rewriter.glsl.syntax.statements import parse_statement
 from rewriter.glsl.syntax.unit import Item, declared_names, defined_functions, parse_unit
-from rewriter.ir.program import Block, Function
+from rewriter.ir.program import Block, Function, Statement
 from rewriter.source import Source
 
 _SENSITIVE = ("isnan", "isinf", "fract", "mod", "floatBitsToInt", "floatBitsToUint")
@@ -29,6 +29,7 @@ class Definition(NamedTuple):
 
     function: Function
     written: Block
+    starts: Sequence[tuple[Statement, Token]]  # where its statements are in the text
     name: Token
     braces: tuple[Token, Token] | None  # None if its body is not the file's own text, to be replaced
     position: int
@@ -126,11 +127,12 @@ class Shader:
                 Builder(self._mode), Scope(self.scope), self.dialect, function.returns.type
             )
 
+        function.is_entry = function.name == "main"
         words = self._doubts.words_in(item)
         try:
             self._doubts.check_body(start, item.end)
             body = parse_statement(Cursor([*self._tokens[start : item.end], self._tokens[-1]]))
-            written = lower_body(new_lowering, function, body)
+            lowered = lower_body(new_lowering, function, body)
         except LeftAlone as why:
             self._skip(name, words, why)
             return
@@ -143,7 +145,8 @@ class Shader:
         self.definitions.append(
             Definition(
                 function,
-                written,
+                lowered.block,
+                lowered.starts,
                 name,
                 braces=braces if is_own else None,
                 position=item.start,

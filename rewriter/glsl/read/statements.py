@@ -41,6 +41,7 @@ class StatementLowering(CallLowering):
         """`returns` is None where there is no function to return from."""
         super().__init__(builder, scope, dialect)
         self.comments = Comments()
+        self.starts: list[tuple[Statement, Token]] = []  # where each came from; the innermost is first
         self._returns = returns
         self._enclosing: list[str] = []  # "loop" or "switch"
 
@@ -59,6 +60,13 @@ class StatementLowering(CallLowering):
         is_simple = not syntax.children and syntax.form != "block"
         self.block += self.comments.before(syntax.last if is_simple else syntax.first)
         self.block += self.comments.trailing(syntax.last) if is_simple else []
+        count = len(self.block)
+        self._lower(syntax)
+        self.starts += [
+            (statement, syntax.first) for statement in self.block[count:] if syntax.form != "block"
+        ]
+
+    def _lower(self, syntax: Syntax) -> None:
         match syntax:
             case Syntax(form="block"):
                 with self._scoped():

@@ -75,6 +75,7 @@ class Constants:
 
     def _input(self, instruction: Instruction, known: Node | None) -> Node:
         variable = Declared(instruction.result, self._types.of(instruction.type, instruction), INPUT)
+        variable.name = self._module.names.get(instruction.result) or variable.name
         variable.initial, variable.is_const = known, instruction.name.startswith("Constant")
         variable.may_be_undefined = instruction.name == "Constant"  # an infinity or a NaN
         return variable.leaf

@@ -5,7 +5,20 @@ from collections.abc import Sequence
 from rewriter.ir.aggregates import unset
 from rewriter.ir.node import Node, transform
 from rewriter.ir.places import base_of, followed, steps_of, variable_of
-from rewriter.ir.program import ACTS, IN, INPUT, LOCAL, RESULT, Call, Load, Name, Store, Variable, result
+from rewriter.ir.program import (
+    ACTS,
+    IN,
+    INPUT,
+    LOCAL,
+    RESULT,
+    Call,
+    Load,
+    Name,
+    Statement,
+    Store,
+    Variable,
+    result,
+)
 from rewriter.ir.shuffle import normalise
 from rewriter.ir.types import VOID
 from rewriter.spirv.debug import DebugInfo, Location, moved
@@ -34,6 +47,7 @@ class InstructionReader(ValueReader):
     def __init__(self, program: Program, function: Defined, controls: FloatControls) -> None:
         super().__init__(program, function.instructions[0], controls)
         self.debug = DebugInfo()
+        self.starts: list[tuple[Statement, Location, int]] = []  # each with its instruction's word
         self._location = Location()
         for instruction, parameter, direction in zip(
             (x for x in function.instructions if x.name == "FunctionParameter"),
@@ -48,6 +62,11 @@ class InstructionReader(ValueReader):
         self._parameters = set(self.locals)
 
     def read(self, instruction: Instruction) -> None:
+        count = len(self.block)
+        self._lower(instruction)
+        self.starts += [(statement, self._location, instruction.word) for statement in self.block[count:]]
+
+    def _lower(self, instruction: Instruction) -> None:
         self.current = instruction
         if instruction.name == "Nop" or self._debug_information():
             return
@@ -112,7 +131,7 @@ class InstructionReader(ValueReader):
     def _writable(self, id_: int) -> Node:
         place = self._place(id_)
         if variable_of(place).storage == INPUT:
-            raise self.malformed("writes to memory that is read-only")
+            raise unsupported("a write to read-only memory", self.current.word)
         return place
 
     def _variable(self, initial: Sequence[int]) -> None:

@@ -20,6 +20,7 @@ from rewriter.ir.program import (
 from rewriter.spirv.faults import LeftAlone, Malformed
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import DECLARATIONS, Module
+from rewriter.spirv.prune import is_exported
 from rewriter.spirv.read.constants import Constants
 from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, Place, Variables
 from rewriter.spirv.symbols import Declared, Defined, Opaque
@@ -29,14 +30,16 @@ _VARIABLE_POINTER_CLASSES = ("StorageBuffer", "Workgroup")
 
 
 class Program:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, splits_blocks: bool = True) -> None:
         self.module, self.types = module, Types(module)
         self.constants = Constants(module, self.types)
         self.opaque: dict[object, Opaque] = {}  # one for all instructions that are alike, so that calls merge
         self.has_variable_pointers = any(x.startswith("VariablePointers") for x in module.capabilities)
         self.has_volatile = any("Volatile" in decorations for decorations in module.all_decorations())
         self._aliased = self._aliased_classes()
-        self.variables = Variables(module, self.types, self.constants, self._aliased - {"Function"})
+        self.variables = Variables(
+            module, self.types, self.constants, self._aliased - {"Function"}, splits_blocks
+        )
         self.functions = {id_: self._declared(body) for id_, body in module.functions.items()}
         self.callees = {id_: self.functions_in(body) for id_, body in module.functions.items()}
         self._check_for_recursion()
@@ -45,6 +48,11 @@ class Program:
         """The functions that these may call. A function's debug information names it, and is no call."""
         calls = (x for x in instructions if x.name != "ExtInst")
         return list(dict.fromkeys(id_ for x in calls for id_ in x.mentions() if id_ in self.module.functions))
+
+    def roots(self) -> list[int]:
+        """The functions that the outside can call."""
+        exported = (id_ for id_ in self.functions if is_exported(self.module, id_))
+        return list(dict.fromkeys([*(entry.function for entry in self.module.entry_points), *exported]))
 
     def reached_from(self, roots: Iterable[int]) -> list[int]:
         reached = list(dict.fromkeys(roots))
@@ -144,6 +152,7 @@ class Program:
             variable.is_volatile = (self.has_volatile and storage == BUFFER) or "Coherent" in decorations
             direction = BY_NAME if class_ in READ_ONLY else BY_REFERENCE
             function.pointer_types[len(function.parameters)] = parameter.type
+        variable.name = self.module.names.get(parameter.result) or variable.name
         variable.precision = precision_of(decorations)
         function.parameters.append(variable)
         function.directions.append(direction)

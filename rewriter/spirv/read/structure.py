@@ -134,6 +134,12 @@ class FunctionReader(InstructionReader):
             self.define(value)
         for instruction in block.body:
             self.read(instruction)
+        outer, count, location = self.block, len(self.block), self._location
+        following = self._terminator(block, exits)
+        self.starts += [(statement, location, block.terminator.word) for statement in outer[count:]]
+        return following
+
+    def _terminator(self, block: BasicBlock, exits: _Exits) -> int | None:
         self.current = block.terminator
         selection = block.merge if block.merge and block.merge.name == "SelectionMerge" else None
         match block.terminator.name, block.terminator.operands:

@@ -38,9 +38,12 @@ class SplitBlock(NamedTuple):
 
 
 class Variables:
-    def __init__(self, module: Module, types: Types, constants: Constants, aliased: set[str]) -> None:
+    def __init__(
+        self, module: Module, types: Types, constants: Constants, aliased: set[str], splits_blocks: bool
+    ) -> None:
         """In the `aliased` storage classes, a parameter may point at any variable."""
         self._module, self._types, self._constants, self._aliased = module, types, constants, aliased
+        self._splits_blocks = splits_blocks
         self.pointer_of = cache(self._pointer_of)
         self._marks_inside = cache(self._marks_inside_type)
 
@@ -50,7 +53,8 @@ class Variables:
             raise Malformed("OpVariable needs a pointer that has a type", instruction.word)
         type_, own = self._types.of(pointee, instruction), self._module.decorations[instruction.result]
         marks = {*_marks(own), *self._marks_inside(pointee)}
-        if "Position" in marks and "BuiltIn" not in own and (split := self._split(instruction, type_)):
+        holds_position = "Position" in marks and "BuiltIn" not in own
+        if holds_position and self._splits_blocks and (split := self._split(instruction, type_)):
             return split
         return Place(self._variable(instruction, storage_class, type_, marks, precision_of(own)).leaf)
 
@@ -61,6 +65,7 @@ class Variables:
         is_volatile = not (is_known and marks.isdisjoint(("Volatile", "Coherent", "unknown")))
         storage = BUFFER if is_volatile else self._storage(storage_class, type_, marks)
         variable = Declared(instruction.result, type_, storage, storage_class)
+        variable.name = self._module.names.get(instruction.result) or variable.name
         variable.precision, variable.is_volatile = precision, is_volatile
         variable.is_precise = storage_class == "Output" and "Invariant" in marks
         variable.is_position = storage_class == "Output" and "Position" in marks

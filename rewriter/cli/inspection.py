@@ -1,0 +1,95 @@
+"""What `--explain`, `--graph` and `--verify` show."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from typing import TextIO
+
+from rewriter import Explanation, Optimized, OptionError, Simplified
+from rewriter.files import write_file
+from rewriter.results import Saving, Step
+
+
+def inspect(
+    result: Simplified | Optimized, args: argparse.Namespace, stream: TextIO, path: str = ""
+) -> dict[str, object]:
+    """Returns what `--json` adds. `path` names a shader that is one of many."""
+    fields: dict[str, object] = {}
+    if result.explanation and args.graph is not None:
+        _draw(result.explanation.graph, args.graph)
+    if result.explanation and args.explain:
+        lists = {key: value for key, value in result.explanation._asdict().items() if key != "graph"}
+        fields["explanation"] = {key: [x._asdict() for x in items] for key, items in lists.items()}
+        if not args.json:
+            stream.writelines(f"{line}\n" for line in _explained(result, result.explanation, path))
+    if args.verify:
+        fields["verified_runs"] = runs = result.verified_runs or 0
+        if not runs:
+            print(
+                f"{path}{': ' * bool(path)}note: not verified, as no random input gave a run to compare",
+                file=sys.stderr,
+            )
+        elif not path:
+            print(f"verified on {runs} random inputs", file=sys.stderr)
+    return fields
+
+
+def _draw(dot: str, path: str) -> None:
+    if not path.lower().endswith(".svg"):
+        write_file(path, dot.encode())
+        return
+    import shutil
+    import subprocess
+
+    if not (program := shutil.which("dot")):
+        raise OptionError("SVG needs Graphviz's 'dot' on PATH; name a .dot file to do without it")
+    done = subprocess.run([program, "-Tsvg"], input=dot.encode(), capture_output=True)
+    if done.returncode:
+        raise OptionError(
+            f"Graphviz could not draw the graph: {done.stderr.decode(errors='replace').strip()}"
+        )
+    write_file(path, done.stdout)
+
+
+def _explained(result: Simplified | Optimized, explanation: Explanation, path: str) -> Iterator[str]:
+    if path:
+        yield f"{path}:"
+    function = None
+    for number, step in enumerate(explanation.steps, 1):
+        if step.function != function:
+            yield f"steps in {(function := step.function)}:"
+        yield from _step_lines(number, step)
+    if not explanation.steps:
+        yield "no steps: nothing cheaper was found"
+    if isinstance(result, Optimized):
+        files = {saving.file for saving in explanation.savings}
+        yield from ["savings:"] * bool(files)
+        yield from (_saving_line(saving, names_file=len(files) > 1) for saving in explanation.savings)
+    yield f"cost: {result.stats.cost_before:g} -> {result.stats.cost_after:g}"
+
+
+def _step_lines(number: int, step: Step) -> Iterator[str]:
+    indent = " " * len(f"{number}. ")
+    causes = [f"rule {step.rule} ({_near(step.file or '')}:{step.line})"] * bool(step.rule)
+    causes += [f"pass {step.pass_name}"] * bool(step.pass_name)
+    yield f"{number}. {step.before} -> {step.after}"
+    yield f"{indent}by {', in '.join(causes)}{', from right to left' * step.is_backwards}"
+    if step.fact:
+        yield f"{indent}since {step.fact}"
+    if step.fault:
+        yield f"{indent}WRONG: {step.fault}"
+    if step.whole and step.whole != step.after:
+        yield f"{indent}gives {step.whole}"
+
+
+def _saving_line(saving: Saving, names_file: bool) -> str:
+    place = f"word {saving.word}" if saving.line is None else f"line {saving.line}"
+    effect = f"saves {saving.saves:g}" if saving.saves > 0 else f"costs {-saving.saves:g} more"
+    return f"{place}{f' of {saving.file}' * names_file}: {saving.before} -> {saving.after}, {effect}"
+
+
+def _near(path: str) -> str:
+    """Relative, if it is under the working folder."""
+    inside = os.path.join(os.getcwd(), "")
+    return path.removeprefix(inside)

@@ -1,0 +1,102 @@
+"""`rewriter rules impact`."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rewriter import optimize
+from rewriter.cli.arguments import (
+    Parser,
+    add_optimiser_options,
+    add_shader_options,
+    optimiser_options,
+    shader_options,
+)
+from rewriter.cli.output import print_json, report
+from rewriter.files import shaders_in
+from rewriter.rulebook.book import load_rulebook, rule_files_at
+
+SUMMARY = "tell how often new rules fire, and which shaders they make cheaper or dearer"
+_EXAMPLES = """examples:
+  rewriter rules impact my.rules shaders
+  rewriter rules impact my.rules lit.frag lit.vert.spv --target vec4
+"""
+
+_Rule = tuple[str, str]  # its file's real path, and its name
+
+
+class _Impact(NamedTuple):
+    """On one shader."""
+
+    cost_without: float
+    cost_with: float
+    matches: Counter[_Rule]
+    steps: Counter[_Rule]  # the matches that the output came by
+
+
+def run(argv: Sequence[str]) -> int:
+    parser = Parser("rewriter rules impact", f"{SUMMARY.capitalize()}.", _EXAMPLES)
+    parser.add_argument("file", metavar="FILE|DIR", help="the rules to try, which may be built-in ones")
+    parser.add_argument("shaders", metavar="SHADER|DIR", nargs="+", help="GLSL or SPIR-V; none is changed")
+    add_shader_options(parser)
+    add_optimiser_options(parser, with_stats=False)
+    args = parser.parse_with_paths(argv)
+    options = optimiser_options(args) | shader_options(args) | {"rules": [*args.rules, args.file]}
+    optimize("", **options)  # a faulty option or rule is reported once
+    tried = load_rulebook([args.file], built_in=False).rules
+    rules = list(dict.fromkeys((os.path.realpath(rule.source.name), rule.name) for rule in tried))
+    status, impacts = 0, {}
+    for path in (x for given in args.shaders for x in shaders_in(given, bool(args.stage), args.I)):
+        try:
+            impacts[path] = _impact(path, options, rule_files_at(args.file))
+        except Exception as error:
+            status = max(status, report(error, path))
+    summary = _summary(rules, impacts)
+    if args.json:
+        print_json(summary)
+    else:
+        print(*_lines(**summary), sep="\n")
+    return status
+
+
+def _impact(path: str, options: dict[str, Any], files: list[str]) -> _Impact:
+    without = optimize(Path(path), **options | {"disable": [*options["disable"], *files]})
+    result = optimize(Path(path), explain=True, **options)
+    assert result.explanation is not None
+    matches = Counter({(os.path.realpath(x.file), x.rule): x.times for x in result.explanation.matches})
+    steps = Counter((os.path.realpath(x.file), x.rule) for x in result.explanation.steps if x.file and x.rule)
+    return _Impact(without.stats.cost_after, result.stats.cost_after, matches, steps)
+
+
+def _summary(rules: Sequence[_Rule], impacts: dict[str, _Impact]) -> dict[str, Any]:
+    return {
+        "rules": [
+            {
+                "name": rule[1],
+                "matches": sum(x.matches[rule] for x in impacts.values()),
+                "steps": sum(x.steps[rule] for x in impacts.values()),
+                "shaders": sum(x.steps[rule] > 0 for x in impacts.values()),
+            }
+            for rule in rules
+        ],
+        "shaders": [
+            {"file": path, "cost_without": x.cost_without, "cost_with": x.cost_with}
+            for path, x in impacts.items()
+        ],
+    }
+
+
+def _lines(rules: list[dict[str, Any]], shaders: list[dict[str, Any]]) -> Iterator[str]:
+    width = max(len(name) for name in ("rule", *(rule["name"] for rule in rules))) + 2
+    yield f"{'rule':{width}}matches  used  in shaders"
+    yield from ("{name:{0}}{matches:7}{steps:6}{shaders:12}".format(width, **rule) for rule in rules)
+    changes = Counter[str]()
+    for shader in sorted(shaders, key=lambda x: x["cost_with"] - x["cost_without"]):
+        change = shader["cost_with"] - shader["cost_without"]
+        word = "cheaper" if change < 0 else "dearer" if change > 0 else "unchanged"
+        changes[word] += 1
+        if change:
+            yield "{0:8} {file}: {cost_without:g} -> {cost_with:g}".format(word, **shader)
+    yield "shaders: " + ", ".join(f"{changes[word]} {word}" for word in ("cheaper", "dearer", "unchanged"))

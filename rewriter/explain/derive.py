@@ -1,0 +1,211 @@
+"""Turns what the algebra did into a derivation: single rewrites, each at a known place, in order.
+
+An e-graph only knows that two nodes are equal. Here the matches that it made are joined up again, and the
+shortest way from the input to what was extracted is searched for.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from heapq import heappop, heappush
+from itertools import count
+from typing import NamedTuple
+
+from rewriter.egraph.history import RESPELT, Choice, History, Offer, Reason, Rewrite, Search, Sweep
+from rewriter.explain.closure import Closure, is_mirrored
+from rewriter.ir.node import Node
+
+# What an edge adds to the length of a way.
+_FORWARDS, _BACKWARDS, _UNSEEN, _EACH_OPERAND = 10, 25, 1, 12
+
+
+class Move(NamedTuple):
+    rewrite: Rewrite
+    is_backwards: bool = False  # so its reason leads from `after` to `before`
+
+
+class Inside:
+    """A derivation of one operand. Many users can share one."""
+
+    def __init__(self, position: int, derivation: "Derivation") -> None:
+        self.position, self.derivation = position, derivation
+
+
+Derivation = Sequence[Move | Inside]
+
+
+def derive(roots: Sequence[Node], history: History) -> Iterator[list[Derivation]]:
+    """For each entry of the history, a derivation of each root."""
+    for entry in history:
+        deriver = _Swept(entry) if isinstance(entry, Sweep) else _Searched(entry)
+        yield [deriver.of(root) for root in roots]
+        roots = list(map(entry.forms.__getitem__, roots))
+
+
+def _inside(derivations: Sequence[Derivation]) -> list[Move | Inside]:
+    return [Inside(position, derivation) for position, derivation in enumerate(derivations) if derivation]
+
+
+class _Swept:
+    def __init__(self, sweep: Sweep) -> None:
+        self._sweep = sweep
+        self.of = cache(self._derived)
+
+    def _derived(self, node: Node) -> Derivation:
+        forms = self._sweep.forms
+        if forms[node] is node:
+            return ()
+        met = node.with_args([forms[arg] for arg in node.args])
+        return [*_inside([self.of(arg) for arg in node.args]), *self._rewritten(met, forms[node])]
+
+    def _rewritten(self, node: Node, goal: Node) -> Derivation:
+        moves: list[Move | Inside] = []
+        rewrites = self._sweep.rewrites
+        while node is not goal and node in rewrites:
+            moves.append(Move(rewrites[node]))
+            node = rewrites[node].after
+        if node is not goal and node.head == goal.head and node.args[0] in rewrites and len(node.args) == 1:
+            return [*moves, Inside(0, self._rewritten(node.args[0], goal.args[0]))]  # the scalar of a splat
+        return moves if node is goal else [*moves, Move(Rewrite(node, goal, self._sweep.otherwise))]
+
+
+class _Edge(NamedTuple):
+    length: int
+    to: Node
+    move: Move | None  # None where only the operands differ
+    limit: float = 0  # when those became equal
+
+
+class _Searched:
+    def __init__(self, search: Search) -> None:
+        self._search, self._closure = search, Closure()
+        self._edges: dict[Node, list[_Edge]] = defaultdict(list)
+        for rewrite in search.equations:
+            self._add(rewrite)
+        for offer in search.offers:
+            self._closure.add(offer.node)
+            self._closure.add(offer.stand_in)
+        for class_ in search.classes.forms:
+            self._closure.add(class_)
+        self._offers: dict[tuple[Node, Node], Offer] = {}
+        for offer in search.offers:
+            self._offers.setdefault(self._classes(offer.node, offer.stand_in), offer)
+        self._swept: dict[int, _Swept] = {}
+        self._start, self._finish, self._between = (
+            cache(self._start_of),
+            cache(self._finish_of),
+            cache(self._way),
+        )
+
+    def of(self, root: Node) -> Derivation:
+        return self._towards(root, self._search.choices[root])
+
+    def _add(self, rewrite: Rewrite) -> None:
+        before, after, reason = rewrite
+        self._closure.add(before)
+        self._closure.add(after)
+        self._closure.unite(before, after)
+        forwards, backwards = (_UNSEEN, _UNSEEN) if reason is RESPELT else (_FORWARDS, _BACKWARDS)
+        self._edges[before].append(_Edge(forwards, after, Move(rewrite)))
+        self._edges[after].append(_Edge(backwards, before, Move(Rewrite(after, before, reason), True)))
+
+    def _classes(self, a: Node, b: Node) -> tuple[Node, Node]:
+        return self._closure.find(a), self._closure.find(b)
+
+    def _towards(self, node: Node, choice: Choice) -> Derivation:
+        start = self._start(choice)
+        self._closure.add(node)
+        self._closure.add(start)
+        return [*self._between(node, start, math.inf), *self._finish(choice)]
+
+    def _offer_for(self, choice: Choice) -> Offer:
+        part = choice.parts[0].class_
+        unknown = Offer([Rewrite(choice.class_, part, Reason("saturate"))])
+        return self._offers.get(self._classes(choice.class_, part), unknown)
+
+    def _start_of(self, choice: Choice) -> Node:
+        """What was chosen, as far as equalities alone lead to it."""
+        if choice.stands_in:
+            return self._offer_for(choice).node
+        return choice.node.head(*[self._start(part) for part in choice.parts])
+
+    def _finish_of(self, choice: Choice) -> Derivation:
+        if not choice.stands_in:
+            return _inside([self._finish(part) for part in choice.parts])
+        offer = self._offer_for(choice)
+        sweep = offer.sweep
+        swept = self._swept.setdefault(id(sweep), _Swept(sweep)).of(offer.rewrites[-1].after) if sweep else ()
+        return [*map(Move, offer.rewrites), *swept, *self._towards(offer.stand_in, choice.parts[0])]
+
+    def _way(self, start: Node, goal: Node, limit: float) -> Derivation:
+        """Operands may differ only if they were equal before `limit`, so that no step rests on itself."""
+        if start is goal:
+            return ()
+        alike = defaultdict(list)
+        for member in self._closure.members(start):
+            alike[self._closure.signature(member)].append(member)
+        order, reached = count(), dict[Node, tuple[Node, _Edge]]()
+        pending = [(0, next(order), start, _Edge(0, start, None))]
+        while pending and goal not in reached:
+            length, _, source, edge = heappop(pending)
+            if edge.to not in reached:
+                reached[edge.to], node = (source, edge), edge.to
+                others = (
+                    self._congruence(node, x)
+                    for x in alike[self._closure.signature(node)]
+                    if x not in reached
+                )
+                for onward in (*self._edges[node], *(x for x in others if x.limit < limit)):
+                    heappush(pending, (length + onward.length, next(order), node, onward))
+        if goal not in reached:
+            return [Move(Rewrite(start, goal, Reason("saturate")))]
+        moves: list[Move | Inside] = []
+        while goal is not start:
+            goal, edge = reached[goal]
+            moves[:0] = [edge.move] if edge.move else self._by_operands(goal, edge.to)
+        return moves
+
+    def _lined_up(self, a: Node, b: Node) -> tuple[float, Node]:
+        """When their operands became equal, and `a` with its own in the order that makes them so."""
+        orders = [a] * (a.head == b.head) + ([b.head(*a.args[::-1])] if is_mirrored(a, b) else [])
+        return min(
+            ((max(map(self._closure.time, x.args, b.args), default=0), x) for x in orders), key=lambda x: x[0]
+        )
+
+    def _congruence(self, a: Node, b: Node) -> _Edge:
+        time, lined_up = self._lined_up(a, b)
+        differing = sum(x is not y for x, y in zip(lined_up.args, b.args))
+        return _Edge(_UNSEEN + _EACH_OPERAND * differing, b, None, time)
+
+    def _by_operands(self, a: Node, b: Node) -> Derivation:
+        time, lined_up = self._lined_up(a, b)
+        commuted = [] if lined_up is a else [Move(Rewrite(a, lined_up, RESPELT))]
+        return [*commuted, *_inside([self._between(x, y, time) for x, y in zip(lined_up.args, b.args)])]
+
+
+def each_once(derivations: Sequence[Derivation]) -> Iterator[Move]:
+    """The moves in order, with a derivation that several users share told for the first."""
+    pending, seen = [iter(x) for x in reversed(derivations)], set()
+    while pending:
+        item = next(pending[-1], None)
+        if item is None:
+            pending.pop()
+        elif isinstance(item, Move):
+            yield item
+        elif id(item.derivation) not in seen:
+            seen.add(id(item.derivation))
+            pending.append(iter(item.derivation))
+
+
+def applied(whole: Node, derivation: Derivation) -> Iterator[tuple[Move, Node]]:
+    """Each move, as often as it is needed, with the whole node after it."""
+    for item in derivation:
+        if isinstance(item, Move):
+            whole = item.rewrite.after
+            yield item, whole
+            continue
+        at = item.position
+        for move, operand in applied(whole.args[at], item.derivation):
+            whole = whole.with_args([*whole.args[:at], operand, *whole.args[at + 1 :]])
+            yield move, whole

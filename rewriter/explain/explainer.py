@@ -1,0 +1,138 @@
+"""Gathers one explanation from the stages that each function went through."""
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from rewriter.algebra.rounds import Dag
+from rewriter.egraph.history import Search
+from rewriter.explain.derive import Derivation, Move, applied, derive, each_once
+from rewriter.explain.graph import dot_of, search_of
+from rewriter.explain.lines import savings_in
+from rewriter.explain.steps import is_visible, step_for
+from rewriter.explain.wording import Wording
+from rewriter.glsl.left_alone import LeftAlone
+from rewriter.glsl.write.body import write_body
+from rewriter.glsl.write.surroundings import Surroundings
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.places import variable_of
+from rewriter.ir.program import LOCAL, Block
+from rewriter.ir.ranges import Ranges
+from rewriter.ir.skeleton import places_of, roots_of, size_of, walk
+from rewriter.passes.clone import Cloner
+from rewriter.passes.pipeline import Stage
+from rewriter.results import Explanation, Match, Saving, Step
+
+_PARTS_IN_A_SHADER, _PARTS_IN_A_QUESTION = 40, 400
+_MOST_MOVES_IN_FULL = 400  # beyond this, steps are told without the whole expression after each
+_FRAMES_PER_NODE = 8
+
+
+class Explainer:
+    def __init__(self, mode: int) -> None:
+        self._mode = mode
+        self._steps: list[Step] = []
+        self._savings: dict[Saving, float] = {}  # by all but the amount
+        self._matches: Counter[tuple[str, str, int]] = Counter()
+        self._drawings: list[tuple[str, Search, Wording]] = []
+
+    def explanation(self) -> Explanation:
+        savings = [
+            saving._replace(saves=round(amount, 6)) for saving, amount in self._savings.items() if amount
+        ]
+        return Explanation(
+            steps=self._steps,
+            savings=sorted(savings, key=lambda saving: -saving.saves),
+            matches=[Match(*rule, count) for rule, count in self._matches.most_common()],
+            graph=dot_of(self._drawings),
+        )
+
+    def add_expression(self, dag: Dag, ranges: Ranges) -> None:
+        """A question with no statements, whose steps each show all of it."""
+        wording, (whole,) = Wording([], _PARTS_IN_A_QUESTION), dag.first_roots
+        derivation = [item for (part,) in self._derivations(dag) for item in part]
+        moves = list(islice(applied(whole, derivation), _MOST_MOVES_IN_FULL + 1))
+        if len(moves) > _MOST_MOVES_IN_FULL:
+            self._steps += self._steps_for([derivation], wording, ranges)
+        else:
+            for move, after in moves:
+                self._steps += self._steps_for([[move]], wording, ranges)
+                if self._steps:  # a move that is not shown ends the step before it
+                    self._steps[-1] = self._steps[-1]._replace(whole=wording.text(after))
+        self._draw("", [(dag, wording)], dag.roots)
+
+    def add_statements(self, stages: Sequence[Stage], surroundings: Surroundings) -> None:
+        """A question with statements. A pass is shown if it changed their text."""
+        shown = _text_of(stages[0].before, surroundings)
+        for stage, steps in self._algebra("", stages, _PARTS_IN_A_QUESTION):
+            text = _text_of(stage.after, surroundings)
+            if stage.dag is None and shown and text and text != shown:
+                steps = [Step(shown, text, pass_name=stage.name)]
+            self._steps += [*steps[:-1], *(step._replace(whole=text) for step in steps[-1:])]
+            shown = text or shown
+
+    def add_function(self, name: str, stages: Sequence[Stage]) -> None:
+        """Of a shader. A pass is shown if it changed the number of operations."""
+        for stage, steps in self._algebra(name, stages, _PARTS_IN_A_SHADER):
+            before, after = size_of(stage.before), size_of(stage.after)
+            if stage.dag is None and before != after:
+                steps = [Step(f"{before} operations", f"{after} operations", pass_name=stage.name)]
+            self._steps += [step._replace(function=name) for step in steps]
+
+    def _algebra(
+        self, name: str, stages: Sequence[Stage], most_parts: int
+    ) -> Iterator[tuple[Stage, list[Step]]]:
+        """Each stage, with its steps if it is one of the algebra's."""
+        dags, savings = [], defaultdict[Saving, float](float)
+        for stage in stages:
+            if not (stage.dag and stage.dag.history and stage.pricing and stage.ranges):
+                yield stage, []
+                continue
+            wording = Wording(stage.before, most_parts)
+            dags.append((stage.dag, wording))
+            for saving in savings_in(stage.before, stage.dag, stage.pricing, wording):
+                savings[saving._replace(saves=0)] += saving.saves
+            steps = []
+            for entry, derivations in zip(stage.dag.history, self._derivations(stage.dag)):
+                wording.follow(entry.forms)
+                steps += self._steps_for(derivations, wording, stage.ranges)
+            yield stage, steps
+        self._savings = dict(savings) | self._savings  # a callee's line counts once, however it was inlined
+        self._draw(name, dags, roots_of(stages[-1].after))
+
+    def _derivations(self, dag: Dag) -> Iterator[list[Derivation]]:
+        """Also counts the matches."""
+        size = len(postorder([*dag.first_roots, *dag.roots]))
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000 + _FRAMES_PER_NODE * size))
+        reasons = {x[:2]: x.reason for entry in dag.history or () for x in entry.matches()}
+        rules = (reason.instance.rule for reason in reasons.values() if reason.instance)
+        self._matches.update((rule.name, rule.source.name, rule.location.line) for rule in rules)
+        return derive(dag.first_roots, dag.history or ())
+
+    def _steps_for(self, derivations: Sequence[Derivation], wording: Wording, ranges: Ranges) -> list[Step]:
+        moves: dict[tuple[Node, Node], Move] = {}
+        for move in filter(is_visible, each_once(derivations)):
+            moves.setdefault(move.rewrite[:2], move)
+        steps = (step_for(move, wording, ranges, self._mode) for move in moves.values())
+        return [step for step in steps if step.before != step.after or step.fault]
+
+    def _draw(self, name: str, dags: Sequence[tuple[Dag, Wording]], roots: Sequence[Node]) -> None:
+        """The searches that changed something, or else the last."""
+        searches = [(x, wording) for dag, wording in dags for x in dag.history or () if isinstance(x, Search)]
+        useful = [
+            x for x in searches if any(node is not choice.node for node, choice in x[0].choices.items())
+        ]
+        plain = search_of(roots), dags[-1][1] if dags else Wording([], _PARTS_IN_A_SHADER)
+        for number, (search, wording) in enumerate(useful or searches[-1:] or [plain], 1):
+            self._drawings.append((f"{name}, round {number}".removeprefix(", "), search, wording))
+
+
+def _text_of(block: Block, surroundings: Surroundings) -> str | None:
+    """On one line. Writing settles the names of variables, so it is done to a copy."""
+    used = (variable_of(place) for statement in walk(block) for place in places_of(statement))
+    copy = Cloner(block, {x: x.version(LOCAL).leaf for x in used if x.storage == LOCAL}).block(block)
+    try:
+        return " ".join(line.strip() for line in write_body(copy, surroundings))
+    except LeftAlone:
+        return None

@@ -1,0 +1,95 @@
+"""Values, written for a reader: in GLSL, under the author's names, and cut short where they are long."""
+
+import math
+from collections.abc import Mapping
+
+from rewriter.glsl.dialect import Dialect
+from rewriter.glsl.literals import write_literal
+from rewriter.glsl.write.layout import render
+from rewriter.glsl.write.surroundings import Surroundings
+from rewriter.ir.intervals import Interval, Range
+from rewriter.ir.node import Node, apply
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.arithmetic import TRUNCATED_REM
+from rewriter.ir.operators.logic import ORDERED_NE
+from rewriter.ir.operators.structure import AT_PRECISION, UNSET, VERBATIM
+from rewriter.ir.program import RESULT, Block, Call, Load, Name, Variable
+from rewriter.ir.skeleton import walk
+from rewriter.ir.types import Type
+from rewriter.rulebook.builder import PREDICATES
+
+_PLAIN = Surroundings(Dialect(), [], is_function=False)
+_UNSPELT = (TRUNCATED_REM, ORDERED_NE, *PREDICATES.values())
+
+
+class Wording:
+    def __init__(self, block: Block, most_parts: int) -> None:
+        """Of the values in a block. One of over `most_parts`, as written out, loses its deepest."""
+        self.names: dict[Node, str] = {}
+        self._most_parts = most_parts
+        self._sources: dict[Node, Node] = {}  # what a load or a call looks like
+        for statement in walk(block):
+            if (
+                isinstance(statement, Name)
+                and statement.variable.storage != RESULT
+                and statement.variable.name
+            ):
+                if statement.value.args or (
+                    statement.value.op is VARIABLE and not statement.value.detail.name
+                ):
+                    self.names.setdefault(statement.value, statement.variable.name)
+            elif isinstance(statement, Load):
+                self._sources[statement.result] = statement.place
+            elif isinstance(statement, Call) and statement.result:
+                call = apply(VERBATIM, statement.result.type, *statement.args, detail=statement.callee.name)
+                self._sources[statement.result] = call
+
+    def follow(self, forms: Mapping[Node, Node]) -> None:
+        """Lets each name pass to what its value has become."""
+        for node, name in list(self.names.items()):
+            if node in forms and forms[node].args:
+                self.names.setdefault(forms[node], name)
+
+    def text(self, node: Node, named: Mapping[Node, str] = {}) -> str:
+        """The values in `named` go by their names, and the rest are written out."""
+        depth, level, room = 0, [node], self._most_parts
+        while level and (room := room - len(level)) > 0:
+            level = [arg for x in level if x not in named for arg in self._opened(x).args]
+            depth += 1
+        return render(self._shown(node, named, depth), _PLAIN)
+
+    def _opened(self, node: Node) -> Node:
+        return node if node in self.names else self._sources.get(node, node)
+
+    def _shown(self, node: Node, named: Mapping[Node, str], depth: int) -> Node:
+        node = node if node in named else self._opened(node)
+        if node in named or (node.op is VARIABLE and node in self.names):
+            return _word(node, named.get(node) or self.names[node])
+        if node.op is UNSET:
+            return _word(node, "undefined")
+        if node.args and not depth:
+            return _word(node, "...")
+        args = [self._shown(arg, named, depth - 1) for arg in node.args]
+        if node.op in _UNSPELT:
+            return apply(VERBATIM, node.type, *args, detail=node.op.name)
+        if node.op is VARIABLE and not str(node.detail):
+            return _word(node, "chosen")  # by a branch or a loop
+        return args[0] if node.op is AT_PRECISION else node.with_args(args)
+
+
+def _word(node: Node, text: str) -> Node:
+    return Variable(text, node.type, RESULT).leaf
+
+
+def range_text(range_: Range, type_: Type) -> str:
+    """One interval if the components agree, and otherwise one for each."""
+    texts = [_interval_text(interval, type_.element) for interval in range_]
+    return texts[0] if len(set(texts)) == 1 else f"({', '.join(texts)})"
+
+
+def _interval_text(interval: Interval, element: Type) -> str:
+    ends = (
+        write_literal(x, element) if math.isfinite(x) and element.is_integer else f"{x + 0:.7g}"
+        for x in interval[:2]
+    )
+    return "[{}, {}]".format(*ends)

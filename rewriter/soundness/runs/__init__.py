@@ -1,0 +1,1 @@
+"""Tests that two programs do the same, by running both."""

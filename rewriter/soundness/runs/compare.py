@@ -1,0 +1,113 @@
+"""Runs two versions of a function on the same random inputs, and looks for a difference that matters.
+
+A result may move as far as rounding and undefined values could move it. So the old version is run again,
+with noise in both, and only what stays put is held against the new one.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rewriter.ir.node import ROUNDING, SPECIALS
+from rewriter.ir.numbers import Number, Value
+from rewriter.ir.program import INPUT
+from rewriter.soundness.runs.run import Inconclusive, Run, Subject
+from rewriter.soundness.runs.world import World, numbers_in
+
+_VARIANTS = 24
+_TOLERANCE = 1e-5  # relative, beyond the spread
+_SPREAD_FACTOR = 8
+_TRIES_PER_RUN = 8  # to find inputs that are allowed and give a defined run
+_LONGEST_SHOWN = 16
+
+
+class Verdict(NamedTuple):
+    runs: int  # that could be compared
+    difference: str | None = None
+
+
+def compare(old: Subject, new: Subject, mode: int, runs: int) -> Verdict:
+    compared = 0
+    for seed in range(runs * _TRIES_PER_RUN):
+        world = World(seed, with_specials=not mode & SPECIALS)
+        try:
+            difference = _Comparison(old, new, world, mode).difference()
+        except Inconclusive:
+            continue
+        compared += 1
+        if difference or compared == runs:
+            return Verdict(compared, difference)
+    return Verdict(compared)
+
+
+class _Comparison:
+    def __init__(self, old: Subject, new: Subject, world: World, mode: int) -> None:
+        self._old, self._world, self._mode = old, world, mode
+        self._before = Run(old, world).finish()
+        self._after = Run(new, world).finish()
+        self._variants: list[Run] = []
+
+    def difference(self) -> str | None:
+        events = [[sight.event for sight in run.sights] for run in (self._before, self._after)]
+        if events[0] != events[1]:
+            self._make_variants()
+            old, new = next(pair for pair in zip(*events) if pair[0] != pair[1])
+            return self._told(f"the input reaches {old} where the output reaches {new}")
+        for at, sights in enumerate(zip(self._before.sights, self._after.sights)):
+            for name in sights[0].values | sights[1].values:
+                old_value, new_value = (self._held(run, at, name) for run in (self._before, self._after))
+                if old_value and new_value and self._has_moved(old_value, new_value, at, name):
+                    where = "" if sights[0].event == "the end" else f" at {sights[0].event}"
+                    return self._told(f"{name}{where} was {_shown(old_value)}, and is {_shown(new_value)}")
+        return None
+
+    def _held(self, run: Run, at: int, name: str) -> Value | None:
+        """A variable that one run has not stored to holds what the other started with."""
+        starts = self._before.sights[at].starts | self._after.sights[at].starts
+        return run.sights[at].values.get(name, starts.get(name))
+
+    def _has_moved(self, old: Value, new: Value, at: int, name: str) -> bool:
+        if old is new or (self._mode & SPECIALS and old == new):
+            return False
+        pairs = enumerate(zip(numbers_in(old), numbers_in(new)))
+        moved = [(position, a, b) for position, (a, b) in pairs if not self._is_near(a, b, 0)]
+        if not moved:
+            return False
+        self._make_variants()
+        others = [list(numbers_in(self._held(run, at, name) or old)) for run in self._variants]
+        return any(self._is_far(a, b, [numbers[position] for numbers in others]) for position, a, b in moved)
+
+    def _is_far(self, old: Number, new: Number, others: Sequence[Number]) -> bool:
+        """`others` are what the variants give in the place of `old`."""
+        if isinstance(old, float) and self._mode & ROUNDING and all(map(math.isfinite, (old, *others))):
+            return not self._is_near(old, new, _SPREAD_FACTOR * max(abs(other - old) for other in others))
+        return all(repr(other) == repr(old) for other in others)
+
+    def _is_near(self, old: Number, new: Number, allowance: float) -> bool:
+        if not isinstance(old, float):
+            return bool(old == new)
+        if not math.isfinite(old):
+            return bool(self._mode & SPECIALS) or repr(old) == repr(new)
+        if self._mode & ROUNDING:
+            return bool(abs(old - new) <= allowance + _TOLERANCE * abs(old))
+        return bool(old == new) if self._mode & SPECIALS else repr(old) == repr(new)
+
+    def _make_variants(self) -> None:
+        """Raises `Inconclusive` if noise alone can change what the old version calls."""
+        is_noisy = bool(self._mode & ROUNDING)
+        while len(self._variants) < _VARIANTS:
+            variant = Run(self._old, self._world, len(self._variants), is_noisy).finish()
+            if [x.event for x in variant.sights] != [x.event for x in self._before.sights]:
+                raise Inconclusive
+            self._variants.append(variant)
+
+    def _told(self, difference: str) -> str:
+        inputs = [x for x in self._before.given.items() if x[0].storage == INPUT and x[0].type.is_numeric]
+        given = ", ".join(f"{self._old.name_of(variable)} = {_shown(value)}" for variable, value in inputs)
+        return f"{difference}, given {given}" if given else difference
+
+
+def _shown(value: Value) -> str:
+    numbers = [f"{x:.9g}" if isinstance(x, float) else str(x).lower() for x in numbers_in(value)]
+    listed = ", ".join([*numbers[:_LONGEST_SHOWN], *["..."] * (len(numbers) > _LONGEST_SHOWN)])
+    return listed if len(numbers) == 1 else f"({listed})"
