@@ -65,7 +65,7 @@ def rewrite_module(data: bytes, filename: str, settings: Settings, options: Spir
     except LeftAlone as why:
         note = Note("", "unsupported", why.detail, filename, 0, 0, why.word)
         return Optimized("", data, [], [], [note], Stats(0, 0, 0, 0, "saturated"))
-    if not settings.verifies:
+    if not (settings.verifies and result.rewritten):
         return result
     from rewriter.verification import verify_module
 

@@ -48,7 +48,7 @@ def rewrite_shader(data: bytes, filename: str, settings: Settings, options: Glsl
     text = rewrite.text(options.defines, options.undefines)
     output = data if text == source.text else encode_like(text, data)
     result = Optimized(text, output, rewrite.rewritten, rewrite.unchanged, rewrite.notes, rewrite.stats)
-    if settings.verifies:
+    if settings.verifies and rewrite.rewritten:
         from rewriter.verification import verify_shader
 
         old, new = (_read(Source(filename, x), settings, options) for x in (source.text, text))

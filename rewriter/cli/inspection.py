@@ -24,14 +24,12 @@ def inspect(
         if not args.json:
             stream.writelines(f"{line}\n" for line in _explained(result, result.explanation, path))
     if args.verify:
-        fields["verified_runs"] = runs = result.verified_runs or 0
-        if not runs:
-            print(
-                f"{path}{': ' * bool(path)}note: not verified, as no random input gave a run to compare",
-                file=sys.stderr,
-            )
+        fields["verified_runs"] = runs = result.verified_runs
+        if runs == 0:
+            place = f"{path}: " if path else ""
+            print(f"{place}note: not verified, as no random input gave a run to compare", file=sys.stderr)
         elif not path:
-            print(f"verified on {runs} random inputs", file=sys.stderr)
+            print(f"verified on {runs} random inputs" if runs else "no function changed", file=sys.stderr)
     return fields
 
 

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from rewriter.ir.operator import OPERATORS, Operator
+from rewriter.ir.operator import Operator
+from rewriter.ir.operators import OPERATORS
 
 
 class Spelling(NamedTuple):

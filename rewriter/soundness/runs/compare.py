@@ -6,6 +6,7 @@ with noise in both, and only what stays put is held against the new one.
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from rewriter.ir.node import ROUNDING, SPECIALS
@@ -14,7 +15,7 @@ from rewriter.ir.program import INPUT
 from rewriter.soundness.runs.run import Inconclusive, Run, Subject
 from rewriter.soundness.runs.world import World, numbers_in
 
-_VARIANTS = 24
+_DOUBTED_RUNS, _NOISY_RUNS = 12, 24
 _TOLERANCE = 1e-5  # relative, beyond the spread
 _SPREAD_FACTOR = 8
 _TRIES_PER_RUN = 8  # to find inputs that are allowed and give a defined run
@@ -45,12 +46,10 @@ class _Comparison:
         self._old, self._world, self._mode = old, world, mode
         self._before = Run(old, world).finish()
         self._after = Run(new, world).finish()
-        self._variants: list[Run] = []
 
     def difference(self) -> str | None:
-        events = [[sight.event for sight in run.sights] for run in (self._before, self._after)]
-        if events[0] != events[1]:
-            self._make_variants()
+        events = self._before.events, self._after.events
+        if events[0] != events[1] and self._variants:
             old, new = next(pair for pair in zip(*events) if pair[0] != pair[1])
             return self._told(f"the input reaches {old} where the output reaches {new}")
         for at, sights in enumerate(zip(self._before.sights, self._after.sights)):
@@ -73,13 +72,18 @@ class _Comparison:
         moved = [(position, a, b) for position, (a, b) in pairs if not self._is_near(a, b, 0)]
         if not moved:
             return False
-        self._make_variants()
-        others = [list(numbers_in(self._held(run, at, name) or old)) for run in self._variants]
-        return any(self._is_far(a, b, [numbers[position] for numbers in others]) for position, a, b in moved)
+        doubted, noisy = (
+            [list(numbers_in(self._held(x, at, name) or old)) for x in runs] for runs in self._variants
+        )
+        return any(
+            all(repr(numbers[position]) == repr(a) for numbers in doubted)
+            and self._is_far(a, b, [numbers[position] for numbers in noisy])
+            for position, a, b in moved
+        )
 
     def _is_far(self, old: Number, new: Number, others: Sequence[Number]) -> bool:
-        """`others` are what the variants give in the place of `old`."""
-        if isinstance(old, float) and self._mode & ROUNDING and all(map(math.isfinite, (old, *others))):
+        """`others` are what noise makes of `old`."""
+        if isinstance(old, float) and others and all(map(math.isfinite, (old, *others))):
             return not self._is_near(old, new, _SPREAD_FACTOR * max(abs(other - old) for other in others))
         return all(repr(other) == repr(old) for other in others)
 
@@ -92,14 +96,15 @@ class _Comparison:
             return bool(abs(old - new) <= allowance + _TOLERANCE * abs(old))
         return bool(old == new) if self._mode & SPECIALS else repr(old) == repr(new)
 
-    def _make_variants(self) -> None:
-        """Raises `Inconclusive` if noise alone can change what the old version calls."""
-        is_noisy = bool(self._mode & ROUNDING)
-        while len(self._variants) < _VARIANTS:
-            variant = Run(self._old, self._world, len(self._variants), is_noisy).finish()
-            if [x.event for x in variant.sights] != [x.event for x in self._before.sights]:
-                raise Inconclusive
-            self._variants.append(variant)
+    @cached_property
+    def _variants(self) -> tuple[list[Run], list[Run]]:
+        """The old version under doubt, and under noise. Raises `Inconclusive` if either changes its calls."""
+        doubted = [Run(self._old, self._world, doubt=seed).finish() for seed in range(_DOUBTED_RUNS)]
+        seeds = range(_NOISY_RUNS if self._mode & ROUNDING else 0)
+        noisy = [Run(self._old, self._world, noise=seed).finish() for seed in seeds]
+        if any(run.events != self._before.events for run in (*doubted, *noisy)):
+            raise Inconclusive
+        return doubted, noisy
 
     def _told(self, difference: str) -> str:
         inputs = [x for x in self._before.given.items() if x[0].storage == INPUT and x[0].type.is_numeric]

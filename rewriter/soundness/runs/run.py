@@ -1,11 +1,12 @@
 """Runs a function once, and notes all that could be told from outside it."""
 
+import math
 from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
 from rewriter.ir.execute import Machine, OutOfSteps
-from rewriter.ir.interpret import ieee
+from rewriter.ir.interpret import ieee, typed
 from rewriter.ir.node import Node
 from rewriter.ir.numbers import MANTISSA_BITS, Number, Value
 from rewriter.ir.operators.structure import INDEX
@@ -29,6 +30,7 @@ from rewriter.ir.ranges import Ranges
 from rewriter.soundness.runs.world import World
 
 MOST_STEPS = 200_000
+_SCALES = (1, 1, 1e30, -1e30)  # of an undefined float, so that no bound hides it
 
 
 class Subject(NamedTuple):
@@ -56,18 +58,22 @@ class _Ended(Exception):
 
 
 class Run(Machine):
-    """With a `doubt`, undefined values are arbitrary, and with `is_noisy` so is each float's last bit."""
+    """A seed for `doubt` makes undefined values arbitrary, and one for `noise` each float's last bit."""
 
     def __init__(
-        self, subject: Subject, world: World, doubt: int | None = None, is_noisy: bool = False
+        self, subject: Subject, world: World, doubt: int | None = None, noise: int | None = None
     ) -> None:
-        super().__init__({}, self._outside, self._noisy if is_noisy else ieee)
+        super().__init__({}, self._outside, ieee if noise is None else self._noisy)
         self.most_steps = MOST_STEPS
         self.sights: list[Sight] = []
         self.given: dict[Variable, Value] = {}  # the inputs that were read
         self._subject, self._world = subject, world
-        self._doubt, self._random = doubt, Random(doubt)
+        self._doubt, self._random = doubt, Random(doubt or noise or 0)
         self._stored: dict[Variable, None] = {}
+
+    @property
+    def events(self) -> list[str]:
+        return [sight.event for sight in self.sights]
 
     def finish(self) -> "Run":
         function = self._subject.function
@@ -104,7 +110,9 @@ class Run(Machine):
         is_unsized = node.type.kind == "array" and not node.type.length
         if self._doubt is None and not is_unsized:
             return value
-        return World(self._doubt or 0, False).input(self._random.random(), node.type)
+        arbitrary = World(self._doubt or 0, False).input(self._random.random(), node.type)
+        scale = self._random.choice(_SCALES) if node.type.kind == "float" else 1
+        return typed(tuple(x * scale for x in arbitrary), node.type) if scale != 1 else arbitrary
 
     def store(self, place: Node, value: Value) -> None:
         for access in (x for x in steps_of(place) if x.op is INDEX):
@@ -115,10 +123,11 @@ class Run(Machine):
         super().store(place, value)
 
     def _noisy(self, x: Number, bits: int) -> Number:
-        """Small whole numbers and simple fractions stay, as they are seldom the result of rounding."""
-        is_exact = abs(x) < 1 << 16 and (x * 256) % 1 == 0
+        """A number with few digits stays, as it is seldom the result of rounding."""
+        digits = MANTISSA_BITS[bits]
+        is_exact = math.ldexp(math.frexp(x)[0], digits // 2).is_integer()
         return ieee(
-            x if is_exact else float(x) * (1 + self._random.uniform(-2, 2) / 2 ** MANTISSA_BITS[bits]), bits
+            x if is_exact else float(x) * (1 + math.ldexp(self._random.uniform(-2, 2), -digits)), bits
         )
 
     def _outside(self, call: Call, args: Sequence[Value]) -> Value:
