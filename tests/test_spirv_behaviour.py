@@ -7,7 +7,7 @@ from spirv_expressions import FORMS, expressions, forms_at
 from spirv_machine import behaviours, difference
 from spirv_programs import framed, random_assembly
 
-import rewriter.ir.operators  # which fills the table that the next import reads
+import rewriter
 from rewriter.spirv import operations
 
 ANY_MODULE = "spv1.6"  # Vulkan has some instructions only at 32 bits

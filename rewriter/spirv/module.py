@@ -69,6 +69,10 @@ class Module:
         self.sections[ANNOTATIONS] = list(_without_groups(self.sections[ANNOTATIONS]))
         self._index_decorations()
 
+    @property
+    def has_variable_pointers(self) -> bool:
+        return any(capability.startswith("VariablePointers") for capability in self.capabilities)
+
     def all(self, name: str) -> list[Instruction]:
         """The instructions of one kind from before the declarations."""
         return [x for x in self.sections[_SECTION_OF[name]] if x.name == name]

@@ -23,7 +23,15 @@ _HAS_COMPONENTS = (
     "TypeCooperativeMatrixNV",
 )
 _POINTERS = ("TypePointer", "TypeUntypedPointerKHR")
-_HANDLES = ("TypeImage", "TypeSampler", "TypeSampledImage", "TypeAccelerationStructureKHR")
+# Handles, and numbers that can only be stored.
+_NEVER_MERGED = (
+    "TypeInt",
+    "TypeFloat",
+    "TypeImage",
+    "TypeSampler",
+    "TypeSampledImage",
+    "TypeAccelerationStructureKHR",
+)
 _HEAVIEST, _DEEPEST = 100_000, 64  # a type is a tree, and is hashed as one
 
 
@@ -76,21 +84,10 @@ class Types:
 
     def can_be_merged(self, type_id: int) -> bool:
         """Whether an OpPhi may have this type."""
-        type_, capabilities = (
-            self._types.get(type_id, BOOL),
-            self._module.capabilities,
-        )  # a new type is numeric
-        if type_.kind == "reference":
-            return self.is_physical_pointer(type_) or any(
-                x.startswith("VariablePointers") for x in capabilities
-            )
-        return self._module.definitions.get(type_id, Instruction("")).name not in _HANDLES
-
-    def _announce(self, id_: int, forward: Instruction) -> None:
-        """Only a pointer may be used before it is declared, so no type can hold itself."""
-        if self._module.definitions.get(id_, forward).name not in _POINTERS:
-            raise Malformed(f"%{id_} is not a pointer type", forward.word)
-        self._types[id_] = Type("reference", name=f"%{id_}")
+        item = self._types.get(type_id, BOOL).innermost  # a type that the writer made is numeric
+        if item.kind == "reference":
+            return self.is_physical_pointer(item) or self._module.has_variable_pointers
+        return item.kind != "opaque" or self.declaration_of(item).name not in _NEVER_MERGED
 
     def _measure(self, instruction: Instruction) -> None:
         is_leaf = instruction.name in ("TypePointer", "TypeFunction")

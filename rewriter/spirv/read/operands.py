@@ -95,7 +95,7 @@ class Operands:
         copy = self.current._replace(
             name="CopyObject", operands=(Id(id_),), type=self.module.definitions[id_].type
         )
-        if self.types.pointer(copy).storage_class == "Function" or not self.program.has_variable_pointers:
+        if self.types.pointer(copy).storage_class == "Function" or not self.module.has_variable_pointers:
             raise unsupported("a pointer as a value", self.current.word)
         address = self._call(copy, PURE, [])
         assert address is not None

@@ -34,7 +34,6 @@ class Program:
         self.module, self.types = module, Types(module)
         self.constants = Constants(module, self.types)
         self.opaque: dict[object, Opaque] = {}  # one for all instructions that are alike, so that calls merge
-        self.has_variable_pointers = any(x.startswith("VariablePointers") for x in module.capabilities)
         self.has_volatile = any("Volatile" in decorations for decorations in module.all_decorations())
         self._aliased = self._aliased_classes()
         self.variables = Variables(
@@ -98,7 +97,7 @@ class Program:
         pointer = self.types.pointers.get(parameter.type)
         if pointer is None or not pointer.pointee or pointer.storage_class == "PhysicalStorageBuffer":
             return None
-        is_variable = self.has_variable_pointers and pointer.storage_class in _VARIABLE_POINTER_CLASSES
+        is_variable = self.module.has_variable_pointers and pointer.storage_class in _VARIABLE_POINTER_CLASSES
         return None if is_variable else pointer.storage_class
 
     def _aliased_classes(self) -> set[str]:

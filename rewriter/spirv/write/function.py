@@ -175,9 +175,7 @@ class _FunctionWriter:
             if len(instruction.operands) > MOST_OPERANDS:
                 raise unwritable(f"{instruction.title} would be too long")
             if instruction.name == "Phi" and not self._pool.types.can_be_merged(instruction.type):
-                raise unwritable("a branch or loop would choose a handle or a pointer")
-            if instruction.name == "Phi" and self._pool.is_only_for_storage(instruction.type):
-                raise unwritable("a branch or loop would choose a number that can only be stored")
+                raise unwritable("a branch or loop would choose a handle, a pointer or a stored number")
             if instruction.name == "FunctionCall":
                 callee = self._pool.module.functions[instruction.operands[0]]
                 expected = (x.type for x in callee if x.name == "FunctionParameter")

@@ -37,13 +37,6 @@ class Pool:
             self.types.ids[type_] = self._numeric_type(type_)
         return Id(self.types.ids[type_])
 
-    def is_only_for_storage(self, type_id: int) -> bool:
-        """As 16-bit numbers are, in a module that lacks the capability to compute with them."""
-        if (declaration := self.module.definitions.get(type_id)) is None:  # a new type is numeric
-            return False
-        item = self.types.of(type_id, declaration).innermost
-        return item.kind == "opaque" and self.types.declaration_of(item).name in ("TypeInt", "TypeFloat")
-
     def pointer_type(self, storage_class: str, pointee: Type) -> Id:
         return self._declare("TypePointer", 0, STORAGE_CLASSES[storage_class], self.type(pointee))
 
