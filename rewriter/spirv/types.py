@@ -89,6 +89,12 @@ class Types:
             return self.is_physical_pointer(item) or self._module.has_variable_pointers
         return item.kind != "opaque" or self.declaration_of(item).name not in _NEVER_MERGED
 
+    def _announce(self, id_: int, forward: Instruction) -> None:
+        """Only a pointer may be used before it is declared, so no type can hold itself."""
+        if self._module.definitions.get(id_, forward).name not in _POINTERS:
+            raise Malformed(f"%{id_} is not a pointer type", forward.word)
+        self._types[id_] = Type("reference", name=f"%{id_}")
+
     def _measure(self, instruction: Instruction) -> None:
         is_leaf = instruction.name in ("TypePointer", "TypeFunction")
         parts = [] if is_leaf else [self._sizes.get(x, (1, 1)) for x in instruction.mentions()]
