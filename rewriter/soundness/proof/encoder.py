@@ -1,0 +1,162 @@
+"""Runs a DAG on terms, as `ir/interpret.py` runs it on numbers."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import z3
+
+from rewriter.ir.aggregates import part_types
+from rewriter.ir.interpret import Outcome
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.numbers import Value, fit
+from rewriter.ir.operator import VARIABLE, each
+from rewriter.ir.operators.logic import AND, OR, SELECT
+from rewriter.ir.operators.packing import INT_BITS_TO_FLOAT, UINT_BITS_TO_FLOAT, UNPACK_HALF
+from rewriter.ir.operators.structure import CONVERT
+from rewriter.ir.types import BOOL, Type
+from rewriter.rulebook.builder import IS_DEFINED
+from rewriter.soundness.proof.extended import ExtendedReals, RoundedReals
+from rewriter.soundness.proof.floats import TINY_FLOAT, Floats
+from rewriter.soundness.proof.integers import Integers
+from rewriter.soundness.proof.operators import DOMAINS, VALUES, components
+from rewriter.soundness.proof.reals import Reals
+from rewriter.soundness.proof.solver import Engine, by_cases, by_gates, by_polynomials
+from rewriter.soundness.proof.terms import (
+    TRUE,
+    Bool,
+    Bools,
+    Formula,
+    Inexpressible,
+    Sort,
+    Term,
+    all_of,
+    holds_in,
+)
+
+
+class Theory(NamedTuple):
+    """One way to encode floats."""
+
+    name: str
+    sort: Callable[[list[Formula], int], Sort]  # from a list to state facts in, and the width
+    engine: Engine
+    rounds: bool = True
+    knows_width: bool = False
+
+
+REALS = Theory("reals", lambda facts, _: Reals(facts), by_cases, rounds=False)
+POLYNOMIALS = REALS._replace(engine=by_polynomials)  # which gives up at once on floors and unknown functions
+EXTENDED_REALS = Theory("extended reals", lambda facts, _: ExtendedReals(facts), by_cases, rounds=False)
+ROUNDED_REALS = Theory("rounded reals", RoundedReals, by_cases)
+FLOATS = Theory("floats", lambda _, bits: Floats(bits), by_gates, knows_width=True)
+TINY_FLOATS = Theory("tiny floats", lambda *_: Floats(TINY_FLOAT), by_gates)
+
+_CAN_MAKE_NAN = (INT_BITS_TO_FLOAT, UINT_BITS_TO_FLOAT, UNPACK_HALF)
+
+
+class Encoded(NamedTuple):
+    value: Value  # of terms. Nothing is said of an undefined value.
+    defined: Formula
+
+
+class Encoder:
+    def __init__(self, theory: Theory, may_be_undefined: Sequence[Node] = ()) -> None:
+        """Two encoders give a variable the same value, if their theories have the same parts."""
+        self.theory = theory
+        self.facts: list[Formula] = []  # true of the functions that the terms use
+        self._may_be_undefined = may_be_undefined
+        self._sorts: dict[Type, Sort] = {BOOL: Bools()}
+        self._encoded: dict[Node, Encoded] = {}
+
+    def __getitem__(self, root: Node) -> Encoded:
+        for node in postorder([root], self._encoded.__contains__):
+            self._encoded[node] = self._encode(node, [self._encoded[arg] for arg in node.args])
+        return self._encoded[root]
+
+    def outcome_in(self, model: z3.ModelRef, variable: Node) -> Outcome:
+        terms, defined = self[variable]
+        return Outcome(tuple(fit(x.value_in(model), variable.type) for x in terms), holds_in(model, defined))
+
+    def _sort(self, type_: Type) -> Sort:
+        if not type_.is_numeric:
+            raise Inexpressible(f"uses a value of {type_.kind} type")
+        element = type_.element
+        if element not in self._sorts:
+            is_float = element.kind == "float"
+            self._sorts[element] = (
+                self.theory.sort(self.facts, element.bits) if is_float else Integers(element)
+            )
+        return self._sorts[element]
+
+    def _encode(self, node: Node, operands: Sequence[Encoded]) -> Encoded:
+        if node.op is VARIABLE:
+            terms = tuple(
+                self._sort(node.type).unknown(f"{node.detail}.{at}") for at in range(node.type.size)
+            )
+            return Encoded(
+                terms, z3.Bool(f"{node.detail} defined") if node in self._may_be_undefined else TRUE
+            )
+        if node.is_constant:
+            return Encoded(self._typed(node.value, node.type), TRUE)
+        if node.op is IS_DEFINED:
+            return Encoded((Bool(operands[0].defined),), TRUE)
+        values = [operand.value for operand in operands]
+        defined = all_of([_operands_are_defined(node, operands), *self._domain(node, values)])
+        return Encoded(self._typed(self._value(node, values), node.type), defined)
+
+    def _value(self, node: Node, operands: Sequence[Value]) -> Any:
+        if node.op.name in VALUES:
+            return VALUES[node.op.name](node, *operands)
+        sort = self._sort(node.type)
+        if node.op is CONVERT:
+            return tuple(_converted(x, sort) for x in operands[0])
+        if isinstance(sort, Reals) and node.op in _CAN_MAKE_NAN:
+            raise Inexpressible(f"uses {node.op.name}")
+        name = self._function(node)
+        if node.op.componentwise:
+            return each(lambda *parts: sort.unknown(name, parts))(node, *operands)
+        return tuple(
+            sort.unknown(f"{name}.{at}", components(tuple(operands))) for at in range(node.type.size)
+        )
+
+    def _domain(self, node: Node, operands: Sequence[Value]) -> Sequence[Formula]:
+        if not node.op.domain:
+            return ()
+        if node.op.name in DOMAINS:
+            return DOMAINS[node.op.name](node, *operands)
+        return [Bools().unknown(f"domain of {self._function(node)}", components(tuple(operands))).holds]
+
+    def _function(self, node: Node) -> str:
+        """Sorts alone would not tell an int from a uint, nor one width of reals from another."""
+        types = (f"{x.type.kind}{x.type.bits}" for x in (node, *node.args))
+        return " ".join([node.op.name, self.theory.name, *types])
+
+    def _typed(self, value: Value, type_: Type) -> Value:
+        """Makes terms of the plain numbers in it."""
+        if not type_.members:
+            return tuple(x if isinstance(x, Term) else self._sort(type_).constant(x) for x in value)
+        return tuple(map(self._typed, value, part_types(type_)))
+
+
+def unknown_functions(roots: Sequence[Node]) -> list[str]:
+    nodes = (x for x in postorder(roots) if x.op.evaluate and x.op is not CONVERT)
+    return sorted({x.op.name for x in nodes} - VALUES.keys())
+
+
+def _converted(x: Term, sort: Sort) -> Any:
+    return sort.constant(1).where(x.holds, sort.constant(0)) if isinstance(x, Bool) else sort.converted(x)
+
+
+def _operands_are_defined(node: Node, operands: Sequence[Encoded]) -> Formula:
+    all_are = all_of([operand.defined for operand in operands])
+    if all_are is TRUE:
+        return TRUE
+    if node.op is SELECT:
+        condition, yes, no = operands
+        return all_of(
+            [condition.defined, *(z3.If(p.holds, yes.defined, no.defined) for p in condition.value)]
+        )
+    if node.op in (AND, OR):
+        deciding = [all_of([x.defined, *(p.holds == (node.op is OR) for p in x.value)]) for x in operands]
+        return z3.Or(all_are, *deciding)
+    return all_are

@@ -1,0 +1,115 @@
+"""What there is to prove, and the smaller goals that imply it. Goals that are equal are proved once."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, Node, constant, postorder, transformed
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.logic import AND, OR, SELECT
+from rewriter.ir.operators.structure import SPLAT
+from rewriter.ir.types import Type
+from rewriter.rulebook.builder import IS_DEFINED
+from rewriter.rulebook.instance import Instance
+
+_LAZY = (SELECT, AND, OR)  # these can be defined though an operand is not
+_NEVER_ROUND = {"neg", "abs", "sign", "min", "max", "clamp", "select", "step", "floor", "ceil", "trunc"}
+
+
+class Goal(NamedTuple):
+    """That two sides agree wherever the conditions hold."""
+
+    pattern: Node
+    replacement: Node
+    conditions: tuple[Node, ...]
+    relaxations: int
+    is_rule: bool = True  # so a variable stands for any expression, and can be undefined
+    may_narrow: bool = False  # the converse of `ignoring domain`, which no rule may claim
+    may_differ: bool = False  # in value, so that only the domains are compared
+
+    @classmethod
+    def of(cls, instance: Instance) -> "Goal":
+        return cls(instance.pattern, instance.replacement, tuple(instance.conditions), instance.relaxations)
+
+    @property
+    def sides(self) -> tuple[Node, Node]:
+        return self.pattern, self.replacement
+
+    @property
+    def roots(self) -> tuple[Node, ...]:
+        return *self.sides, *self.conditions
+
+    @property
+    def variables(self) -> list[Node]:
+        return [node for node in postorder(self.roots) if node.op is VARIABLE]
+
+    @property
+    def may_widen(self) -> bool:
+        return bool(self.relaxations & DOMAIN)
+
+    @property
+    def float_widths(self) -> set[int]:
+        return {node.type.bits for node in postorder(self.roots) if node.type.kind == "float"}
+
+    @property
+    def rounds(self) -> bool:
+        return any(map(may_round, postorder(self.roots)))
+
+    def changed(self, change: Callable[[Node], Node]) -> "Goal":
+        new = transformed(self.roots, change)
+        conditions = tuple(new[condition] for condition in self.conditions)
+        return self._replace(
+            pattern=new[self.pattern], replacement=new[self.replacement], conditions=conditions
+        )
+
+
+def may_round(node: Node) -> bool:
+    return node.type.kind == "float" and not node.op.moves and node.op.name not in _NEVER_ROUND
+
+
+def by_lanes(goal: Goal) -> list[Goal]:
+    """Goals that together imply this one, on scalars as far as that is sound.
+
+    Componentwise operations keep their lanes apart but for one thing: a vector is defined only as a whole.
+    """
+    nodes = postorder(goal.roots)
+    if all(node.type.is_scalar for node in nodes) or not all(map(_is_lanewise, nodes)):
+        return [goal]
+    lane = goal.changed(lambda x: x.args[0] if x.op is SPLAT else _retyped(x, x.type.element))
+    if not any(map(_depends_on_lane, nodes)):
+        return [lane]
+    lazy = [node for node in postorder(goal.sides) if node.op in _LAZY]
+    excuses_overflow = goal.relaxations & (SPECIALS | ROUNDING) == SPECIALS
+    # One lane, by being undefined, could meet `!defined(x)` for all, or hide the overflow of another.
+    if any(node.op is IS_DEFINED for node in _under(goal.conditions)) or (
+        excuses_overflow and any(map(_depends_on_lane, _under(lazy)))
+    ):
+        return [goal]
+    return [lane, goal._replace(may_differ=True)] if lazy or excuses_overflow else [lane]
+
+
+def _is_lanewise(node: Node) -> bool:
+    if node.is_constant:
+        return len(set(map(repr, node.value))) == 1
+    return node.type.is_numeric and (node.op.componentwise or node.op in (VARIABLE, SPLAT))
+
+
+def _depends_on_lane(node: Node) -> bool:
+    """Whether it can be defined in one lane and not in another, when its operands cannot."""
+    return bool(node.op.domain) or (node.op in _LAZY and not node.args[0].type.is_scalar)
+
+
+def _under(nodes: Iterable[Node]) -> list[Node]:
+    return postorder(arg for node in nodes for arg in node.args)
+
+
+def at_any_width(goal: Goal) -> Goal:
+    """One goal for every width of float that has the same constants, in theories that know no width."""
+    if len(goal.float_widths) != 1:
+        return goal
+    return goal.changed(lambda x: _retyped(x, x.type._replace(bits=64)) if x.type.kind == "float" else x)
+
+
+def _retyped(node: Node, type_: Type) -> Node:
+    if node.is_constant:
+        return constant(type_, node.value[: type_.size])
+    return node.head._replace(type=type_)(*node.args)

@@ -1,0 +1,121 @@
+"""Floats as real numbers: finite, and never rounded."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import z3
+
+from rewriter.ir.numbers import Number
+from rewriter.soundness.proof.integers import Integer, Integers
+from rewriter.soundness.proof.terms import Formula, Inexpressible, Numeral, Sort, Term, applied
+
+_FLOOR = z3.Function("floor", z3.RealSort(), z3.IntSort())
+_DIGITS = 20  # of an irrational number in a model
+
+
+class Reals(Sort):
+    def __init__(self, facts: list[Formula]) -> None:
+        self.facts = facts  # what defines the roots and floors
+        self._roots: dict[int, Formula] = {}
+
+    def constant(self, x: Number) -> "Real":
+        if not math.isfinite(x):
+            raise Inexpressible(f"{x} is not a real number")
+        return Real(self, exactly(x))
+
+    def unknown(self, name: str, operands: Sequence[Term] = ()) -> "Real":
+        return Real(self, applied(name, z3.RealSort(), operands))
+
+    def converted(self, x: Any) -> "Real":
+        return Real(self, x.as_real() if isinstance(x, Integer) else x.number)
+
+    def root(self, x: Formula) -> Formula:
+        """A variable, since the procedure for polynomials takes no functions."""
+        if x.get_id() not in self._roots:
+            self._roots[x.get_id()] = root = z3.Real(f"root {len(self._roots)}")
+            self.facts.append(is_root(root, x))
+        return self._roots[x.get_id()]
+
+
+class Real(Numeral):
+    def __init__(self, sort: Reals, number: Formula) -> None:
+        super().__init__(sort, number)
+        self.number = number
+
+    def value_in(self, model: z3.ModelRef) -> float:
+        return nearest_float(model, self.number)
+
+    def _with(self, number: Formula) -> "Real":
+        return Real(self.sort, number)
+
+    def __lt__(self, other: Any) -> Formula:
+        return self.number < self.like(other).number
+
+    def __neg__(self) -> "Real":
+        return self._with(-self.number)
+
+    def __add__(self, other: Any) -> "Real":
+        return self._with(self.number + self.like(other).number)
+
+    def __mul__(self, other: Any) -> "Real":
+        return self._with(self.number * self.like(other).number)
+
+    def __truediv__(self, other: "Real") -> "Real":
+        return self._with(self.number / other.number)
+
+    def fma(self, factor: "Real", addend: "Real") -> "Real":
+        return self * factor + addend
+
+    def sqrt(self) -> "Real":
+        return self._with(self.sort.root(self.number))
+
+    def floor(self) -> "Real":
+        return self._with(floor(self.number, self.sort.facts))
+
+    def ceil(self) -> "Real":
+        return -(-self).floor()
+
+    def trunc(self) -> Any:
+        return self.ceil().where(self < 0, self.floor())
+
+    def round_even(self) -> "Real":
+        return self._with(round_even(self.number))
+
+    def lies_within(self, least: int, beyond: int) -> Formula:
+        return (self >= least) & (self < beyond)
+
+    def truncated_to(self, sort: Integers) -> Formula:
+        return z3.Int2BV(z3.ToInt(self.trunc().number), sort.bits)
+
+
+def exactly(x: Number) -> Formula:
+    return z3.RealVal(str(Fraction(x)))
+
+
+def is_root(root: Formula, x: Formula) -> Formula:
+    return z3.Implies(x >= 0, (root >= 0) & (root * root == x))
+
+
+def floor(x: Formula, facts: list[Formula]) -> Formula:
+    """Z3 would search for ever among the integers, were it not told that each is its own floor."""
+    whole = _FLOOR(x)
+    real = z3.ToReal(whole)
+    facts += [real <= x, x < real + 1, _FLOOR(real) == whole, _FLOOR(-real) == -whole]
+    return real
+
+
+def round_even(x: Formula) -> Formula:
+    raised = x + exactly(0.5)
+    up = z3.ToInt(raised)
+    return z3.ToReal(z3.If(z3.IsInt(raised) & (up % 2 == 1), up - 1, up))
+
+
+def nearest_float(model: z3.ModelRef, x: Formula) -> float:
+    value = model.eval(x, model_completion=True)
+    fraction = (value.approx(_DIGITS) if z3.is_algebraic_value(value) else value).as_fraction()
+    try:
+        return float(fraction)
+    except OverflowError:
+        return math.inf if fraction > 0 else -math.inf

@@ -1,0 +1,47 @@
+"""Asks Z3, on a budget that is the same on every machine."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import z3
+
+from rewriter.soundness.proof.terms import Formula
+
+BUDGET = 3_000_000  # of Z3's resource units, for one formula
+_BACKSTOP_MS = 60_000  # for the few loops in Z3 that count no units
+
+# From a context to a solver. Z3's default one is none of these, as it shares out its time by the clock.
+Engine = Callable[[z3.Context], z3.Solver]
+
+
+def by_cases(context: z3.Context) -> z3.Solver:
+    return z3.SimpleSolver(context)
+
+
+def by_gates(context: z3.Context) -> z3.Solver:
+    has_no_floats = z3.Probe("is-qfbv", context)
+    return z3.Cond(has_no_floats, z3.Tactic("qfbv", context), z3.Tactic("qffp", context), context).solver()
+
+
+def by_polynomials(context: z3.Context) -> z3.Solver:
+    return z3.Tactic("qfnra-nlsat", context).solver()
+
+
+class Search(NamedTuple):
+    model: z3.ModelRef | None = None
+    ran_out: bool = False
+
+
+def satisfy(formula: Formula, engine: Engine, budget: int) -> Search:
+    # Multiplying out settles every identity of polynomials, in integers that wrap too.
+    if z3.is_false(z3.simplify(formula, som=True, sort_sums=True, bv_sort_ac=True)):
+        return Search()
+    # Z3's choices depend on all that its context has seen, so each formula gets a new one.
+    context = z3.Context()
+    solver = engine(context)
+    solver.set(rlimit=budget, timeout=_BACKSTOP_MS)
+    solver.add(formula.translate(context))
+    answer = solver.check()
+    if answer == z3.sat:
+        return Search(solver.model().translate(formula.ctx))
+    return Search(ran_out=answer != z3.unsat)

@@ -1,0 +1,143 @@
+"""Scalars whose values are unknown. They overload arithmetic, so the operator table's formulas run on them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import z3
+
+from rewriter.ir.numbers import Number
+
+Formula = Any  # an expression of Z3's, whose API has no types
+
+TRUE, FALSE = z3.BoolVal(True), z3.BoolVal(False)
+
+
+class Inexpressible(Exception):
+    """The encoding has no sound way to say this. Its message is the reason that is reported."""
+
+
+class Sort(ABC):
+    """How the scalars of one type are encoded."""
+
+    @abstractmethod
+    def constant(self, x: Number) -> "Term": ...
+
+    @abstractmethod
+    def unknown(self, name: str, operands: Sequence["Term"] = ()) -> "Term":
+        """A variable, or with operands a function of which nothing is known."""
+
+    @abstractmethod
+    def converted(self, x: Any) -> "Term":
+        """An integer or a float, as this type."""
+
+
+class Term(ABC):
+    def __init__(self, sort: Any, *parts: Formula) -> None:
+        self.sort, self.parts = sort, parts
+
+    @abstractmethod
+    def value_in(self, model: z3.ModelRef) -> Number: ...
+
+    def equals(self, other: Any) -> Formula:
+        """GLSL's `==`. Python's is left alone, and is false."""
+        return self.parts[0] == self.like(other).parts[0]
+
+    def is_identical(self, other: Any) -> Formula:
+        """Whether the bits are the same, with all NaNs one value."""
+        return self.parts[0] == other.parts[0]
+
+    def like(self, x: Any) -> Any:
+        return x if isinstance(x, Term) else self.sort.constant(x)
+
+    def where(self, condition: Formula, otherwise: Any) -> Any:
+        pairs = zip(self.parts, self.like(otherwise).parts)
+        return type(self)(self.sort, *(a if a.eq(b) else z3.If(condition, a, b) for a, b in pairs))
+
+
+class Numeral(Term):
+    """An integer or a float."""
+
+    is_nan: Formula = FALSE
+    is_infinite: Formula = FALSE
+
+    @abstractmethod
+    def __neg__(self) -> Any: ...
+
+    @abstractmethod
+    def __add__(self, other: Any) -> Any: ...
+
+    @abstractmethod
+    def __mul__(self, other: Any) -> Any: ...
+
+    @abstractmethod
+    def __lt__(self, other: Any) -> Formula: ...
+
+    @property
+    def is_negative(self) -> Formula:
+        """The sign bit, which -0 has too."""
+        return self < 0
+
+    def __abs__(self) -> Any:
+        return (-self).where(self.is_negative, self)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -self.like(other)
+
+    def __rsub__(self, other: Any) -> Any:
+        return self.like(other) - self
+
+    def __rmul__(self, other: Any) -> Any:
+        return self * other
+
+    def __le__(self, other: Any) -> Formula:
+        return (self < other) | self.equals(other)
+
+    def __gt__(self, other: Any) -> Formula:
+        return self.like(other) < self
+
+    def __ge__(self, other: Any) -> Formula:
+        return self.like(other) <= self
+
+
+class Bools(Sort):
+    def constant(self, x: Number) -> "Bool":
+        return Bool(TRUE if x else FALSE)
+
+    def unknown(self, name: str, operands: Sequence[Term] = ()) -> "Bool":
+        return Bool(applied(name, z3.BoolSort(), operands))
+
+    def converted(self, x: Numeral) -> "Bool":
+        return Bool(~x.equals(0))
+
+
+class Bool(Term):
+    def __init__(self, holds: Formula) -> None:
+        super().__init__(Bools(), holds)
+        self.holds = holds
+
+    def value_in(self, model: z3.ModelRef) -> bool:
+        return holds_in(model, self.holds)
+
+    def where(self, condition: Formula, otherwise: "Bool") -> "Bool":
+        return Bool(z3.If(condition, self.holds, otherwise.holds))
+
+
+def applied(name: str, result: z3.SortRef, operands: Sequence[Term]) -> Formula:
+    parts = [part for operand in operands for part in operand.parts]
+    return z3.Function(name, *(part.sort() for part in parts), result)(*parts)
+
+
+def holds_in(model: z3.ModelRef, formula: Formula) -> bool:
+    return bool(z3.is_true(model.eval(formula, model_completion=True)))
+
+
+def in_order(a: Any, b: Any) -> list[Any]:
+    """The operands of an operation that commutes, so that both spellings are one expression."""
+    return sorted((a, b), key=lambda term: [part.hash() for part in reversed(term.parts)])
+
+
+def all_of(formulas: Sequence[Formula]) -> Formula:
+    """Most conjuncts are plainly true, and building an expression is what takes the time."""
+    open_ = list({id(x): x for x in formulas if x is not TRUE}.values())
+    return TRUE if not open_ else open_[0] if len(open_) == 1 else z3.And(open_)

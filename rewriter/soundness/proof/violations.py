@@ -1,0 +1,104 @@
+"""The ways in which a goal could fail, as formulas. They mirror `soundness/claim.py`."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import z3
+
+from rewriter.ir.node import SPECIALS, Node, postorder, transform, variable
+from rewriter.ir.types import BOOL
+from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT
+from rewriter.soundness.proof.encoder import EXTENDED_REALS, Encoded, Encoder, Theory
+from rewriter.soundness.proof.extended import Extended
+from rewriter.soundness.proof.goals import Goal, may_round
+from rewriter.soundness.proof.operators import components
+from rewriter.soundness.proof.terms import TRUE, Formula, all_of
+
+
+class Violation(NamedTuple):
+    formula: Formula
+    encoder: Encoder  # reads the inputs out of a model
+
+
+def in_floats(goal: Goal, theory: Theory) -> Violation:
+    """Of a claim without `rounding`, which is also every claim about integers."""
+    encoder = _encoder(goal, theory)
+    if not goal.relaxations & SPECIALS:
+        return _violation(goal, encoder, _disagree(goal, encoder, lambda a, b: a.is_identical(b)))
+    are_finite = _are_finite(encoder[node] for node in postorder(goal.sides) if node.type.kind == "float")
+    return _violation(goal, encoder, are_finite, _disagree(goal, encoder, lambda a, b: a.equals(b)))
+
+
+def over_reals(goal: Goal, theory: Theory) -> Violation:
+    """Of `rounding`, on finite inputs."""
+    encoder = _encoder(goal, theory)
+    return _violation(goal, encoder, _disagree(goal, encoder, lambda a, b: a.equals(b)))
+
+
+def at_specials(goal: Goal, theory: Theory) -> Violation:
+    """Of `rounding` alone, where a NaN or an infinity comes in."""
+    encoder = _encoder(goal, theory)
+    inputs = (x for node in goal.variables if node.type.kind == "float" for x in encoder[node].value)
+    differ = _disagree(goal, encoder, lambda a, b: a.equals(b) | a.is_identical(b))
+    return _violation(goal, encoder, z3.Or([x.is_special for x in inputs]), differ)
+
+
+def in_sign_of_zero(goal: Goal, theory: Theory) -> Violation:
+    """Of `rounding` alone, where a result is zero both before and after rounding."""
+    exact, rounded = _encoder(goal, EXTENDED_REALS), _encoder(goal, theory)
+    results = [components(x.value) for x in (exact[goal.pattern], *map(rounded.__getitem__, goal.sides))]
+    differ = [
+        z3.And(real.is_zero, a.is_zero, b.is_zero, a.is_negative ^ b.is_negative)
+        for real, a, b in zip(*results)
+        if isinstance(real, Extended) and not a.is_negative.eq(b.is_negative)
+    ]
+    are_defined = [exact[side].defined for side in goal.sides]
+    return _violation(goal, rounded, z3.Or(differ), *are_defined, *exact.facts)
+
+
+def _encoder(goal: Goal, theory: Theory) -> Encoder:
+    """An undefined bool is still one of two values, and both are covered."""
+    return Encoder(theory, [x for x in goal.variables if goal.is_rule and x.type.kind != "bool"])
+
+
+def _violation(goal: Goal, encoder: Encoder, *formulas: Formula) -> Violation:
+    conditions = [_can_hold(condition, at, encoder) for at, condition in enumerate(goal.conditions)]
+    return Violation(all_of([*formulas, *conditions, *encoder.facts]), encoder)
+
+
+def _disagree(goal: Goal, encoder: Encoder, agree: Callable[[Any, Any], Formula]) -> Formula:
+    pattern, replacement = map(encoder.__getitem__, goal.sides)
+    ways = []
+    if not goal.may_differ:
+        pairs = zip(components(pattern.value), components(replacement.value))
+        ways.append(z3.And(pattern.defined, replacement.defined, ~all_of([agree(a, b) for a, b in pairs])))
+    if not goal.may_narrow:
+        ways.append(pattern.defined & ~replacement.defined)
+    if not goal.may_widen:
+        kept = set(postorder([goal.replacement]))
+        dropped = [encoder[x].defined for x in goal.variables if x not in kept]
+        ways.append(z3.And(~pattern.defined, replacement.defined, *dropped))
+    return z3.Or(ways)
+
+
+def _can_hold(condition: Node, number: int, encoder: Encoder) -> Formula:
+    """The optimiser decides a condition in floats, so over the reals one that rounds tells nothing."""
+    if not encoder.theory.rounds and any(map(may_round, postorder([condition]))):
+        return TRUE
+
+    def answered(node: Node) -> Node:
+        """`const` and `together` are about how an operand is written, so they may answer either way."""
+        if node.op not in (IS_CONSTANT, ARE_TOGETHER):
+            return node
+        return variable(BOOL, f"answer {number}.{questions.setdefault(node, len(questions))}")
+
+    questions: dict[Node, int] = {}
+    value, defined = encoder[transform([condition], answered)[0]]
+    return all_of([defined, *(x.holds for x in value)])
+
+
+def _are_finite(values: Iterable[Encoded]) -> Formula:
+    """An undefined value is a matter for `domain`, whatever stands in for it."""
+    return all_of(
+        [z3.Implies(defined, ~(x.is_nan | x.is_infinite)) for value, defined in values for x in value]
+    )
