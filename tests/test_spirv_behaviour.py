@@ -187,7 +187,7 @@ def test_a_number_that_can_only_be_stored_goes_through_no_phi():
 
 
 def test_every_instruction_that_is_read_has_a_form():
-    spelt = {spelling.name for spelling in (*operations.CORE, *operations.GLSL_STD)}
+    spelt = {spelling.name for spelling in (*operations.CORE, *operations.EXTENDED)}
     others = (*operations.NAN_AWARE.values(), *operations.UNORDERED, *operations.SUBTRACTIONS)
     assert spelt.union(others, operations.CONVERSIONS) <= {form.name for form in FORMS}
 

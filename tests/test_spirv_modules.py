@@ -320,6 +320,56 @@ def test_a_type_that_can_only_be_stored_gets_no_arithmetic():
     )
 
 
+def test_a_wait_on_coherent_memory_behind_a_pointer_stays():
+    before = """layout(buffer_reference) coherent buffer Flag { uint is_set; };
+    layout(push_constant) uniform P { Flag flag; };"""
+    module = fragment("while (flag.is_set == 0u) {}", before, extensions=["EXT_buffer_reference"])
+    assert "LoopMerge" in code_of(listing(module))
+
+
+@pytest.mark.parametrize(
+    ("before", "value"),
+    [
+        ("layout(binding = 0) uniform Optional { vec4 tint; };", "tint"),
+        ("layout(constant_id = 0) const int N = 2; layout(push_constant) uniform P { vec4 w[N]; };", "w[1]"),
+    ],
+)
+def test_a_read_that_may_be_invalid_stays_behind_its_guard(before, value):
+    code = code_of(listing(fragment(f"vec4 c = v; if (n.x > 1) c = {value}; color = c;", before)))
+    assert code.index("BranchConditional") < code.index("AccessChain")
+
+
+def test_a_store_to_what_has_no_known_length_stays():
+    text = """#version 450
+    #extension GL_KHR_cooperative_matrix : require
+    #extension GL_KHR_memory_scope_semantics : require
+    #define Tile coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator>
+    layout(local_size_x = 32) in; layout(binding = 0) buffer B { int n; float d[]; };
+    void main() { Tile sum = Tile(1.0); for (int i = 0; i < n; i++) sum = sum * d[i];
+                  coopMatStore(sum, d, 0, 16, gl_CooperativeMatrixLayoutRowMajor); }"""
+    code = code_of(listing(compiled(text, "comp", env="vulkan1.3")))
+    assert (code.count("Store"), code.count("MatrixTimesScalar")) == (2, 1)
+
+
+def test_modf_stores_through_a_pointer_of_any_kind():
+    before = "layout(buffer_reference) buffer R { float x; }; layout(push_constant) uniform P { R r; };"
+    text = disassembled(fragment("r.x = v.x;", before, extensions=["EXT_buffer_reference"]))
+    text, count = re.subn(r"OpStore (\S+) (\S+) Aligned.*", r"%part = OpExtInst %float %1 Modf \2 \1", text)
+    assert (count, "Modf" in code_of(listing(assembled(text)))) == (1, True)
+
+
+def test_a_value_with_a_rounding_mode_goes_to_its_store_alone():
+    before = "layout(binding = 0) buffer B { float16_t a, b; };"
+    module = fragment(
+        "float x = v.x; a = float16_t(x); b = a * a;",
+        before,
+        extensions=["EXT_shader_explicit_arithmetic_types"],
+    )
+    rounded = re.search(r"(\S+) = OpFConvert", disassembled(module))[1]
+    text = listing(with_lines(module, ["OpDecorate"], f"OpDecorate {rounded} FPRoundingMode RTZ"))
+    assert decorated(text, "FPRoundingMode") == ["FConvert"]
+
+
 # Stages and extensions
 
 STAGES = {

@@ -33,6 +33,7 @@ class Variable:
         self.is_part = False  # of an array or struct that was split
         self.is_const = False
         self.is_compile_time = False  # a constant, even if only the pipeline will know its value
+        self.may_be_unbound = False  # so it must not be read where its author did not read it
         self.may_be_undefined = False  # through what flows into it
         self.constants: tuple[Node, ...] = ()  # that it may be given, through calls and variables
         self.initial: Node | None = None  # a constant's value, or what a private global starts as

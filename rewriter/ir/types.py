@@ -33,6 +33,11 @@ class Type(NamedTuple):
         return self.columns > 1
 
     @property
+    def is_sized_array(self) -> bool:
+        """Only such an array's items can be listed."""
+        return self.kind == "array" and self.rows > 0
+
+    @property
     def is_integer(self) -> bool:
         return self.kind in ("int", "uint")
 

@@ -100,7 +100,7 @@ def _is_repeatable(call: Call) -> bool:
 
 
 def _every_part(place: Node, among: set[Node]) -> bool:
-    is_local_array = place.type.kind == "array" and variable_of(place).storage == LOCAL
+    is_local_array = place.type.is_sized_array and variable_of(place).storage == LOCAL
     return is_local_array and all(part(place, at) in among for at in range(place.type.length))
 
 

@@ -57,8 +57,9 @@ class FloatControls:
         mode = reduce(and_, (self._defaults[bits] for bits in widths)) | precision_of(decorations)
         if decoration := decorations.get("FPFastMathMode"):
             flags = decoration.operands[2]
-            mode = _allowed_by(flags) & self._permitted | mode & ~RELAXED | flags + 1 << FORMAT_BITS_FROM
-        return mode & ~ROUNDING | PRECISE if "NoContraction" in decorations else mode
+            allowed, remembered = _allowed_by(flags) & self._permitted, (flags + 1) << FORMAT_BITS_FROM
+            mode = allowed | precision_of(decorations) | remembered
+        return (mode & ~ROUNDING) | PRECISE if "NoContraction" in decorations else mode
 
     def _obey(self, name: str, mode: Instruction) -> None:
         if name in _FOREIGN:

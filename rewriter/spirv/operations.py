@@ -48,7 +48,7 @@ CORE = [
     ),
 ]
 
-GLSL_STD = [
+EXTENDED = [
     *_spellings(
         "float",
         """Round RoundEven Trunc FAbs=abs FSign=sign Floor Ceil Fract Radians Degrees Sin Cos Tan Asin
@@ -99,4 +99,5 @@ BIT_CASTS = {
     ("uint", "float"): OPERATORS["uintBitsToFloat"],
 }
 
+UNDEFINED_COMPONENT = 0xFFFFFFFF  # of OpVectorShuffle
 NON_UNIFORM = "NonUniform"  # the detail of a verbatim node that stands for the decoration

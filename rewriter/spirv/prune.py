@@ -1,6 +1,6 @@
 """Puts a module together, without unused functions, types, constants and private variables.
 
-Every other variable stays, and every specialisation constant, since a pipeline may name them.
+Every other variable stays, and every specialisation constant that has an id, since a pipeline may name them.
 """
 
 from collections import defaultdict

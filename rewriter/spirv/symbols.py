@@ -7,6 +7,8 @@ from rewriter.ir.program import RESULT, UNKNOWN, Effects, Function, Variable
 from rewriter.ir.types import Type
 from rewriter.spirv.instruction import Instruction
 
+_DONT_INLINE = 2  # among a function's control flags
+
 
 class Member(NamedTuple):
     """One member of a block, as if it were a variable. `depth` counts the arrays around the block."""
@@ -45,7 +47,7 @@ class Defined(Callee):
 
     @property
     def forbids_inlining(self) -> bool:
-        return bool(self.instructions[0].operands[0] & 2)
+        return bool(self.instructions[0].operands[0] & _DONT_INLINE)
 
 
 class Opaque(Callee):

@@ -32,11 +32,11 @@ class BasicBlock(NamedTuple):
     def labels(self) -> list[int]:
         """Those that it names."""
         name, operands = self.terminator.name, self.terminator.operands
-        targets = operands[name != "Branch" :] if name in _BRANCHES else ()
+        targets = operands if name == "Branch" else operands[1:] if name in _BRANCHES else ()
         return [x for x in (*targets, *(self.merge.operands if self.merge else ())) if type(x) is Id]
 
 
-def blocks_of(function: Sequence[Instruction]) -> dict[int, BasicBlock]:
+def basic_blocks(function: Sequence[Instruction]) -> dict[int, BasicBlock]:
     """By label, with the first block first."""
     for instruction in function:
         if not instruction.is_understood:

@@ -53,7 +53,7 @@ def constructed(type_: Type, parts: list[Node], instruction: Instruction) -> Nod
 
 
 def has_listed_parts(type_: Type) -> bool:
-    return type_.is_numeric or type_.kind == "struct" or (type_.kind == "array" and type_.length > 0)
+    return type_.is_numeric or type_.kind == "struct" or type_.is_sized_array
 
 
 class Constants:

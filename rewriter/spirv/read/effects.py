@@ -1,61 +1,45 @@
 """What an instruction that is passed through may do. Whatever is not listed here is assumed to act."""
 
+import re
+
 from rewriter.ir.program import ACTS, OBSERVES, PURE, UNKNOWN, Effects
 from rewriter.spirv.grammar import GLSL_STD, TABLES
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.read.program import Program
 
 _PURE_CLASSES = ("Arithmetic", "Bit", "Composite", "Conversion", "Derivative", "Relational_and_Logical")
-_PURE_SUFFIXES = ("AccessChain", "AccessChainKHR", "ArrayLength", "ArrayLengthKHR")
-_PURE_IMAGE_PREFIXES = (
-    *("ImageSample", "ImageFetch", "ImageGather", "ImageDrefGather", "ImageQuery", "ImageTexelPointer"),
-    *(
-        "ImageSparseSample",
-        "ImageSparseFetch",
-        "ImageSparseGather",
-        "ImageSparseDrefGather",
-        "ImageSparseTexels",
-    ),
+_PURE = re.compile(
+    r"Image(Sparse)?(Sample|Fetch|Gather|DrefGather|Query|TexelPointer|TexelsResident).*|Image"
+    r"|.*(AccessChain|ArrayLength)(KHR)?|Ptr(Equal|NotEqual|Diff)|BufferPointerEXT|CooperativeMatrixLengthKHR"
 )
-_PURE = ("Image", "PtrEqual", "PtrNotEqual", "PtrDiff", "BufferPointerEXT", "CooperativeMatrixLengthKHR")
-# Each with the position of its optional flags, and the flags that are only hints.
-_READS = {
-    "Load": (1, TABLES["MemoryAccess"]["Aligned"] | TABLES["MemoryAccess"]["Nontemporal"]),
-    **dict.fromkeys(
-        ("ImageRead", "ImageSparseRead"),
-        (
-            2,
-            sum(
-                TABLES["ImageOperands"][x]
-                for x in ("Sample", "Lod", "SignExtend", "ZeroExtend", "Nontemporal")
-            ),
-        ),
-    ),
-}
-_ENDINGS = (
-    *("Kill", "TerminateInvocation", "Unreachable", "AbortKHR"),
-    *("IgnoreIntersectionKHR", "TerminateRayKHR", "EmitMeshTasksEXT"),
+_ENDING = re.compile(
+    r"Kill|TerminateInvocation|Unreachable|(Abort|IgnoreIntersection|TerminateRay)KHR|EmitMeshTasksEXT"
 )
+# Flags that leave a read free to go if nothing uses it.
+_MEMORY_HINTS = sum(TABLES["MemoryAccess"][x] for x in ("Aligned", "Nontemporal"))
+_IMAGE_HINTS = sum(
+    TABLES["ImageOperands"][x] for x in ("Sample", "Lod", "SignExtend", "ZeroExtend", "Nontemporal")
+)
+_SETTING_AN_OPERAND = ("Modf", "Frexp")
 
 
 def effects_of(instruction: Instruction, program: Program) -> Effects:
     name = instruction.name
     if program.functions_in([instruction]):
         return UNKNOWN
-    if name in _READS:
-        at, hints = _READS[name]
+    if name in ("Load", "ImageRead", "ImageSparseRead"):
+        at, hints = (1, _MEMORY_HINTS) if name == "Load" else (2, _IMAGE_HINTS)
         is_plain = not any(flags & ~hints for flags in instruction.operands[at : at + 1])
-        return OBSERVES if is_plain and not program.has_volatile else ACTS
+        return OBSERVES if is_plain and not program.has_volatile_memory else ACTS
     if extended := program.module.extended_name(instruction, GLSL_STD):
-        return PURE if TABLES[GLSL_STD].is_known(extended) else ACTS
-    if "Cooperative" in name and name not in _PURE:  # every invocation of a scope must take part
-        return ACTS
-    is_listed = name in _PURE or name.endswith(_PURE_SUFFIXES) or name.startswith(_PURE_IMAGE_PREFIXES)
-    return PURE if is_listed or instruction.group in _PURE_CLASSES else ACTS
+        return PURE if TABLES[GLSL_STD].is_known(extended) and extended not in _SETTING_AN_OPERAND else ACTS
+    needs_every_invocation = "Cooperative" in name
+    is_in_pure_class = instruction.group in _PURE_CLASSES and not needs_every_invocation
+    return PURE if is_in_pure_class or _PURE.fullmatch(name) else ACTS
 
 
 def ends_invocation(instruction: Instruction) -> bool:
-    return instruction.name in _ENDINGS
+    return bool(_ENDING.fullmatch(instruction.name))
 
 
 def inspects_bits(instruction: Instruction) -> bool:

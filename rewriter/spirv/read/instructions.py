@@ -105,6 +105,8 @@ class InstructionReader(ValueReader):
                 self._access_chain(base, indices)
             case "Load", (pointer, *flags) if self._is_place(pointer) and not any(flags):
                 self.define(self._load(pointer))
+            case "Store", (_, value, *_) if "FPRoundingMode" in self.module.decorations.get(value, ()):
+                return False  # such a value may have no other use, so no load may be handed it
             case "Store", (pointer, value, *flags) if self._is_place(pointer) and not any(flags):
                 place = self._writable(pointer)
                 self.block.append(Store(place, self.value(value, place.type)))

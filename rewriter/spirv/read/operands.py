@@ -108,9 +108,8 @@ class Operands:
             raise unsupported(instruction.title, instruction.word)
         returns = self.types.of(instruction.type, instruction) if instruction.type else VOID
         holes = tuple(at for at, x in enumerate(instruction.operands) if self._is_value(x))
-        may_write = effects.acts or instruction.name == "ExtInst"  # as Modf does
         leads_further = returns.kind == "reference" and instruction.name != "Load"
-        given = [self._argument(instruction.operands[at], may_write, leads_further) for at in holes]
+        given = [self._argument(instruction.operands[at], effects.acts, leads_further) for at in holes]
         callee = self._opaque(instruction, holes, decorations, returns, effects)
         value = None if returns == VOID else result(returns, precision_of(self.decorations))
         args, directions = tuple(x for x, _ in given), tuple(x for _, x in given)

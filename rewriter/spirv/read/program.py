@@ -22,7 +22,7 @@ from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import DECLARATIONS, Module
 from rewriter.spirv.prune import is_exported
 from rewriter.spirv.read.constants import Constants
-from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, Place, Variables
+from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, VOLATILE, Place, Variables
 from rewriter.spirv.symbols import Declared, Defined, Opaque
 from rewriter.spirv.types import Types, precision_of
 
@@ -34,7 +34,8 @@ class Program:
         self.module, self.types = module, Types(module)
         self.constants = Constants(module, self.types)
         self.opaque: dict[object, Opaque] = {}  # one for all instructions that are alike, so that calls merge
-        self.has_volatile = any("Volatile" in decorations for decorations in module.all_decorations())
+        # Then any pointer whose variable is not known may lead to such memory.
+        self.has_volatile_memory = any(x.keys() & VOLATILE for x in module.all_decorations())
         self._aliased = self._aliased_classes()
         self.variables = Variables(
             module, self.types, self.constants, self._aliased - {"Function"}, splits_blocks
@@ -148,7 +149,7 @@ class Program:
             type_ = self.types.of(self.types.pointer(parameter).pointee, parameter)
             storage = BUFFER if class_ in self._aliased else SHARED if class_ in READ_ONLY else OUT_PARAMETER
             variable = Declared(parameter.result, type_, storage, class_)
-            variable.is_volatile = (self.has_volatile and storage == BUFFER) or "Coherent" in decorations
+            variable.is_volatile = self.has_volatile_memory and storage == BUFFER
             direction = BY_NAME if class_ in READ_ONLY else BY_REFERENCE
             function.pointer_types[len(function.parameters)] = parameter.type
         variable.name = self.module.names.get(parameter.result) or variable.name

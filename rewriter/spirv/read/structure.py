@@ -28,7 +28,7 @@ from rewriter.spirv.faults import LeftAlone, unsupported
 from rewriter.spirv.float_controls import FloatControls
 from rewriter.spirv.hints import attributes_of
 from rewriter.spirv.instruction import Instruction
-from rewriter.spirv.read.blocks import BasicBlock, blocks_of
+from rewriter.spirv.read.blocks import BasicBlock, basic_blocks
 from rewriter.spirv.read.instructions import InstructionReader
 from rewriter.spirv.read.program import Program
 from rewriter.spirv.symbols import Defined
@@ -60,7 +60,7 @@ class FunctionReader(InstructionReader):
     def __init__(self, program: Program, function: Defined, controls: FloatControls) -> None:
         super().__init__(program, function, controls)
         self._returns = function.returns.type
-        self._blocks = blocks_of(function.instructions)
+        self._blocks = basic_blocks(function.instructions)
         self._phis = {
             x: self.new_local(x, x.type).leaf for block in self._blocks.values() for x in block.phis
         }

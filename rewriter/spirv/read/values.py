@@ -22,9 +22,8 @@ from rewriter.spirv.read.operands import Operands
 from rewriter.spirv.read.program import Program
 
 _CORE = {x.name: x for x in operations.CORE}
-_EXTENDED = {x.name: x for x in operations.GLSL_STD}
+_EXTENDED = {x.name: x for x in operations.EXTENDED}
 _EXTENDED |= {aware: _EXTENDED[plain] for plain, aware in NAN_AWARE.items()}
-_UNDEFINED_COMPONENT = 0xFFFFFFFF
 _MOST_PARTS_REBUILT = 64  # to insert one, or to copy them all to another layout
 
 
@@ -198,7 +197,7 @@ class ValueReader(Operands):
         if not (a.type.is_vector and b.type.is_vector and self.result_type.is_vector):
             return None
         lanes = dict(enumerate(lanes_of(a) + lanes_of(b))) | {
-            _UNDEFINED_COMPONENT: (unset(a.type.element), 0)
+            operations.UNDEFINED_COMPONENT: (unset(a.type.element), 0)
         }
         if a.type.element != b.type.element or not components or not all(x in lanes for x in components):
             raise self.malformed("asks for components that there are not")

@@ -18,6 +18,7 @@ from rewriter.spirv.types import Types, precision_of
 
 ACCESS_CHAINS = ("AccessChain", "InBoundsAccessChain")
 READ_ONLY = ("UniformConstant", "Input", "PushConstant")
+VOLATILE = ("Volatile", "Coherent")
 _BUILT_INS = TABLES["BuiltIn"]
 # An invocation can be demoted, shorten its ray, or move to another subgroup while it traces one.
 _CHANGING_INPUTS = ("HelperInvocation", "RayTmaxKHR", "Subgroup", "SMID", "WarpID", "CoreID")
@@ -62,13 +63,14 @@ class Variables:
         self, instruction: Instruction, storage_class: str, type_: Type, marks: set[str], precision: int
     ) -> Declared:
         is_known = STORAGE_CLASSES.is_known(storage_class)
-        is_volatile = not (is_known and marks.isdisjoint(("Volatile", "Coherent", "unknown")))
+        is_volatile = not (is_known and marks.isdisjoint((*VOLATILE, "unknown")))
         storage = BUFFER if is_volatile else self._storage(storage_class, type_, marks)
         variable = Declared(instruction.result, type_, storage, storage_class)
         variable.name = self._module.names.get(instruction.result) or variable.name
         variable.precision, variable.is_volatile = precision, is_volatile
         variable.is_precise = storage_class == "Output" and "Invariant" in marks
         variable.is_position = storage_class == "Output" and "Position" in marks
+        variable.may_be_unbound = storage_class == "Uniform" and storage == INPUT
         if storage == PRIVATE:
             variable.initial = self._initial_value(instruction, type_)
         return variable

@@ -22,10 +22,11 @@ class Emitted(NamedTuple):
     location: Location
 
 
-class BasicBlock:
+class OpenBlock:
     def __init__(self, label: Id) -> None:
         self.label = label
-        self.phis: list[Instruction] = []  # or, in the first block, variables
+        self.variables: list[Instruction] = []  # of the first block
+        self.phis: list[Instruction] = []
         self.body: list[Emitted] = []
         self.merge: Instruction | None = None
         self.is_merge = False  # of some construct
@@ -39,18 +40,18 @@ def decoration(name: str, *operands: int) -> Instruction:
 class Blocks:
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
-        self.all: list[BasicBlock] = []
-        self.current: BasicBlock | None = None  # None after a terminator
+        self.all: list[OpenBlock] = []
+        self.current: OpenBlock | None = None  # None after a terminator
         self.location = Location()
         self.decorations: dict[int, dict[Instruction, None]] = defaultdict(dict)
 
     @property
-    def open(self) -> BasicBlock:
+    def open(self) -> OpenBlock:
         assert self.current is not None
         return self.current
 
-    def start(self, label: Id) -> BasicBlock:
-        self.current = BasicBlock(label)
+    def start(self, label: Id) -> OpenBlock:
+        self.current = OpenBlock(label)
         self.all.append(self.current)
         return self.current
 
@@ -82,7 +83,7 @@ class Blocks:
         unused = self._unused()
         for block in self.all:
             yield Instruction("Label", result=block.label)
-            yield from (x for x in block.phis if x.result not in unused)
+            yield from (x for x in (*block.variables, *block.phis) if x.result not in unused)
             shown = Location()
             for emitted in block.body:
                 instruction, stays, location = emitted
@@ -99,7 +100,7 @@ class Blocks:
                 yield instruction
 
     def _unused(self) -> set[int]:
-        optional = {x.result: x for block in self.all for x in block.phis}
+        optional = {x.result: x for block in self.all for x in (*block.variables, *block.phis)}
         emitted = [x for block in self.all for x in block.body]
         optional |= {x.instruction.result: x.instruction for x in emitted if x.stays == IF_USED}
         pending = [x.instruction for x in emitted if x.stays == ALWAYS]

@@ -4,9 +4,10 @@ Each edge carries what has been set on the way to it. Where edges meet and diffe
 """
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from rewriter.ir.node import Node
+from rewriter.ir.node import Node, filled
 from rewriter.ir.program import BREAK, Comment, Copies, If, Jump, Loop, Name, Switch, Variable
 from rewriter.ir.regions import Point, Region
 from rewriter.ir.skeleton import blocks_of, jumps_out, leading_phis
@@ -41,9 +42,9 @@ class ControlWriter:
         self._loops: list[tuple[_Target, _Target]] = []  # each with its merge and its continue target
         self._is_in_step = False
 
-    def region(self, region: Region, end: int | None = None) -> None:
+    def region(self, region: Region) -> None:
         with self._values.scope():
-            self._statements(region, range(len(region.block))[:end])
+            self._statements(region, range(len(region.block)))
 
     def _statements(self, region: Region, positions: range) -> None:
         for at in positions:
@@ -55,56 +56,59 @@ class ControlWriter:
 
     def branch(self, statement: If, arms: Sequence[Region]) -> None:
         condition = self._values.value(statement.condition)
-        leaving = [x for x in arms if self._only_leaves_loop(x) and not statement.attributes]
-        if leaving:  # that needs no construct of its own
-            target, rest = self._target_of(leaving[0].block[-1]), self._new_target()
-            self._edge_through(leaving[0], target, end=-1)
-            self._edge_to(rest)
-            labels = [target.label if arm is leaving[0] else rest.label for arm in arms]
-            self._blocks.terminate("BranchConditional", condition, *labels)
+        leaving = next(filter(self._only_leaves_loop, arms), None)
+        if leaving and not statement.attributes:  # that needs no construct of its own
+            (staying,), rest = [arm for arm in arms if arm is not leaving], self._new_target()
+            targets = [self._target_of(leaving.block[-1]) if arm is leaving else rest for arm in arms]
+            self._fork(arms, targets, leaving)
+            self._blocks.terminate("BranchConditional", condition, *(target.label for target in targets))
             self._join(rest)
-            self.region(arms[arms[0] is leaving[0]])
+            self.region(staying)
             return
         merge = self._start_selection(statement.attributes)
-        direct = next((arm for arm in reversed(arms) if self._only_copies(arm)), None)
+        direct = next((arm for arm in reversed(arms) if self._only_copies(arm) and not _jump_of(arm)), None)
         targets = [merge if arm is direct else self._new_target() for arm in arms]
-        for arm, target in zip(arms, targets):
-            self._edge_through(arm, target, end=None if arm is direct else 0)
+        self._fork(arms, targets, direct)
         self._blocks.terminate("BranchConditional", condition, *(target.label for target in targets))
-        for arm, target in zip(arms, targets):
-            if arm is not direct:
-                self._join(target)
-                self.region(arm)
-                self._branch_to(merge)
+        self._arms(arms, targets, [merge, merge], direct)
         self._join(merge, is_merge=True)
 
     def switch(self, statement: Switch, cases: Sequence[Region]) -> None:
-        selector, type_ = self._values.value(statement.selector), statement.selector.type
-        merge = self._start_selection(statement.attributes)
-        entered_once = (
-            x for before, x in zip([None, *cases], cases) if not before or BREAK in before.block[-1:]
-        )
-        direct = next((x for x in entered_once if BREAK in x.block[-1:] and self._only_copies(x, -1)), None)
+        selector, merge = self._values.value(statement.selector), self._start_selection(statement.attributes)
+        unentered = (x for before, x in zip([None, *cases], cases) if not before or _jump_of(before))
+        direct = next((x for x in unentered if _jump_of(x) == BREAK and self._only_copies(x)), None)
         targets = [merge if case is direct else self._new_target() for case in cases]
-        labels: list[int] = []
-        for case, region, target in zip(statement.cases, cases, targets):
-            self._edge_through(region, target, end=-1 if region is direct else 0)
-            labels += [
-                x
-                for label in case.labels
-                if label
-                for x in (*literal_words(type_, label.value[0]), target.label)
-            ]
-        default = next(target for case, target in zip(statement.cases, targets) if None in case.labels)
-        self._blocks.terminate("Switch", selector, default.label, *labels)
+        self._fork(cases, targets, direct)
+        labels = {value: x.label for case, x in zip(statement.cases, targets) for value in case.labels}
+        listed = [(*literal_words(x.type, x.value[0]), label) for x, label in labels.items() if x]
+        self._blocks.terminate("Switch", selector, labels[None], *chain.from_iterable(listed))
         self._breaks.append(merge)
-        for region, target, following in zip(cases, targets, [*targets[1:], merge]):
-            if region is not direct:
-                self._join(target)
-                self.region(region)
-                self._branch_to(following)
+        self._arms(cases, targets, [*targets[1:], merge], direct)
         self._breaks.pop()
         self._join(merge, is_merge=True)
+
+    def _fork(self, arms: Sequence[Region], targets: Sequence[_Target], direct: Region | None) -> None:
+        """An edge to each target. The `direct` arm gets no block, so its edge makes its copies."""
+        for arm, target in zip(arms, targets):
+            before = dict(self._values.flow)
+            if arm is direct:
+                with self._values.scope():
+                    self._statements(arm, _before_jump(arm))
+            self._edge_to(target)
+            self._values.flow = before
+
+    def _arms(
+        self,
+        arms: Sequence[Region],
+        starts: Sequence[_Target],
+        ends: Sequence[_Target],
+        direct: Region | None,
+    ) -> None:
+        for arm, start, end in zip(arms, starts, ends):
+            if arm is not direct:
+                self._join(start)
+                self.region(arm)
+                self._branch_to(end)
 
     def loop(self, loop: Loop, body: Region, step: Region) -> None:
         blocks = self._blocks
@@ -139,48 +143,50 @@ class ControlWriter:
         self._join(merge, is_merge=True)
 
     def _step(self, step: Region, again: _Target, merge: _Target) -> None:
-        """Only its last branch may leave the loop, so what follows a test is done before it."""
-        values, count = self._values, len(step.block)
+        count = len(step.block)
         at = next((at for at, statement in enumerate(step.block) if any(jumps_out([statement]))), count)
-        with values.scope():
+        with self._values.scope():
             self._statements(step, range(at))
             if not self._blocks.current:
                 raise unwritable("the step of a loop never ends")
             if at == count:
                 self._branch_to(again)
-                return
-            values.define_at(Point(step, at))
-            test = step.block[at]
-            if not isinstance(test, If):
-                self._edge_to(merge)
-                self._edge_to(again)
-                self._blocks.terminate(
-                    "BranchConditional", self._blocks.pool.constant(BOOL, (False,)), again.label, merge.label
-                )
-                return
-            arms = step.inner[at]
-            leaving, staying = arms if BREAK in test.then[-1:] else arms[::-1]
-            passive = (*leaving.block[:-1], *staying.block, *step.block[at + 1 :])
-            if BREAK not in leaving.block[-1:] or not all(isinstance(x, _PASSIVE) for x in passive):
-                raise unwritable("a loop's step would go on after its test")
-            self._edge_through(leaving, merge, end=-1)
-            self.region(staying)
-            self._statements(step, range(at + 1, count))
-            self._edge_to(again)
-            labels = [merge.label if arm is leaving else again.label for arm in arms]
-            self._blocks.terminate("BranchConditional", values.value(test.condition), *labels)
+            else:
+                self._last_test(Point(step, at), again, merge)
 
-    def _only_copies(self, arm: Region, end: int | None = None) -> bool:
-        """Whether it needs no instruction."""
+    def _last_test(self, point: Point, again: _Target, merge: _Target) -> None:
+        """Only a step's last branch may leave the loop, so what follows the test is done before it."""
+        (step, at), test = point, point.statement
+        self._values.define_at(point)
+        if isinstance(test, If):
+            arms = step.inner[at]
+            leaving, staying = arms if _jump_of(arms[0]) else arms[::-1]
+            passive = (*leaving.block[:-1], *staying.block, *step.block[at + 1 :])
+            if not _jump_of(leaving) or not all(isinstance(x, _PASSIVE) for x in passive):
+                raise unwritable("a loop's step would go on after its test")
+            self._fork([leaving], [merge], leaving)
+            self.region(staying)
+            self._statements(step, range(at + 1, len(step.block)))
+            condition, targets = test.condition, [merge if arm is leaving else again for arm in arms]
+        else:  # it always leaves, but the back edge must be there
+            self._edge_to(merge)
+            condition, targets = filled(BOOL, True), [merge, again]
+        self._edge_to(again)
+        self._blocks.terminate(
+            "BranchConditional", self._values.value(condition), *(x.label for x in targets)
+        )
+
+    def _only_copies(self, arm: Region) -> bool:
+        """Whether it needs no instruction, but for a jump at its end."""
         placed = self._values.schedule.definitions
         return all(
-            isinstance(x, _PASSIVE) and not placed.get(Point(arm, at)) for at, x in enumerate(arm.block[:end])
+            isinstance(arm.block[at], _PASSIVE) and not placed.get(Point(arm, at)) for at in _before_jump(arm)
         )
 
     def _only_leaves_loop(self, arm: Region) -> bool:
-        ends_in_jump = bool(arm.block) and isinstance(arm.block[-1], Jump) and bool(self._loops)
-        return (
-            ends_in_jump and self._target_of(arm.block[-1]) in self._loops[-1] and self._only_copies(arm, -1)
+        jump = _jump_of(arm)
+        return bool(
+            jump and self._loops and self._target_of(jump) in self._loops[-1] and self._only_copies(arm)
         )
 
     def _target_of(self, jump: object) -> _Target:
@@ -197,13 +203,6 @@ class ControlWriter:
 
     def _edge_to(self, target: _Target) -> None:
         target.edges.append(_Edge(self._blocks.open.label, dict(self._values.flow)))
-
-    def _edge_through(self, arm: Region, target: _Target, end: int | None) -> None:
-        """An edge from the open block, which also makes the copies of an arm."""
-        before = dict(self._values.flow)
-        self.region(arm, end)
-        self._edge_to(target)
-        self._values.flow = before
 
     def _branch_to(self, target: _Target) -> None:
         if self._blocks.current:
@@ -228,3 +227,12 @@ class ControlWriter:
             self._blocks.decorate(id_, RELAXED_PRECISION)
         pairs = [x for edge in edges for x in (edge.flow.get(key) or pool.undefined(key.type), edge.source)]
         return Instruction("Phi", tuple(pairs), pool.type(key.type), id_)
+
+
+def _jump_of(arm: Region) -> Jump | None:
+    """The one that it ends with."""
+    return arm.block[-1] if arm.block and isinstance(arm.block[-1], Jump) else None
+
+
+def _before_jump(arm: Region) -> range:
+    return range(len(arm.block) - bool(_jump_of(arm)))

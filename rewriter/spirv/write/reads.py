@@ -14,7 +14,7 @@ from rewriter.spirv.symbols import Declared
 
 
 def path_of(node: Node) -> tuple[Node, list[Node]]:
-    """The whole that the node is a part of, and the steps from there."""
+    """The whole that the node is an item or member of, and the steps from there. No swizzle is a step."""
     steps = []
     while node.op in (INDEX, MEMBER):
         steps.append(node)
@@ -64,7 +64,7 @@ class Schedule(Placement):
         self.wanted = set(self.uses)  # as values, and not only as the way to a part
         self.indexed: set[Node] = set()  # values that need a variable, since only memory can be indexed
         for node in self.order:
-            self.wanted.update(node.args[node.op in (INDEX, MEMBER) :])
+            self.wanted.update(node.args[1:] if node.op in (INDEX, MEMBER) else node.args)
             if is_dynamic_step(node) and not node.args[0].type.is_vector:
                 self.indexed.add(path_of(node)[0])
         self.place_all()

@@ -25,7 +25,7 @@ def _by_operator(spellings: Sequence[Spelling]) -> dict[tuple[Operator, str], st
 
 
 _CORE = _by_operator(operations.CORE) | {(logic.XOR, "bool"): "LogicalNotEqual"}
-_EXTENDED = _by_operator(operations.GLSL_STD)
+_EXTENDED = _by_operator(operations.EXTENDED)
 _CONVERSIONS = {kinds: name for name, kinds in CONVERSIONS.items()}
 _SUBTRACTIONS = {addition: name for name, addition in SUBTRACTIONS.items()}
 _NEGATIONS = {ordered: name for name, ordered in UNORDERED.items()}

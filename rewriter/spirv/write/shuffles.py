@@ -8,8 +8,7 @@ from rewriter.ir.aggregates import part
 from rewriter.ir.node import Node, constant
 from rewriter.ir.operators.structure import INDEX, MEMBER, SPLAT, UNSET
 from rewriter.ir.shuffle import Lane, lanes_of, splat
-
-_UNDEFINED_COMPONENT = 0xFFFFFFFF
+from rewriter.spirv.operations import UNDEFINED_COMPONENT
 
 
 class Shuffle(NamedTuple):
@@ -47,7 +46,7 @@ def _from_two_vectors(node: Node, lanes: list[Lane]) -> Shuffle | None:
     if len(sources) > 2 or not all(x.type.is_vector for x in sources):
         return None
     starts = {sources[-1]: sources[0].type.rows, sources[0]: 0}
-    components = [_UNDEFINED_COMPONENT if x.op is UNSET else starts[x] + lane for x, lane in taken]
+    components = [UNDEFINED_COMPONENT if x.op is UNSET else starts[x] + lane for x, lane in taken]
     return Shuffle("VectorShuffle", [sources[0], sources[-1]], components)
 
 

@@ -165,7 +165,7 @@ class ValueWriter:
             id_ = self.locals[key] = self.pool.new_id()
             operands = STORAGE_CLASSES["Function"], *initial
             variable = Instruction("Variable", operands, self.pool.pointer_type("Function", type_), id_)
-            self.blocks.all[0].phis.append(variable)
+            self.blocks.all[0].variables.append(variable)
             if isinstance(key, Variable) and key.precision:
                 self.blocks.decorate(id_, RELAXED_PRECISION)
             if self.pool.types.is_physical_pointer(type_.innermost):
