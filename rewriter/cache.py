@@ -22,7 +22,7 @@ def cached(source: Source, derive: Callable[[Source], T]) -> T:
     """`derive(source)`, from disk if this code has seen this text under this name before."""
     key = (source, _code_stamp())
     name = f"{derive.__name__}-{zlib.crc32(os.fsencode(source.name)):08x}"
-    path = os.path.join(_folder(), name)
+    path = os.path.join(cache_folder(), name)
     with suppress(Exception), open(path, "rb") as file:
         checksum, payload = file.read(_CHECKSUM_BYTES), file.read()
         if checksum == _checksum(payload):
@@ -46,7 +46,7 @@ def _checksum(payload: bytes) -> bytes:
     return zlib.crc32(payload).to_bytes(_CHECKSUM_BYTES)
 
 
-def _folder() -> str:
+def cache_folder() -> str:
     if chosen := os.environ.get("REWRITER_CACHE_DIR"):
         return chosen
     if (

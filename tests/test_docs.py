@@ -13,16 +13,24 @@ PAGES = [ROOT / "README.md", ROOT / "rules" / "README.md", *sorted((ROOT / "docs
 
 
 def console_examples():
+    """`echo TEXT > FILE` makes a file for the rest of its page."""
     for page in PAGES:
+        files = {}
         for block in re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL):
             for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
                 line, _, shown = example.partition("\n")
-                yield pytest.param(line, shown, id=line)
+                match shlex.split(line):
+                    case ["echo", text, ">", name] if not shown:
+                        files = files | {name: f"{text}\n"}
+                    case _:
+                        yield pytest.param(line, shown, files, id=line)
 
 
-@pytest.mark.parametrize(("line", "shown"), list(console_examples()))
-def test_console_example(command, monkeypatch, tmp_path, line, shown):
+@pytest.mark.parametrize(("line", "shown", "files"), list(console_examples()))
+def test_console_example(command, monkeypatch, tmp_path, line, shown, files):
     shutil.copytree(ROOT / "corpus", tmp_path / "corpus")
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
     monkeypatch.chdir(tmp_path)
     run = command(*shlex.split(line)[1:])
     assert run.out + run.err == shown

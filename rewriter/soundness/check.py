@@ -1,120 +1,110 @@
-"""Searches for an input that refutes a rule. The search is seeded, so a rule passes or fails for good."""
+"""Decides how a rule stands: tests first, which are quick and give plain counterexamples, then Z3."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from random import Random
-
-from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings, strategies
+from enum import Enum
+from importlib.util import find_spec
+from typing import NamedTuple
 
 from rewriter.errors import RuleError
 from rewriter.rulebook.book import Rulebook
-from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
-from rewriter.soundness.claim import Claim, Inputs, Verdict
+from rewriter.soundness.claim import Claim, Inputs
 from rewriter.soundness.counterexample import Counterexample
-from rewriter.soundness.inputs import InputSpace
-
-# At an effort of one:
-_GRID_POINTS = 300  # for the smallest instance of each kind
-_SAMPLES = 150  # shared among all instances
-_DRAWS = 15  # by hypothesis, each of which takes as long as twenty samples
-_RESIZED = 2  # instances for each of the other bit sizes, beside the smallest of each kind
-
-_TRIES_PER_SAMPLE = 30  # to meet the rule's condition
-_OTHER_SIZES = (16, 64, 8)
+from rewriter.soundness.proof.outcome import Proof, Status
+from rewriter.soundness.search import search
+from rewriter.soundness.shrink import shrunk
+from rewriter.soundness.statement import Statement, text_of
 
 
-class Refuted(RuleError):
-    """The rule claims something false."""
+class Standing(Enum):
+    """From the best to the worst."""
+
+    PROVED = "proved"
+    PROVED_NARROW = "proved at a smaller width"
+    TESTED = "tested"
+    UNTESTED = "untested"
+    REFUTED = "refuted"
 
 
-class Untested(RuleError):
-    """No input that was tried meets the rule's condition and lies in its pattern's domain."""
+class Rigour(NamedTuple):
+    prove: bool = False
+    effort: int = 1
+    seed: int = 0
+
+    def times(self, factor: int) -> "Rigour":
+        return self._replace(effort=self.effort * factor)
 
 
-def check_rule(rule: Rule, rulebook: Rulebook, effort: int = 1, seed: int = 0) -> None:
-    """Raises `Refuted`, with a small counterexample, or `Untested`."""
-    search = _Search(Random(f"{rule.name} {seed}"), effort)
-    instances = sorted(rulebook.instances_of(rule), key=_size)
-    for instance in _first_of_each_kind(instances):
-        search.sweep(instance)
-    for bits in _OTHER_SIZES:
-        resized = sorted(rulebook.instances_of(rule, bits), key=_size)
-        instances += _first_of_each_kind(resized) + search.some_of(resized)
-    search.sample(instances)
-    search.draw(instances)
-    if not search.has_tested:
-        raise Untested(f"'{rule.name}' is untested: no input was found that it applies to", rule.location)
+class Result(NamedTuple):
+    standing: Standing
+    detail: str = ""
+    counterexample: Counterexample | None = None
+    agreements: tuple[Inputs, ...] = ()
+
+    @property
+    def passes(self) -> bool:
+        return self.standing not in (Standing.UNTESTED, Standing.REFUTED)
 
 
-def _size(instance: Instance) -> int:
-    return sum(x.type.size for x in instance.variables)
+_STANDINGS = {
+    Status.PROVED: Standing.PROVED,
+    Status.PROVED_NARROW: Standing.PROVED_NARROW,
+    Status.UNPROVED: Standing.TESTED,
+}
+_UNREACHED = "no input was found that it applies to"
 
 
-def _first_of_each_kind(instances: Sequence[Instance]) -> list[Instance]:
-    firsts: dict[object, Instance] = {}
-    for instance in instances:
-        firsts.setdefault(tuple(x.type.kind for x in instance.variables), instance)
-    return list(firsts.values())
+def can_prove() -> bool:
+    return find_spec("z3") is not None
 
 
-class _Search:
-    def __init__(self, random: Random, effort: int) -> None:
-        self.has_tested = False
-        self._random, self._effort = random, effort
-
-    def some_of(self, instances: Sequence[Instance]) -> list[Instance]:
-        return self._random.sample(instances, min(_RESIZED * self._effort, len(instances)))
-
-    def sweep(self, instance: Instance) -> None:
-        claim = Claim(instance)
-        for inputs in InputSpace(instance).grid(
-            _GRID_POINTS * self._effort // _weight(instance), self._random
-        ):
-            self._try(claim, inputs)
-
-    def sample(self, instances: Sequence[Instance]) -> None:
-        for instance in instances:
-            claim, count = Claim(instance), 1 + _SAMPLES * self._effort // len(instances)
-            for inputs in islice(filter(claim.applies, self._samples(instance, count)), count):
-                self._try(claim, inputs)
-
-    def _samples(self, instance: Instance, count: int) -> Iterator[Inputs]:
-        space = InputSpace(instance)
-        return (space.sample(self._random) for _ in range(count * _TRIES_PER_SAMPLE))
-
-    def draw(self, instances: Sequence[Instance]) -> None:
-        @seed(self._random.getrandbits(64))
-        @settings(
-            max_examples=_DRAWS * self._effort,
-            database=None,
-            deadline=None,
-            phases=(Phase.generate, Phase.shrink),
-            report_multiple_bugs=False,
-            suppress_health_check=list(HealthCheck),
-            verbosity=Verbosity.quiet,
-        )
-        @given(strategies.data())
-        def test(data: strategies.DataObject) -> None:
-            instance = data.draw(strategies.sampled_from(instances))
-            self._try(Claim(instance), data.draw(InputSpace(instance).strategy()))
-
-        test()
-
-    def _try(self, claim: Claim, inputs: Inputs) -> None:
-        finding = claim.at(inputs)
-        if finding.refutes:
-            raise Refuted(str(_shrunk(claim, inputs)), claim.instance.rule.location)
-        self.has_tested |= finding.verdict is Verdict.HOLDS
+def check(statement: Statement, rigour: Rigour) -> Result:
+    """A rule with two directions stands as the worse of them."""
+    results = []
+    for rule in statement.directions:
+        results.append(_tested(rule, statement.rulebook, rigour))
+        if results[-1].standing is Standing.REFUTED:
+            return results[-1]
+    if rigour.prove:
+        results = [_proved(x, statement, result) for x, result in zip(statement.directions, results)]
+    return max(results, key=lambda result: list(Standing).index(result.standing))
 
 
-def _weight(instance: Instance) -> int:
-    """How much longer a point takes than a scalar one."""
-    return max(x.type.size for x in instance.variables)
+def _tested(rule: Rule, rulebook: Rulebook, rigour: Rigour) -> Result:
+    counterexample, agreements = search(rule, rulebook, rigour.effort, rigour.seed)
+    if counterexample:
+        return _refuted(counterexample)
+    if not agreements:
+        return Result(Standing.UNTESTED, _UNREACHED)
+    return Result(Standing.TESTED, agreements=tuple(agreements))
 
 
-def _shrunk(claim: Claim, inputs: Inputs) -> Counterexample:
-    space = InputSpace(claim.instance)
-    while plainer := next((x for x in space.plainer(inputs) if claim.at(x).refutes), None):
-        inputs = plainer
-    return Counterexample(claim.instance, inputs, claim.at(inputs))
+def _proved(rule: Rule, statement: Statement, tested: Result) -> Result:
+    proof = _proof_of(rule, statement.rulebook)
+    if found := proof.counterexample:
+        return _refuted(shrunk(Claim(found.instance), found.inputs))
+    if not tested.passes and (proof.status is Status.UNPROVED or not _is_reachable(rule, statement)):
+        return tested
+    return tested._replace(standing=_STANDINGS[proof.status], detail=proof.detail)
+
+
+def _is_reachable(rule: Rule, statement: Statement) -> bool:
+    """Anything can be proved of no input. So Z3 must find one, by refuting what is false of every input."""
+    pattern = f"({text_of(rule, rule.pattern)})"
+    absurd = statement.wording._replace(
+        pattern=f"{pattern} == {pattern}", arrow="=>", replacement=f"{pattern} != {pattern}"
+    )
+    try:
+        variant = absurd.stated()
+    except RuleError:
+        return False
+    return _proof_of(variant.rule, variant.rulebook).status is Status.REFUTED
+
+
+def _proof_of(rule: Rule, rulebook: Rulebook) -> Proof:
+    from rewriter.soundness.proof.prove import prove_rule  # which imports Z3
+
+    return prove_rule(rule, rulebook)
+
+
+def _refuted(counterexample: Counterexample) -> Result:
+    return Result(Standing.REFUTED, counterexample.finding.verdict.value, counterexample)

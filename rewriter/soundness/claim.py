@@ -9,11 +9,16 @@ from typing import NamedTuple
 from rewriter.ir.interpret import Outcome, trace
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, Node, postorder
 from rewriter.ir.numbers import Number
-from rewriter.rulebook.builder import IS_DEFINED, PREDICATES
+from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, PREDICATES
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.reals import PRECISIONS, OutOfReach, are_equal, reals
 
 Inputs = Mapping[Node, Outcome]  # a variable stands for any expression, so it too can be undefined
+
+_MATTERS_OF_FORM = (
+    IS_CONSTANT,
+    ARE_TOGETHER,
+)  # these ask how an operand is written, so may answer either way
 
 
 class Verdict(Enum):
@@ -21,9 +26,9 @@ class Verdict(Enum):
     SILENT = "the rule claims nothing here"
     DIFFERS = "the two sides differ"
     DIFFERS_OVER_REALS = "the two sides differ over the reals"
-    DIFFERS_IN_SPECIALS = "the two sides differ, which takes 'ignoring specials'"
+    DIFFERS_IN_SPECIALS = "the two sides differ at NaN, at an infinity or in the sign of zero"
     NARROWS_DOMAIN = "the replacement is undefined where the pattern is defined"
-    WIDENS_DOMAIN = "only the pattern is undefined, which takes 'ignoring domain'"
+    WIDENS_DOMAIN = "the pattern is undefined where the replacement is defined"
 
 
 class Finding(NamedTuple):
@@ -38,17 +43,43 @@ class Finding(NamedTuple):
 _SILENT = Finding(Verdict.SILENT)
 
 
+class Condition:
+    """One of the conjuncts of a rule's `if`."""
+
+    def __init__(self, root: Node) -> None:
+        self.root = root
+        self._order = postorder([root])
+        self._predicates = [node for node in self._order if node.op in PREDICATES.values()]
+
+    def failing_lanes(self, inputs: Inputs) -> list[int]:
+        """The components in which it is false or undefined, when its predicates answer for the best."""
+        choices = product(*(_answers(predicate, inputs) for predicate in self._predicates))
+        return min((self._failing_lanes(inputs, answers) for answers in choices), key=len)
+
+    def _failing_lanes(self, inputs: Inputs, answers: tuple[bool, ...]) -> list[int]:
+        answered = {predicate: Outcome((answer,)) for predicate, answer in zip(self._predicates, answers)}
+        value, defined = trace(self._order, {**inputs, **answered})[self.root]
+        return [lane for lane, holds in enumerate(value) if not (holds and defined)]
+
+
+def _answers(predicate: Node, inputs: Inputs) -> tuple[bool, ...]:
+    if predicate.op in _MATTERS_OF_FORM:
+        return True, False
+    # A NaN that comes in is defined: the optimiser proves `defined` of any input.
+    return (trace(postorder(predicate.args), inputs)[predicate.args[0]].defined,)
+
+
 class Claim:
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self._sides = (instance.pattern, instance.replacement)
         self._order = postorder(self._sides)
         self._kept = set(postorder([instance.replacement]))
-        self._conditions = [postorder([condition]) for condition in instance.conditions]
+        self.conditions = [Condition(x) for x in instance.conditions if x.op not in _MATTERS_OF_FORM]
 
     def applies(self, inputs: Inputs) -> bool:
         """Whether the optimiser could prove the rule's condition of these inputs."""
-        return all(_can_hold(condition, inputs) for condition in self._conditions)
+        return not any(condition.failing_lanes(inputs) for condition in self.conditions)
 
     def at(self, inputs: Inputs) -> Finding:
         ignores_specials = self.instance.relaxations & SPECIALS
@@ -98,24 +129,6 @@ class Claim:
             agree = _are_one_number
         agrees = all(map(agree, pattern.value, replacement.value))
         return Finding(Verdict.HOLDS if agrees else Verdict.DIFFERS, sides)
-
-
-def _can_hold(condition: list[Node], inputs: Inputs) -> bool:
-    """`const` and `together` are about how an operand is written, so they may answer either way."""
-    predicates = [node for node in condition if node.op in PREDICATES.values()]
-    for answers in product(*(_answers(predicate, inputs) for predicate in predicates)):
-        answered = {predicate: Outcome((answer,)) for predicate, answer in zip(predicates, answers)}
-        value, defined = trace(condition, {**inputs, **answered})[condition[-1]]
-        if defined and all(value):
-            return True
-    return False
-
-
-def _answers(predicate: Node, inputs: Inputs) -> tuple[bool, ...]:
-    if predicate.op is not IS_DEFINED:
-        return True, False
-    value, defined = trace(postorder(predicate.args), inputs)[predicate.args[0]]
-    return (defined and all(x == x for x in value),)
 
 
 def _are_finite(outcomes: Iterable[Outcome]) -> bool:

@@ -10,6 +10,7 @@ from rewriter.ir.numbers import Number, fit
 from rewriter.ir.types import Type
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.claim import Finding, Inputs
+from rewriter.soundness.statement import text_of
 
 
 class Counterexample(NamedTuple):
@@ -17,13 +18,27 @@ class Counterexample(NamedTuple):
     inputs: Inputs
     finding: Finding
 
-    def __str__(self) -> str:
+    @property
+    def values(self) -> dict[str, str]:
+        """Of each variable, by its declaration."""
+        return {f"{type_name(x.type)} {x.detail}": _shown(y, x.type) for x, y in self.inputs.items()}
+
+    @property
+    def sides(self) -> list[tuple[str, str]]:
+        """The text and the value of the pattern, and of the replacement."""
         rule, result = self.instance.rule, self.instance.pattern.type
-        lines = [f"'{rule.name}' is wrong: {self.finding.verdict.value}"]
-        lines += [f"{type_name(x.type)} {x.detail} = {_shown(y, x.type)}" for x, y in self.inputs.items()]
-        for (start, end), outcome in zip((rule.pattern, rule.replacement), self.finding.sides):
-            lines.append(f"{rule.source.text[start:end].strip()} is {_shown(outcome, result)}")
-        return "\n    ".join(lines)
+        spans = rule.pattern, rule.replacement
+        return [(text_of(rule, span), _shown(side, result)) for span, side in zip(spans, self.finding.sides)]
+
+    def lines(self) -> list[str]:
+        return [
+            *(f"{declaration} = {value}" for declaration, value in self.values.items()),
+            *(f"{text} is {value}" for text, value in self.sides),
+        ]
+
+    def __str__(self) -> str:
+        headline = f"'{self.instance.rule.name}' is wrong: {self.finding.verdict.value}"
+        return "\n    ".join([headline, *self.lines()])
 
 
 def _shown(outcome: Outcome, type_: Type) -> str:

@@ -37,6 +37,17 @@ def edges(element: Type, constants: tuple[Number, ...] = ()) -> list[Number]:
     return _distinct([*sharpest_edges(element), *signed], element)
 
 
+def own_edges(element: Type, constants: tuple[Number, ...]) -> list[Number]:
+    """A rule's constants, as far as this type can hold them."""
+    return _distinct((x for x in constants if element.kind == "float" or math.isfinite(x)), element)
+
+
+def neighbour(x: Number, element: Type, upward: bool) -> Number:
+    if element.kind == "float":
+        return next_float(x, element.bits, upward) if x == x else x
+    return fit(x + (1 if upward else -1), element)
+
+
 def _distinct(numbers: Iterable[Number], element: Type) -> list[Number]:
     fitted = (fit(x, element) for x in numbers)
     return list({repr(x): x for x in fitted}.values())  # by spelling, which tells the zeros apart

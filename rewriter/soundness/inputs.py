@@ -1,54 +1,114 @@
 """Inputs to try a claim on: combinations of edge values, and whatever hypothesis comes up with."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import product
+from itertools import product, takewhile
 from random import Random
+from typing import NamedTuple
 
 from hypothesis import strategies
 
 from rewriter.ir.interpret import Outcome
 from rewriter.ir.node import Node, postorder
-from rewriter.ir.numbers import Number, Value, fit
+from rewriter.ir.numbers import SMALLEST_NORMAL, Number, Value, bits_to_float, fit
 from rewriter.ir.types import Type
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.claim import Inputs
-from rewriter.soundness.edges import edges, sharpest_edges
+from rewriter.soundness.edges import edges, own_edges, sharpest_edges
 
 _UNDEFINED_SHARE = 0.05
+_REPEATED_SHARE = 0.2
+_MOST_LISTED = 20_000  # combinations
+
+
+class Pin(NamedTuple):
+    """A number, in some components of a variable."""
+
+    variable: Node
+    lanes: Sequence[int]
+    number: Number
+
+    def put_in(self, inputs: Inputs) -> Inputs:
+        value, defined = inputs[self.variable]
+        changed = tuple(self.number if lane in self.lanes else x for lane, x in enumerate(value))
+        return {**inputs, self.variable: Outcome(changed, defined)}
 
 
 class InputSpace:
     def __init__(self, instance: Instance) -> None:
         self._variables = instance.variables
         parts = postorder([instance.pattern, instance.replacement, *instance.conditions])
-        constants = tuple(x for part in parts if part.is_constant for x in part.value)
-        self._edges = {x: edges(x.type.element, constants) for x in self._variables}
+        self._constants = tuple(dict.fromkeys(x for part in parts if part.is_constant for x in part.value))
+        self._edges = {x: edges(x.type.element, self._constants) for x in self._variables}
 
     def grid(self, most: int, random: Random) -> Iterator[Inputs]:
-        """Every combination of edge values, or of the sharpest, or as many of those as `most` allows."""
-        choices = [self._edges[x] if len(self._edges) == 1 else _sharpest(x) for x in self._variables]
-        if len(choices) > 4:  # too many to list
+        """Combinations of the sharpest edges and the rule's constants: all, or as many as `most` allows."""
+        choices = [self._sharpest_and_own(x) for x in self._variables]
+        if math.prod(map(len, choices)) > _MOST_LISTED:
             combinations = [tuple(map(random.choice, choices)) for _ in range(most)]
         else:
             combinations = list(product(*choices))
         for numbers in random.sample(combinations, min(most, len(combinations))):
             yield {x: Outcome((number,) * x.type.size) for x, number in zip(self._variables, numbers)}
 
+    def edge_pins(self) -> list[Pin]:
+        """Each edge value of each variable, in all of its components."""
+        return [Pin(x, range(x.type.size), number) for x in self._variables for number in self._edges[x]]
+
+    def lane_pins(self) -> list[Pin]:
+        """The sharpest values, in each single component of each vector and matrix."""
+        return [
+            Pin(x, (lane,), number)
+            for x in self._variables
+            if not x.type.is_scalar
+            for lane in range(x.type.size)
+            for number in self._sharpest_and_own(x)
+        ]
+
+    def ordinary(self, random: Random) -> Inputs:
+        """Numbers that are special in no way, so that they hide nothing that another variable does."""
+        return {
+            x: Outcome(tuple(_ordinary(x.type.element, random) for _ in range(x.type.size)))
+            for x in self._variables
+        }
+
     def sample(self, random: Random) -> Inputs:
-        """Few numbers to a value, and few to an input, so that ties arise and conditions hold throughout."""
+        """Few numbers to a value, and few to an input, so that ties arise."""
         inputs, used = {}, list[tuple[Type, Number]]()
         for x in self._variables:
             element = x.type.element
             again = [number for type_, number in used if type_ == element]
-            ordinary = [fit(random.uniform(-8, 8), element) for _ in range(x.type.size)]  # these round
-            sources = [self._edges[x], _sharpest(x), _sharpest(x)[:5], ordinary, again or ordinary]
-            palette = [random.choice(random.choice(sources)) for _ in range(random.randint(1, x.type.size))]
+            palette = [
+                random.choice(again)
+                if again and random.random() < _REPEATED_SHARE
+                else self.number(x, random)
+                for _ in range(random.randint(1, x.type.size))
+            ]
             used += [(element, number) for number in palette]
             # An undefined bool is still one of two values, and both are tried.
             defined = element.kind == "bool" or random.random() > _UNDEFINED_SHARE
             inputs[x] = Outcome(tuple(random.choices(palette, k=x.type.size)), defined)
         return inputs
+
+    def number(self, variable: Node, random: Random) -> Number:
+        """One for a component of this variable."""
+        element = variable.type.element
+        match random.randrange(8):
+            case 0:
+                return random.choice(self._edges[variable])
+            case 1:
+                return random.choice(_sharpest(variable))
+            case 2:
+                return random.choice(_sharpest(variable)[:5])
+            case 3:
+                return _power_of_two(element, random)
+            case 4:
+                return _of_any_magnitude(element, random)
+            case 5 if len(finite := [x for x in self._constants if math.isfinite(x)]) > 1:
+                return fit(random.uniform(*random.sample(finite, 2)), element)
+            case _:
+                return _ordinary(element, random)
 
     def strategy(self) -> strategies.SearchStrategy[Inputs]:
         values = strategies.tuples(*(values_of(x.type) for x in self._variables))
@@ -59,11 +119,40 @@ class InputSpace:
         for x, (value, defined) in inputs.items():
             if not defined:
                 yield {**inputs, x: Outcome(value)}
-            for at, number in enumerate(value):
-                for edge in self._edges[x]:
-                    if repr(edge) == repr(number):
-                        break
-                    yield {**inputs, x: Outcome((*value[:at], edge, *value[at + 1 :]), defined)}
+            for lane in range(len(value)):
+                for number in self.plainer_numbers(x, value[lane]):
+                    yield Pin(x, (lane,), number).put_in(inputs)
+
+    def plainer_numbers(self, variable: Node, number: Number) -> Iterator[Number]:
+        return takewhile(lambda edge: repr(edge) != repr(number), self._edges[variable])
+
+    def _sharpest_and_own(self, variable: Node) -> list[Number]:
+        sharpest = _sharpest(variable)
+        return [
+            *sharpest,
+            *(x for x in own_edges(variable.type.element, self._constants) if x not in sharpest),
+        ]
+
+
+def _ordinary(element: Type, random: Random) -> Number:
+    if element.kind == "bool":
+        return random.random() < 0.5
+    # A float of these has a full mantissa, and so rounds.
+    return fit(random.uniform(0 if element.kind == "uint" else -8, 8), element)
+
+
+def _of_any_magnitude(element: Type, random: Random) -> Number:
+    if element.kind == "float":
+        return bits_to_float(random.getrandbits(element.bits), element.bits)
+    return fit(random.choice((1, -1)) * random.getrandbits(random.randint(1, element.bits)), element)
+
+
+def _power_of_two(element: Type, random: Random) -> Number:
+    """For an integer, also the mask below one."""
+    if element.kind == "float":
+        most = random.choice((8, -int(math.log2(SMALLEST_NORMAL[element.bits]))))
+        return math.ldexp(random.choice((1, -1)), random.randint(-most, most))
+    return fit((1 << random.randrange(element.bits)) - random.choice((0, 0, 1)), element)
 
 
 def _sharpest(variable: Node) -> list[Number]:

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -24,15 +23,17 @@ class Wording(NamedTuple):
     pattern: str
     arrow: str
     replacement: str
-    types: tuple[str, ...]
+    kinds: tuple[str, ...]
+    shapes: tuple[tuple[str, str], ...]
     condition: str
     relaxations: int
 
     @property
     def clauses(self) -> dict[str, str]:
         """Each by its keyword, in order. One that the rule lacks is empty."""
-        ignored = ", ".join(relaxation_words(self.relaxations))
-        return {"for": ", ".join(self.types), "if": self.condition, "ignoring": ignored}
+        types = (*self.kinds, *(f"{shape} {name}" for name, shape in self.shapes))
+        ignored = (word for word, bit in RELAXATIONS.items() if self.relaxations & bit)
+        return {"for": ", ".join(types), "if": self.condition, "ignoring": ", ".join(ignored)}
 
     @property
     def body(self) -> str:
@@ -75,7 +76,8 @@ class Statement(NamedTuple):
             text_of(rule, rule.pattern),
             "=>" if len(self.directions) == 1 else "<=>",
             text_of(rule, rule.replacement),
-            (*rule.kinds, *(f"{shape} {name}" for name, shape in rule.shapes)),
+            rule.kinds,
+            rule.shapes,
             text_of(rule, rule.condition) if rule.condition else "",
             rule.relaxations,
         )
@@ -105,7 +107,3 @@ def place_of(rule: Rule) -> str:
 def text_of(rule: Rule, span: Span) -> str:
     """On one line, and without comments."""
     return _GAP.sub(" ", rule.source.text[slice(*span)]).strip()
-
-
-def relaxation_words(relaxations: int) -> Iterator[str]:
-    return (word for word, bit in RELAXATIONS.items() if relaxations & bit)

@@ -1,0 +1,115 @@
+"""`rewriter rules check`."""
+
+import argparse
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rewriter.cache import cache_folder
+from rewriter.cli.arguments import Parser
+from rewriter.cli.output import print_json
+from rewriter.cli.rules.selection import identity
+from rewriter.rulebook.book import load_rulebook
+from rewriter.soundness.check import Rigour, Standing, can_prove
+from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.report import OVERFLOW, Report, report_on, with_cautions
+from rewriter.soundness.statement import statements
+
+SUMMARY = "test each rule's claim, and prove it where Z3 can"
+_EXAMPLES = """examples:
+  rewriter rules check my.rules
+  rewriter rules check my.rules --no-prove --effort 10
+"""
+_NO_PROVER = "note: rules are tested but not proved, as Z3 is missing; pip install z3-solver adds it"
+_A_RULE_FAILED = 1
+
+
+def run(argv: Sequence[str]) -> int:
+    args = _parser().parse_with_paths(argv)
+    # Hypothesis would leave a folder wherever the command is run.
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.path.join(cache_folder(), "hypothesis"))
+    # Regrouping a product can overflow, and GLSL allows it: dozens of built-in rules would say so.
+    is_brief = not (args.paths or args.verbose)
+    reports = []
+    for report in _reports(args.paths, Rigour(not args.no_prove and can_prove(), args.effort, args.seed)):
+        reports.append(report)
+        if not args.json:
+            print(_without_overflow(report) if is_brief else report, flush=True)
+    if args.json:
+        print_json({"rules": list(map(_as_json, reports)), "summary": _tally(reports)})
+    else:
+        print(_summary(reports, is_brief), flush=True)
+    if not args.no_prove and not can_prove():
+        print(_NO_PROVER, file=sys.stderr)
+    return 0 if all(report.result.passes for report in reports) else _A_RULE_FAILED
+
+
+def _parser() -> Parser:
+    parser = Parser("rewriter rules check", f"{SUMMARY[0].upper()}{SUMMARY[1:]}.", _EXAMPLES)
+    add = parser.add_argument
+    add("paths", metavar="FILE|DIR", nargs="*", help="the rules to check; by default, the built-in ones")
+    add("--no-prove", action="store_true", help="test only, even if Z3 is installed")
+    add("--effort", metavar="N", type=_positive, default=1, help="try N times as many inputs")
+    add("--seed", metavar="N", type=int, default=0, help="try other inputs")
+    add("--verbose", action="store_true", help="show the overflow warnings of the built-in rules")
+    add("--json", action="store_true", help="print the results as a JSON object")
+    return parser
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not '{text}'")
+    return int(text)
+
+
+def _reports(paths: Sequence[str], rigour: Rigour) -> Iterator[Report]:
+    checked = statements(load_rulebook(paths, built_in=not paths))
+    others = load_rulebook(paths)
+    return (with_cautions(report_on(statement, rigour), others, rigour) for statement in checked)
+
+
+def _without_overflow(report: Report) -> Report:
+    return report._replace(cautions=tuple(x for x in report.cautions if x.kind != OVERFLOW))
+
+
+def _tally(reports: Sequence[Report]) -> dict[str, int]:
+    counts = Counter(report.result.standing for report in reports)
+    return {standing.value: counts[standing] for standing in Standing}
+
+
+def _summary(reports: Sequence[Report], is_brief: bool) -> str:
+    kinds = [caution.kind for report in reports for caution in report.cautions]
+    hidden = kinds.count(OVERFLOW) if is_brief else 0
+    tally = ", ".join(f"{count} {standing}" for standing, count in _tally(reports).items() if count)
+    summary = f"{_counted(len(reports), 'rule')}: {tally}" if reports else "no rules"
+    if len(kinds) > hidden:
+        summary += f"; {_counted(len(kinds) - hidden, 'warning')}"
+    if hidden:
+        summary += f"\n{hidden} can overflow or underflow where their pattern does not; --verbose shows how"
+    return summary
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _as_json(report: Report) -> dict[str, Any]:
+    return identity(report.statement) | {
+        "status": report.result.standing.value,
+        "detail": report.result.detail,
+        "counterexample": _example_as_json(report.result.counterexample),
+        "suggestion": report.suggestion and report.suggestion.body,
+        "warnings": [
+            {"kind": x.kind, "message": x.message, "example": _example_as_json(x.example)}
+            for x in report.cautions
+        ],
+    }
+
+
+def _example_as_json(example: Counterexample | None) -> dict[str, Any] | None:
+    if example is None:
+        return None
+    pattern, replacement = ({"text": text, "value": value} for text, value in example.sides)
+    return {"inputs": example.values, "pattern": pattern, "replacement": replacement}

@@ -1,0 +1,68 @@
+"""Finds the rule that already says what another does, up to renaming and commutativity."""
+
+from collections.abc import Iterator, Sequence
+
+from rewriter.ir.node import STRICT, Node, postorder
+from rewriter.ir.operator import VARIABLE
+from rewriter.rulebook.book import Rulebook
+from rewriter.rulebook.index import word_of
+from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.matching import Bindings, matches
+from rewriter.rulebook.rule import Rule
+from rewriter.soundness.statement import Statement
+
+
+def original_of(statement: Statement, others: Rulebook) -> Rule | None:
+    """A rule that does all that this one does, at all of its types, and ignores no more.
+
+    Of two that are alike, the first in `others` is the original.
+    """
+    found = [_covering(statement.rulebook.instances_of(rule), others) for rule in statement.directions]
+    for rule in found[0]:
+        if rule.location != statement.rule.location and all(
+            any(x.location == rule.location for x in rules) for rules in found
+        ):
+            is_later = others.rules.index(rule) > others.rules.index(statement.rule)
+            if not (is_later and _is_covered_by(rule, statement, others)):
+                return rule
+    return None
+
+
+def _is_covered_by(rule: Rule, statement: Statement, others: Rulebook) -> bool:
+    directions = [x for x in others.rules if x.location == rule.location]
+    return all(
+        any(x in statement.directions for x in _covering(others.instances_of(direction), others))
+        for direction in directions
+    )
+
+
+def _covering(instances: Sequence[Instance], rulebook: Rulebook) -> list[Rule]:
+    """The rules that have a twin for each of these."""
+    regroups = any(instance.is_associativity for instance in instances)
+    first, *rest = (list(_rules_with_twin(instance, regroups, rulebook)) for instance in instances)
+    return [rule for rule in first if all(rule in rules for rules in rest)]
+
+
+def _rules_with_twin(instance: Instance, regroups: bool, rulebook: Rulebook) -> Iterator[Rule]:
+    """Associativity is applied to short chains only, so a special case of it is no twin."""
+    words = {word_of(node.symbol) for node in postorder([instance.pattern]) if node.args}
+    for other, other_regroups in rulebook.matching(word_of(instance.pattern.symbol), words, 32):
+        if (
+            other_regroups == regroups
+            and other.allowed_in(instance.relaxations)
+            and _are_twins(other, instance)
+        ):
+            yield other.rule
+
+
+def _are_twins(a: Instance, b: Instance) -> bool:
+    return len(a.conditions) == len(b.conditions) and any(
+        all(any(_is_renamed(x, y, names) for y in b.conditions) for x in a.conditions)
+        and _is_renamed(a.replacement, b.replacement, names)
+        for names in matches(a.pattern, b.pattern, STRICT, {})
+        if all(x.op is VARIABLE for x in names.values()) and len(set(names.values())) == len(names)
+    )
+
+
+def _is_renamed(a: Node, b: Node, names: Bindings) -> bool:
+    return any(True for _ in matches(a, b, STRICT, names))

@@ -1,0 +1,91 @@
+"""Looks for the least change that makes a refuted rule true."""
+
+from functools import lru_cache
+
+from rewriter.errors import RewriterError
+from rewriter.ir.node import STRICT
+from rewriter.rulebook.grammar import parse_rules
+from rewriter.rulebook.instance import Instance
+from rewriter.soundness.check import Result, Rigour, check
+from rewriter.soundness.claim import Claim
+from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.statement import Statement, Wording
+from rewriter.soundness.variants import variants
+from rewriter.source import Source
+
+# The searches that may be spent on variants. A rule with many instances is slow to compile, and gets fewer.
+_MOST_SEARCHES = 30
+_MOST_INSTANCES = 600
+_LEAST_VALUES = 4  # of each variable: with fewer, a condition has left nothing of the rule
+
+
+def mended(statement: Statement, counterexample: Counterexample, rigour: Rigour) -> Wording | None:
+    """The first variant that passes the same check, and still applies to something."""
+    wording, known = statement.wording, [counterexample]
+    useless: set[Wording] = set()  # whatever they ignore
+    searches = min(_MOST_SEARCHES, 2 + _MOST_INSTANCES // len(statement.instances()))
+    for variant in variants(wording, counterexample):
+        restriction = variant._replace(relaxations=STRICT)
+        if restriction in useless or any(_rules_out(x, variant, wording) for x in known):
+            continue
+        result = _tested(variant, rigour)
+        if result and result.passes and (variant.condition == wording.condition or _is_roomy(result)):
+            result = check(variant.stated(), rigour) if rigour.prove else result
+            if result.passes:
+                return variant
+        if result and result.counterexample:
+            known.insert(0, result.counterexample)
+        else:
+            useless.add(restriction)
+        if not (searches := searches - 1):
+            break
+    return None
+
+
+def _tested(variant: Wording, rigour: Rigour) -> Result | None:
+    try:
+        return check(variant.stated(), rigour._replace(prove=False))
+    except RewriterError:
+        return None
+
+
+def _rules_out(known: Counterexample, variant: Wording, original: Wording) -> bool:
+    """Whether it refutes the variant too, which is far quicker to tell than a search.
+
+    The condition and the relaxations are judged apart, since many variants share each.
+    """
+    if not _covers(variant, known.instance):
+        return False
+    restricted = original._replace(condition=variant.condition)
+    relaxed = original._replace(relaxations=variant.relaxations, arrow=variant.arrow)
+    try:
+        return _claims(restricted, known.instance)[0].applies(known.inputs) and any(
+            claim.at(known.inputs).refutes for claim in _claims(relaxed, known.instance)
+        )
+    except RewriterError:  # it is no rule, or none at these types
+        return True
+
+
+def _covers(variant: Wording, instance: Instance) -> bool:
+    return all(
+        (not variant.kinds or x.type.kind in (*variant.kinds, "bool"))
+        and (x.type.is_scalar or (x.detail, "scalar") not in variant.shapes)
+        for x in instance.variables
+    )
+
+
+@lru_cache(maxsize=1024)
+def _claims(wording: Wording, like: Instance) -> list[Claim]:
+    """Of each direction, at the types of that instance."""
+    typing = {x.detail: x.type for x in like.variables}
+    bits = next((type_.bits for type_ in typing.values() if type_.kind != "bool"), 32)
+    return [Claim(Instance(rule, typing, bits)) for rule in parse_rules(Source("<variant>", str(wording)))]
+
+
+def _is_roomy(result: Result) -> bool:
+    values: dict[str, set[float]] = {}
+    for inputs in result.agreements:
+        for x, (value, _) in inputs.items():
+            if x.type.kind != "bool":
+                values.setdefault(x.detail, set()).update(number for number in value if number == number)
+    return all(len(taken) >= _LEAST_VALUES for taken in values.values())

@@ -1,0 +1,81 @@
+"""Finds where a `rounding` rule's replacement leaves the range of floats, and its pattern does not."""
+
+import math
+from collections.abc import Iterator
+from random import Random
+from typing import NamedTuple
+
+from rewriter.ir.interpret import Outcome, trace
+from rewriter.ir.node import ROUNDING, Node, postorder
+from rewriter.ir.numbers import SMALLEST_NORMAL, Number, fit, round_float
+from rewriter.rulebook.instance import Instance
+from rewriter.soundness.claim import Claim, Finding, Inputs, Verdict
+from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.reals import PRECISIONS, OutOfReach, reals
+from rewriter.soundness.search import smallest_of_each_kind
+from rewriter.soundness.statement import Statement
+
+_POINTS = 600
+_MAGNITUDES = (1, 2, 0.5, 80, 100, 1e10, 1e-10, 1e20, 1e-20, 1e30, 1e-30, 3e38, 2e-38)
+_NEGATIVE_SHARE = 0.25
+_HARM = 0.01  # of the pattern's value: a smaller error is left to `rounding`
+
+
+class Excursion(NamedTuple):
+    what: str  # "overflow" or "underflow"
+    example: Counterexample
+
+
+def excursion(statement: Statement) -> Excursion | None:
+    for rule in statement.directions:
+        for instance in smallest_of_each_kind(statement.rulebook.instances_of(rule)):
+            if instance.relaxations & ROUNDING and (found := next(_excursions(instance), None)):
+                return found
+    return None
+
+
+def _excursions(instance: Instance) -> Iterator[Excursion]:
+    claim, random = Claim(instance), Random(0)
+    pattern, replacement = postorder([instance.pattern]), postorder([instance.replacement])
+    for _ in range(_POINTS):
+        inputs = {x: Outcome(_value(x, random)) for x in instance.variables}
+        before, after = trace(pattern, inputs)[pattern[-1]], trace(replacement, inputs)[replacement[-1]]
+        if not before.defined or not any(map(_is_harmed, before.value, after.value)):
+            continue
+        try:
+            if (
+                claim.applies(inputs)
+                and not _way_out(pattern, inputs)
+                and (what := _way_out(replacement, inputs))
+            ):
+                yield Excursion(
+                    what, Counterexample(instance, inputs, Finding(Verdict.DIFFERS, (before, after)))
+                )
+        except OutOfReach:
+            continue
+
+
+def _value(variable: Node, random: Random) -> tuple[Number, ...]:
+    """Few magnitudes to a value, which keeps an example readable."""
+    type_ = variable.type
+    if type_.kind != "float":
+        return tuple(fit(random.randrange(4), type_) for _ in range(type_.size))
+    palette = random.choices(_MAGNITUDES, k=2)
+    signs = random.choices((1, -1), (1 - _NEGATIVE_SHARE, _NEGATIVE_SHARE), k=type_.size)
+    return tuple(fit(sign * random.choice(palette), type_) for sign in signs)
+
+
+def _is_harmed(before: Number, after: Number) -> bool:
+    return math.isfinite(before) and not abs(float(after) - float(before)) <= _HARM * abs(before)
+
+
+def _way_out(order: list[Node], inputs: Inputs) -> str | None:
+    """How the first value that no normal float is near lies outside their range."""
+    outcomes = trace(order, inputs, reals(PRECISIONS[0]))
+    for node in order:
+        for x in outcomes[node].value if node.type.kind == "float" else ():
+            if 0 < abs(x) < SMALLEST_NORMAL[node.type.bits]:
+                return "underflow"
+            if math.isinf(round_float(float(x), node.type.bits)):
+                return "overflow"
+    return None

@@ -1,0 +1,161 @@
+"""Searches for an input that refutes a rule. The search is seeded, so a rule passes or fails for good."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import NamedTuple, TypeVar
+
+from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings, strategies
+
+from rewriter.ir.node import ROUNDING, postorder
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.structure import SPLAT
+from rewriter.rulebook.book import Rulebook
+from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.rule import Rule
+from rewriter.soundness.claim import Claim, Inputs, Verdict
+from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.inputs import InputSpace, Pin
+from rewriter.soundness.shrink import shrunk
+from rewriter.soundness.statement import BIT_SIZES
+from rewriter.soundness.steering import Steering
+
+T = TypeVar("T")
+_Trials = Iterator[tuple[Claim, Inputs]]
+
+# At an effort of one. The first three count scalar points: a vector or a real number takes several.
+_GRID_POINTS = 800
+_EDGE_POINTS = 1000
+_LANE_POINTS = 2400
+_OTHER_SIZES_SHARE = 0.06  # of the first two, for each bit size but 32
+_SAMPLES = 100  # shared among the 32-bit instances, and at least one for each
+_RESIZED = 4  # instances that are sampled at each other bit size
+_DRAWS = 10  # by hypothesis, each of which takes as long as twenty samples
+
+_WEIGHT_OF_REALS = 3
+_MISSES = 4  # walks that may fail to meet the condition, for each that succeeds
+
+
+class Findings(NamedTuple):
+    counterexample: Counterexample | None
+    agreements: list[Inputs]  # where the claim said something, and was right. With none, it is untested.
+
+
+def search(rule: Rule, rulebook: Rulebook, effort: int = 1, seed: int = 0) -> Findings:
+    agreements: list[Inputs] = []
+    for claim, inputs in _Plan(Random(f"{rule.name} {seed}"), effort).trials(rule, rulebook):
+        finding = claim.at(inputs)
+        if finding.refutes:
+            return Findings(shrunk(claim, inputs), agreements)
+        if finding.verdict is Verdict.HOLDS:
+            agreements.append(inputs)
+    return Findings(None, agreements)
+
+
+def smallest_of_each_kind(instances: Sequence[Instance]) -> list[Instance]:
+    firsts: dict[object, Instance] = {}
+    for instance in sorted(instances, key=_size):
+        firsts.setdefault(tuple(x.type.kind for x in instance.variables), instance)
+    return list(firsts.values())
+
+
+class _Plan:
+    """What to try, with the smallest instances first, as their counterexamples are the easiest to read."""
+
+    def __init__(self, random: Random, effort: int) -> None:
+        self._random, self._effort = random, effort
+
+    def trials(self, rule: Rule, rulebook: Rulebook) -> _Trials:
+        usual = sorted(rulebook.instances_of(rule), key=_size)
+        yield from self._sweep(smallest_of_each_kind(usual), share=1)
+        mixing = [instance for instance in usual if _mixes_lanes(instance)]
+        for instance in mixing:
+            pins = self._some(
+                InputSpace(instance).lane_pins(), _LANE_POINTS / len(mixing) / _weight(instance)
+            )
+            yield from self._pinned(instance, pins)
+        yield from self._sample(usual, _SAMPLES * self._effort)
+        resized = [rulebook.instances_of(rule, bits) for bits in BIT_SIZES[1:]]
+        for instances in resized:
+            yield from self._sweep(smallest_of_each_kind(instances), _OTHER_SIZES_SHARE)
+            yield from self._sample(self._some(instances, _RESIZED), _RESIZED * self._effort)
+        yield from self._draw([x for instances in (usual, *resized) for x in instances])
+
+    def _some(self, items: list[T], most: float) -> list[T]:
+        count = int(most * self._effort) + 1
+        return items if len(items) <= count else self._random.sample(items, count)
+
+    def _sweep(self, instances: Sequence[Instance], share: float) -> _Trials:
+        for instance in instances:
+            claim, space = Claim(instance), InputSpace(instance)
+            part = share / len(instances) / _weight(instance)
+            for inputs in space.grid(int(_GRID_POINTS * self._effort * part), self._random):
+                yield claim, inputs
+            yield from self._pinned(instance, self._some(space.edge_pins(), _EDGE_POINTS * part))
+
+    def _pinned(self, instance: Instance, pins: Sequence[Pin]) -> _Trials:
+        """Each pin among ordinary numbers, which move as the condition asks."""
+        claim, space = Claim(instance), InputSpace(instance)
+        steering = Steering(claim, space, self._random)
+        around = space.ordinary(self._random)
+        for pin in pins:
+            if not claim.conditions:
+                around = space.ordinary(self._random)
+            if inputs := steering.satisfying(pin.put_in(around), pin.variable):
+                around = {**inputs, pin.variable: around[pin.variable]}  # the next walk is then a short one
+                yield claim, inputs
+
+    def _sample(self, instances: Sequence[Instance], total: int) -> _Trials:
+        for instance in instances:
+            claim, space = Claim(instance), InputSpace(instance)
+            steering = Steering(claim, space, self._random)
+            wanted, found, missed = 1 + total // len(instances), 0, 0
+            while found < wanted and missed < _MISSES * (found + self._effort):
+                start = space.sample(self._random)
+                if inputs := steering.satisfying(steering.tied(start) if found % 2 else start):
+                    found += 1
+                    yield claim, inputs
+                else:
+                    missed += 1
+
+    def _draw(self, instances: Sequence[Instance]) -> _Trials:
+        drawn = []
+
+        @seed(self._random.getrandbits(64))
+        @settings(
+            max_examples=_DRAWS * self._effort,
+            database=None,
+            deadline=None,
+            phases=(Phase.generate,),
+            suppress_health_check=list(HealthCheck),
+            verbosity=Verbosity.quiet,
+        )
+        @given(strategies.data())
+        def collect(data: strategies.DataObject) -> None:
+            instance = data.draw(strategies.sampled_from(instances))
+            drawn.append((instance, data.draw(InputSpace(instance).strategy())))
+
+        collect()
+        for instance, start in drawn:
+            claim = Claim(instance)
+            if inputs := Steering(claim, InputSpace(instance), self._random).satisfying(start):
+                yield claim, inputs
+
+
+def _size(instance: Instance) -> int:
+    return sum(x.type.size for x in instance.variables)
+
+
+def _weight(instance: Instance) -> int:
+    """How much longer a point takes than a scalar one in IEEE arithmetic."""
+    widest = max(x.type.size for x in instance.variables)
+    return widest * (_WEIGHT_OF_REALS if instance.relaxations & ROUNDING else 1)
+
+
+def _mixes_lanes(instance: Instance) -> bool:
+    """Whether one component can behave unlike another. If not, a scalar stands for them all."""
+    return any(
+        len(set(node.value)) > 1
+        if node.is_constant
+        else not (node.op.componentwise or node.op in (VARIABLE, SPLAT))
+        for node in postorder([instance.pattern, instance.replacement])
+    )

@@ -1,0 +1,91 @@
+"""Weaker forms of a refuted rule, with those that give up the least first."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations, permutations
+
+from rewriter.glsl.literals import write_literal
+from rewriter.ir.node import RELAXED, Node, postorder
+from rewriter.ir.numbers import Number
+from rewriter.ir.types import Type
+from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.statement import Wording
+
+_MOST_NAMED = 4  # variables that get conditions of their own
+_MOST_CONSTANTS = 2  # of the rule's own, that serve as bounds
+
+_KINDS = (("float",), ("int", "uint"), ("uint",), ("int",))
+_SHARED_FORMS = ("defined({})", "{} != 0", "{} >= 0", "{} > 0")
+_RANGES = ("abs({0}) <= 1", "{0} >= 0 && {0} <= 1", "{0} >= 0 && {0} < 1")
+
+
+def variants(wording: Wording, counterexample: Counterexample) -> Iterator[Wording]:
+    """More `ignoring` alone. Then fewer types, a condition or one direction, each with the least of it."""
+    wider = sorted((x for x in range(RELAXED + 1) if not wording.relaxations & ~x), key=int.bit_count)
+    yield from (wording._replace(relaxations=x) for x in wider[1:])
+    instance = counterexample.instance
+    named = [x for x in instance.variables if x.type.kind != "bool" and not x.type.is_matrix][:_MOST_NAMED]
+    names = [x.detail for x in named]
+    bounds = _bounds(instance.pattern, instance.replacement)
+    conditional = [_provided(wording, condition) for condition in _conditions(names, bounds)]
+    tiers = [
+        list(_with_fewer_types(wording, names)),
+        conditional,
+        [x._replace(kinds=("float",)) for x in conditional if not x.kinds or "float" in x.kinds],
+        [wording._replace(arrow="=>")] if wording.arrow == "<=>" else [],
+        [_provided(wording, condition) for condition in _exceptions(named, counterexample)],
+        [_provided(wording, form.format(name)) for form in _RANGES for name in names],
+    ]
+    for tier in tiers:
+        yield from (variant._replace(relaxations=x) for x in wider for variant in tier)
+
+
+def _with_fewer_types(wording: Wording, names: list[str]) -> Iterator[Wording]:
+    for kinds in _KINDS:
+        if not wording.kinds or set(kinds) < set(wording.kinds):
+            yield wording._replace(kinds=kinds)
+    for name in names:
+        if name not in dict(wording.shapes):
+            yield wording._replace(shapes=(*wording.shapes, (name, "scalar")))
+
+
+def _bounds(*sides: Node) -> list[str]:
+    """Zero and the rule's first constants, in ascending order."""
+    own = {x: node.type.element for node in postorder(sides) if node.is_constant for x in node.value}
+    usable = [x for x, element in own.items() if x and math.isfinite(x) and element.kind != "bool"]
+    return [_literal(x, own[x]) if x else "0" for x in sorted([0, *usable[:_MOST_CONSTANTS]])]
+
+
+def _conditions(names: list[str], bounds: list[str]) -> Iterator[str]:
+    tests = [f"!= {bound}" for bound in bounds]
+    tests += [f"{symbol} {bound}" for bound in bounds for symbol in (">=", ">")]
+    tests += [f"{symbol} {bound}" for bound in reversed(bounds) for symbol in ("<=", "<")]
+    yield from (f"defined({name})" for name in names)
+    yield from (f"{name} {test}" for test in tests for name in names)
+    yield from (f"{a} != {b}" for a, b in combinations(names, 2))
+    yield from (f"{a} {symbol} {b}" for symbol in ("<=", "<") for a, b in permutations(names, 2))
+    for count in range(2, len(names) + 1):
+        for group in combinations(names, count):
+            yield from (" && ".join(map(form.format, group)) for form in _SHARED_FORMS)
+
+
+def _exceptions(variables: list[Node], counterexample: Counterexample) -> Iterator[str]:
+    for x in variables:
+        number, *others = counterexample.inputs[x].value
+        if not others and math.isfinite(number):
+            yield f"{x.detail} != {_literal(number, x.type)}"
+
+
+def _literal(number: Number, element: Type) -> str:
+    """A whole number has no point and no suffix, so that it meets any type."""
+    return (
+        str(int(number)) if number == int(number) and abs(number) < 2**24 else write_literal(number, element)
+    )
+
+
+def _provided(wording: Wording, condition: str) -> Wording:
+    if not wording.condition:
+        return wording._replace(condition=condition)
+    binds_loosely = any(symbol in wording.condition for symbol in ("||", "^^", "?"))
+    old = f"({wording.condition})" if binds_loosely else wording.condition
+    return wording._replace(condition=f"{old} && {condition}")

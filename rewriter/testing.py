@@ -1,0 +1,38 @@
+"""`rewriter rules check`, as tests in a pytest suite."""
+
+from collections.abc import Callable
+from os import PathLike
+
+import pytest
+
+from rewriter.errors import OptionError, RuleError
+from rewriter.rulebook.book import load_rulebook
+from rewriter.settings import listed
+from rewriter.soundness.check import Rigour, can_prove
+from rewriter.soundness.report import report_on
+from rewriter.soundness.statement import Statement, statements
+
+__all__ = ["rule_tests"]
+
+
+def rule_tests(
+    *paths: str | PathLike[str], prove: bool = True, effort: int = 1, seed: int = 0
+) -> Callable[..., None]:
+    """A test function with a case for each rule in these files and folders, or else for each built-in one.
+
+    Give it a name that pytest collects: `test_rules = rule_tests("my.rules")`.
+    """
+    if effort < 1:
+        raise OptionError(f"the effort must be 1 or more, not {effort}")
+    rules = statements(load_rulebook(listed(paths), built_in=not paths))
+    if not rules:  # pytest would only skip
+        raise RuleError(f"there is no rule to test in {', '.join(listed(paths))}")
+    rigour = Rigour(prove and can_prove(), effort, seed)
+
+    @pytest.mark.parametrize("rule", rules, ids=[rule.name for rule in rules])
+    def test_rule(rule: Statement) -> None:
+        report = report_on(rule, rigour)
+        if not report.result.passes:
+            pytest.fail(str(report), pytrace=False)
+
+    return test_rule
