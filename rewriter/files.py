@@ -41,9 +41,10 @@ def files_under(folder: str, leaving_out: str = os.devnull) -> list[str]:
 
 
 def is_spirv(data: bytes, filename: str) -> bool:
-    """By its content. Only what is no text at all goes by its name, so that its fault is told in words."""
-    is_binary = len(data) < 4 or b"\0" in data
-    return bool(byte_order_of(data)) or (is_binary and filename.lower().endswith(".spv"))
+    """By its content. What is no shader at all goes by its name, so that the right fault is told."""
+    return bool(byte_order_of(data)) or (
+        filename.lower().endswith(".spv") and not re.search(_HAS_MAIN, decode(data))
+    )
 
 
 def is_shader(path: str, any_suffix: bool) -> bool:

@@ -459,3 +459,13 @@ def test_an_unknown_extended_instruction_is_assumed_to_have_effects(set_name):
     result = optimised(module.data)
     assert (result.rewritten, result.notes) == (["main"], [])
     assert [x[2:4] for x in every("ExtInst", result.data)] == [[module.ids["%set"], UNKNOWN]] * 2
+
+
+def test_an_operand_that_an_extension_has_gained_leaves_the_function():
+    (note,) = rewriter.optimize(shader("DemoteToHelperInvocation %x").data).notes
+    assert "operands of OpDemoteToHelperInvocation" in note.message
+
+
+def test_a_file_that_is_no_shader_at_all_goes_by_its_name():
+    with pytest.raises(rewriter.SourceError, match=r"a\.spv: word 0: error: it does not start with"):
+        rewriter.optimize(b"version https://git-lfs.github.com/spec/v1\n", filename="a.spv")

@@ -351,6 +351,15 @@ def test_a_store_to_what_has_no_known_length_stays():
     assert (code.count("Store"), code.count("MatrixTimesScalar")) == (2, 1)
 
 
+def test_an_array_whose_length_is_specialised_is_still_copied():
+    before = """layout(constant_id = 0) const int N = 4;
+    void triple(inout float w[N]) { for (int i = 0; i < N; i++) w[i] *= 3.0; }"""
+    module = fragment(
+        "float w[N]; for (int i = 0; i < N; i++) w[i] = v[i & 3]; triple(w); color.x = w[1];", before
+    )
+    assert rewriter.optimize(module, verify=True).verified_runs
+
+
 def test_modf_stores_through_a_pointer_of_any_kind():
     before = "layout(buffer_reference) buffer R { float x; }; layout(push_constant) uniform P { R r; };"
     text = disassembled(fragment("r.x = v.x;", before, extensions=["EXT_buffer_reference"]))
@@ -444,6 +453,13 @@ def test_instructions_keep_their_source_lines(flag):
     before, after = disassembled(module), listing(module)
     assert "FunctionCall" not in code_of(after)
     assert [line_of(after, x) for x in (" Sin ", " Cos ")] == [line_of(before, x) for x in (" Sin ", " Cos ")]
+
+
+@pytest.mark.parametrize("flag", ["-g", "-gVS"])
+def test_a_debug_build_may_have_been_through_spirv_opt(flag):
+    assert (
+        "DebugLine" in (text := listing(through_spirv_opt(fragment(STEPS, LINES, flag)))) or "OpLine" in text
+    )
 
 
 def test_a_debugger_is_told_of_variables_and_of_the_values_that_replace_them():

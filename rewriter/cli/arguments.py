@@ -43,7 +43,8 @@ class Parser(argparse.ArgumentParser):
             elif name in takes_value or (takes_value.get(word[:2]) and not word.startswith("--")):
                 options.append(word)
             elif re.fullmatch(option_pattern, name) and not os.path.exists(word):
-                self.error(f"unknown option '{name}'{did_you_mean(name, takes_value)}")
+                hint = did_you_mean(name, takes_value) or f"; '{self.prog} --help' lists those that it takes"
+                self.exit(2, f"{self.prog}: error: unknown option '{name}'{hint}\n")
             else:
                 operands.append(word)
         return self.parse_args([*options, "--", *operands] if operands else options)

@@ -28,6 +28,8 @@ _EXAMPLES = """examples:
   rewriter optimize shaders -o build/shaders -D SHADOWS=1 -U DEBUG -I include
   rewriter optimize effect.glsl --stage frag --prelude engine.glsl --stats
   rewriter optimize -O --strip-debug shader.spv -o out.spv
+
+spirv-opt's other options are refused: there are no passes to choose.
 """
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from rewriter.egraph.native import new_egraph
 
 Cell = Any  # an opaque egglog value: a class, or an integer that `Database.integer` reads
-_FEW_ROWS = 48  # up to here, a command for each row is quicker than a file
+_FEW_ROWS = 3  # up to here, a command for each row is quicker than a file
 
 
 class Database:
@@ -16,6 +16,9 @@ class Database:
         self._declared: set[str] = set()
         self._tables: dict[str, str] = {}  # the pattern that matches each table's rows
         self._pending: dict[str, list[Sequence[int]]] = {}
+        self._enlisted: set[str] = set()
+        self._groups: dict[str, list[str]] = {}
+        self._combinations: dict[str, str] = {}  # the name of each, by its members
         self.declare("(sort Class)")
 
     def declare(self, command: str) -> None:
@@ -37,6 +40,13 @@ class Database:
         self.declare(f"(ruleset {ruleset})")
         self.declare(f"(rule ({query}) ({actions}) :ruleset {ruleset})")
 
+    def enlist(self, group: str, name: str, query: str, actions: str) -> None:
+        """Adds a rule to those that a step of `group` runs, until the next `clear`."""
+        if name not in self._enlisted:
+            self._enlisted.add(name)
+            self.rule(name, query, actions)
+        self._groups.setdefault(group, []).append(name)
+
     def insert(self, table: str, row: Sequence[int]) -> None:
         """Adds a row of integers before the next `step`."""
         self._pending.setdefault(table, []).append(row)
@@ -48,8 +58,17 @@ class Database:
                 for row in rows:
                     self._run(f"({table} {' '.join(map(str, row))})")
         self._pending.clear()
-        runs = " ".join(f"(run {name})" for name in rulesets if f"(ruleset {name})" in self._declared)
+        runs = " ".join(f"(run {name})" for name in map(self._ruleset, rulesets) if name)
         return bool(runs and self._run(f"(run-schedule {runs})")[0].report.updated)
+
+    def _ruleset(self, name: str) -> str | None:
+        if name not in self._groups:
+            return name if f"(ruleset {name})" in self._declared else None
+        members = " ".join(self._groups[name])
+        if members not in self._combinations:
+            self._combinations[members] = f"group{len(self._combinations)}"
+            self._run(f"(unstable-combined-ruleset {self._combinations[members]} {members})")
+        return self._combinations[members]
 
     def sizes(self) -> dict[str, int]:
         return dict(self._run("(print-size)")[0].sizes)
@@ -64,6 +83,7 @@ class Database:
     def clear(self) -> None:
         """Deletes every row. That is much quicker than declaring the rules again."""
         self._pending.clear()
+        self._groups.clear()
         for row in self._tables.values():
             self.rule("clear", row, f"(delete {row})")
         self.step("clear")

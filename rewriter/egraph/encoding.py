@@ -1,75 +1,78 @@
 """Rule instances as egglog rules.
 
-Symbols are data, so all the instances of one shape share one egglog rule, and each is a row of `Uses`.
-`x * 1 => x` and `p && true => p`, at every type, are rows for
+Each is declared once in a process, with its symbols as literals, which egglog joins on quickly:
 
-    (rule ((Uses2 7 s0 s1) (= root (Node2 s0 v0 (Node0 s1)))) ((union root v0)))
+    (rule ((= root (Node2 7 v0 (Node0 12)))) ((union root v0)))
 
-That keeps declarations few, and makes a declared rule inert until a row switches it on.
+It has a ruleset to itself, so that a graph runs only those that it has switched on.
 """
 
-from rewriter.egraph.graph import Graph
+from functools import cache
+from itertools import count
+from typing import NamedTuple
+
+from rewriter.egraph.graph import Graph, lasting_number
 from rewriter.ir.node import Node, Symbol
 from rewriter.rulebook.instance import Instance
 
-_shape_numbers: dict[tuple[str, str], int] = {}
+
+class Encoded(NamedTuple):
+    """An instance in one mode. If its condition needs a proof, it only reports each match, under `ticket`."""
+
+    ticket: int
+    needs: frozenset[Symbol]  # to match at all
+    terms: list[Node | Symbol]  # the constants and operations that it mentions
+    query: str
+    actions: str
+    report: str  # the action that records a match, for an explanation
 
 
-def switch_on(graph: Graph, instance: Instance, mode: int, in_regions: bool, ticket: int) -> None:
-    """If its condition needs a proof, the instance only reports each match, under `ticket`."""
-    terms = _Terms(graph, instance, mode)
+_tickets = count()
+
+
+@cache
+def encoded(instance: Instance, mode: int, in_regions: bool) -> Encoded:
+    ticket, terms = next(_tickets), _Terms(instance, mode)
     query = [f"(= root {terms.of(instance.pattern)})"]
     query += [f"(Constant {terms.of(variable)})" for variable in instance.constants]
     query += [f"(Lanes {terms.of(variable)})" for variable in instance.lanes]
+    match = f"{len(instance.variables)} {ticket} root {' '.join(map(terms.of, instance.variables))})"
     if instance.needs_proof:
-        actions = [terms.report("Match", ticket)]
+        actions = [f"(Match{match}"]
     else:
         actions = [f"({'StandIn' if instance.is_one_way else 'union'} root {terms.of(instance.replacement)})"]
         if in_regions:
             query.append("(Region root)")
             actions += [f"(Region {terms.of(arg)})" for arg in instance.replacement.args if arg.args]
-    _declare(graph, "rewrite", query, actions, terms.row)
-    if graph.reports_matches and not instance.needs_proof:
-        report = terms.report("Seen", ticket)
-        _declare(graph, "log", query, [report], terms.row)
+    needs = frozenset((head.in_mode(mode), types) for head, types in instance.symbols)
+    return Encoded(ticket, needs, list(terms.mentioned), " ".join(query), " ".join(actions), f"(Seen{match}")
 
 
-def _declare(graph: Graph, ruleset: str, query: list[str], actions: list[str], row: list[int]) -> None:
-    shape = (" ".join(query), " ".join(actions))
-    number = _shape_numbers.setdefault(shape, len(_shape_numbers))
-    uses = graph.database.table(f"Uses{len(row)}", ["i64"] * (1 + len(row)))
-    columns = " ".join(f"s{at}" for at in range(len(row)))
-    graph.database.rule(ruleset, f"({uses} {number} {columns}) {shape[0]}", shape[1])
-    graph.database.insert(uses, (number, *row))
+def switch_on(graph: Graph, instance: Instance, rule: Encoded) -> None:
+    for term in rule.terms:
+        if isinstance(term, Node):
+            graph.add(term)
+        else:
+            graph.symbol_number(term)
+    columns = ["i64", *["Class"] * (1 + len(instance.variables))]
+    if instance.needs_proof:
+        graph.database.table(f"Match{len(instance.variables)}", columns)
+    elif graph.reports_matches:
+        graph.database.table(f"Seen{len(instance.variables)}", columns)
+        graph.database.enlist("log", f"log{rule.ticket}", rule.query, rule.report)
+    graph.database.enlist("rewrite", f"rule{rule.ticket}", rule.query, rule.actions)
 
 
 class _Terms:
-    """Writes an instance's nodes as egglog terms, and collects the row of symbols that they refer to."""
-
-    def __init__(self, graph: Graph, instance: Instance, mode: int) -> None:
-        self.row: list[int] = []
-        self._graph, self._mode = graph, mode
+    def __init__(self, instance: Instance, mode: int) -> None:
+        self.mentioned: dict[Node | Symbol, None] = {}
+        self._mode = mode
         self._variables = {variable: f"v{at}" for at, variable in enumerate(instance.variables)}
-        self._columns: dict[Symbol, str] = {}
 
     def of(self, node: Node) -> str:
         if node in self._variables:
             return self._variables[node]
-        if node.is_constant:
-            self._graph.add(node)
         head, types = node.symbol
         symbol = (head.in_mode(self._mode), types)
-        if symbol not in self._columns:
-            self._columns[symbol] = self.column(self._graph.symbol_number(symbol))
-        parts = [self._graph.node_table(len(node.args)), self._columns[symbol], *map(self.of, node.args)]
-        return f"({' '.join(parts)})"
-
-    def report(self, prefix: str, ticket: int) -> str:
-        """The action that records a match, for Python to read."""
-        count = len(self._variables)
-        table = self._graph.database.table(f"{prefix}{count}", ["i64", *["Class"] * (1 + count)])
-        return f"({table} {self.column(ticket)} root {' '.join(self._variables.values())})"
-
-    def column(self, value: int) -> str:
-        self.row.append(value)
-        return f"s{len(self.row) - 1}"
+        self.mentioned[node if node.is_constant else symbol] = None
+        return f"({' '.join([f'Node{len(types)}', str(lasting_number(symbol)), *map(self.of, node.args)])})"

@@ -9,16 +9,31 @@ from collections.abc import Iterable
 
 from rewriter.egraph.database import Database
 from rewriter.ir.node import Node, Symbol, postorder
+from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import SWIZZLE
 from rewriter.rulebook.matching import spellings
 
 UPKEEP = ("load", "swap", "prune")
 
+_lasting_numbers: dict[Symbol, int] = {}
+
+
+def lasting_number(symbol: Symbol) -> int:
+    """The same in every graph, so that a rule can hold it."""
+    return _lasting_numbers.setdefault(symbol, len(_lasting_numbers))
+
+
+def _is_passing(symbol: Symbol) -> bool:
+    """Whether no rule can name it, so that it need not be remembered."""
+    head, types = symbol
+    return head.op is VARIABLE or not all(x.is_numeric for x in (head.type, *types))
+
 
 class Graph:
     def __init__(self, database: Database, modes: Iterable[int], reports_matches: bool) -> None:
         self.database, self.reports_matches = database, reports_matches
-        self.symbols: list[Symbol] = []
+        self.symbols: list[Symbol] = []  # in an order that earlier graphs have no say in
+        self.positions: dict[int, int] = {}  # in that order, by number
         self.loaded: list[Node] = []
         self.stand_ins: list[tuple[Node, Node]] = []
         self.spelt: list[tuple[Node, Node]] = []  # constants, each with an operation that it also matches as
@@ -62,9 +77,13 @@ class Graph:
     def symbol_number(self, symbol: Symbol) -> int:
         number = self._symbol_numbers.get(symbol)
         if number is None:
-            number = self._symbol_numbers[symbol] = len(self.symbols)
+            (head, types), position = symbol, len(self.symbols)
+            number = self._symbol_numbers[symbol] = (
+                ~position if _is_passing(symbol) else lasting_number(symbol)
+            )
+            self.positions[number] = position
             self.symbols.append(symbol)
-            head, types = symbol
+            self.node_table(len(types))
             if head.op.swapped:
                 swapped = self.symbol_number((head._replace(op=head.op.swapped), types))
                 self.database.insert("Swaps", (number, swapped))
@@ -76,7 +95,6 @@ class Graph:
         for node in new:
             number = numbers[node] = len(self.loaded)
             self.loaded.append(node)
-            self.node_table(len(node.args))
             row = (number, self.symbol_number(node.symbol), *[numbers[arg] for arg in node.args])
             self.database.insert(f"Load{len(node.args)}", row)
         for node in new:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from rewriter.egraph.database import Database
-from rewriter.egraph.encoding import switch_on
+from rewriter.egraph.encoding import encoded, switch_on
 from rewriter.egraph.graph import UPKEEP, Graph
 from rewriter.egraph.history import FOLDED, RESPELT, Log, Reason
 from rewriter.egraph.snapshot import Classes, Snapshot
@@ -70,7 +70,8 @@ class _Saturation:
         self._graph, self._rulebook, self._ranges = graph, rulebook, ranges
         self._modes, self._sizes, self._log = modes or [0], sizes, log
         self._present: set[Symbol] = set()
-        self._switched_on: dict[tuple[Instance, int], None] = {}  # in order: a ticket is a position here
+        self._switched_on: list[tuple[Instance, int]] = []  # each with its mode
+        self._order: dict[int, int] = {}  # the position there of each ticket
         self._answered: set[tuple[int, tuple[Node, ...]]] = set()
 
     def run(self) -> Saturated:
@@ -110,10 +111,10 @@ class _Saturation:
         has_changed = database.step(*UPKEEP)
         database.step("log")
         # Read before the matches act, while the two sides of each are still apart.
-        snapshot, tickets = Snapshot(self._graph), list(self._switched_on)
+        snapshot = Snapshot(self._graph)
         self._log_constants(snapshot)
-        for ticket, (_, *values) in snapshot.matches("Seen"):
-            instance, mode = tickets[ticket]
+        for at, (_, *values) in snapshot.matches("Seen", self._order):
+            instance, mode = self._switched_on[at]
             bindings = dict(zip(instance.variables, values))
             self._log_match(instance, bindings, mode, substituted(instance.replacement, bindings, mode))
         return database.step("rewrite", "swap") or has_changed
@@ -138,14 +139,12 @@ class _Saturation:
         for word in words:
             for bits in self._sizes:
                 for instance, is_associativity in self._rulebook.matching(word, words.keys(), bits):
-                    for mode in self._modes:
-                        if (instance, mode) not in self._switched_on and self._can_match(instance, mode):
-                            switch_on(self._graph, instance, mode, is_associativity, len(self._switched_on))
-                            self._switched_on[instance, mode] = None
-
-    def _can_match(self, instance: Instance, mode: int) -> bool:
-        needed = ((head.in_mode(mode), types) for head, types in instance.symbols)
-        return instance.allowed_in(mode) and self._present.issuperset(needed)
+                    for mode in filter(instance.allowed_in, self._modes):
+                        rule = encoded(instance, mode, is_associativity)
+                        if rule.ticket not in self._order and rule.needs <= self._present:
+                            self._order[rule.ticket] = len(self._switched_on)
+                            self._switched_on.append((instance, mode))
+                            switch_on(self._graph, instance, rule)
 
     def _respond_to(self, snapshot: Snapshot, most: int) -> int:
         """Does what egglog cannot: folds constants at their own width, and proves conditions.
@@ -157,14 +156,13 @@ class _Saturation:
         for node, result in snapshot.folded:
             self._graph.unite(node, result)
         self._log_constants(snapshot)
-        tickets = list(self._switched_on)
-        for match in snapshot.matches("Match"):
+        for match in snapshot.matches("Match", self._order):
             if len(loaded) - before >= most:
                 break
             if match in self._answered:
                 continue
             self._answered.add(match)
-            (instance, mode), (root, *values) = tickets[match[0]], match[1]
+            (instance, mode), (root, *values) = self._switched_on[match[0]], match[1]
             bindings = dict(zip(instance.variables, values))
             if root in values and not instance.collapses:
                 continue  # a form that holds its own class is never chosen, and only breeds more

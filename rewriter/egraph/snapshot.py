@@ -4,7 +4,7 @@ Each class is known by a *witness*: one ordinary node that computes it. Conditio
 questions about nodes. Every choice here is sorted, so nothing depends on egglog's row order.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from rewriter.egraph.database import Cell
@@ -12,7 +12,7 @@ from rewriter.egraph.graph import Graph
 from rewriter.ir.fold import fold_regrouped, is_foldable
 from rewriter.ir.node import Node, Symbol
 
-_Row = tuple[int, list[Cell], Cell]  # symbol number, operands, class
+_Row = tuple[int, list[Cell], Cell]  # symbol's position, operands, class
 
 
 class Classes(NamedTuple):
@@ -33,7 +33,8 @@ class Snapshot:
         self._witness: dict[Cell, Node] = {}
         self._rank: dict[Cell, int] = {}
         self._rows: list[_Row] = [
-            (self._integer(inputs[0]), inputs[1:], output) for inputs, output in self._read("Node")
+            (graph.positions[self._integer(inputs[0])], inputs[1:], output)
+            for inputs, output in self._read("Node")
         ]
         self._refs = sorted((self._integer(inputs[0]), output) for inputs, output in self._read("Ref"))
         self.folded: list[tuple[Node, Node]] = []  # new operations on constants, each with its result
@@ -43,9 +44,9 @@ class Snapshot:
     def symbols(self) -> list[Symbol]:
         return [self._graph.symbols[number] for number in sorted({row[0] for row in self._rows})]
 
-    def matches(self, table: str) -> list[tuple[int, tuple[Node, ...]]]:
-        """The matches that rules have reported: a ticket, then the root and the variables."""
-        found = [(self._integer(inputs[0]), inputs[1:]) for inputs, _ in self._read(table)]
+    def matches(self, table: str, order: Mapping[int, int]) -> list[tuple[int, tuple[Node, ...]]]:
+        """The matches that rules have reported: a ticket's place in `order`, the root and the variables."""
+        found = [(order[self._integer(inputs[0])], inputs[1:]) for inputs, _ in self._read(table)]
         named = [match for match in found if all(cell in self._witness for cell in match[1])]
         named.sort(key=self._order)
         return [(ticket, tuple(self._witness[cell] for cell in cells)) for ticket, cells in named]

@@ -52,7 +52,7 @@ class Machine:
         self._external, self._arithmetic = external, arithmetic
         self._known: dict[Node, Outcome] = {}  # until one of the leaves in it changes
         self._copied: dict[Node, Value] = {}
-        self._steps = 0
+        self.steps = 0
 
     def start_of(self, variable: Variable) -> Value:
         return self.value(variable.initial or unset(variable.type))
@@ -113,8 +113,8 @@ class Machine:
                     return None
 
     def _spend(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > self.most_steps:
+        self.steps += steps
+        if self.steps > self.most_steps:
             raise OutOfSteps
 
     def _switch(self, switch: Switch) -> Jump | Return | None:

@@ -12,6 +12,7 @@ from rewriter.spirv.magic import MAGIC, byte_order_of
 
 _HEADER_WORDS = 5
 _MOST_WORDS = 0xFFFF  # of one instruction
+_FIRST_EXTENSION_OPCODE = 4096
 MOST_OPERANDS = _MOST_WORDS - 3
 # Extended sets whose every operand is an id. Others, such as OpenCL's, mix in literals.
 _SETS_OF_IDS = (GLSL_STD, "NonSemantic.", "SPV_AMD_")
@@ -94,8 +95,8 @@ class _Decoder:
             type_ = self._id() if "type" in layout else 0
             result = self._id() if "result" in layout else 0
             self._read(layout)
-        else:
-            self._give_up()
+        if opcode >= _FIRST_EXTENSION_OPCODE or opcode not in INSTRUCTIONS.by_number:
+            self._give_up()  # on any words that are left, which a later revision may have added
         if self._at < self._end:
             raise Malformed(f"Op{self._name} has too many operands", self._at)
         return Instruction(self._name, tuple(self._operands), type_, result, start)

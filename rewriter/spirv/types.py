@@ -137,9 +137,9 @@ class Types:
 
     def _shaped(self, instruction: Instruction) -> Type:
         item, count = self.of(instruction.operands[0], instruction), instruction.operands[1]
-        if count < 2:
+        if count < 2 and not (count and "LongVectorEXT" in self._module.capabilities):
             raise Malformed(f"{instruction.title} needs at least two components", instruction.word)
-        if not item.is_numeric or count > 4:
+        if not item.is_numeric or not 2 <= count <= 4:
             return self._array(instruction, 0)
         if instruction.name == "TypeVector" and item.is_scalar:
             return item.shaped(count)

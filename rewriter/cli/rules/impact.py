@@ -62,7 +62,8 @@ def run(argv: Sequence[str]) -> int:
 
 
 def _impact(path: str, options: dict[str, Any], files: list[str]) -> _Impact:
-    without = optimize(Path(path), **options | {"disable": [*options["disable"], *files]})
+    disabled: dict[str, Any] = {"disable": [*options["disable"], *files]}
+    without = optimize(Path(path), **(options | disabled))
     result = optimize(Path(path), explain=True, **options)
     assert result.explanation is not None
     matches = Counter({(os.path.realpath(x.file), x.rule): x.times for x in result.explanation.matches})

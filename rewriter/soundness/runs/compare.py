@@ -6,6 +6,7 @@ with noise in both, and only what stays put is held against the new one.
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _DOUBTED_RUNS, _NOISY_RUNS = 12, 24
 _TOLERANCE = 1e-5  # relative, beyond the spread
 _SPREAD_FACTOR = 8
 _TRIES_PER_RUN = 8  # to find inputs that are allowed and give a defined run
+_MOST_STEPS_IN_ALL = 300_000  # of the interpreter, so long programs get fewer runs
 _LONGEST_SHOWN = 16
 
 
@@ -28,24 +30,24 @@ class Verdict(NamedTuple):
 
 
 def compare(old: Subject, new: Subject, mode: int, runs: int) -> Verdict:
-    compared = 0
+    compared = steps = 0
     for seed in range(runs * _TRIES_PER_RUN):
         world = World(seed, with_specials=not mode & SPECIALS)
-        try:
-            difference = _Comparison(old, new, world, mode).difference()
-        except Inconclusive:
-            continue
-        compared += 1
-        if difference or compared == runs:
-            return Verdict(compared, difference)
+        before, after = Run(old, world), Run(new, world)
+        with suppress(Inconclusive):
+            if difference := _Comparison(old, world, mode, before.finish(), after.finish()).difference():
+                return Verdict(compared + 1, difference)
+            compared += 1
+        steps += before.steps + after.steps
+        if compared == runs or steps > _MOST_STEPS_IN_ALL:
+            break
     return Verdict(compared)
 
 
 class _Comparison:
-    def __init__(self, old: Subject, new: Subject, world: World, mode: int) -> None:
+    def __init__(self, old: Subject, world: World, mode: int, before: Run, after: Run) -> None:
         self._old, self._world, self._mode = old, world, mode
-        self._before = Run(old, world).finish()
-        self._after = Run(new, world).finish()
+        self._before, self._after = before, after
 
     def difference(self) -> str | None:
         events = self._before.events, self._after.events

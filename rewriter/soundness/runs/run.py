@@ -29,7 +29,7 @@ from rewriter.ir.program import (
 from rewriter.ir.ranges import Ranges
 from rewriter.soundness.runs.world import World
 
-MOST_STEPS = 200_000
+MOST_STEPS = 150_000
 _SCALES = (1, 1, 1e30, -1e30)  # of an undefined float, so that no bound hides it
 
 

@@ -62,7 +62,7 @@ def _is_terminator(instruction: Instruction) -> bool:
 
 
 def _block(run: list[Instruction]) -> BasicBlock:
-    while run[-1].name in LINES:
+    while run[-1].name in (*LINES, "ExtInst"):  # spirv-opt closes a debug scope after the last block
         run.pop()
     if not _is_terminator(run[-1]):
         raise Malformed(f"the block %{run[0].result} has no instruction that ends it", run[-1].word)
