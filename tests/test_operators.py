@@ -4,6 +4,7 @@ import math
 from itertools import product
 from random import Random
 
+import mpmath
 import numpy as np
 import pytest
 from flattened import read_flattened
@@ -161,6 +162,82 @@ CLOSE = [
 ]
 
 
+def normalised(count, signed):
+    """Packing and unpacking, by numpy's own integer fields."""
+    field = np.dtype(f"<{'i' if signed else 'u'}{4 // count}")
+    scale, least = np.float32(np.iinfo(field).max), -1 if signed else 0
+    return (
+        lambda a: np.rint(np.clip(a, least, 1) * scale).astype(field).view("<u4"),
+        lambda a: np.maximum(a.view(field).astype("float32") / scale, least),
+    )
+
+
+PACKINGS = {
+    "Unorm2x16": ("vec2", *normalised(2, signed=False)),
+    "Snorm2x16": ("vec2", *normalised(2, signed=True)),
+    "Unorm4x8": ("vec4", *normalised(4, signed=False)),
+    "Snorm4x8": ("vec4", *normalised(4, signed=True)),
+    "Half2x16": ("vec2", lambda a: a.astype("<f2").view("<u4"), lambda a: a.view("<f2")),
+}
+
+
+def bits_of(a):
+    return np.unpackbits(a.view("uint8"), bitorder="little")
+
+
+def from_bits(bits):
+    return np.packbits(bits, bitorder="little").view("<u4")
+
+
+def extracted(a, b, c):
+    field = bits_of(a)[b[0] :][: c[0]]
+    sign = field[-1] if len(field) and a.dtype.kind == "i" else 0
+    return from_bits(np.pad(field, (0, 32 - c[0]), constant_values=sign))
+
+
+def inserted(a, b, c, d):
+    bits = bits_of(a)
+    bits[c[0] :][: d[0]] = bits_of(b)[: d[0]]
+    return from_bits(bits)
+
+
+def fused(a, b, c):
+    """mpmath computes it exactly, and rounds once, at the precision that the result's exponent leaves."""
+    if not (np.isfinite([a, b, c]).all() and a and b):
+        return c if np.isfinite([a, b]).all() and a and b else a * b + c
+    product_ = mpmath.fmul(float(a[0]), float(b[0]), exact=True)
+    exact, info = mpmath.fadd(product_, float(c[0]), exact=True), np.finfo(a.dtype)
+    with mpmath.workprec(5000):
+        last_place = max(mpmath.frexp(exact)[1] - 1, info.minexp) - info.nmant
+        rounded = mpmath.ldexp(mpmath.nint(mpmath.ldexp(exact, -last_place)), last_place)
+    return math.copysign(float(rounded), -1 if exact < 0 else 1)
+
+
+# Operations whose operands differ in type or have components, and numpy's answer from arrays of those.
+ON_ARRAYS = [
+    *((f"{name} a, b, c; fma(a, b, c)", fused) for name in FLOATS),
+    *((f"{name} a; int b; ldexp(a, b)", np.ldexp) for name in FLOATS),
+    *((f"{name} a; int b, c; bitfieldExtract(a, b, c)", extracted) for name in ("int", "uint")),
+    *((f"{name} a, b; int c, d; bitfieldInsert(a, b, c, d)", inserted) for name in ("int", "uint")),
+    ("bvec3 a; any(a)", np.any),
+    ("bvec3 a; all(a)", np.all),
+    ("mat2 a, b; a == b", np.array_equal),
+    ("bvec2 a; vec2 b, c; mix(c, b, a)", np.where),
+    ("vec3 a; int b; a[b]", np.take),
+    *((f"{type_} a; pack{form}(a)", pack) for form, (type_, pack, _) in PACKINGS.items()),
+    *((f"uint a; unpack{form}(a)", unpack) for form, (_, _, unpack) in PACKINGS.items()),
+    ("uvec2 a; packDouble2x32(a)", lambda a: a.view("<f8")),
+    ("double a; unpackDouble2x32(a)", lambda a: a.view("<u4")),
+]
+
+# Operators that GLSL cannot spell: the operands' and the result's type, numpy's answer, and the domain.
+UNSPELT = [
+    (TRUNCATED_REM, FLOAT, FLOAT, lambda a, b: a - b * np.trunc(a / b), lambda a, b: b != 0),
+    (TRUNCATED_REM, INT, INT, np.fmod, lambda a, b: b != 0 and (a, b) != (np.iinfo(a).min, -1)),
+    (ORDERED_NE, FLOAT, BOOL, lambda a, b: a != b and not np.isnan([a, b]).any(), always),
+]
+
+
 def refract(a, b, c):
     k = 1 - c * c * (1 - (a @ b) ** 2)
     return 0 * a if k < 0 else c * a - (c * (a @ b) + np.sqrt(k)) * b
@@ -264,11 +341,41 @@ def edge_cases(root):
 @pytest.mark.parametrize(("text", "types", "reference", "domain"), EXACT, ids=[row[0] for row in EXACT])
 def test_evaluation_is_numpys_bit_for_bit(text, types, reference, domain):
     for root in (declared(text, type_name) for type_name in types):
-        for (value, defined), operands in edge_cases(root) if root.args else ():
-            assert defined == domain(*operands), operands
-            if defined:
-                expected = np.asarray(reference(*operands)).astype(dtype(root.type)).item()
-                assert repr(value[0]) == repr(expected), operands
+        check_bit_for_bit(root, reference, domain)
+
+
+@pytest.mark.parametrize("row", UNSPELT, ids=lambda row: f"{row[0].name} {row[1].kind}")
+def test_evaluation_of_what_glsl_cannot_spell_is_numpys(row):
+    check_bit_for_bit(unspelt(*row[:3]), *row[3:])
+
+
+def unspelt(op, type_, result):
+    return apply(op, result, variable(type_, "a"), variable(type_, "b"))
+
+
+def check_bit_for_bit(root, reference, domain):
+    for (value, defined), operands in edge_cases(root) if root.args else ():
+        assert defined == domain(*operands), operands
+        if defined:
+            expected = np.asarray(reference(*operands)).astype(dtype(root.type)).item()
+            assert repr(value[0]) == repr(expected), operands
+
+
+@pytest.mark.parametrize(("text", "reference"), ON_ARRAYS, ids=[row[0] for row in ON_ARRAYS])
+def test_evaluation_on_arrays_is_numpys(text, reference):
+    root, random, compared = read(text), Random(text), 0
+    for _ in range(400):
+        inputs = {}
+        for x in inputs_of(root):
+            alike = [value for y, value in inputs.items() if y.type == x.type and random.random() < 0.2]
+            fresh = tuple(random_number(x.type.element, random) for _ in range(x.type.size))
+            inputs[x] = random.choice(alike or [fresh])
+        value, defined = interpret(root, inputs)
+        if defined:
+            expected = reference(*(np.array(value, dtype(x.type)) for x, value in inputs.items()))
+            assert repr(list(value)) == repr(np.ravel(expected).astype(dtype(root.type)).tolist()), inputs
+            compared += 1
+    assert compared >= 40
 
 
 @pytest.mark.parametrize(("text", "reference", "domain"), CLOSE, ids=[row[0] for row in CLOSE])
@@ -312,39 +419,25 @@ def test_undefined_case_is_left_unfolded(text):
     assert not folded(text).is_constant
 
 
-# Operations on inputs alone, for the operators that only the known values cover.
+# More operations on inputs alone, for their ranges.
 OTHER_OPERATIONS = [
-    *(f"{name} a, b, c; {call}(a, b, c)" for name in FLOATS for call in ("fma", "clamp")),
+    *(f"{name} a, b, c; clamp(a, b, c)" for name in FLOATS),
     *(f"{name} a; a * a" for name in ("float", "int", "uint")),
     "fma(a, a, b)",
     "vec3 a; dot(a, a)",
     "f16vec4 a; length(a)",
     "f16vec2 a; normalize(a)",
-    "int b; ldexp(a, b)",
-    "int a, b, c; bitfieldExtract(a, b, c)",
-    "int a, b, c, d; bitfieldInsert(a, b, c, d)",
-    "bvec3 a; any(a)",
-    "bvec3 a; all(a)",
-    "mat2 a, b; a == b",
     "bool a; vec2 b, c; a ? b : c",
-    "bvec2 a; vec2 b, c; mix(b, c, a)",
     "bool a; int b, c; a ? b / c : b",
-    "vec3 a; int b; a[b]",
     "ivec3 a; int b; a[b]",
     "mat2 a; uint b; a[b]",
-    *(f"vec2 a; pack{form}(a)" for form in ("Unorm2x16", "Snorm2x16", "Half2x16")),
-    *(f"vec4 a; pack{form}(a)" for form in ("Unorm4x8", "Snorm4x8")),
-    *(f"uint a; unpack{form}(a)" for form in ("Unorm2x16", "Snorm2x16", "Unorm4x8", "Snorm4x8", "Half2x16")),
-    "uvec2 a; packDouble2x32(a)",
-    "double a; unpackDouble2x32(a)",
 ]
 OPERATIONS = [
     *(f"{name} a, b, c; {text}" for text, types, _, _ in EXACT for name in types),
     *(f"{name} a, b, c; {text}" for text, _, _ in CLOSE for name in FLOATS),
-    *(text for text, _ in LINEAR_ALGEBRA),
+    *(text for text, _ in (*LINEAR_ALGEBRA, *ON_ARRAYS)),
     *OTHER_OPERATIONS,
 ]
-UNSPELT = [(TRUNCATED_REM, FLOAT, FLOAT), (TRUNCATED_REM, INT, INT), (ORDERED_NE, FLOAT, BOOL)]
 
 
 def operations_by_operator():
@@ -352,21 +445,33 @@ def operations_by_operator():
     for text in OPERATIONS:
         if (root := read(text)).args:
             found.setdefault(root.op.name, []).append(root)
-    for op, type_, result in UNSPELT:
-        found.setdefault(op.name, []).append(apply(op, result, variable(type_, "a"), variable(type_, "b")))
+    for op, type_, result, *_ in UNSPELT:
+        found.setdefault(op.name, []).append(unspelt(op, type_, result))
     return found
 
 
 BY_OPERATOR = operations_by_operator()
 
 
-def test_every_operator_is_covered():
-    assert set(BY_OPERATOR) == {name for name, op in OPERATORS.items() if op.evaluate} - {
-        "member",
-        "unset",
-        "verbatim",
-        "at_precision",
-    }
+# These four hand on a value as it is, and compute nothing.
+COMPUTING = {name for name, op in OPERATORS.items() if op.evaluate} - {
+    "member",
+    "unset",
+    "verbatim",
+    "at_precision",
+}
+
+
+def test_every_operator_has_its_range_tested():
+    assert set(BY_OPERATOR) == COMPUTING
+
+
+def test_every_operator_is_compared_with_an_outside_reference():
+    roots = [
+        *(declared(text, type_name) for text, types, _, _ in EXACT for type_name in types),
+        *(read(row[0]) for row in (*CLOSE, *LINEAR_ALGEBRA, *ON_ARRAYS)),
+    ]
+    assert {root.op.name for root in roots if root.args} | {row[0].name for row in UNSPELT} == COMPUTING
 
 
 def random_number(element, random):

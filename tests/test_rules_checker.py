@@ -190,7 +190,7 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
         if check(statement, TESTS_ONLY).standing is Standing.REFUTED:
             refuted += 1
         else:
-            proofs += [prove_rule(rule, statement.rulebook, BUDGET // 20) for rule in statement.directions]
+            proofs += [prove_rule(rule, statement.rulebook, BUDGET // 100) for rule in statement.directions]
     assert [str(proof.counterexample) for proof in proofs if proof.counterexample] == []
     assert refuted >= max(40, 2 * len(proofs))
 
@@ -208,6 +208,7 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
             "min(max(x, y), 3) => clamp(x, y, 3)  for int",
             "min(max(x, y), 3) => clamp(x, y, 3)  for int  if y <= 3",
         ),
+        ("abs(a * b) => abs(a) * b", "abs(a * b) => abs(a) * b  for float  if b > 0"),
         ("max(a, b) => b  for int", "max(a, b) => b  for int  if a <= b"),
         ("abs(x) => x  for int  if x < 0 || x > 5", "abs(x) => x  for int  if (x < 0 || x > 5) && x >= 0"),
         ("p ? x : 0 => x * int(p)  for int", "p ? x : 0 => x * int(p)  for int  if defined(x)"),

@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from itertools import product
+from operator import is_
 from typing import NamedTuple
 
 from rewriter.ir.interpret import Outcome, trace
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, Node, postorder
 from rewriter.ir.numbers import Number
+from rewriter.ir.operator import VARIABLE
 from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, PREDICATES
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.reals import PRECISIONS, OutOfReach, are_equal, reals
@@ -50,11 +52,17 @@ class Condition:
         self.root = root
         self._order = postorder([root])
         self._predicates = [node for node in self._order if node.op in PREDICATES.values()]
+        self.variables = [node for node in self._order if node.op is VARIABLE]
+        self._last: tuple[list[Outcome], list[int]] | None = None
 
     def failing_lanes(self, inputs: Inputs) -> list[int]:
         """The components in which it is false or undefined, when its predicates answer for the best."""
-        choices = product(*(_answers(predicate, inputs) for predicate in self._predicates))
-        return min((self._failing_lanes(inputs, answers) for answers in choices), key=len)
+        given = [inputs[x] for x in self.variables]
+        # A search moves one variable at a time. Equality would not do here, as 0.0 == -0.0.
+        if not (self._last and all(map(is_, given, self._last[0]))):
+            choices = product(*(_answers(predicate, inputs) for predicate in self._predicates))
+            self._last = given, min((self._failing_lanes(inputs, answers) for answers in choices), key=len)
+        return self._last[1]
 
     def _failing_lanes(self, inputs: Inputs, answers: tuple[bool, ...]) -> list[int]:
         answered = {predicate: Outcome((answer,)) for predicate, answer in zip(self._predicates, answers)}

@@ -19,6 +19,7 @@ from rewriter.soundness.edges import edges, own_edges, sharpest_edges
 
 _UNDEFINED_SHARE = 0.05
 _REPEATED_SHARE = 0.2
+_LARGEST_BOUND = 1e300  # twice it, and the way to its negative, are still finite
 _MOST_LISTED = 20_000  # combinations
 
 
@@ -86,7 +87,6 @@ class InputSpace:
                 for _ in range(random.randint(1, x.type.size))
             ]
             used += [(element, number) for number in palette]
-            # An undefined bool is still one of two values, and both are tried.
             defined = element.kind == "bool" or random.random() > _UNDEFINED_SHARE
             inputs[x] = Outcome(tuple(random.choices(palette, k=x.type.size)), defined)
         return inputs
@@ -94,7 +94,8 @@ class InputSpace:
     def number(self, variable: Node, random: Random) -> Number:
         """One for a component of this variable."""
         element = variable.type.element
-        match random.randrange(8):
+        finite = [x for x in self._constants if abs(x) < _LARGEST_BOUND]
+        match random.randrange(9):
             case 0:
                 return random.choice(self._edges[variable])
             case 1:
@@ -105,23 +106,16 @@ class InputSpace:
                 return _power_of_two(element, random)
             case 4:
                 return _of_any_magnitude(element, random)
-            case 5 if len(finite := [x for x in self._constants if math.isfinite(x)]) > 1:
+            case 5 if len(finite) > 1:
                 return fit(random.uniform(*random.sample(finite, 2)), element)
+            case 6 if finite:  # a power of two beside a constant
+                return fit(math.ldexp(random.choice((0.5, 1)), math.frexp(random.choice(finite))[1]), element)
             case _:
                 return _ordinary(element, random)
 
     def strategy(self) -> strategies.SearchStrategy[Inputs]:
         values = strategies.tuples(*(values_of(x.type) for x in self._variables))
         return values.map(lambda drawn: dict(zip(self._variables, map(Outcome, drawn))))
-
-    def plainer(self, inputs: Inputs) -> Iterator[Inputs]:
-        """The inputs that are one step plainer than these."""
-        for x, (value, defined) in inputs.items():
-            if not defined:
-                yield {**inputs, x: Outcome(value)}
-            for lane in range(len(value)):
-                for number in self.plainer_numbers(x, value[lane]):
-                    yield Pin(x, (lane,), number).put_in(inputs)
 
     def plainer_numbers(self, variable: Node, number: Number) -> Iterator[Number]:
         return takewhile(lambda edge: repr(edge) != repr(number), self._edges[variable])
@@ -132,6 +126,11 @@ class InputSpace:
             *sharpest,
             *(x for x in own_edges(variable.type.element, self._constants) if x not in sharpest),
         ]
+
+
+def undefined_in_turn(inputs: Inputs) -> Iterator[Inputs]:
+    """An undefined bool is still one of two values, and both are tried."""
+    return ({**inputs, x: Outcome(value, False)} for x, (value, _) in inputs.items() if x.type.kind != "bool")
 
 
 def _ordinary(element: Type, random: Random) -> Number:

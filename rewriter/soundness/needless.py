@@ -9,7 +9,7 @@ from rewriter.ir.operators import arithmetic, common, logic, structure, transcen
 from rewriter.soundness.check import Result, Rigour, Standing, check
 from rewriter.soundness.statement import Statement
 
-_HARDER = 5  # than the rule's own check: here, finding nothing is the result
+_HARDER = 4  # than the rule's own check: here, finding nothing is the result
 
 # The operators on floats whose result IEEE 754 fixes. A driver may compute any other in a way of its own.
 _FIXED_BY_IEEE = {

@@ -14,7 +14,7 @@ from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.soundness.claim import Claim, Inputs, Verdict
 from rewriter.soundness.counterexample import Counterexample
-from rewriter.soundness.inputs import InputSpace, Pin
+from rewriter.soundness.inputs import InputSpace, Pin, undefined_in_turn
 from rewriter.soundness.shrink import shrunk
 from rewriter.soundness.statement import BIT_SIZES
 from rewriter.soundness.steering import Steering
@@ -22,17 +22,18 @@ from rewriter.soundness.steering import Steering
 T = TypeVar("T")
 _Trials = Iterator[tuple[Claim, Inputs]]
 
-# At an effort of one. The first three count scalar points: a vector or a real number takes several.
+# At an effort of one. The first four count scalar points: a vector or a real number takes several.
 _GRID_POINTS = 800
 _EDGE_POINTS = 1000
+_UNDEFINED_POINTS = 60  # for each variable
 _LANE_POINTS = 2400
-_OTHER_SIZES_SHARE = 0.06  # of the first two, for each bit size but 32
+_OTHER_SIZES_SHARE = 0.06  # of the first three, for each bit size but 32
 _SAMPLES = 100  # shared among the 32-bit instances, and at least one for each
 _RESIZED = 4  # instances that are sampled at each other bit size
 _DRAWS = 10  # by hypothesis, each of which takes as long as twenty samples
 
 _WEIGHT_OF_REALS = 3
-_MISSES = 4  # walks that may fail to meet the condition, for each that succeeds
+_MISSES = 3  # more walks that may fail to meet the condition, for each that succeeds
 
 
 class Findings(NamedTuple):
@@ -88,8 +89,11 @@ class _Plan:
         for instance in instances:
             claim, space = Claim(instance), InputSpace(instance)
             part = share / len(instances) / _weight(instance)
-            for inputs in space.grid(int(_GRID_POINTS * self._effort * part), self._random):
-                yield claim, inputs
+            grid = list(space.grid(int(_GRID_POINTS * self._effort * part), self._random))
+            spoilt = [
+                x for inputs in self._some(grid, _UNDEFINED_POINTS * part) for x in undefined_in_turn(inputs)
+            ]
+            yield from ((claim, inputs) for inputs in (*grid, *spoilt))
             yield from self._pinned(instance, self._some(space.edge_pins(), _EDGE_POINTS * part))
 
     def _pinned(self, instance: Instance, pins: Sequence[Pin]) -> _Trials:
@@ -109,7 +113,7 @@ class _Plan:
             claim, space = Claim(instance), InputSpace(instance)
             steering = Steering(claim, space, self._random)
             wanted, found, missed = 1 + total // len(instances), 0, 0
-            while found < wanted and missed < _MISSES * (found + self._effort):
+            while found < wanted and missed < wanted + _MISSES * found:
                 start = space.sample(self._random)
                 if inputs := steering.satisfying(steering.tied(start) if found % 2 else start):
                     found += 1

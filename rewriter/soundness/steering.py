@@ -15,7 +15,7 @@ from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import Number, bits_to_float, fit, float_to_bits
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.common import CLAMP, MAX, MIN, STEP
-from rewriter.ir.operators.logic import COMPARISONS
+from rewriter.ir.operators.logic import COMPARISONS, EQ
 from rewriter.ir.types import Type
 from rewriter.rulebook.builder import PREDICATES
 from rewriter.soundness.claim import Claim, Condition, Inputs
@@ -24,7 +24,9 @@ from rewriter.soundness.inputs import InputSpace, Pin
 
 _MOVES = 24  # to meet a condition, from one input
 _PINNED_MOVES = 6  # a pin often leaves no way to meet it
-_TIE_SHARE = 0.4  # of those moves. The others are blind.
+# The share of those moves that solve for a tie. The others are blind, and many times as quick.
+_TIE_SHARE, _TIE_SHARE_OF_EQUALITY = 0.12, 0.4
+_STEPS = (0, 0, -1, 1)  # from a tie to the number that is tried
 _BRACKETS = 4  # numbers that are tried for the far side of a tie
 _COMPARING = (*COMPARISONS, MIN, MAX, CLAMP, STEP)
 
@@ -58,7 +60,7 @@ class Steering:
             condition, lanes = next(unmet, (None, []))
             if condition is None:
                 return inputs
-            free = [x for x in _variables_under(condition.root) if x is not pinned]
+            free = [x for x in condition.variables if x is not pinned]
             if not free:
                 break
             inputs = self._moved(inputs, condition, lanes, self._random.choice(free))
@@ -67,20 +69,22 @@ class Steering:
     def tied(self, inputs: Inputs) -> Inputs:
         """A nearby input at which some of the comparisons in the rule's two sides tie, or all but tie."""
         count = self._random.randint(1, len(self._pairs)) if self._pairs else 0
+        step = self._random.choice(_STEPS)
         for pair in self._random.sample(self._pairs, count):
             variable = self._random.choice(_variables_under(*pair.sides))
             for lane in self._random.choice([range(pair.size), [self._random.randrange(pair.size)]]):
-                inputs = self._tie(inputs, pair, lane, variable).put_in(inputs)
+                inputs = self._tie(inputs, pair, lane, variable, step).put_in(inputs)
         return inputs
 
     def _moved(self, inputs: Inputs, condition: Condition, lanes: list[int], variable: Node) -> Inputs:
         inputs = {**inputs, variable: Outcome(inputs[variable].value)}  # nothing is proved of the undefined
         pairs = [x for x in _pairs_under(condition.root) if variable in x.order]
         size = condition.root.type.size
-        if pairs and self._random.random() < _TIE_SHARE:
-            pair = self._random.choice(pairs)
+        share = _TIE_SHARE_OF_EQUALITY if condition.root.op is EQ else _TIE_SHARE
+        if pairs and self._random.random() < share:
+            pair, step = self._random.choice(pairs), self._random.choice(_STEPS)
             for lane in lanes if pair.size == size else range(pair.size):
-                inputs = self._tie(inputs, pair, lane, variable).put_in(inputs)
+                inputs = self._tie(inputs, pair, lane, variable, step).put_in(inputs)
             return inputs
         if variable.type.size != size:
             lanes = self._random.sample(
@@ -88,7 +92,7 @@ class Steering:
             )
         return Pin(variable, lanes, self._space.number(variable, self._random)).put_in(inputs)
 
-    def _tie(self, inputs: Inputs, pair: _Pair, lane: int, variable: Node) -> Pin:
+    def _tie(self, inputs: Inputs, pair: _Pair, lane: int, variable: Node, step: int) -> Pin:
         element, size = variable.type.element, variable.type.size
         moved = lane if size == pair.size else self._random.randrange(size)
 
@@ -102,9 +106,7 @@ class Steering:
         numbers = [fit(x, element) for x in guesses if element.kind == "float" or math.isfinite(x)]
         numbers += [self._space.number(variable, self._random) for _ in range(_BRACKETS)]
         number = _root(gap, [start, *numbers], element)
-        if self._random.random() < 0.5:
-            number = neighbour(number, element, upward=self._random.random() < 0.5)
-        return Pin(variable, (moved,), number)
+        return Pin(variable, (moved,), neighbour(number, element, upward=step > 0) if step else number)
 
 
 @lru_cache(maxsize=256)

@@ -27,11 +27,11 @@ def variants(wording: Wording, counterexample: Counterexample) -> Iterator[Wordi
     named = [x for x in instance.variables if x.type.kind != "bool" and not x.type.is_matrix][:_MOST_NAMED]
     names = [x.detail for x in named]
     bounds = _bounds(instance.pattern, instance.replacement)
-    conditional = [_provided(wording, condition) for condition in _conditions(names, bounds)]
+    simple = [_provided(wording, condition) for condition in _simple_conditions(names, bounds)]
+    joint = [_provided(wording, condition) for condition in _joint_conditions(names)]
     tiers = [
         list(_with_fewer_types(wording, names)),
-        conditional,
-        [x._replace(kinds=("float",)) for x in conditional if not x.kinds or "float" in x.kinds],
+        *(simple, _for_floats(simple), joint, _for_floats(joint)),
         [wording._replace(arrow="=>")] if wording.arrow == "<=>" else [],
         [_provided(wording, condition) for condition in _exceptions(named, counterexample)],
         [_provided(wording, form.format(name)) for form in _RANGES for name in names],
@@ -49,6 +49,10 @@ def _with_fewer_types(wording: Wording, names: list[str]) -> Iterator[Wording]:
             yield wording._replace(shapes=(*wording.shapes, (name, "scalar")))
 
 
+def _for_floats(wordings: list[Wording]) -> list[Wording]:
+    return [x._replace(kinds=("float",)) for x in wordings if not x.kinds or "float" in x.kinds]
+
+
 def _bounds(*sides: Node) -> list[str]:
     """Zero and the rule's first constants, in ascending order."""
     own = {x: node.type.element for node in postorder(sides) if node.is_constant for x in node.value}
@@ -56,7 +60,7 @@ def _bounds(*sides: Node) -> list[str]:
     return [_literal(x, own[x]) if x else "0" for x in sorted([0, *usable[:_MOST_CONSTANTS]])]
 
 
-def _conditions(names: list[str], bounds: list[str]) -> Iterator[str]:
+def _simple_conditions(names: list[str], bounds: list[str]) -> Iterator[str]:
     tests = [f"!= {bound}" for bound in bounds]
     tests += [f"{symbol} {bound}" for bound in bounds for symbol in (">=", ">")]
     tests += [f"{symbol} {bound}" for bound in reversed(bounds) for symbol in ("<=", "<")]
@@ -64,6 +68,9 @@ def _conditions(names: list[str], bounds: list[str]) -> Iterator[str]:
     yield from (f"{name} {test}" for test in tests for name in names)
     yield from (f"{a} != {b}" for a, b in combinations(names, 2))
     yield from (f"{a} {symbol} {b}" for symbol in ("<=", "<") for a, b in permutations(names, 2))
+
+
+def _joint_conditions(names: list[str]) -> Iterator[str]:
     for count in range(2, len(names) + 1):
         for group in combinations(names, count):
             yield from (" && ".join(map(form.format, group)) for form in _SHARED_FORMS)
