@@ -3,14 +3,17 @@
 from typing import TYPE_CHECKING
 
 from rewriter.errors import OptionError, RewriterError, RuleError, SourceError, TargetError, VerificationError
-from rewriter.results import Explanation, Note, Optimized, Simplified, Stats
+from rewriter.results import Compared, Difference, Explanation, Note, Optimized, Simplified, Stats
 from rewriter.version import __version__
 
 if TYPE_CHECKING:
+    from rewriter.equality import equal
     from rewriter.optimizer import optimize
     from rewriter.simplifier import simplify
 
 __all__ = [
+    "Compared",
+    "Difference",
     "Explanation",
     "Note",
     "Optimized",
@@ -23,6 +26,7 @@ __all__ = [
     "TargetError",
     "VerificationError",
     "__version__",
+    "equal",
     "optimize",
     "simplify",
 ]
@@ -38,6 +42,10 @@ def __getattr__(name: str) -> object:
         from rewriter.optimizer import optimize
 
         return optimize
+    if name == "equal":
+        from rewriter.equality import equal
+
+        return equal
     raise AttributeError(f"module 'rewriter' has no attribute '{name}'")
 
 

@@ -70,6 +70,33 @@ class Simplified(NamedTuple):
         return self.text
 
 
+class Difference(NamedTuple):
+    """Inputs, and what each side is there, all as GLSL. A side may be `undefined`."""
+
+    inputs: Mapping[str, str]
+    a: str
+    b: str
+
+
+class Compared(NamedTuple):
+    """It is true unless the two sides differ."""
+
+    verdict: str  # "proved", "no counterexample found" or "different"
+    counterexample: Difference | None
+    notes: list[str]
+    inputs: Mapping[str, str]
+
+    def __bool__(self) -> bool:
+        return self.counterexample is None
+
+    def __str__(self) -> str:
+        lines = [self.verdict]
+        if found := self.counterexample:
+            lines += [f"    {name} = {value}" for name, value in found.inputs.items()]
+            lines += [f"    A is {found.a}", f"    B is {found.b}"]
+        return "\n".join([*lines, *(f"note: {note}" for note in self.notes)])
+
+
 class Note(NamedTuple):
     """A function that was left as written, and why."""
 

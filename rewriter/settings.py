@@ -35,15 +35,20 @@ def load_settings(
     default_rules: bool,
     disable: Path | Iterable[Path],
 ) -> Settings:
+    mode = mode_from(exact, keep)
+    return Settings(
+        mode, load_rulebook(listed(rules), default_rules, listed(disable)), load_target(os.fspath(target))
+    )
+
+
+def mode_from(exact: bool, keep: str | Iterable[str]) -> int:
     mode = STRICT if exact else RELAXED
     for name in (word.strip() for words in listed(keep) for word in words.split(",")):
         if name not in RELAXATIONS:
             hint = did_you_mean(name, RELAXATIONS) or f"; expected {', '.join(RELAXATIONS)}"
             raise OptionError(f"there is no relaxation '{name}' to keep{hint}")
         mode &= ~RELAXATIONS[name]
-    return Settings(
-        mode, load_rulebook(listed(rules), default_rules, listed(disable)), load_target(os.fspath(target))
-    )
+    return mode
 
 
 def assumed_ranges(conditions: Sequence[Node], sources: Sequence[Source]) -> Ranges:

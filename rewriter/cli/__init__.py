@@ -13,7 +13,7 @@ from rewriter.cli.output import INTERRUPTED, report
 from rewriter.errors import did_you_mean
 from rewriter.version import __version__
 
-_COMMANDS = ("simplify", "optimize", "rules")  # each is a module, imported only when it is needed
+_COMMANDS = ("simplify", "optimize", "equal", "rules")  # each is a module, imported only when it is needed
 
 
 def script() -> NoReturn:

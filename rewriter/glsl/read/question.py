@@ -1,6 +1,6 @@
 """Reads what `simplify` is asked, as a function that returns the final expression."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rewriter.errors import SourceError, did_you_mean
@@ -31,13 +31,17 @@ class Question(NamedTuple):
     dialect: Dialect
 
 
-def read_question(source: Source, assumptions: Sequence[Source], mode: int) -> Question:
+def read_question(
+    source: Source, assumptions: Sequence[Source], mode: int, given: Mapping[str, Type] | None = None
+) -> Question:
+    """`given` names inputs that are declared elsewhere. The text's own declarations come first."""
     cursor = Cursor(tokenize(source))
     statements, result = _parse(cursor)
     conditions = [parse_whole_expression(assumption) for assumption in assumptions]
     expressions = [*(x for statement in statements for x in _expressions_in(statement)), result]
     declared = {x.name.text for statement in statements for x in _declarators_in(statement)}
-    known = declared.union(*(expression.names() for expression in expressions))
+    given = {name: type_ for name, type_ in (given or {}).items() if name not in declared}
+    known = declared.union(given, *(expression.names() for expression in expressions))
     for name, token in (item for condition in conditions for item in condition.names().items()):
         if name not in known:
             raise token.error(f"the question has no '{name}'{did_you_mean(name, known)}")
@@ -46,6 +50,7 @@ def read_question(source: Source, assumptions: Sequence[Source], mode: int) -> Q
         extensions=_EVERY_TYPE,
     )
     undeclared = Undeclared(AliasBuilder(mode), [*expressions, *conditions], declared)
+    undeclared.fix(given)
     assigned: set[str] = set()
     # Each pass settles at least one more name, as an input that is assigned or as having some type.
     while True:
@@ -62,6 +67,21 @@ def read_question(source: Source, assumptions: Sequence[Source], mode: int) -> Q
             if undeclared.types == types and names <= assigned:
                 return question
             assigned |= names
+
+
+def with_temporaries_of(other: Source, source: Source) -> Source:
+    """The question, after the other one's statements if it uses a temporary that only those declare."""
+    theirs, _ = _parse(Cursor(tokenize(other)))
+    statements, result = _parse(Cursor(tokenize(source)))
+    expressions = [*(x for statement in statements for x in _expressions_in(statement)), result]
+    declared = {x.name.text for statement in statements for x in _declarators_in(statement)}
+    free = {name for expression in expressions for name in expression.names()} - declared
+    outermost = (
+        x for statement in theirs if statement.form == "declaration" for x in _declarators_in(statement)
+    )
+    if not any(x.value and x.name.text in free for x in outermost):
+        return source
+    return Source(source.name, f"{other.text[: theirs[-1].last.end]} {source.text}")
 
 
 def _parse(cursor: Cursor) -> tuple[list[Syntax], Expression]:

@@ -4,7 +4,7 @@ Each is a float until an operation refuses it. The fewest operands of that opera
 plainest type that it accepts, and their undeclared names change with them.
 """
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import combinations, islice, product
 
 from rewriter.glsl.builder import SWIZZLE_SETS, Builder
@@ -27,6 +27,11 @@ class Undeclared:
         self._builder = builder
         self._called_for: set[str] = set()  # names whose type is more than a default
         self._guess_vectors(expressions)
+
+    def fix(self, types: Mapping[str, Type]) -> None:
+        """Gives names types that no use can change."""
+        self.types.update(types)
+        self._called_for.update(types)
 
     def require(self, expression: Expression, old: Type, new: Type) -> bool:
         """Changes the names behind the expression so that it has the new type, if any can change."""

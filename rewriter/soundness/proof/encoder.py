@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import z3
 
-from rewriter.ir.aggregates import part_types
 from rewriter.ir.interpret import Outcome
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import Value, fit
@@ -18,7 +17,7 @@ from rewriter.rulebook.builder import IS_DEFINED
 from rewriter.soundness.proof.extended import ExtendedReals, RoundedReals
 from rewriter.soundness.proof.floats import TINY_FLOAT, Floats
 from rewriter.soundness.proof.integers import Integers
-from rewriter.soundness.proof.operators import DOMAINS, VALUES, components
+from rewriter.soundness.proof.operators import DOMAINS, VALUES
 from rewriter.soundness.proof.reals import Reals
 from rewriter.soundness.proof.solver import Engine, by_cases, by_gates, by_polynomials
 from rewriter.soundness.proof.terms import (
@@ -78,8 +77,6 @@ class Encoder:
         return Outcome(tuple(fit(x.value_in(model), variable.type) for x in terms), holds_in(model, defined))
 
     def _sort(self, type_: Type) -> Sort:
-        if not type_.is_numeric:
-            raise Inexpressible(f"uses a value of {type_.kind} type")
         element = type_.element
         if element not in self._sorts:
             is_float = element.kind == "float"
@@ -115,16 +112,14 @@ class Encoder:
         name = self._function(node)
         if node.op.componentwise:
             return each(lambda *parts: sort.unknown(name, parts))(node, *operands)
-        return tuple(
-            sort.unknown(f"{name}.{at}", components(tuple(operands))) for at in range(node.type.size)
-        )
+        return tuple(sort.unknown(f"{name}.{at}", _flat(operands)) for at in range(node.type.size))
 
     def _domain(self, node: Node, operands: Sequence[Value]) -> Sequence[Formula]:
         if not node.op.domain:
             return ()
         if node.op.name in DOMAINS:
             return DOMAINS[node.op.name](node, *operands)
-        return [Bools().unknown(f"domain of {self._function(node)}", components(tuple(operands))).holds]
+        return [Bools().unknown(f"domain of {self._function(node)}", _flat(operands)).holds]
 
     def _function(self, node: Node) -> str:
         """Sorts alone would not tell an int from a uint, nor one width of reals from another."""
@@ -133,14 +128,16 @@ class Encoder:
 
     def _typed(self, value: Value, type_: Type) -> Value:
         """Makes terms of the plain numbers in it."""
-        if not type_.members:
-            return tuple(x if isinstance(x, Term) else self._sort(type_).constant(x) for x in value)
-        return tuple(map(self._typed, value, part_types(type_)))
+        return tuple(x if isinstance(x, Term) else self._sort(type_).constant(x) for x in value)
 
 
 def unknown_functions(roots: Sequence[Node]) -> list[str]:
     nodes = (x for x in postorder(roots) if x.op.evaluate and x.op is not CONVERT)
     return sorted({x.op.name for x in nodes} - VALUES.keys())
+
+
+def _flat(values: Sequence[Value]) -> list[Term]:
+    return [x for value in values for x in value]
 
 
 def _converted(x: Term, sort: Sort) -> Any:

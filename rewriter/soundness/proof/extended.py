@@ -17,7 +17,6 @@ from rewriter.soundness.proof import reals
 from rewriter.soundness.proof.integers import Integer, Integers
 from rewriter.soundness.proof.terms import (
     FALSE,
-    TRUE,
     Formula,
     Numeral,
     Sort,
@@ -38,8 +37,9 @@ class ExtendedReals(Sort):
         self.facts = facts
 
     def constant(self, x: Number) -> "Extended":
-        flags = (TRUE if flag else FALSE for flag in (x != x, math.isinf(x), math.copysign(1, x) < 0))
-        return self.held(Extended(self, *flags, reals.exactly(abs(x) if math.isfinite(x) else 0)))
+        nan, infinite, negative = map(z3.BoolVal, (x != x, math.isinf(x), math.copysign(1, x) < 0))
+        magnitude = reals.exactly(abs(x) if math.isfinite(x) else 0)
+        return self.held(Extended(self, nan, infinite, negative, magnitude))
 
     def unknown(self, name: str, operands: Sequence[Term] = ()) -> "Extended":
         nan, infinite, negative = (
@@ -87,7 +87,7 @@ class RoundedReals(ExtendedReals):
         return Extended(self, x.is_nan, infinite, x.is_negative, magnitude)
 
     def product(self, a: Formula, b: Formula) -> Formula:
-        """Few rules that keep their rounding turn on what a product is, and the linear solver is far quicker."""
+        """Few exact rules turn on what a product is, and the linear solver is far quicker."""
         if z3.is_rational_value(a) or z3.is_rational_value(b):
             return a * b
         product = _TIMES(a, b)
@@ -203,6 +203,10 @@ class Extended(Numeral):
         negative = FALSE if self is other else self.is_negative ^ other.is_negative
         return Extended(self.sort, nan, infinite, negative, size)
 
+    def scaled(self, factor: Formula) -> Any:
+        """By a positive real."""
+        return self.sort.rounded(self._of_size(self.sort.product(self.magnitude, factor)))
+
     def sqrt(self) -> Any:
         nan = self.is_nan | (self.is_negative & ~self.is_zero)
         size = _ROOT(self.magnitude)
@@ -219,15 +223,15 @@ class Extended(Numeral):
         return self._whole(away=FALSE)
 
     def round_even(self) -> Any:
-        return self._with_size(reals.round_even(self.magnitude))
+        return self.sort.held(self._of_size(reals.round_even(self.magnitude)))
 
     def _whole(self, away: Formula) -> Any:
-        up, down = (reals.floor(x, self.sort.facts) for x in (-self.magnitude, self.magnitude))
-        return self._with_size(z3.If(away, -up, down))
-
-    def _with_size(self, whole: Formula) -> Any:
         """A whole number next to a float is a float too."""
-        return self.sort.held(Extended(self.sort, *self.parts[:3], whole))
+        up, down = (reals.floor(x, self.sort.facts) for x in (-self.magnitude, self.magnitude))
+        return self.sort.held(self._of_size(z3.If(away, -up, down)))
+
+    def _of_size(self, magnitude: Formula) -> "Extended":
+        return Extended(self.sort, self.is_nan, self.is_infinite, self.is_negative, magnitude)
 
     def lies_within(self, least: int, beyond: int) -> Formula:
         return ~self.is_special & (self.number >= least) & (self.number < beyond)

@@ -94,6 +94,10 @@ class Float(Numeral):
     def fma(self, factor: "Float", addend: "Float") -> "Float":
         return self._with(z3.fpFMA(_NEAREST, *self._beside(factor), addend.number))
 
+    def scaled(self, factor: Formula) -> Any:
+        """By a positive real, which bits cannot express."""
+        return self.sort.unknown(f"times {factor}", [self])
+
     def sqrt(self) -> "Float":
         return self._with(z3.fpSqrt(_NEAREST, self.number))
 

@@ -15,26 +15,19 @@ from rewriter.ir.operators.geometric import dot
 from rewriter.ir.operators.matrix import columns_of
 from rewriter.ir.types import INT
 from rewriter.soundness.proof.integers import Integer, Integers
-from rewriter.soundness.proof.terms import TRUE, Bool, Formula, Term, all_of
+from rewriter.soundness.proof.terms import TRUE, Bool, Formula, all_of
 
 # The table's own formulas serve for these. None has a branch, but for `inverse` to leave its domain.
 _BY_FORMULA = """
     neg add mul mix abs bit_not bit_and bit_or bit_xor dot cross reflect matmul outerProduct transpose
-    determinant inverse resize diagonal splat swizzle construct member unset at_precision
+    determinant inverse resize diagonal splat swizzle construct at_precision
 """
 _INT = Integers(INT)
+_DEGREE = z3.If(z3.Real("degree") > 0, z3.Real("degree"), 1)  # in radians. All that is known is its sign.
 
 
-def chosen(condition: Formula, yes: Any, no: Any) -> Any:
-    """One of two terms, or of two values."""
-    if isinstance(yes, Term):
-        return yes.where(condition, no)
-    return tuple(chosen(condition, a, b) for a, b in zip(yes, no))
-
-
-def components(value: Value) -> list[Any]:
-    """All of them, through any arrays and structs."""
-    return [x for part in value for x in (components(part) if isinstance(part, tuple) else [part])]
+def _chosen(condition: Formula, yes: Value, no: Value) -> Value:
+    return tuple(a.where(condition, b) for a, b in zip(yes, no))
 
 
 def _test(predicate: Callable[..., Formula]) -> Callable[..., Value]:
@@ -77,17 +70,13 @@ def _refract(_: Node, incident: Value, normal: Value, ratio: Value) -> Any:
 
 def _select(_: Node, condition: Value, yes: Value, no: Value) -> Any:
     conditions = condition * len(yes) if len(condition) == 1 else condition
-    return tuple(chosen(p.holds, a, b) for p, a, b in zip(conditions, yes, no))
+    return tuple(a.where(p.holds, b) for p, a, b in zip(conditions, yes, no))
 
 
-def _items(node: Node, whole: Value) -> list[Value]:
-    return columns_of(whole, node.type.size) if node.args[0].type.is_numeric else list(whole)
-
-
-def _index(node: Node, whole: Value, position: Value) -> Any:
-    found, *others = _items(node, whole)
+def _index(node: Node, whole: Value, position: Value) -> Value:
+    found, *others = columns_of(whole, node.type.size)
     for at, item in enumerate(others, 1):
-        found = chosen(position[0].equals(at), item, found)
+        found = _chosen(position[0].equals(at), item, found)
     return found
 
 
@@ -117,6 +106,8 @@ VALUES: dict[str, Any] = {
     "fma": each(lambda a, b, c: a.fma(b, c)),
     "sqrt": each(lambda x: x.sqrt()),
     "inversesqrt": each(lambda x: x.like(1) / x.sqrt()),
+    "radians": each(lambda x: x.scaled(_DEGREE)),
+    "degrees": each(lambda x: x.scaled(1 / _DEGREE)),
     "sign": each(_sign),
     "floor": each(lambda x: x.floor()),
     "ceil": each(lambda x: x.ceil()),
@@ -135,7 +126,7 @@ VALUES: dict[str, Any] = {
     "eq": _test(lambda a, b: a.equals(b)),
     "ne": _test(lambda a, b: ~a.equals(b)),
     "ordered_ne": _test(lambda a, b: (a < b) | (a > b)),
-    "same": lambda _, a, b: (Bool(all_of([x.equals(y) for x, y in zip(components(a), components(b))])),),
+    "same": lambda _, a, b: (Bool(all_of([x.equals(y) for x, y in zip(a, b)])),),
     "not": _test(lambda p: ~p.holds),
     "and": _test(lambda p, q: p.holds & q.holds),
     "or": _test(lambda p, q: p.holds | q.holds),
@@ -148,7 +139,7 @@ VALUES: dict[str, Any] = {
     "distance": lambda _, a, b: (_length([x - y for x, y in zip(a, b)]),),
     "normalize": _normalize,
     "refract": _refract,
-    "faceforward": lambda _, n, i, reference: chosen(dot(reference, i) < 0, n, tuple(-x for x in n)),
+    "faceforward": lambda _, n, i, reference: _chosen(dot(reference, i) < 0, n, tuple(-x for x in n)),
     "shift_left": each(operator.lshift),
     "shift_right": each(operator.rshift),
     "bitfieldExtract": each(_extract_field),
@@ -198,7 +189,7 @@ DOMAINS: dict[str, Callable[..., Value]] = {
     "smoothstep": each(lambda start, end, _: ~(start >= end)),
     "normalize": lambda _, v: (~_length(v).equals(0),),
     "inverse": lambda node, m: (~VALUES["determinant"](node, m)[0].equals(0),),
-    "index": lambda node, whole, position: (_is_below(position[0], len(_items(node, whole))),),
+    "index": lambda node, _, position: (_is_below(position[0], node.args[0].type.length),),
     "convert": each_of(_converts),
     "shift_left": _is_shift_count,
     "shift_right": _is_shift_count,

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 
-from rewriter.ir.interpret import Outcome
-from rewriter.ir.numbers import fit
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
-from rewriter.soundness.claim import Claim, Inputs
+from rewriter.soundness.claim import Claim
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.proof.encoder import FLOATS, TINY_FLOATS, Theory
 from rewriter.soundness.proof.floats import TINY_FLOAT
 from rewriter.soundness.proof.goals import Goal
 from rewriter.soundness.proof.outcome import PROVED, PROVED_NARROW, REFUTED, UNPROVED, Proof
-from rewriter.soundness.proof.prover import OUT_OF_BUDGET, Model, Prover
+from rewriter.soundness.proof.prover import OUT_OF_BUDGET, Prover
 from rewriter.soundness.proof.solver import BUDGET
+from rewriter.soundness.shrink import shrunk
 
 _USUAL_SIZE = 32
 _OTHER_SIZES = (16, 8, 64)
@@ -66,25 +65,13 @@ def _prove_family(by_size: dict[int, list[Instance]], prover: Prover) -> Proof:
 def _obstacle(instances: Sequence[Instance], prover: Prover, floats: Theory = FLOATS) -> str:
     """Why the first instance that has no proof has none. The smallest come first."""
     for instance in sorted(instances, key=lambda instance: sum(x.type.size for x in instance.variables)):
-
-        def breaks(model: Model, instance: Instance = instance) -> bool:
-            return Claim(instance).at(_inputs(instance, model)).refutes
-
-        answer = prover.decide(Goal.of(instance), breaks, floats)
-        if answer.model is not None:
-            inputs = _inputs(instance, answer.model)
-            raise _Refutation(Counterexample(instance, inputs, Claim(instance).at(inputs)))
-        if not answer.is_proof:
-            return answer.obstacle
+        claim = Claim(instance)
+        obstacle, refutation = prover.decide(Goal.of(instance), claim, floats)
+        if refutation is not None:
+            raise _Refutation(shrunk(claim, refutation))
+        if obstacle:
+            return obstacle
     return ""
-
-
-def _inputs(instance: Instance, model: Model) -> Inputs:
-    inputs = {}
-    for x in instance.variables:
-        value, defined = model[x.detail]
-        inputs[x] = Outcome(tuple(fit(y, x.type) for y in value) * (x.type.size // len(value)), defined)
-    return inputs
 
 
 def _joined(proofs: dict[str, Proof]) -> Proof:

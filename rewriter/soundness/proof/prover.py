@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from rewriter.ir.interpret import Outcome
 from rewriter.ir.node import ROUNDING, SPECIALS, bit_sizes, postorder
+from rewriter.ir.numbers import fit
+from rewriter.rulebook.instance import Instance
+from rewriter.soundness.claim import Claim, Inputs
 from rewriter.soundness.proof import violations
 from rewriter.soundness.proof.encoder import (
     EXTENDED_REALS,
@@ -20,70 +23,73 @@ from rewriter.soundness.proof.solver import Engine, Search, satisfy
 from rewriter.soundness.proof.terms import Formula, Inexpressible
 
 OUT_OF_BUDGET = "timed out"
+_UNCONFIRMED = "Z3 found only a difference that floats do not show"
 _WIDE_SHARE = 4  # few shaders have 64-bit values, and spelling those out in gates costs the most
 
-Model = Mapping[str, Outcome]  # by the variable's name. One number stands for all of a vector's.
 _Way = Callable[[Goal, Theory], violations.Violation]
 
 
 class Answer(NamedTuple):
     obstacle: str = ""  # why there is no proof
-    model: Model | None = None
+    refutation: Inputs | None = None
 
-    @property
-    def is_proof(self) -> bool:
-        return not self.obstacle
+
+class _Attempt(NamedTuple):
+    obstacle: str = ""
+    model: Mapping[str, Outcome] | None = None  # by the variable's name. One number can stand for a vector.
 
 
 class Prover:
     def __init__(self, budget: int) -> None:
         self._budget = budget
-        self._answers: dict[tuple[_Way, Goal, Theory], Answer] = {}
+        self._attempts: dict[tuple[_Way, Goal, Theory], _Attempt] = {}
         self._searches: dict[tuple[int, Engine], tuple[Formula, Search]] = {}
 
-    def decide(self, goal: Goal, breaks: Callable[[Model], bool], floats: Theory = FLOATS) -> Answer:
-        """The answer has a model only if that `breaks` the goal."""
-        open_ = Answer()
+    def decide(self, goal: Goal, claim: Claim, floats: Theory = FLOATS) -> Answer:
+        obstacle = ""
         for part, way, theories in ((x, *step) for x in by_lanes(goal) for step in _plan(x, floats)):
             for theory in theories:
-                answer = self._answer(way, part if theory.knows_width else at_any_width(part), theory)
-                if answer.model is not None and breaks(answer.model):
-                    return answer
-                if answer.is_proof:
+                why, model = self._attempt(way, part if theory.knows_width else at_any_width(part), theory)
+                if model is not None and claim.at(inputs := _inputs(claim.instance, model)).refutes:
+                    return Answer(why, inputs)
+                if not why:
                     break
-            else:
-                open_ = Answer(open_.obstacle or answer.obstacle)
-        return open_
+            obstacle = obstacle or why
+        return Answer(obstacle)
 
-    def _answer(self, way: _Way, goal: Goal, theory: Theory) -> Answer:
-        if (way, goal, theory) not in self._answers:
-            self._answers[way, goal, theory] = self._search(way, goal, theory)
-        return self._answers[way, goal, theory]
+    def _attempt(self, way: _Way, goal: Goal, theory: Theory) -> _Attempt:
+        if (way, goal, theory) not in self._attempts:
+            try:
+                self._attempts[way, goal, theory] = self._search(way(goal, theory), goal, theory)
+            except Inexpressible as why:
+                return _Attempt(str(why))
+        return self._attempts[way, goal, theory]
 
-    def _search(self, way: _Way, goal: Goal, theory: Theory) -> Answer:
-        try:
-            formula, encoder = way(goal, theory)
-        except Inexpressible as why:
-            return Answer(str(why))
-        budget = self._budget // (
-            _WIDE_SHARE if theory.knows_width and 64 in bit_sizes(postorder(goal.roots)) else 1
-        )
-        model, ran_out = self._satisfy(formula, theory.engine, budget)
+    def _search(self, violation: violations.Violation, goal: Goal, theory: Theory) -> _Attempt:
+        is_wide = theory.knows_width and 64 in bit_sizes(postorder(goal.roots))
+        budget = self._budget // _WIDE_SHARE if is_wide else self._budget
+        model, ran_out = self._satisfy(violation.formula, theory.engine, budget)
         if model is None and not ran_out:
-            return Answer()
-        functions = ", ".join(unknown_functions(goal.roots))
+            return _Attempt()
+        functions = unknown_functions(goal.roots)
+        why = f"uses {', '.join(functions)}" if functions else OUT_OF_BUDGET if ran_out else _UNCONFIRMED
         if model is None:
-            return Answer(f"uses {functions}" if functions else OUT_OF_BUDGET)
-        inputs = {x.detail: encoder.outcome_in(model, x) for x in goal.variables}
-        return Answer(
-            f"uses {functions}" if functions else "Z3's counterexample does not hold in floats", inputs
-        )
+            return _Attempt(why)
+        return _Attempt(why, {x.detail: violation.encoder.outcome_in(model, x) for x in goal.variables})
 
     def _satisfy(self, formula: Formula, engine: Engine, budget: int) -> Search:
         key = formula.get_id(), engine  # equal formulas have one id, for as long as one of them is held
         if key not in self._searches:
             self._searches[key] = formula, satisfy(formula, engine, budget)
         return self._searches[key][1]
+
+
+def _inputs(instance: Instance, model: Mapping[str, Outcome]) -> Inputs:
+    inputs = {}
+    for x in instance.variables:
+        value, defined = model.get(x.detail, Outcome((0,)))
+        inputs[x] = Outcome(tuple(fit(y, x.type) for y in value) * (x.type.size // len(value)), defined)
+    return inputs
 
 
 def _plan(goal: Goal, floats: Theory) -> list[tuple[_Way, list[Theory]]]:

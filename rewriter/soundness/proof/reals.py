@@ -68,6 +68,9 @@ class Real(Numeral):
     def fma(self, factor: "Real", addend: "Real") -> "Real":
         return self * factor + addend
 
+    def scaled(self, factor: Formula) -> "Real":
+        return self._with(self.number * factor)
+
     def sqrt(self) -> "Real":
         return self._with(self.sort.root(self.number))
 

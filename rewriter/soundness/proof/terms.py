@@ -1,4 +1,4 @@
-"""Scalars whose values are unknown. They overload arithmetic, so the operator table's formulas run on them."""
+"""Scalars whose values are unknown. They overload arithmetic, so that the table's formulas run on them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

@@ -11,7 +11,6 @@ from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT
 from rewriter.soundness.proof.encoder import EXTENDED_REALS, Encoded, Encoder, Theory
 from rewriter.soundness.proof.extended import Extended
 from rewriter.soundness.proof.goals import Goal, may_round
-from rewriter.soundness.proof.operators import components
 from rewriter.soundness.proof.terms import TRUE, Formula, all_of
 
 
@@ -46,7 +45,7 @@ def at_specials(goal: Goal, theory: Theory) -> Violation:
 def in_sign_of_zero(goal: Goal, theory: Theory) -> Violation:
     """Of `rounding` alone, where a result is zero both before and after rounding."""
     exact, rounded = _encoder(goal, EXTENDED_REALS), _encoder(goal, theory)
-    results = [components(x.value) for x in (exact[goal.pattern], *map(rounded.__getitem__, goal.sides))]
+    results = [x.value for x in (exact[goal.pattern], *map(rounded.__getitem__, goal.sides))]
     differ = [
         z3.And(real.is_zero, a.is_zero, b.is_zero, a.is_negative ^ b.is_negative)
         for real, a, b in zip(*results)
@@ -70,7 +69,7 @@ def _disagree(goal: Goal, encoder: Encoder, agree: Callable[[Any, Any], Formula]
     pattern, replacement = map(encoder.__getitem__, goal.sides)
     ways = []
     if not goal.may_differ:
-        pairs = zip(components(pattern.value), components(replacement.value))
+        pairs = zip(pattern.value, replacement.value)
         ways.append(z3.And(pattern.defined, replacement.defined, ~all_of([agree(a, b) for a, b in pairs])))
     if not goal.may_narrow:
         ways.append(pattern.defined & ~replacement.defined)

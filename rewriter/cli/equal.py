@@ -1,0 +1,40 @@
+"""`rewriter equal`."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import rewriter
+from rewriter.cli.arguments import Parser
+from rewriter.cli.output import FINDING, print_json
+from rewriter.source import decode
+
+SUMMARY = "say whether two GLSL expressions agree"
+_EXAMPLES = """examples:
+  rewriter equal "a * b + a * c" "a * (b + c)"
+  rewriter equal "x + 0.0" "x" --exact
+  rewriter simplify "pow(a + b, 2.0)" | rewriter equal "pow(a + b, 2.0)" -
+"""
+
+
+def run(argv: Sequence[str]) -> int:
+    parser = Parser("rewriter equal", f"{SUMMARY[0].upper()}{SUMMARY[1:]}.", _EXAMPLES)
+    add = parser.add_argument
+    add("a", metavar="A", help="any statements, then an expression; - for standard input")
+    add("b", metavar="B", help="the same; inputs that are declared in either are those of both")
+    add("--json", action="store_true", help="print the result as a JSON object")
+    add("--exact", action="store_true", help="compare bits")
+    repeatable: dict[str, Any] = {"action": "append", "default": []}
+    add("--keep", metavar="WHAT", help="forbid one relaxation: specials, rounding or domain", **repeatable)
+    add("--assume", metavar="CONDITION", help="a fact about the inputs, as '0 <= t && t <= 1'", **repeatable)
+    args = parser.parse_with_expressions(argv)
+    if args.a == args.b == "-":
+        parser.error("only one of A and B can be standard input")
+    a, b = (decode(sys.stdin.buffer.read()) if text == "-" else text for text in (args.a, args.b))
+    answer = rewriter.equal(a, b, exact=args.exact, keep=args.keep, assume=args.assume)
+    if args.json:
+        found = answer.counterexample
+        print_json(answer._asdict() | {"counterexample": found and found._asdict()})
+    else:
+        print(answer)
+    return 0 if answer else FINDING

@@ -1,0 +1,91 @@
+"""`rewriter.equal`: whether two questions have the same answer."""
+
+from collections.abc import Iterable, Iterator
+
+from rewriter.errors import SourceError
+from rewriter.glsl.read.pair import Pair, read_pair
+from rewriter.glsl.type_names import type_name
+from rewriter.ir.node import postorder
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.program import Call, Function
+from rewriter.ir.skeleton import may_return, walk
+from rewriter.results import Compared, Difference
+from rewriter.settings import ONE_AT_A_TIME, assumed_ranges, listed, mode_from
+from rewriter.soundness.counterexample import Counterexample, _shown
+from rewriter.soundness.equivalence.comparison import ONLY_FIRST, ONLY_SECOND, Comparison
+from rewriter.soundness.equivalence.search import Findings, forbidden_in, search
+from rewriter.soundness.equivalence.unfold import value_of
+from rewriter.soundness.equivalence.values import input_named
+from rewriter.source import Source
+
+PROVED, TESTED, DIFFERENT = "proved", "no counterexample found", "different"
+
+
+def equal(
+    a: str, b: str, *, exact: bool = False, keep: str | Iterable[str] = (), assume: str | Iterable[str] = ()
+) -> Compared:
+    """Whether two GLSL expressions agree, as far as the optimiser must keep them with these options.
+
+    >>> equal("a * b + a * c", "a * (b + c)").verdict
+    'proved'
+
+    docs/api.md describes the result. Bad input raises a subclass of `RewriterError`.
+    """
+    with ONE_AT_A_TIME:
+        mode = mode_from(exact, keep)
+        sources, conditions = (
+            (Source("<A>", a), Source("<B>", b)),
+            [Source("<assume>", x) for x in listed(assume)],
+        )
+        pair = read_pair(*sources, conditions)
+        assumed_ranges(pair.assumptions, conditions)  # refuses those that cannot all hold
+        for function, source in zip(pair.functions, sources):
+            _check_is_comparable(function, source)
+        comparison = _comparison(pair, mode)
+        findings = search(comparison, mode)
+    types = {name: type_name(type_) for name, type_ in pair.inputs.items()}
+    for kind in forbidden_in(mode):
+        if kind in findings.differences:
+            notes = [f"a made-up function stands in for {name}" for name in sorted(comparison.calls)]
+            return Compared(DIFFERENT, _difference(findings.differences[kind], pair), notes, types)
+    return Compared(TESTED if findings.obstacle else PROVED, None, list(_notes(findings)), types)
+
+
+def _check_is_comparable(function: Function, source: Source) -> None:
+    body, type_ = function.body or [], function.returns.type
+    if not type_.is_numeric:
+        raise SourceError(f"a {type_name(type_)} cannot be compared whole; compare its parts", source.at(0))
+    if not may_return(body):
+        raise SourceError("the last expression is never reached", source.at(0))
+    for statement in walk(body):
+        if isinstance(statement, Call) and statement.callee.effects.must_run:
+            message = f"only values can be compared, and '{statement.callee.name}' has an effect"
+            raise SourceError(message, source.at(0))
+
+
+def _comparison(pair: Pair, mode: int) -> Comparison:
+    inputs = {name: input_named(name, type_) for name, type_ in pair.inputs.items()}
+    leaves = (x for x in postorder(pair.assumptions) if x.op is VARIABLE and x.detail.name in inputs)
+    state = {leaf: inputs[leaf.detail.name] for leaf in leaves}
+    return Comparison(pair.functions, inputs, [value_of(x, state) for x in pair.assumptions], mode)
+
+
+def _difference(found: Counterexample, pair: Pair) -> Difference:
+    a, b = (_shown(side, pair.functions[0].returns.type) for side in found.finding.sides)
+    return Difference(_inputs(found), a, b)
+
+
+def _inputs(found: Counterexample) -> dict[str, str]:
+    return {x.detail: _shown(outcome, x.type) for x, outcome in found.inputs.items()}
+
+
+def _notes(findings: Findings) -> Iterator[str]:
+    for kind, side in ((ONLY_FIRST, "A"), (ONLY_SECOND, "B")):
+        if kind in findings.differences:
+            inputs = _inputs(findings.differences[kind])
+            at = ", ".join(f"{name} = {value}" for name, value in inputs.items())
+            yield f"only {side} is defined at {at}" if at else f"only {side} is defined"
+    if not findings.agreements:
+        yield "no input was found at which the two could be compared"
+    if findings.obstacle:
+        yield f"not proved: {findings.obstacle}"

@@ -1,0 +1,56 @@
+"""Reads two questions about the same inputs. What either says of an input's type holds for both."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rewriter.errors import SourceError
+from rewriter.glsl.read.question import read_question, with_temporaries_of
+from rewriter.glsl.type_names import type_name
+from rewriter.ir.node import STRICT, Node
+from rewriter.ir.program import Function
+from rewriter.ir.types import FLOAT, Type
+from rewriter.source import Source
+
+
+class Pair(NamedTuple):
+    functions: list[Function]
+    inputs: dict[str, Type]  # each function has its own parameters, of these names
+    assumptions: list[Node]
+
+
+def read_pair(a: Source, b: Source, assumptions: Sequence[Source]) -> Pair:
+    """An undeclared name's type is a guess, so where one text's guesses fail, the other's are tried."""
+    sources = with_temporaries_of(b, a), with_temporaries_of(a, b)
+    try:
+        functions = _read(sources, leading=0)
+    except SourceError as fault:
+        try:
+            functions = _read(sources, leading=1)
+        except SourceError:
+            raise fault from None
+    inputs = _inputs_of(*functions)
+    about_inputs = read_question(Source(a.name, "true"), assumptions, STRICT, inputs)
+    return Pair(functions, inputs, about_inputs.assumptions)
+
+
+def _read(sources: tuple[Source, Source], leading: int) -> list[Function]:
+    inputs: dict[str, Type] = {}
+    for source in (sources[leading], sources[1 - leading]):
+        settled = {name: type_ for name, type_ in inputs.items() if type_ != FLOAT}  # a float is the default
+        inputs |= _inputs_of(read_question(source, [], STRICT, settled).function)
+    a, b = functions = [read_question(source, [], STRICT, inputs).function for source in sources]
+    place, theirs = sources[1].at(0), _inputs_of(b)
+    for name, type_ in _inputs_of(a).items():
+        if theirs.get(name, type_) != type_:
+            raise SourceError(f"'{name}' {_contrast(type_, theirs[name], sources)}", place)
+    if a.returns.type != b.returns.type:
+        raise SourceError(f"the result {_contrast(a.returns.type, b.returns.type, sources)}", place)
+    return functions
+
+
+def _inputs_of(*functions: Function) -> dict[str, Type]:
+    return {x.name: x.type for function in functions for x in function.parameters}
+
+
+def _contrast(a: Type, b: Type, sources: tuple[Source, Source]) -> str:
+    return f"has type {type_name(a)} in {sources[0].name}, but {type_name(b)} in {sources[1].name}"

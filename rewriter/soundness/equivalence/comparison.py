@@ -1,0 +1,102 @@
+"""Whether two functions agree, decided at one input."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from rewriter.ir.interpret import ieee
+from rewriter.ir.node import ROUNDING, Node, apply, postorder
+from rewriter.ir.operators.structure import CONSTRUCT
+from rewriter.ir.program import Function
+from rewriter.ir.skeleton import roots_of
+from rewriter.ir.types import VOID
+from rewriter.soundness.claim import Claim, Finding, Inputs, Verdict
+from rewriter.soundness.equivalence.equation import Equation
+from rewriter.soundness.equivalence.slack import REALS, Nudged, Slack
+from rewriter.soundness.equivalence.unfold import TooLong, unfold
+from rewriter.soundness.equivalence.values import is_call
+from rewriter.soundness.reals import OutOfReach
+
+# A kind of difference, as which of the two sides are defined.
+Kind = tuple[bool, bool]
+IN_VALUE, ONLY_FIRST, ONLY_SECOND = (True, True), (True, False), (False, True)
+
+_SILENT = Finding(Verdict.SILENT)
+_WORK_OF_A_BRANCH = 10
+
+
+class _Case(NamedTuple):
+    claim: Claim
+    slack: Slack | None
+    size: int
+
+    def rough_kind(self, inputs: Inputs) -> Kind:
+        run, equation = Nudged(inputs, REALS), self.claim.instance
+        return run[equation.pattern].defined, run[equation.replacement].defined
+
+
+class _Undecided(Exception):
+    """A branch's condition is undefined, or turns on how a constant was rounded."""
+
+
+class Comparison:
+    def __init__(
+        self, functions: Sequence[Function], inputs: Mapping[str, Node], conditions: Sequence[Node], mode: int
+    ) -> None:
+        self._functions, self._inputs, self._conditions, self._mode = functions, inputs, conditions, mode
+        self.work = 0  # in nodes that were evaluated
+        self.met_rounded_constants = False
+        self.calls: set[str] = set()
+        try:
+            self.whole: _Case | None = self._case([unfold(function, inputs) for function in functions])
+        except TooLong:  # each input then gets DAGs for the path that it takes
+            self.whole = None
+
+    @cached_property
+    def outline(self) -> Equation:
+        """The variables, conditions and constants that inputs should be drawn from."""
+        if self.whole:
+            sides = self.whole.claim.instance.pattern, self.whole.claim.instance.replacement
+            return Equation(sides, self._conditions, self._mode, self._conditions)
+        written = postorder(root for function in self._functions for root in roots_of(function.body or []))
+        parameters = (x for function in self._functions for x in function.parameters if x.leaf in written)
+        constants = apply(CONSTRUCT, VOID, *(node for node in written if node.is_constant))
+        others = [*(self._inputs[x.name] for x in parameters), *self._conditions]
+        return Equation((constants, constants), self._conditions, self._mode, others)
+
+    def at(self, inputs: Inputs, known: Collection[Kind] = ()) -> Finding:
+        """It is silent on the kinds that are `known`, as to confirm one takes thousands of digits."""
+        try:
+            case = self.whole or self._case([self._followed(x, inputs) for x in self._functions])
+            self.work += case.size
+            if known and self._mode & ROUNDING and case.rough_kind(inputs) in known:
+                return _SILENT
+            if case.slack and case.claim.applies(inputs) and case.slack.explains(inputs):
+                self.met_rounded_constants = True
+                return Finding(Verdict.HOLDS)
+        except (TooLong, OutOfReach, _Undecided):
+            return _SILENT
+        return case.claim.at(inputs)
+
+    def _case(self, sides: Sequence[Node]) -> _Case:
+        nodes = postorder(sides)
+        self.calls |= {node.op.name for node in nodes if is_call(node)}
+        claim = Claim(Equation(sides, self._conditions, self._mode))
+        return _Case(claim, Slack(sides) if self._mode & ROUNDING else None, len(nodes))
+
+    def _followed(self, function: Function, inputs: Inputs) -> Node:
+        """The DAG of the path that these inputs take."""
+        if self._mode & ROUNDING:
+            runs = [Nudged(inputs, REALS, way) for way in (0, 1, -1)]
+        else:
+            runs = [Nudged(inputs, ieee)]
+
+        def decide(condition: Node) -> bool:
+            self.work += _WORK_OF_A_BRANCH
+            outcomes = {run[condition] for run in runs}
+            (holds,), defined = outcomes.pop()
+            if outcomes or not defined:
+                raise _Undecided
+            return bool(holds)
+
+        return unfold(function, self._inputs, decide)

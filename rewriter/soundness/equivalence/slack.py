@@ -1,0 +1,98 @@
+"""How far a value can move with the rounding of its constants: `0.33333334` may stand for a third."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from rewriter.ir.interpret import Arithmetic, Outcome, step, typed
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.numbers import MANTISSA_BITS, Number
+from rewriter.ir.operator import VARIABLE
+from rewriter.soundness.claim import Inputs
+from rewriter.soundness.reals import PRECISIONS, are_equal, reals
+
+_ULPS = 4  # a constant may have been folded from several, with a rounding each time
+_EXACT_USES = {"lt", "le", "gt", "ge", "eq", "ne", "same", "step"}  # these compare, and so pass on no error
+
+REALS = reals(PRECISIONS[0])
+
+
+class Nudged:
+    """Evaluates nodes as they are asked for, with constants that may have been rounded moved up or down."""
+
+    def __init__(
+        self,
+        inputs: Inputs,
+        arithmetic: Arithmetic,
+        way: int = 0,
+        moves: Callable[[Node, Number], bool] = lambda _user, _number: True,
+    ) -> None:
+        self._inputs, self._arithmetic, self._way, self._moves = inputs, arithmetic, way, moves
+        self._outcomes: dict[Node, Outcome] = {}
+
+    def __getitem__(self, root: Node) -> Outcome:
+        for node in postorder([root], self._outcomes.__contains__):
+            if node.op is VARIABLE or node.is_constant:
+                value = node.value if node.is_constant else self._inputs[node].value
+                self._outcomes[node] = Outcome(typed(value, node.type, self._arithmetic))
+            else:
+                self._outcomes[node] = step(
+                    node, [self._operand(node, x) for x in node.args], self._arithmetic
+                )
+        return self._outcomes[root]
+
+    def _operand(self, user: Node, arg: Node) -> Outcome:
+        if not self._way or not (rounded := _rounded_in(user, arg)):
+            return self._outcomes[arg]
+        error = self._way * _ULPS * 2.0 ** -MANTISSA_BITS[arg.type.bits]
+        pairs = zip(self._outcomes[arg].value, arg.value)
+        return Outcome(tuple(x + x * error if y in rounded and self._moves(user, y) else x for x, y in pairs))
+
+
+def _rounded_in(user: Node, arg: Node) -> list[Number]:
+    """A number with few digits, such as 3.0 or 0.375, is all but never the result of rounding."""
+    if not arg.is_constant or arg.type.kind != "float" or user.op.name in _EXACT_USES:
+        return []
+    digits = MANTISSA_BITS[arg.type.bits] // 2 + 1
+    return [
+        x for x in arg.value if math.isfinite(x) and not math.ldexp(math.frexp(x)[0], digits).is_integer()
+    ]
+
+
+class Slack:
+    def __init__(self, sides: Sequence[Node]) -> None:
+        self._sides = sides
+        a, b = (postorder([side]) for side in sides)
+        self._shared = set(a) & set(b)  # a part that both sides have is as wrong in one as in the other
+        self._rounded = [self._rounded_numbers(order) for order in (a, b)]
+
+    def _rounded_numbers(self, order: Sequence[Node]) -> list[Number]:
+        users = (node for node in order if node not in self._shared)
+        return sorted({x for user in users for arg in user.args for x in _rounded_in(user, arg)})
+
+    def __bool__(self) -> bool:
+        return any(self._rounded)
+
+    def explains(self, inputs: Inputs) -> bool:
+        """Whether the sides differ, but by no more than each constant's error could add up to."""
+        as_written = Nudged(inputs, REALS)
+        a, b = outcomes = [as_written[side] for side in self._sides]
+        gaps = [0 if _agree(x, y) else abs(x - y) for x, y in zip(a.value, b.value)]
+        if a.defined == b.defined and not (a.defined and any(gaps)):
+            return False
+        for side, outcome, constants in zip(self._sides, outcomes, self._rounded):
+            for number in constants:
+                ends = [self._moved(inputs, number, way)[side] for way in (1, -1)]
+                if any(end.defined != outcome.defined for end in ends):
+                    return True
+                for at, x in enumerate(outcome.value):
+                    gaps[at] -= max(0 if _agree(end.value[at], x) else abs(end.value[at] - x) for end in ends)
+                if a.defined and b.defined and all(gap <= 0 for gap in gaps):
+                    return True
+        return False
+
+    def _moved(self, inputs: Inputs, number: Number, way: int) -> Nudged:
+        return Nudged(inputs, REALS, way, lambda user, x: x == number and user not in self._shared)
+
+
+def _agree(a: Number, b: Number) -> bool:
+    return a == b if isinstance(a, int) else are_equal(a, b)

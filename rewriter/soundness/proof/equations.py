@@ -1,0 +1,27 @@
+"""Proves two expressions equal. Unlike a rule's, their variables are inputs, and are always defined."""
+
+from rewriter.ir.node import DOMAIN, postorder
+from rewriter.rulebook.instance import Instance
+from rewriter.soundness.claim import Claim
+from rewriter.soundness.proof.goals import Goal
+from rewriter.soundness.proof.prover import Answer, Prover
+from rewriter.soundness.proof.solver import BUDGET
+
+LARGEST = 2000  # nodes. Encoding is work that Z3's budget does not count.
+
+
+class EquationProver:
+    def __init__(self, equation: Instance) -> None:
+        self._goal = Goal.of(equation)._replace(is_rule=False)
+        self._prover = Prover(BUDGET)
+
+    def decide(self, first_is_defined: bool, second_is_defined: bool, claim: Claim) -> Answer:
+        """Looks for a difference at which just these sides are defined, which must refute the claim."""
+        if len(postorder(self._goal.roots)) > LARGEST:
+            return Answer("it is too large")
+        goal = self._goal._replace(
+            relaxations=self._goal.relaxations | (DOMAIN if first_is_defined else 0),
+            may_narrow=second_is_defined,
+            may_differ=first_is_defined != second_is_defined,
+        )
+        return self._prover.decide(goal, claim)

@@ -1,0 +1,197 @@
+"""`rewriter equal`, and the function under it."""
+
+import json
+import subprocess
+import sys
+from itertools import pairwise
+
+import pytest
+from test_corpus import expression_cases
+
+from rewriter import equal
+
+SUM = "float s = 0.0; for (int i = 0; i < n; i++) s += x; s"
+SWITCH = "int r = 0; switch (k) { case 1: r = 1; case 2: r += 2; break; default: r = 7; } r"
+SEARCH = """float w[3]; int found = -1;
+    for (int i = 0; i < 3; i++) { if (w[i] < 0.0) continue; found = i; if (w[i] > 1.0) break; } found"""
+FOUND = "w[0] > 1.0 ? 0 : w[1] > 1.0 ? 1 : w[2] >= 0.0 ? 2 : w[1] >= 0.0 ? 1 : w[0] >= 0.0 ? 0 : -1"
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("a * b + a * c", "a * (b + c)"),
+        ("lerp(a, b, t)", "a + (b - a) * t"),
+        ("mat4 A, B; vec4 v; A * B * v", "A * (B * v)"),
+        ("(a + b) * (a + b)", "float t0 = a + b;\nt0 * t0"),
+        ("0.1 + 0.2", "0.3"),
+        ("sin(a + b)", "sin(b + a)"),
+        ("sampler2D s; vec2 p; texture(s, p * 2.0)", "texture(s, p + p)"),
+        # What either side says of a type holds for both.
+        ("vec3 u; u * a", "int a; float(a) * u"),
+        ("-i", "~i + 1"),
+        ("const float k = 2.0; x * k", "k * x"),
+        ("2.0 * t", "vec2 t = vec2(a, b); t + t"),
+        ("v.z", "dot(cross(v, v) + v, vec3(0, 0, 1))"),
+        # Statements.
+        ("float r = a; if (a < b) r = b; r", "max(a, b)"),
+        ("float s = 0.0; for (int i = 0; i < 4; i++) s += x; s", "4.0 * x"),
+        (SWITCH, "k == 1 ? 3 : k == 2 ? 2 : 7"),
+        (SEARCH, FOUND),
+        ("vec3 v; v.zx = vec2(a, b); v", "vec3(b, v.y, a)"),
+        ("float w[2] = float[2](a, a); w[i & 1] = b; w[0] + w[1]", "a + b"),
+        ("struct S { float f; vec2 g; }; S s; s.g.y = 1.0; s.f * s.g.y", "s.f"),
+    ],
+)
+def test_proved(a, b):
+    assert equal(a, b)[:3] == ("proved", None, [])
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "options", "inputs", "values"),
+    [
+        ("a - b", "b - a", {}, {"a": "0.0", "b": "1.0"}, ("-1.0", "1.0")),
+        ("x / 4.0", "x * 0.2501", {}, {"x": "1.0"}, ("0.25", "0.2501")),
+        ("x < 0.3", "x <= 0.3", {}, {"x": "0.3"}, ("false", "true")),
+        ("x + 1e-30", "x", {}, {"x": "0.0"}, ("1e-30", "0.0")),
+        ("1.0", "2.0", {}, {}, ("1.0", "2.0")),
+        (
+            "uint u; u * 2654435761u == 2654435761u * 987654u",
+            "false",
+            {},
+            {"u": "987654u"},
+            ("true", "false"),
+        ),
+        (SUM, "int n; float(n) * x", {}, {"n": "-1", "x": "1.0"}, ("0.0", "-1.0")),
+        (SWITCH, "k == 1 ? 1 : k == 2 ? 2 : 7", {}, {"k": "1"}, ("3", "1")),
+        ("x + 0.0", "x", {"exact": True}, {"x": "-0.0"}, ("0.0", "-0.0")),
+        ("x + 0.0", "x", {"keep": "specials"}, {"x": "-0.0"}, ("0.0", "-0.0")),
+        ("x / x", "1.0", {"keep": "domain"}, {"x": "0.0"}, ("undefined", "1.0")),
+        ("1.0", "x / x", {"keep": "domain"}, {"x": "0.0"}, ("1.0", "undefined")),
+    ],
+)
+def test_counterexample(a, b, options, inputs, values):
+    answer = equal(a, b, **options)
+    assert (answer.verdict, answer.counterexample) == ("different", (inputs, *values))
+    assert not answer
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("x / 3.0", "x * 0.33333334"),
+        ("floor(x / 3.0)", "floor(x * 0.33333334)"),
+        ("(x + 1000.1) + 0.2 - 1000.0", "x + 0.2999878"),
+        ("vec3 v; radians(v)", "v * 0.017453292"),
+        (
+            "int n = 0; while (x / 3.0 > 1.0) { x -= 1.0; n++; } n",
+            "int n = 0; while (x * 0.33333334 > 1.0) { x -= 1.0; n++; } n",
+        ),
+    ],
+)
+def test_rounded_constants_are_no_difference(a, b):
+    assert equal(a, b).verdict == "no counterexample found"
+
+
+@pytest.mark.parametrize(
+    ("b", "options"),
+    [("x * 0.3333", {}), ("x * 0.333333", {}), ("x * 0.33333334", {"keep": "rounding"})],
+)
+def test_other_constants_are(b, options):
+    assert equal("x / 3.0", b, **options).verdict == "different"
+
+
+def test_each_option_forbids_only_its_own_relaxation():
+    assert equal("x + 0.0", "x", keep=["rounding", "domain"]).verdict == "proved"
+    assert equal("(a + b) + c", "a + (b + c)", keep="specials,domain").verdict == "proved"
+    assert equal("(a + b) + c", "a + (b + c)", keep="rounding").verdict == "different"
+    assert equal("x * 2.0", "x + x", exact=True).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "verdict", "notes"),
+    [
+        ("x / x", "1.0", "proved", ["only B is defined at x = 0.0"]),
+        ("x", "sqrt(x) * sqrt(x)", "proved", ["only A is defined at x = -1.0"]),
+        ("int i; 0", "0 / (i * 3 - 370368)", "proved", ["only A is defined at i = 123456"]),
+        ("1 / 0", "2 / 0", "proved", ["no input was found at which the two could be compared"]),
+        ("exp(a) * exp(b)", "exp(a + b)", "no counterexample found", ["not proved: uses exp"]),
+        (
+            SUM,
+            "int n; float(max(n, 0)) * x",
+            "no counterexample found",
+            ["not proved: a loop does not unroll"],
+        ),
+        ("dFdx(x)", "dFdy(x)", "different", [f"a made-up function stands in for dFd{x}" for x in "xy"]),
+    ],
+)
+def test_notes(a, b, verdict, notes):
+    answer = equal(a, b)
+    assert (answer.verdict, answer.notes) == (verdict, notes)
+
+
+def test_assumptions():
+    assert equal("clamp(t, 0.0, 1.0)", "t", assume=["0 <= t", "t <= 1"]).verdict == "proved"
+    assert equal("clamp(t, 0.0, 1.0)", "t", assume="0 <= t").counterexample.inputs == {"t": "3.0"}
+    assert equal("0.0", "min(y, 0.0)", assume="y > 0").verdict == "proved"
+    assert equal(SUM, "int n; float(n) * x", assume="n >= 0")
+
+
+@pytest.mark.parametrize(("question", "flags", "answer"), list(expression_cases()))
+def test_answers_of_simplify_are_equal_to_their_questions(command, question, flags, answer):
+    options = [word for pair in pairwise(flags) if pair[0] in ("--keep", "--assume") for word in pair]
+    run = command("equal", *options, *{"--exact"} & set(flags), "--", question, answer)
+    assert run.status == 0, run
+
+
+@pytest.mark.parametrize(
+    ("argv", "message"),
+    [
+        (["x", "vec2(x)"], "<B>:1:1: error: the result has type float in <A>, but vec2 in <B>"),
+        (["int i; i", "uint i; int(i)"], "'i' has type int in <A>, but uint in <B>"),
+        (["a +", "a"], "<A>:1:4: error"),
+        (["a", "foo(a)"], "<B>:1:1: error: unknown function 'foo'"),
+        (["float w[2]; w", "w"], "a float[2] cannot be compared whole"),
+        (["barrier(); a", "a"], "'barrier' has an effect"),
+        (["a", "a", "--keep", "round"], "did you mean 'rounding'?"),
+        (["a", "a", "--assume", "b > 0"], "the question has no 'b'"),
+        (["a", "a", "--assume", "a > 1 && a < 0"], "the assumptions cannot all hold"),
+        (["-", "-"], "only one of A and B"),
+    ],
+)
+def test_bad_input(command, argv, message):
+    run = command("equal", *argv)
+    assert (run.status, run.out) == (2, "")
+    assert message in run.err
+
+
+def test_command(command):
+    assert command("equal", "-x * y", "-", stdin=b"x * -y") == (0, "proved\n", "")
+    run = command("equal", "--json", "vec2 v; v", "v.xx")
+    assert run.status == 1
+    assert json.loads(run.out) == {
+        "verdict": "different",
+        "counterexample": {"inputs": {"v": "vec2(0.0, 1.0)"}, "a": "vec2(0.0, 1.0)", "b": "vec2(0.0, 0.0)"},
+        "notes": [],
+        "inputs": {"v": "vec2"},
+    }
+
+
+def python(code):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+
+
+def test_it_tests_without_z3():
+    code = """import sys; sys.modules["z3"] = None; import rewriter
+print(rewriter.equal("x + x", "2.0 * x")); print(rewriter.equal("x + x", "x").verdict)"""
+    assert python(code).splitlines() == [
+        "no counterexample found",
+        "note: not proved: Z3 is not installed; pip install 'rewriter[prove]'",
+        "different",
+    ]
+
+
+def test_simplify_imports_none_of_it():
+    code = """import sys; from rewriter.cli import main; main(["simplify", "x * 1.0"])
+print({"z3", "hypothesis", "mpmath"} & sys.modules.keys())"""
+    assert python(code) == "x\nset()\n"
