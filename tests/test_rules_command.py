@@ -72,6 +72,11 @@ def test_bad_input(command, argv, complaint):
     assert complaint in run.err
 
 
+def test_rule_that_the_optimiser_has_at_no_type_is_untested(command):
+    run = command("rules", "check", write("wide: x * 2.0lf => x + x  for double x"))
+    assert (run.status, run.out.splitlines()[-1]) == (1, "1 rule: 1 untested")
+
+
 def test_check_as_json(command):
     run = command("rules", "check", write(FALSE), "--no-prove", "--json")
     assert run.status == 1

@@ -1,1 +1,1 @@
-"""Tests that rules claim nothing false. The only importer of hypothesis and mpmath."""
+"""Tests and proofs that rules claim nothing false. The only importer of hypothesis and mpmath."""

@@ -39,8 +39,8 @@ def _is_covered_by(rule: Rule, statement: Statement, others: Rulebook) -> bool:
 def _covering(instances: Sequence[Instance], rulebook: Rulebook) -> list[Rule]:
     """The rules that have a twin for each of these."""
     regroups = any(instance.is_associativity for instance in instances)
-    first, *rest = (list(_rules_with_twin(instance, regroups, rulebook)) for instance in instances)
-    return [rule for rule in first if all(rule in rules for rules in rest)]
+    found = [list(_rules_with_twin(instance, regroups, rulebook)) for instance in instances]
+    return [rule for first in found[:1] for rule in first if all(rule in rules for rules in found)]
 
 
 def _rules_with_twin(instance: Instance, regroups: bool, rulebook: Rulebook) -> Iterator[Rule]:

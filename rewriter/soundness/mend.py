@@ -23,7 +23,7 @@ def mended(statement: Statement, counterexample: Counterexample, rigour: Rigour)
     """The first variant that passes the same check, and still applies to something."""
     wording, known = statement.wording, [counterexample]
     useless: set[Wording] = set()  # whatever they ignore
-    searches = min(_MOST_SEARCHES, 2 + _MOST_INSTANCES // len(statement.instances()))
+    searches = min(_MOST_SEARCHES, 2 + _MOST_INSTANCES // (1 + len(statement.instances())))
     for variant in variants(wording, counterexample):
         restriction = variant._replace(relaxations=STRICT)
         if restriction in useless or any(_rules_out(x, variant, wording) for x in known):

@@ -14,7 +14,7 @@ _HARDER = 4  # than the rule's own check: here, finding nothing is the result
 # The operators on floats whose result IEEE 754 fixes. A driver may compute any other in a way of its own.
 _FIXED_BY_IEEE = {
     *(arithmetic.NEG, arithmetic.ADD, arithmetic.MUL, arithmetic.DIV, arithmetic.FMA, transcendental.SQRT),
-    *(common.ABS, common.SIGN, common.FLOOR, common.CEIL, common.TRUNC, common.ROUND_EVEN, common.FRACT),
+    *(common.ABS, common.SIGN, common.FLOOR, common.CEIL, common.TRUNC, common.ROUND_EVEN),
     *(common.MIN, common.MAX, common.CLAMP, common.STEP, structure.CONVERT, logic.SELECT),
 }
 

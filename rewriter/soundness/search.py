@@ -79,7 +79,8 @@ class _Plan:
         for instances in resized:
             yield from self._sweep(smallest_of_each_kind(instances), _OTHER_SIZES_SHARE)
             yield from self._sample(self._some(instances, _RESIZED), _RESIZED * self._effort)
-        yield from self._draw([x for instances in (usual, *resized) for x in instances])
+        if every := [x for instances in (usual, *resized) for x in instances]:
+            yield from self._draw(every)
 
     def _some(self, items: list[T], most: float) -> list[T]:
         count = int(most * self._effort) + 1
