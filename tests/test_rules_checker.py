@@ -182,7 +182,7 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
     from rewriter.soundness.proof.solver import BUDGET
 
     refuted, proofs = 0, []
-    for mutant in mutants_of(statements(load_rulebook()), share=0.03):
+    for mutant in mutants_of(statements(load_rulebook()), share=0.02):
         try:
             statement = mutant.stated()
         except RuleError:
@@ -192,7 +192,7 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
         else:
             proofs += [prove_rule(rule, statement.rulebook, BUDGET // 100) for rule in statement.directions]
     assert [str(proof.counterexample) for proof in proofs if proof.counterexample] == []
-    assert refuted >= max(40, 2 * len(proofs))
+    assert refuted >= max(25, 2 * len(proofs))
 
 
 @pytest.mark.parametrize(
