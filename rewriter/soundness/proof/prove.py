@@ -28,11 +28,11 @@ def prove_rule(rule: Rule, rulebook: Rulebook, budget: int = BUDGET) -> Proof:
     """PROVED covers every typing at 32 bits. The detail lists all the sizes that are covered."""
     prover = Prover(budget)
     by_size = {bits: rulebook.instances_of(rule, bits) for bits in (_USUAL_SIZE, *_OTHER_SIZES)}
-    proofs = {}
+    proofs = []
     try:
         for family in dict.fromkeys(map(_family, by_size[_USUAL_SIZE])):
             own = {bits: [x for x in by_size[bits] if _family(x) == family] for bits in by_size}
-            proofs[family] = _prove_family(own, prover)
+            proofs.append(_prove_family(family, own, prover))
     except _Refutation as refutation:
         found = refutation.counterexample
         return Proof(REFUTED, found.finding.verdict.value, found)
@@ -44,7 +44,7 @@ def _family(instance: Instance) -> str:
     return "floats" if "float" in kinds else "bools" if kinds == {"bool"} else "integers"
 
 
-def _prove_family(by_size: dict[int, list[Instance]], prover: Prover) -> Proof:
+def _prove_family(family: str, by_size: dict[int, list[Instance]], prover: Prover) -> Proof:
     usual = by_size[_USUAL_SIZE]
     obstacle = _obstacle(usual, prover)
     sizes = [] if obstacle else [_USUAL_SIZE]
@@ -54,12 +54,14 @@ def _prove_family(by_size: dict[int, list[Instance]], prover: Prover) -> Proof:
         if is_worth_trying and len(by_size[bits]) == len(usual) and not _obstacle(by_size[bits], prover):
             sizes.append(bits)
     if not sizes and obstacle == OUT_OF_BUDGET and not _obstacle(usual, prover, TINY_FLOATS):
-        sizes.append(TINY_FLOAT)
+        return Proof(PROVED_NARROW, f"floats of {TINY_FLOAT} bits")
     if not sizes:
         return Proof(UNPROVED, obstacle)
     *smaller, largest = map(str, sorted(sizes))
     listed = f"{', '.join(smaller)} and {largest}" if smaller else largest
-    return Proof(PROVED_NARROW if obstacle else PROVED, f"{listed} bits")
+    return Proof(
+        PROVED_NARROW if obstacle else PROVED, family if family == "bools" else f"{family} of {listed} bits"
+    )
 
 
 def _obstacle(instances: Sequence[Instance], prover: Prover, floats: Theory = FLOATS) -> str:
@@ -74,10 +76,9 @@ def _obstacle(instances: Sequence[Instance], prover: Prover, floats: Theory = FL
     return ""
 
 
-def _joined(proofs: dict[str, Proof]) -> Proof:
-    """A rule is as well proved as its worst family. Bools have no size."""
-    if unproved := [proof for proof in proofs.values() if proof.status is UNPROVED]:
+def _joined(proofs: Sequence[Proof]) -> Proof:
+    """A rule is as well proved as its worst family."""
+    if unproved := [proof for proof in proofs if proof.status is UNPROVED]:
         return unproved[0]
-    is_narrow = any(proof.status is PROVED_NARROW for proof in proofs.values())
-    covered = (x if x == "bools" else f"{x} of {proof.detail}" for x, proof in proofs.items())
-    return Proof(PROVED_NARROW if is_narrow else PROVED, "; ".join(covered))
+    is_narrow = any(proof.status is PROVED_NARROW for proof in proofs)
+    return Proof(PROVED_NARROW if is_narrow else PROVED, "; ".join(proof.detail for proof in proofs))
