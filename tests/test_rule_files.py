@@ -130,3 +130,9 @@ def test_faults_are_located(rule_file, rule, column, message):
 def test_two_rules_cannot_share_a_name(rule_file):
     with pytest.raises(RuleError, match="a rule named 'r' is already on line 1"):
         simplify("x", rules=rule_file("r: x * 1 => x\nr: x + 0 => x"))
+
+
+def test_a_rule_for_one_size_fires_at_that_size_alone(tmp_path):
+    (tmp_path / "wide.rules").write_text("wide: sqrt(x) => x  for double x\n")
+    answer = simplify("double a; float b; sqrt(a) + double(sqrt(b))", rules=tmp_path / "wide.rules")
+    assert answer.text == "a + double(sqrt(b))"

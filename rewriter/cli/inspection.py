@@ -1,7 +1,6 @@
 """What `--explain`, `--graph` and `--verify` show."""
 
 import argparse
-import os
 import sys
 from collections.abc import Iterator
 from typing import TextIO
@@ -9,6 +8,7 @@ from typing import TextIO
 from rewriter import Explanation, Optimized, OptionError, Simplified
 from rewriter.files import write_file
 from rewriter.results import Saving, Step
+from rewriter.rulebook.book import shown_path
 
 
 def inspect(
@@ -69,7 +69,7 @@ def _explained(result: Simplified | Optimized, explanation: Explanation, path: s
 
 def _step_lines(number: int, step: Step) -> Iterator[str]:
     indent = " " * len(f"{number}. ")
-    causes = [f"rule {step.rule} ({_near(step.file or '')}:{step.line})"] * bool(step.rule)
+    causes = [f"rule {step.rule} ({shown_path(step.file or '')}:{step.line})"] * bool(step.rule)
     causes += [f"pass {step.pass_name}"] * bool(step.pass_name)
     yield f"{number}. {step.before} -> {step.after}"
     yield f"{indent}by {', in '.join(causes)}{', from right to left' * step.is_backwards}"
@@ -85,9 +85,3 @@ def _saving_line(saving: Saving, names_file: bool) -> str:
     place = f"word {saving.word}" if saving.line is None else f"line {saving.line}"
     effect = f"saves {saving.saves:g}" if saving.saves > 0 else f"costs {-saving.saves:g} more"
     return f"{place}{f' of {saving.file}' * names_file}: {saving.before} -> {saving.after}, {effect}"
-
-
-def _near(path: str) -> str:
-    """Relative, if it is under the working folder."""
-    inside = os.path.join(os.getcwd(), "")
-    return path.removeprefix(inside)

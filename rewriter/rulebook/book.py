@@ -71,8 +71,14 @@ class Rulebook:
 
 
 def _at_size(rule: Rule, typing: dict[str, Type], bits: int) -> Instance | None:
-    resized = {name: t if t.kind == "bool" else t._replace(bits=bits) for name, t in typing.items()}
-    if bits != 32 and (resized == typing or (bits == 8 and any(t.kind == "float" for t in typing.values()))):
+    sized = {name: type_ for name, type_ in typing.items() if type_.kind != "bool"}
+    if named := {type_.bits for type_ in sized.values()} - {32}:  # as by `for double x`
+        resized = typing if bits == max(named) else None
+    elif bits != 32 and (not sized or (bits == 8 and any(t.kind == "float" for t in sized.values()))):
+        resized = None
+    else:
+        resized = typing | {name: type_._replace(bits=bits) for name, type_ in sized.items()}
+    if resized is None:
         return None
     try:
         return Instance(rule, resized, bits)
@@ -87,10 +93,18 @@ def built_in_folder() -> str:
     return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), "rules")
 
 
+def shown_path(path: str) -> str:
+    """A built-in file is called `rules/NAME`, wherever it is installed."""
+    folder, name = os.path.split(path)
+    return f"rules/{name}" if folder == built_in_folder() else path
+
+
 def load_rulebook(paths: Sequence[str] = (), built_in: bool = True, disable: Sequence[str] = ()) -> Rulebook:
     """`paths` are files or folders. `disable` holds names of rules, and names or paths of files."""
     files = [
-        file for path in ([built_in_folder()] if built_in else []) + list(paths) for file in rule_files_at(path)
+        file
+        for path in ([built_in_folder()] if built_in else []) + list(paths)
+        for file in rule_files_at(path)
     ]
     distinct = {os.path.realpath(file): file for file in files}.values()
     return _rulebook(tuple(_read(file) for file in distinct), tuple(disable))

@@ -1,12 +1,11 @@
 """A rule as its author sees it: one line, even where `<=>` makes two rules of it."""
 
-import os
 import re
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from rewriter.ir.node import RELAXATIONS
-from rewriter.rulebook.book import Rulebook, built_in_folder
+from rewriter.rulebook.book import Rulebook, shown_path
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule, Span
 from rewriter.source import Source, with_plain_line_ends
@@ -99,9 +98,7 @@ def statements(rulebook: Rulebook) -> list[Statement]:
 
 
 def place_of(rule: Rule) -> str:
-    """`file:line`. A built-in file is called `rules/NAME`, wherever it is installed."""
-    folder, name = os.path.split(rule.source.name)
-    return f"{f'rules/{name}' if folder == built_in_folder() else rule.source.name}:{rule.location.line}"
+    return f"{shown_path(rule.source.name)}:{rule.location.line}"
 
 
 def text_of(rule: Rule, span: Span) -> str:

@@ -43,7 +43,8 @@ def run(argv: Sequence[str]) -> int:
     add_shader_options(parser)
     add_optimiser_options(parser, with_stats=False)
     args = parser.parse_with_paths(argv)
-    options = optimiser_options(args) | shader_options(args) | {"rules": [*args.rules, args.file]}
+    args.rules = [*args.rules, args.file]
+    options = optimiser_options(args) | shader_options(args)
     optimize("", **options)  # a faulty option or rule is reported once
     tried = load_rulebook([args.file], built_in=False).rules
     rules = list(dict.fromkeys((os.path.realpath(rule.source.name), rule.name) for rule in tried))
