@@ -3,17 +3,19 @@
 from rewriter.ir.node import DOMAIN, postorder
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.claim import Claim
+from rewriter.soundness.proof.encoder import unknown_functions
 from rewriter.soundness.proof.goals import Goal
 from rewriter.soundness.proof.prover import Answer, Prover
 from rewriter.soundness.proof.solver import BUDGET
 
 LARGEST = 2000  # nodes. Encoding is work that Z3's budget does not count.
+_SHARE = 20  # with `exp` or `pow` in it, a proof comes quickly or never
 
 
 class EquationProver:
     def __init__(self, equation: Instance) -> None:
         self._goal = Goal.of(equation)._replace(is_rule=False)
-        self._prover = Prover(BUDGET)
+        self._prover = Prover(BUDGET // _SHARE if unknown_functions(self._goal.roots) else BUDGET)
 
     def decide(self, first_is_defined: bool, second_is_defined: bool, claim: Claim) -> Answer:
         """Looks for a difference at which just these sides are defined, which must refute the claim."""

@@ -8,7 +8,7 @@ import z3
 from rewriter.soundness.proof.terms import Formula
 
 BUDGET = 3_000_000  # of Z3's resource units, for one formula
-_BACKSTOP_MS = 60_000  # for the few loops in Z3 that count no units
+_BACKSTOP_MS = 20_000  # for the few loops in Z3 that count no units
 
 # From a context to a solver. Z3's default one is none of these, as it shares out its time by the clock.
 Engine = Callable[[z3.Context], z3.Solver]
