@@ -73,26 +73,22 @@ def verify_module(old: Program, new: Program, ranges: Ranges, filename: str, mod
             else named.name
         )
 
-    pairs = [
-        (
-            Subject(before, ranges, name_of),
-            Subject(after, Ranges(), name_of),
-            Word(filename, before.instructions[0].word),
-        )
-        for before, after in ((old.functions[id_], new.functions[id_]) for id_ in new.functions)
-        if before.body is not None and after.body is not None
-    ]
+    pairs = []
+    for before, after in ((old.functions[id_], function) for id_, function in new.functions.items()):
+        location = Word(filename, before.instructions[0].word)
+        if before.body is not None and after.body is None:
+            raise VerificationError(f"the new '{before.name}' cannot be read back", location)
+        if before.body is not None:
+            pairs.append((Subject(before, ranges, name_of), Subject(after, Ranges(), name_of), location))
     return _verified(pairs, mode, RUNS_OF_A_FUNCTION)
 
 
 def _verified(pairs: Iterable[_Pair], mode: int, runs: int) -> int:
-    fewest = runs
+    counts = []
     for old, new, location in pairs:
-        verdict = compare(old, new, mode, runs)
-        if verdict.difference:
+        count, difference = compare(old, new, mode, runs)
+        if difference:
             subject = f"the new '{old.function.name}'" if old.function.name else "the answer"
-            raise VerificationError(
-                f"{subject} differs, so nothing is written: {verdict.difference}", location
-            )
-        fewest = min(fewest, verdict.runs)
-    return fewest
+            raise VerificationError(f"{subject} differs, so nothing is written: {difference}", location)
+        counts.append(count)
+    return min(counts, default=0)

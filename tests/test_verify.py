@@ -31,6 +31,7 @@ def rule(tmp_path):
         ("x * 0 => 0  for float", "a * 0.0", {"keep": "specials"}),
         ("x + 0 => x  for float", "a + 0.0", {"exact": True}),
         ("(a + b) - b => a  for float", "(x + y) - y", {"exact": True}),
+        ("min(max(x, y), 3.0) => clamp(x, y, 3.0)", "min(max(a, b), 3.0)", {"target": "size"}),
         ("sqrt(x) => x", "sqrt(t)", {"assume": "t >= 1000.0 && t <= 1001.0"}),
         ("sin(x) => x", "float s = a; for (int i = 0; i < int(n) % 4; i++) s = sin(s); s", {}),
     ],
@@ -48,12 +49,45 @@ def test_an_answer_that_differs_is_refused(rule, text, question, options):
         ("(a + 1000.0 * b) - 1000.0 * b", {}),  # cancellation
         ("max(pow(a, 2.0), 0.5)", {}),  # undefined, and then hidden
         ("vec2 v = vec2(0.0); v.x = a; float u; if (a > 0.0) u = 2.0; v.x * u", {}),
+        ("log2(exp2(a * 4.0))", {}),  # through a denormal
+        ("exp(a * 3.0) / exp(b * 3.0)", {}),
+        ("atan(-(a - b), c)", {}),  # the sign of a zero
         ("a * 0.1 * 10.0 >= 1.0", {}),
         ("abs(t) + max(a, b)", {"assume": "t > 5.0 && a < b"}),
     ],
 )
 def test_what_the_optimiser_may_change_is_no_difference(question, options):
     assert rewriter.simplify(question, verify=True, **options).verified_runs > 100
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "told"),
+    [
+        (
+            "clamp(i, 0, 3) => i  for int",
+            "int i; float w[4] = float[4](a, a, a, a); w[clamp(i, 0, 3)] = b; w[0]",
+            "stores outside w",
+        ),
+        (
+            "i < n && i < 50 => i != n  for int",
+            "int n, s; int t = s; for (int i = 0; i < n && i < 50; i++) t *= t; t",
+            "does not end",
+        ),
+    ],
+)
+def test_an_answer_that_misbehaves_is_refused(rule, text, question, told):
+    with pytest.raises(rewriter.VerificationError, match=f"the output {told}"):
+        rewriter.simplify(question, rules=rule(text), verify=True)
+
+
+def test_runs_in_which_nothing_is_defined_do_not_count(rule):
+    assert rewriter.simplify("sqrt(-1.0 - a * a)", rules=rule("sqrt(x) => x"), verify=True).verified_runs == 0
+
+
+def test_a_store_to_an_out_parameter_must_stay(monkeypatch):
+    monkeypatch.setattr("rewriter.shader_rewrite.write_body", lambda *_: [])
+    with pytest.raises(rewriter.VerificationError, match="r was"):
+        rewriter.optimize("void f(float x, out float r) { r = x / 2.0; }", verify=True)
 
 
 @pytest.mark.parametrize(("question", "flags", "answer"), list(expression_cases())[1::6])
@@ -65,7 +99,7 @@ def test_the_corpus_of_questions_verifies(command, question, flags, answer):
 def test_the_corpus_of_shaders_verifies(command, path):
     flags = re.search(r"^// flags:(.*)", path.read_text(), re.MULTILINE)
     run = command("optimize", path, "--verify", *(flags[1].split() if flags else []))
-    assert (run.status, "verified on 24 " in run.err) == (0, run.out != path.read_text())
+    assert (run.status, "verified on " in run.err) == (0, run.out != path.read_text())
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -78,8 +78,8 @@ def _summary(rules: Sequence[_Rule], impacts: dict[str, _Impact]) -> dict[str, A
             {
                 "name": rule[1],
                 "matches": sum(x.matches[rule] for x in impacts.values()),
-                "steps": sum(x.steps[rule] for x in impacts.values()),
-                "shaders": sum(x.steps[rule] > 0 for x in impacts.values()),
+                "used": sum(x.steps[rule] for x in impacts.values()),
+                "used_in": sum(x.steps[rule] > 0 for x in impacts.values()),
             }
             for rule in rules
         ],
@@ -93,7 +93,7 @@ def _summary(rules: Sequence[_Rule], impacts: dict[str, _Impact]) -> dict[str, A
 def _lines(rules: list[dict[str, Any]], shaders: list[dict[str, Any]]) -> Iterator[str]:
     width = max(len(name) for name in ("rule", *(rule["name"] for rule in rules))) + 2
     yield f"{'rule':{width}}matches  used  in shaders"
-    yield from ("{name:{0}}{matches:7}{steps:6}{shaders:12}".format(width, **rule) for rule in rules)
+    yield from ("{name:{0}}{matches:7}{used:6}{used_in:12}".format(width, **rule) for rule in rules)
     changes = Counter[str]()
     for shader in sorted(shaders, key=lambda x: x["cost_with"] - x["cost_without"]):
         change = shader["cost_with"] - shader["cost_without"]

@@ -1,14 +1,13 @@
 """Runs a function once, and notes all that could be told from outside it."""
 
-import math
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from rewriter.ir.execute import Machine, OutOfSteps
-from rewriter.ir.interpret import ieee, typed
+from rewriter.ir.interpret import Arithmetic, ieee, typed
 from rewriter.ir.node import Node
-from rewriter.ir.numbers import MANTISSA_BITS, Number, Value
+from rewriter.ir.numbers import Value
 from rewriter.ir.operators.structure import INDEX
 from rewriter.ir.places import steps_of, variable_of
 from rewriter.ir.program import (
@@ -30,6 +29,7 @@ from rewriter.ir.ranges import Ranges
 from rewriter.soundness.runs.world import World
 
 MOST_STEPS = 150_000
+END, RUNS_ON = "the end", "does not end"
 _SCALES = (1, 1, 1e30, -1e30)  # of an undefined float, so that no bound hides it
 
 
@@ -49,26 +49,24 @@ class Sight(NamedTuple):
     starts: dict[str, Value]  # what the variables among them held at first
 
 
-class Inconclusive(Exception):
-    """The inputs are not allowed, or the program does something undefined with them, or takes too long."""
-
-
-class _Ended(Exception):
+class _Stopped(Exception):
     pass
 
 
 class Run(Machine):
-    """A seed for `doubt` makes undefined values arbitrary, and one for `noise` each float's last bit."""
+    """A seed for `doubt` makes undefined values arbitrary."""
 
     def __init__(
-        self, subject: Subject, world: World, doubt: int | None = None, noise: int | None = None
+        self, subject: Subject, world: World, doubt: int | None = None, arithmetic: Arithmetic = ieee
     ) -> None:
-        super().__init__({}, self._outside, ieee if noise is None else self._noisy)
+        super().__init__({}, self._outside, arithmetic)
         self.most_steps = MOST_STEPS
         self.sights: list[Sight] = []
         self.given: dict[Variable, Value] = {}  # the inputs that were read
+        self.failure: str | None = None  # why it did not end as a program should
+        self.has_doubts = False  # whether any value was undefined, used or not
         self._subject, self._world = subject, world
-        self._doubt, self._random = doubt, Random(doubt or noise or 0)
+        self._doubt, self._random = doubt, Random(doubt or 0)
         self._stored: dict[Variable, None] = {}
 
     @property
@@ -80,17 +78,21 @@ class Run(Machine):
         try:
             self._check_facts()
             returned = self.run(function)
-            self._look("the end", {} if returned is None else {"the result": returned}, not function.is_entry)
-        except _Ended:
+            self._look(END, {} if returned is None else {"the result": returned}, not function.is_entry)
+        except _Stopped:
             pass
         except OutOfSteps:
-            raise Inconclusive from None
+            self.failure = RUNS_ON
         return self
+
+    def _fail(self, failure: str) -> NoReturn:
+        self.failure = failure
+        raise _Stopped
 
     def _check_facts(self) -> None:
         for node, range_ in self._subject.ranges.facts.items():
             if not all(x.holds(y) or (y != y and x.doubt) for x, y in zip(range_, self.value(node))):
-                raise Inconclusive
+                self._fail("is given what the assumptions rule out")
 
     def start_of(self, variable: Variable) -> Value:
         function = self._subject.function
@@ -107,6 +109,7 @@ class Run(Machine):
         return self.given[variable]
 
     def instead_of_undefined(self, node: Node, value: Value) -> Value:
+        self.has_doubts = True
         is_unsized = node.type.kind == "array" and not node.type.length
         if self._doubt is None and not is_unsized:
             return value
@@ -118,17 +121,9 @@ class Run(Machine):
         for access in (x for x in steps_of(place) if x.op is INDEX):
             whole, index = access.args
             if not 0 <= self.value(index)[0] < (whole.type.length or len(self.value(whole))):
-                raise Inconclusive
+                self._fail(f"stores outside {self._subject.name_of(variable_of(place)) or 'an array'}")
         self._stored[variable_of(place)] = None
         super().store(place, value)
-
-    def _noisy(self, x: Number, bits: int) -> Number:
-        """A number with few digits stays, as it is seldom the result of rounding."""
-        digits = MANTISSA_BITS[bits]
-        is_exact = math.ldexp(math.frexp(x)[0], digits // 2).is_integer()
-        return ieee(
-            x if is_exact else float(x) * (1 + math.ldexp(self._random.uniform(-2, 2), -digits)), bits
-        )
 
     def _outside(self, call: Call, args: Sequence[Value]) -> Value:
         callee, name = call.callee, self._subject.name_of(call.callee)
@@ -137,7 +132,7 @@ class Run(Machine):
             named = {f"argument {at + 1}": arg for at, arg in enumerate(args)}
             self._look(f"a call of {name}", named, callee.effects.is_unknown)
         if callee.never_returns:
-            raise _Ended
+            raise _Stopped
         key = name, 0 if callee.effects.is_pure else len(self.sights)
         for at, (place, direction) in enumerate(zip(call.args, call.directions)):
             if direction not in (IN, BY_NAME):
@@ -147,7 +142,7 @@ class Run(Machine):
     def _look(self, event: str, values: dict[str, Value], sees_private: bool) -> None:
         function, name_of = self._subject.function, self._subject.name_of
         visible = (OUTPUT, SHARED, BUFFER, *([PRIVATE] if sees_private else []))
-        passed_back = function.parameters if event == "the end" else []
-        seen = [x for x in self._stored if x.storage in visible or x in passed_back]
-        values |= {name_of(variable): self.state[variable] for variable in seen}
+        seen = [x for x in self._stored if x.storage in visible]
+        seen += [x for x in function.parameters if x.is_memory and event == END]
+        values |= {name_of(variable): self.value(variable.leaf) for variable in seen}
         self.sights.append(Sight(event, values, {name_of(x): self.given[x] for x in seen if x in self.given}))
