@@ -11,14 +11,16 @@ from rewriter.ir.program import Call, Function
 from rewriter.ir.skeleton import may_return, walk
 from rewriter.results import Compared, Difference
 from rewriter.settings import ONE_AT_A_TIME, assumed_ranges, listed, mode_from
-from rewriter.soundness.counterexample import Counterexample, _shown
+from rewriter.soundness.counterexample import Counterexample, shown
 from rewriter.soundness.equivalence.comparison import ONLY_FIRST, ONLY_SECOND, Comparison
-from rewriter.soundness.equivalence.search import Findings, forbidden_in, search
+from rewriter.soundness.equivalence.search import Evidence, forbidden_in, search
 from rewriter.soundness.equivalence.unfold import value_of
-from rewriter.soundness.equivalence.values import input_named
+from rewriter.soundness.equivalence.values import inputs_of
+from rewriter.soundness.standing import Standing
 from rewriter.source import Source
 
-PROVED, TESTED, DIFFERENT = "proved", "no counterexample found", "different"
+# The other standings go by the same words as a rule's.
+_VERDICTS = {Standing.TESTED: "no counterexample found", Standing.REFUTED: "different"}
 
 
 def equal(
@@ -42,13 +44,21 @@ def equal(
         for function, source in zip(pair.functions, sources):
             _check_is_comparable(function, source)
         comparison = _comparison(pair, mode)
-        findings = search(comparison, mode)
+        evidence = search(comparison, mode)
     types = {name: type_name(type_) for name, type_ in pair.inputs.items()}
     for kind in forbidden_in(mode):
-        if kind in findings.differences:
+        if kind in evidence.differences:
             notes = [f"a made-up function stands in for {name}" for name in sorted(comparison.calls)]
-            return Compared(DIFFERENT, _difference(findings.differences[kind], pair), notes, types)
-    return Compared(TESTED if findings.obstacle else PROVED, None, list(_notes(findings)), types)
+            return Compared(
+                _verdict(Standing.REFUTED), _difference(evidence.differences[kind], pair), notes, types
+            )
+    standing = Standing.TESTED if evidence.obstacle else Standing.PROVED
+    verdict = _verdict(standing if evidence.is_reached else Standing.UNTESTED)
+    return Compared(verdict, None, list(_notes(evidence)), types)
+
+
+def _verdict(standing: Standing) -> str:
+    return _VERDICTS.get(standing, standing.value)
 
 
 def _check_is_comparable(function: Function, source: Source) -> None:
@@ -64,28 +74,28 @@ def _check_is_comparable(function: Function, source: Source) -> None:
 
 
 def _comparison(pair: Pair, mode: int) -> Comparison:
-    inputs = {name: input_named(name, type_) for name, type_ in pair.inputs.items()}
+    inputs = inputs_of(pair.inputs)
     leaves = (x for x in postorder(pair.assumptions) if x.op is VARIABLE and x.detail.name in inputs)
     state = {leaf: inputs[leaf.detail.name] for leaf in leaves}
     return Comparison(pair.functions, inputs, [value_of(x, state) for x in pair.assumptions], mode)
 
 
 def _difference(found: Counterexample, pair: Pair) -> Difference:
-    a, b = (_shown(side, pair.functions[0].returns.type) for side in found.finding.sides)
+    a, b = (shown(side, pair.functions[0].returns.type) for side in found.finding.sides)
     return Difference(_inputs(found), a, b)
 
 
 def _inputs(found: Counterexample) -> dict[str, str]:
-    return {x.detail: _shown(outcome, x.type) for x, outcome in found.inputs.items()}
+    return {x.detail: shown(outcome, x.type) for x, outcome in found.inputs.items()}
 
 
-def _notes(findings: Findings) -> Iterator[str]:
+def _notes(evidence: Evidence) -> Iterator[str]:
     for kind, side in ((ONLY_FIRST, "A"), (ONLY_SECOND, "B")):
-        if kind in findings.differences:
-            inputs = _inputs(findings.differences[kind])
+        if kind in evidence.differences:
+            inputs = _inputs(evidence.differences[kind])
             at = ", ".join(f"{name} = {value}" for name, value in inputs.items())
             yield f"only {side} is defined at {at}" if at else f"only {side} is defined"
-    if not findings.agreements:
+    if not evidence.is_reached:
         yield "no input was found at which the two could be compared"
-    if findings.obstacle:
-        yield f"not proved: {findings.obstacle}"
+    if evidence.obstacle:
+        yield f"not proved: {evidence.obstacle}"

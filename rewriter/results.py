@@ -79,15 +79,15 @@ class Difference(NamedTuple):
 
 
 class Compared(NamedTuple):
-    """It is true unless the two sides differ."""
+    """It is true unless the two sides differ, or could be compared at no input."""
 
-    verdict: str  # "proved", "no counterexample found" or "different"
+    verdict: str  # "proved", "no counterexample found", "untested" or "different"
     counterexample: Difference | None
     notes: list[str]
     inputs: Mapping[str, str]
 
     def __bool__(self) -> bool:
-        return self.counterexample is None
+        return self.verdict not in ("untested", "different")
 
     def __str__(self) -> str:
         lines = [self.verdict]

@@ -8,8 +8,9 @@ import pytest
 from rewriter.errors import OptionError, RuleError
 from rewriter.rulebook.book import load_rulebook
 from rewriter.settings import listed
-from rewriter.soundness.check import Rigour, can_prove
+from rewriter.soundness.check import Rigour
 from rewriter.soundness.report import report_on
+from rewriter.soundness.standing import can_prove
 from rewriter.soundness.statement import Statement, statements
 
 __all__ = ["rule_tests"]

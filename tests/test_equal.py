@@ -26,7 +26,8 @@ FOUND = "w[0] > 1.0 ? 0 : w[1] > 1.0 ? 1 : w[2] >= 0.0 ? 2 : w[1] >= 0.0 ? 1 : w
         ("(a + b) * (a + b)", "float t0 = a + b;\nt0 * t0"),
         ("0.1 + 0.2", "0.3"),
         ("sin(a + b)", "sin(b + a)"),
-        ("sampler2D s; vec2 p; texture(s, p * 2.0)", "texture(s, p + p)"),
+        ("sampler2D s; vec2 p; textureLod(s, p * 2.0, 0.0)", "textureLod(s, p + p, 0.0)"),
+        ("sampler2D s; vec2 p; texture(s, p) * 2.0", "texture(s, p) + texture(s, p)"),
         # What either side says of a type holds for both.
         ("vec3 u; u * a", "int a; float(a) * u"),
         ("-i", "~i + 1"),
@@ -114,7 +115,8 @@ def test_each_option_forbids_only_its_own_relaxation():
         ("x / x", "1.0", "proved", ["only B is defined at x = 0.0"]),
         ("x", "sqrt(x) * sqrt(x)", "proved", ["only A is defined at x = -1.0"]),
         ("int i; 0", "0 / (i * 3 - 370368)", "proved", ["only A is defined at i = 123456"]),
-        ("1 / 0", "2 / 0", "proved", ["no input was found at which the two could be compared"]),
+        ("1 / 0", "2 / 0", "untested", ["no input was found at which the two could be compared"]),
+        ("uint i; i * 2654435761u == 12345u ? 1 : 1 / 0", "1", "proved", ["only B is defined at i = 0u"]),
         ("exp(a) * exp(b)", "exp(a + b)", "no counterexample found", ["not proved: uses exp"]),
         (
             SUM,
@@ -130,6 +132,93 @@ def test_notes(a, b, verdict, notes):
     assert (answer.verdict, answer.notes) == (verdict, notes)
 
 
+@pytest.mark.parametrize(("a", "b"), [("log(x)", "log(-x) + 5.0"), ("int i; i / 0", "int i; 7")])
+def test_sides_that_are_never_both_defined_are_no_success(command, a, b):
+    run = command("equal", a, b)
+    assert (run.status, run.out.splitlines()[0]) == (1, "untested")
+
+
+def test_roots_of_two_widths_are_two_numbers():
+    a = "float x; double y; uint i; i * 2654435761u == 12345u ? double(sqrt(x)) : sqrt(y)"
+    assert equal(a, "double y; sqrt(y)").verdict == "different"
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("RARE && x > 1e20 ? 0.0 : x * x", "RARE && x > 1e20 ? 1.0 : x * x"),
+        ("RARE && x > 1e20 || x * x < 0.0", "x < 1e20 && x * x < 0.0"),
+        ("vec2(x * x, RARE && x > 1e20 ? 0.0 : 1.0)", "vec2(x * x, 1.0)"),
+        ("vec2(x * x, RARE && x > 1e20 ? 0.0 : 1.0)[i & 1u]", "vec2(x * x, 1.0)[i & 1u]"),
+    ],
+)
+@pytest.mark.parametrize("rare", ["true", "i * 2654435761u == 12345u"], ids=["by tests", "by Z3"])
+def test_overflow_excuses_only_what_it_decides(a, b, rare):
+    a, b = (f"uint i; {text.replace('RARE', rare)}" for text in (a, b))
+    assert equal(a, b, keep="rounding").verdict == "different"
+
+
+def test_overflow_excuses_what_it_decides():
+    assert equal("x > 0.0 ? x * 2.0 * 0.0 : 0.0", "0.0", keep="rounding").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("x > 0.0 ? dFdx(abs(x)) : 0.0", "x > 0.0 ? dFdx(x) : 0.0"),
+        ("float d = fwidth(abs(x)); x > 0.0 ? d : 0.0", "float e = fwidth(x); x > 0.0 ? e : 0.0"),
+        ("x > 0.0 ? dFdx(x) : 0.0", "float d = dFdx(x); x > 0.0 ? d : 0.0"),
+        ("sampler1D s; x > 0.0 ? texture(s, abs(x)).r : 0.0", "x > 0.0 ? texture(s, x).r : 0.0"),
+        (
+            "sampler1D s; x > 0.0 ? textureQueryLod(s, abs(x)).x : 0.0",
+            "x > 0.0 ? textureQueryLod(s, x).x : 0.0",
+        ),
+    ],
+)
+def test_what_reads_the_next_pixel_is_no_function_of_this_one(a, b):
+    assert equal(a, b, exact=True).verdict == "no counterexample found"
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("float y = 0.0; { float q; if (x > 0.0) q = 1.0; y = q; } y", "x > 0.0 ? 1.0 : 0.0"),
+        ("float y = 0.0; { vec2 q[2]; q[0].x = 1.0; y = q[0].y; } y", "0.0"),
+        ("sqrt(x) > 0.0 ? 1.0 : 1.0", "1.0"),
+        ("float y = 0.0; if (sqrt(x) > 0.0) y = 1.0; else y = 1.0; y", "1.0"),
+        ("float a[2] = float[2](1., 2.); int i; a[i] = 5.; a[0]", "int i; i == 0 ? 5. : 1."),
+        ("vec2 a = vec2(1., 2.); int i; a[i] = 5.; a.x", "int i; i == 0 ? 5. : 1."),
+        ("vec2 v; float s = 0.0; for (int i = 2; i < 3; i++) s = v[i]; s", "v.x"),
+    ],
+)
+def test_undefined_stays_undefined(a, b):
+    assert equal(a, b, keep="domain").counterexample.a == "undefined"
+
+
+PARTLY_SET = "float y = 0.0; { vec2 q; q.x = 1.0; if (x > 0.0) q.y = 2.0; y = USE; } y"
+
+
+@pytest.mark.parametrize(
+    "a",
+    [
+        PARTLY_SET.replace("USE", "q.x"),
+        "float y = 1.0, z = 0.0; if (sqrt(x) > 0.0) z = 2.0; y",
+        "float w[2] = float[2](1., 2.); if (sqrt(x) > 0.0) w[1] = 3.0; w[0]",
+    ],
+)
+def test_undefined_does_not_spread(a):
+    assert equal(a, "1.0", exact=True).verdict == "proved"
+
+
+def test_arithmetic_on_a_partly_set_vector_is_not_proved():
+    assert equal(PARTLY_SET.replace("USE", "(q * 2.0).x"), "x > 0.0 ? 2.0 : 7.0").verdict != "proved"
+
+
+def test_names_with_one_checksum_are_two_samplers():
+    a = "sampler2D plumless, buckeroo; vec2 u; textureLod(plumless, u, 0.0)"
+    assert equal(a, "textureLod(buckeroo, u, 0.0)").verdict == "different"
+
+
 def test_assumptions():
     assert equal("clamp(t, 0.0, 1.0)", "t", assume=["0 <= t", "t <= 1"]).verdict == "proved"
     assert equal("clamp(t, 0.0, 1.0)", "t", assume="0 <= t").counterexample.inputs == {"t": "3.0"}
@@ -141,7 +230,10 @@ def test_assumptions():
 def test_answers_of_simplify_are_equal_to_their_questions(command, question, flags, answer):
     options = [word for pair in pairwise(flags) if pair[0] in ("--keep", "--assume") for word in pair]
     run = command("equal", *options, *{"--exact"} & set(flags), "--", question, answer)
-    assert run.status == 0, run
+    if answer in ("1 / 0", "1 << 32"):  # which are defined nowhere
+        assert run.out.startswith("untested"), run
+    else:
+        assert run.status == 0, run
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,10 @@ from test_rules_checker import WRONG
 from rewriter.ir.node import postorder
 from rewriter.rulebook.book import load_rulebook
 from rewriter.soundness.claim import Claim, Verdict
-from rewriter.soundness.proof.outcome import PROVED, PROVED_NARROW, REFUTED, UNPROVED
 from rewriter.soundness.proof.prove import prove_rule
+from rewriter.soundness.standing import Standing
 
+PROVED, PROVED_NARROW, UNPROVED, _, REFUTED = Standing
 RULEBOOK = load_rulebook()
 PAGE = (Path(__file__).parent.parent / "docs" / "proofs.md").read_text()
 LISTED = dict(re.findall(r"^\| `([\w-]+)` \| (unproved|proved at a smaller width) \|", PAGE, re.MULTILINE))
@@ -28,9 +29,10 @@ def transcendentals_in(rule):
 def test_shipped_rule(rule):
     proof = prove_rule(rule, RULEBOOK)
     if functions := transcendentals_in(rule):
-        assert proof.status is PROVED or proof[:2] == (UNPROVED, f"uses {', '.join(functions)}")
+        assert proof.standing is PROVED or proof[:2] == (UNPROVED, f"uses {', '.join(functions)}")
     else:
-        assert proof.status.value == LISTED.get(rule.name, "proved"), proof
+        word = "unproved" if proof.standing is UNPROVED else proof.standing.value
+        assert word == LISTED.get(rule.name, "proved"), proof
 
 
 def test_page_lists_no_other_rule():
@@ -50,7 +52,7 @@ def prove(tmp_path):
 
 @pytest.mark.parametrize("text", [text for texts in WRONG.values() for text in texts])
 def test_wrong_rule_is_never_proved(prove, text):
-    assert prove(text).status in (REFUTED, UNPROVED)
+    assert prove(text).standing in (REFUTED, UNPROVED)
 
 
 @pytest.mark.parametrize(
@@ -59,6 +61,11 @@ def test_wrong_rule_is_never_proved(prove, text):
         ("x * x == 1522756 => x == 1234 || x == -1234  for int", Verdict.DIFFERS),
         ("x * 2654435761u == 12345u => false", Verdict.DIFFERS),
         ("(x ^ (x >> 7)) == 305419896 => false  for int", Verdict.DIFFERS),
+        (
+            "i * 2654435761ul == 2654435761ul * 12345ul ? i : j => j  for uint64_t i, uint64_t j",
+            Verdict.DIFFERS,
+        ),
+        ("x > 1e20 ? 0.0 : x * x => x > 1e20 ? 1.0 : x * x  for float x  ignoring specials", Verdict.DIFFERS),
         ("x + 3.25 == 100.125 => false", Verdict.DIFFERS),
         (
             "x * 8 + y == 1000.5 && x - y == 12 => false  ignoring specials, rounding",
@@ -71,8 +78,8 @@ def test_wrong_rule_is_never_proved(prove, text):
     ],
 )
 def test_rule_that_is_wrong_at_an_obscure_input_is_refuted(prove, text, verdict):
-    status, _, found = prove(text)
-    assert status is REFUTED
+    standing, _, found = prove(text)
+    assert standing is REFUTED
     assert Claim(found.instance).at(found.inputs).verdict is verdict
 
 
@@ -84,14 +91,14 @@ def test_rule_that_is_wrong_at_another_size_is_refuted(prove):
 def test_rule_that_is_wrong_only_for_vectors_is_refuted(prove):
     """A scalar would take the root only where that is defined, but a vector is defined as a whole."""
     found = prove("x < 0 ? x : sqrt(abs(x)) => x < 0 ? x : sqrt(x)  for float  ignoring specials")
-    assert found.status is REFUTED
+    assert found.standing is REFUTED
     assert all(x.type.is_vector for x in found.counterexample.inputs)
 
 
 def test_condition_is_decided_in_floats_even_for_a_rule_about_reals(prove):
     """Over the reals the condition never holds, so the rule would be true."""
     assert (
-        prove("x * 2 => x  for float  if x + 1 == 1 && x > 0  ignoring specials, rounding").status
+        prove("x * 2 => x  for float  if x + 1 == 1 && x > 0  ignoring specials, rounding").standing
         is not PROVED
     )
 
@@ -102,12 +109,18 @@ def test_condition_is_decided_in_floats_even_for_a_rule_about_reals(prove):
         ("p && (q || p) => p", "bools"),
         ("x * 2 => x + x", "floats of 16, 32 and 64 bits; integers of 8, 16, 32 and 64 bits"),
         ("x & 4660 & 4660 => x & 4660", "integers of 16, 32 and 64 bits"),
+        ("i + 0ul => i  for uint64_t i", "integers of 64 bits"),
         ("sin(x) * 1 => sin(x)", "floats of 16, 32 and 64 bits"),
         ("log(x) * 0 => 0  ignoring specials, domain", "floats of 16, 32 and 64 bits"),
     ],
 )
 def test_proof_says_what_it_covers(prove, text, detail):
     assert prove(text) == (PROVED, detail, None)
+
+
+def test_rule_with_no_typing_is_unproved(prove, monkeypatch):
+    monkeypatch.setattr(type(RULEBOOK), "instances_of", lambda *_: [])
+    assert prove("x * 1 => x") == (UNPROVED, "it has no typing", None)
 
 
 def test_model_of_an_unknown_function_refutes_nothing(prove):

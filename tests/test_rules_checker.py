@@ -5,12 +5,13 @@ from mutants import mutants_of
 
 from rewriter.errors import RuleError
 from rewriter.rulebook.book import load_rulebook
-from rewriter.soundness.check import Rigour, Standing, can_prove, check
+from rewriter.soundness.check import Rigour, check
 from rewriter.soundness.claim import Verdict
 from rewriter.soundness.duplicates import original_of
 from rewriter.soundness.needless import needless_words
 from rewriter.soundness.overflow import excursion
 from rewriter.soundness.report import report_on
+from rewriter.soundness.standing import Standing, can_prove
 from rewriter.soundness.statement import statements
 
 TESTS_ONLY, WITH_PROOFS = Rigour(), Rigour(prove=True)
@@ -52,6 +53,9 @@ WRONG = {
         "a * b + c => fma(a, b, c)  ignoring specials",
         "x / 3 => x * (1.0 / 3.0)  for float  ignoring specials",
         "sqrt(x * x) => abs(x)  ignoring specials",
+        # An overflow that has no say in the result excuses nothing.
+        "x > 1e20 ? 0.0 : x * x => x > 1e20 ? 1.0 : x * x  for float x  ignoring specials",
+        "x > 1e20 || x * x < 0 => x < 1e20 && x * x < 0  for float x  ignoring specials",
         # Integers wrap, and no relaxation excuses that.
         "min(a + c, b + c) => min(a, b) + c  for int  ignoring specials, rounding",
         "-a < b => a > -b  for int",
@@ -84,6 +88,9 @@ WRONG = {
         "(a + b) - b => a  for float  ignoring rounding",
         "a * b + a * c => a * (b + c)  for float  ignoring rounding",
         "1 - (1 - x) => x  for float  ignoring rounding",
+        "floatBitsToInt(-(a - b)) => floatBitsToInt(b - a)  ignoring rounding",
+        "packHalf2x16(-(a - b)) => packHalf2x16(b - a)  ignoring rounding",
+        "atan(-(a - b), -1.0) => atan(b - a, -1.0)  ignoring rounding",
     ],
     Verdict.WIDENS_DOMAIN: [
         "exp(log(x)) => x  ignoring specials, rounding",
@@ -160,6 +167,12 @@ def test_rule_that_nothing_reaches_is_untested(stated, text, rigour):
 
 
 SCRAMBLED = "(x * 2654435761u ^ 123456789u)"
+
+
+@needs_z3
+def test_proof_of_a_rule_that_always_overflows_does_not_count(stated):
+    statement = stated("abs(x) => (abs(x) + 2.0) * 1e300 * 1e300  for float  ignoring specials")
+    assert check(statement, WITH_PROOFS).standing is Standing.UNTESTED
 
 
 @needs_z3

@@ -12,7 +12,7 @@ import pytest
 import rewriter.testing
 from rewriter import OptionError, RuleError
 from rewriter.rulebook.book import built_in_folder
-from rewriter.soundness.check import can_prove
+from rewriter.soundness.standing import can_prove
 
 TRUE = "halve: x * 0.5 <=> x / 2  for float x"
 FALSE = "lose-zero: 0 + x * x * x => x * x * x  for float"
@@ -72,9 +72,10 @@ def test_bad_input(command, argv, complaint):
     assert complaint in run.err
 
 
-def test_rule_that_the_optimiser_has_at_no_type_is_untested(command):
+@pytest.mark.skipif(not can_prove(), reason="Z3 is not installed")
+def test_rule_for_one_size_is_proved_at_that_size(command):
     run = command("rules", "check", write("wide: x * 2.0lf => x + x  for double x"))
-    assert (run.status, run.out.splitlines()[-1]) == (1, "1 rule: 1 untested")
+    assert (run.status, run.out.splitlines()[0]) == (0, "my.rules:1: wide: proved: floats of 64 bits")
 
 
 def test_check_as_json(command):
@@ -87,7 +88,7 @@ def test_check_as_json(command):
                 "file": "my.rules",
                 "line": 1,
                 "text": "0 + x * x * x => x * x * x  for float",
-                "status": "refuted",
+                "verdict": "refuted",
                 "detail": "the two sides differ",
                 "counterexample": {
                     "inputs": {"float x": "-0.0"},

@@ -1,18 +1,21 @@
 """What an instance of a rule claims, decided at one input."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
-from itertools import product
+from itertools import compress, product
 from operator import is_
 from typing import NamedTuple
 
-from rewriter.ir.interpret import Outcome, trace
+from rewriter.ir.interpret import Outcome, ieee, trace
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, Node, postorder
 from rewriter.ir.numbers import Number
 from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.packing import FLOAT_INSPECTING_CASTS, PACK_HALF
+from rewriter.ir.operators.transcendental import ATAN2
 from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, PREDICATES
 from rewriter.rulebook.instance import Instance
+from rewriter.soundness.finite import finite_lanes
 from rewriter.soundness.reals import PRECISIONS, OutOfReach, are_equal, reals
 
 Inputs = Mapping[Node, Outcome]  # a variable stands for any expression, so it too can be undefined
@@ -83,6 +86,7 @@ class Claim:
         self._sides = (instance.pattern, instance.replacement)
         self._order = postorder(self._sides)
         self._kept = set(postorder([instance.replacement]))
+        self._signed = [x for node in self._order if reads_sign_of_zero(node) for x in node.args]
         self.conditions = [Condition(x) for x in instance.conditions if x.op not in _MATTERS_OF_FORM]
 
     def applies(self, inputs: Inputs) -> bool:
@@ -97,8 +101,16 @@ class Claim:
             return self._over_reals(inputs) if ignores_specials else self._with_specials(inputs)
         outcomes = trace(self._order, inputs)
         if ignores_specials and not _are_finite(outcomes.values()):
-            return _SILENT
+            return self._beside_overflow(outcomes)
         return self._compared(outcomes, _are_one_number if ignores_specials else _are_identical)
+
+    def _beside_overflow(self, outcomes: Mapping[Node, Outcome]) -> Finding:
+        """An overflow excuses only the components that it has a say in."""
+        lanes = finite_lanes(self._order, outcomes)
+        counted = [a and b for a, b in zip(*(lanes[side] for side in self._sides))]
+        if all(counted) or (any(counted) and all(outcomes[side].defined for side in self._sides)):
+            return self._compared(outcomes, _are_one_number, counted)
+        return _SILENT
 
     def _over_reals(self, inputs: Inputs) -> Finding:
         """A difference counts only if no precision makes it go away."""
@@ -123,9 +135,32 @@ class Claim:
             components = zip(finding.sides[0].value, pattern.value, replacement.value)
             if any(exact == a == b == 0 and not _are_identical(a, b) for exact, a, b in components):
                 return Finding(Verdict.DIFFERS_IN_SPECIALS, (pattern, replacement))
+        if finding.verdict is Verdict.HOLDS and self._signed:
+            return self._by_sign_of_zero(inputs) or finding
         return finding
 
-    def _compared(self, outcomes: Mapping[Node, Outcome], agree: Callable[[Number, Number], bool]) -> Finding:
+    def _by_sign_of_zero(self, inputs: Inputs) -> Finding | None:
+        """A difference in floats that is all due to the sign of an exact zero, read on the way."""
+        signed = trace(self._order, inputs)
+        finding = self._compared(signed, _are_one_value)
+        if finding.verdict is not Verdict.DIFFERS:
+            return None
+        unsigned = trace(self._order, inputs, lambda x, bits: ieee(x, bits) + 0.0)
+        try:
+            exact = trace(self._order, inputs, reals(PRECISIONS[-1]))
+        except OutOfReach:
+            return None
+        read = (pair for node in self._signed for pair in zip(signed[node].value, exact[node].value))
+        if self._compared(unsigned, _are_one_value).refutes or any(x == 0 != real for x, real in read):
+            return None
+        return finding._replace(verdict=Verdict.DIFFERS_IN_SPECIALS)
+
+    def _compared(
+        self,
+        outcomes: Mapping[Node, Outcome],
+        agree: Callable[[Number, Number], bool],
+        counted: Sequence[bool] = (),
+    ) -> Finding:
         pattern, replacement = sides = tuple(outcomes[side] for side in self._sides)
         if not pattern.defined:
             dropped = (x for x in self.instance.variables if x not in self._kept)
@@ -135,8 +170,14 @@ class Claim:
             return Finding(Verdict.NARROWS_DOMAIN, sides)
         if self.instance.pattern.type.kind != "float":
             agree = _are_one_number
-        agrees = all(map(agree, pattern.value, replacement.value))
+        agreements = map(agree, pattern.value, replacement.value)
+        agrees = all(compress(agreements, counted) if counted else agreements)
         return Finding(Verdict.HOLDS if agrees else Verdict.DIFFERS, sides)
+
+
+def reads_sign_of_zero(node: Node) -> bool:
+    """Whether it can make two defined and different numbers of 0 and -0."""
+    return node.op in (*FLOAT_INSPECTING_CASTS, PACK_HALF, ATAN2)
 
 
 def _are_finite(outcomes: Iterable[Outcome]) -> bool:
@@ -146,6 +187,10 @@ def _are_finite(outcomes: Iterable[Outcome]) -> bool:
 
 def _are_one_number(a: Number, b: Number) -> bool:
     return bool(a == b)
+
+
+def _are_one_value(a: Number, b: Number) -> bool:
+    return _are_one_number(a, b) or _are_identical(a, b)
 
 
 def _are_identical(a: Number, b: Number) -> bool:

@@ -21,14 +21,14 @@ class Counterexample(NamedTuple):
     @property
     def values(self) -> dict[str, str]:
         """Of each variable, by its declaration."""
-        return {f"{type_name(x.type)} {x.detail}": _shown(y, x.type) for x, y in self.inputs.items()}
+        return {f"{type_name(x.type)} {x.detail}": shown(y, x.type) for x, y in self.inputs.items()}
 
     @property
     def sides(self) -> list[tuple[str, str]]:
         """The text and the value of the pattern, and of the replacement."""
         rule, result = self.instance.rule, self.instance.pattern.type
         spans = rule.pattern, rule.replacement
-        return [(text_of(rule, span), _shown(side, result)) for span, side in zip(spans, self.finding.sides)]
+        return [(text_of(rule, span), shown(side, result)) for span, side in zip(spans, self.finding.sides)]
 
     def lines(self) -> list[str]:
         return [
@@ -41,7 +41,7 @@ class Counterexample(NamedTuple):
         return "\n    ".join([headline, *self.lines()])
 
 
-def _shown(outcome: Outcome, type_: Type) -> str:
+def shown(outcome: Outcome, type_: Type) -> str:
     if not outcome.defined:
         return "undefined"
     components = ", ".join(_number(x, type_.element) for x in outcome.value)

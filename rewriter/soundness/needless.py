@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from rewriter.ir.node import RELAXATIONS, postorder
 from rewriter.ir.operators import arithmetic, common, logic, structure, transcendental
-from rewriter.soundness.check import Result, Rigour, Standing, check
+from rewriter.soundness.check import Result, Rigour, check
+from rewriter.soundness.standing import Standing
 from rewriter.soundness.statement import Statement
 
 _HARDER = 4  # than the rule's own check: here, finding nothing is the result

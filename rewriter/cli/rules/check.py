@@ -9,12 +9,13 @@ from typing import Any
 
 from rewriter.cache import cache_folder
 from rewriter.cli.arguments import Parser
-from rewriter.cli.output import print_json
+from rewriter.cli.output import FINDING, print_json
 from rewriter.cli.rules.selection import identity
 from rewriter.rulebook.book import load_rulebook
-from rewriter.soundness.check import Rigour, Standing, can_prove
+from rewriter.soundness.check import Rigour
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.report import OVERFLOW, Report, report_on, with_cautions
+from rewriter.soundness.standing import HOW_TO_PROVE, Standing, can_prove
 from rewriter.soundness.statement import statements
 
 SUMMARY = "test each rule's claim, and prove it where Z3 can"
@@ -22,8 +23,6 @@ _EXAMPLES = """examples:
   rewriter rules check my.rules
   rewriter rules check my.rules --no-prove --effort 10
 """
-_NO_PROVER = "note: rules are tested but not proved, as Z3 is missing; pip install z3-solver adds it"
-_A_RULE_FAILED = 1
 
 
 def run(argv: Sequence[str]) -> int:
@@ -42,8 +41,8 @@ def run(argv: Sequence[str]) -> int:
     else:
         print(_summary(reports, is_brief), flush=True)
     if not args.no_prove and not can_prove():
-        print(_NO_PROVER, file=sys.stderr)
-    return 0 if all(report.result.passes for report in reports) else _A_RULE_FAILED
+        print(f"note: rules are tested but not proved: {HOW_TO_PROVE}", file=sys.stderr)
+    return 0 if all(report.result.passes for report in reports) else FINDING
 
 
 def _parser() -> Parser:
@@ -97,7 +96,7 @@ def _counted(count: int, noun: str) -> str:
 
 def _as_json(report: Report) -> dict[str, Any]:
     return identity(report.statement) | {
-        "status": report.result.standing.value,
+        "verdict": report.result.standing.value,
         "detail": report.result.detail,
         "counterexample": _example_as_json(report.result.counterexample),
         "suggestion": report.suggestion and report.suggestion.body,

@@ -10,17 +10,20 @@ from rewriter.ir.node import DOMAIN
 from rewriter.soundness.claim import Claim, Finding, Inputs, Verdict
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.equivalence.comparison import IN_VALUE, ONLY_FIRST, ONLY_SECOND, Comparison, Kind
+from rewriter.soundness.equivalence.equation import Equation
+from rewriter.soundness.equivalence.values import told_apart, uses_partly_set
 from rewriter.soundness.inputs import InputSpace
 from rewriter.soundness.shrink import shrunk
+from rewriter.soundness.standing import HOW_TO_PROVE, can_prove
 from rewriter.soundness.steering import Steering
 
 _POINTS = 300  # of each kind
 _MOST_WORK = 60_000  # in nodes that are evaluated, for the test and again for each shrinking
 
 
-class Findings(NamedTuple):
+class Evidence(NamedTuple):
     differences: dict[Kind, Counterexample]  # the first of each kind
-    agreements: int
+    is_reached: bool  # whether the sides were compared at some input, and agreed there
     obstacle: str  # why the lack of a difference is not proved
 
 
@@ -28,24 +31,25 @@ def forbidden_in(mode: int) -> list[Kind]:
     return [IN_VALUE] if mode & DOMAIN else [IN_VALUE, ONLY_FIRST, ONLY_SECOND]
 
 
-def search(comparison: Comparison, mode: int) -> Findings:
+def search(comparison: Comparison, mode: int) -> Evidence:
     """It stops at a difference that the mode does not allow."""
     fatal = forbidden_in(mode)
     found: dict[Kind, Inputs] = {}
-    agreements, obstacle = 0, ""
+    is_reached, obstacle = False, ""
     for inputs in _trials(Claim(comparison.outline), Random(0)):
         finding = comparison.at(inputs, known=found)
-        agreements += finding.verdict is Verdict.HOLDS
+        is_reached |= finding.verdict is Verdict.HOLDS
         if finding.refutes:
             found.setdefault(_kind_of(finding), inputs)
         if comparison.work > _MOST_WORK or found.keys() & fatal:
             break
     if not found.keys() & fatal:
-        obstacle = _ask_z3(comparison, fatal, found)
+        obstacle = _ask_z3(comparison, mode, found)
+        is_reached = is_reached or _z3_finds_agreement(comparison)
     if comparison.met_rounded_constants:
         obstacle = "they differ by as much as the rounding of their constants"
     differences = {kind: shrunk(_Seeking(comparison, kind, inputs), inputs) for kind, inputs in found.items()}
-    return Findings(differences, agreements, obstacle)
+    return Evidence(differences, is_reached, obstacle)
 
 
 def _kind_of(finding: Finding) -> Kind:
@@ -87,18 +91,29 @@ def _trials(claim: Claim, random: Random) -> Iterator[Inputs]:
             yield from [] if inputs is None else [inputs]
 
 
-def _ask_z3(comparison: Comparison, fatal: list[Kind], found: dict[Kind, Inputs]) -> str:
+def _ask_z3(comparison: Comparison, mode: int, found: dict[Kind, Inputs]) -> str:
     """Adds what it finds. Returns why there is no proof that no difference is fatal, if there is none."""
     if not comparison.whole:
         return "a loop does not unroll"
-    try:
-        from rewriter.soundness.proof.equations import EquationProver
-    except ImportError:
-        return "Z3 is not installed; pip install 'rewriter[prove]'"
-    prover, obstacle = EquationProver(comparison.outline), ""
+    if not can_prove():
+        return HOW_TO_PROVE
+    from rewriter.soundness.proof.equations import EquationProver  # which imports Z3
+
+    outline = comparison.outline
+    sides = told_apart([outline.pattern, outline.replacement])
+    prover = EquationProver(Equation(sides, outline.conditions, mode))
+    obstacle = "it uses a vector or a matrix that may be only partly set" if uses_partly_set(sides) else ""
     for kind in (IN_VALUE, ONLY_FIRST, ONLY_SECOND):
         if kind not in found:
             why, inputs = prover.decide(*kind, _Seeking(comparison, kind))
             found |= {} if inputs is None else {kind: inputs}
-            obstacle = obstacle or (why if kind in fatal else "")
+            obstacle = obstacle or (why if kind in forbidden_in(mode) else "")
     return obstacle
+
+
+def _z3_finds_agreement(comparison: Comparison) -> bool:
+    if not (comparison.whole and can_prove()):
+        return False
+    from rewriter.soundness.proof.equations import EquationProver
+
+    return EquationProver(comparison.outline).finds_agreement(Claim(comparison.outline))

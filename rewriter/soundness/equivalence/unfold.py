@@ -1,12 +1,13 @@
 """Runs a function's statements on nodes, which leaves one DAG for its result."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from rewriter.ir.aggregates import zero
+from rewriter.ir.aggregates import unset
 from rewriter.ir.node import Node, apply, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import NOT, OR
@@ -33,13 +34,14 @@ from rewriter.ir.program import (
     Switch,
 )
 from rewriter.ir.types import BOOL
-from rewriter.soundness.equivalence.values import all_of, called, chosen, is_number, resolved, stored
+from rewriter.soundness.equivalence.values import all_of, called, is_number, merged, resolved, stored
 
 MOST_TRIPS = 4096  # of all loops together
 MOST_OPEN_BRANCHES = 256  # whose conditions are not known, so that both ways are taken
 
 Decide = Callable[[Node], bool]
 _RETURN = Jump("return")
+_EXPLICIT_LEVEL = re.compile("(?<!Query)Lod|Grad|Fetch|Gather|Load")  # in a lookup that takes no derivative
 
 
 class TooLong(Exception):
@@ -49,12 +51,16 @@ class TooLong(Exception):
 class _Path(NamedTuple):
     conditions: tuple[Node, ...]  # that hold on it
     state: dict[Any, Node]  # by leaf; a phi's next value is under `(phi,)`, and the result under `_RETURN`
+    depths: dict[Any, int]  # how many of the conditions each was set under
+
+    def set(self, key: Any, value: Node) -> None:
+        self.state[key], self.depths[key] = value, len(self.conditions)
 
 
 def unfold(function: Function, inputs: Mapping[str, Node], decide: Decide | None = None) -> Node:
     """With `decide` it follows one path, and without, all of them. Raises `TooLong`."""
     unfolder = _Unfolder(decide)
-    unfolder.block(function.body or [], _Path((), {x.leaf: inputs[x.name] for x in function.parameters}))
+    unfolder.block(function.body or [], _Path((), {x.leaf: inputs[x.name] for x in function.parameters}, {}))
     path = _joined(unfolder.jumps[_RETURN])
     assert path is not None
     return path.state[_RETURN]
@@ -68,7 +74,7 @@ def value_of(root: Node, state: Mapping[Any, Node]) -> Node:
         elif node in state:
             values[node] = state[node]
         else:
-            values[node] = value_of(node.detail.initial or zero(node.type), state)
+            values[node] = value_of(node.detail.initial or unset(node.type), state)
     return values[root]
 
 
@@ -89,15 +95,18 @@ class _Unfolder:
         state = path.state
         match statement:
             case Load():
-                state[statement.result] = value_of(statement.place, state)
+                path.set(statement.result, value_of(statement.place, state))
             case Store():
-                _store(statement.place, value_of(statement.value, state), state)
+                _store(statement.place, value_of(statement.value, state), path)
             case Call():
-                _call(statement, state)
+                _call(statement, path)
             case Copies():
-                state.update({(phi,): value_of(value, state) for phi, value in statement.values.items()})
+                for phi, copied in statement.values.items():
+                    path.set((phi,), value_of(copied, state))
             case Merge():
-                state.update({phi: state[phi,] for phi in statement.phis if (phi,) in state})
+                for phi in statement.phis:
+                    if (phi,) in state:
+                        path.set(phi, state[phi,])
             case If():
                 yes, no = self._split(value_of(statement.condition, state), path)
                 return _joined([self.block(statement.then, yes), self.block(statement.otherwise, no)])
@@ -109,7 +118,7 @@ class _Unfolder:
                 self.jumps[statement].append(path)
                 return None
             case Return(value) if value:
-                state[_RETURN] = value_of(value, state)
+                path.set(_RETURN, value_of(value, state))
                 return self._statement(_RETURN, path)
         return path
 
@@ -120,7 +129,10 @@ class _Unfolder:
         self._open_branches += 1
         if self._open_branches > MOST_OPEN_BRANCHES:
             raise TooLong
-        yes, no = (_Path((*path.conditions, x), dict(path.state)) for x in (condition, _opposite(condition)))
+        yes, no = (
+            _Path((*path.conditions, x), dict(path.state), dict(path.depths))
+            for x in (condition, _opposite(condition))
+        )
         return yes, no
 
     def _until(self, jump: Jump, run: Callable[[], _Path | None]) -> _Path | None:
@@ -152,19 +164,28 @@ class _Unfolder:
         return self.block([x for case in switch.cases[switch.start_for(label) :] for x in case.body], path)
 
 
-def _store(place: Node, value: Node, state: dict[Any, Node]) -> None:
+def _store(place: Node, value: Node, path: _Path) -> None:
+    state = path.state
     steps = [x.head(x.args[0], value_of(x.args[1], state)) if x.op is INDEX else x for x in steps_of(place)]
-    state[base_of(place)] = stored(value_of(base_of(place), state), steps, value)
+    path.set(base_of(place), stored(value_of(base_of(place), state), steps, value) if steps else value)
 
 
-def _call(call: Call, state: dict[Any, Node]) -> None:
-    args = [value_of(arg, state) for arg, direction in zip(call.args, call.directions) if direction != OUT]
+def _call(call: Call, path: _Path) -> None:
+    args = [
+        value_of(arg, path.state) for arg, direction in zip(call.args, call.directions) if direction != OUT
+    ]
     for place, direction in zip(call.args, call.directions):
         if direction not in (IN, BY_NAME):
             name = f"{call.callee.name}'s argument {call.args.index(place) + 1}"
-            _store(place, called(name, place.type, args), state)
+            _store(place, called(name, place.type, args), path)
     if call.result:
-        state[call.result] = called(call.callee.name, call.result.type, args)
+        branch = path.conditions if _reads_neighbours(call.callee) else None
+        path.set(call.result, called(call.callee.name, call.result.type, args, branch))
+
+
+def _reads_neighbours(function: Function) -> bool:
+    is_implicit_lookup = function.kind == "texture" and not _EXPLICIT_LEVEL.search(function.name)
+    return is_implicit_lookup or function.kind == "derivative"
 
 
 def _opposite(condition: Node) -> Node:
@@ -179,9 +200,13 @@ def _joined(paths: Sequence[_Path | None]) -> _Path | None:
     steps = zip(*(path.conditions for path in taken))
     shared = tuple(step[0] for step in takewhile(lambda step: len(set(step)) == 1, steps))
     own = [all_of(path.conditions[len(shared) :]) for path in taken]
+    assigned = {key for path in taken for key, depth in path.depths.items() if depth > len(shared)}
     state = dict(taken[-1].state)
     for condition, path in zip(own[-2::-1], taken[-2::-1]):
-        state |= {key: chosen(condition, value, state.get(key, value)) for key, value in path.state.items()}
+        for key, value in path.state.items():
+            is_open = key in state and (key in assigned or value is not state[key])
+            state[key] = merged(condition, value, state[key]) if is_open else value
+    depths = taken[-1].depths | dict.fromkeys(assigned, len(shared))
     if own[1:] == [_opposite(own[0])]:
-        return _Path(shared, state)
-    return _Path((*shared, reduce(lambda a, b: apply(OR, BOOL, a, b), own)), state)
+        return _Path(shared, state, depths)
+    return _Path((*shared, reduce(lambda a, b: apply(OR, BOOL, a, b), own)), state, depths)

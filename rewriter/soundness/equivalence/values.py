@@ -1,42 +1,57 @@
 """Values that are numeric throughout: an array or a struct is only ever a constructor, and is taken apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, reduce
-from zlib import crc32
+from itertools import count
 
 from rewriter.ir.aggregates import part, part_types, zero
-from rewriter.ir.node import Node, apply, constant, filled, variable
+from rewriter.ir.node import Node, apply, constant, filled, postorder, transform, variable
 from rewriter.ir.numbers import Value
 from rewriter.ir.operator import Operator
-from rewriter.ir.operators.logic import AND, EQ, SAME, SELECT
-from rewriter.ir.operators.structure import CONSTRUCT, INDEX, MEMBER, SWIZZLE, UNSET, VERBATIM
-from rewriter.ir.shuffle import normalise, replaced
-from rewriter.ir.types import BOOL, UINT, Type
+from rewriter.ir.operators.logic import AND, EQ, GE, LT, SAME, SELECT
+from rewriter.ir.operators.structure import CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, UNSET, VERBATIM
+from rewriter.ir.shuffle import is_out_of_range, normalise, replaced
+from rewriter.ir.types import BOOL, INT, UINT, Type
 from rewriter.soundness.runs.world import World
 
 TRUE, FALSE = filled(BOOL, True), filled(BOOL, False)
+# Two undefined bools, which differ so that it can be told what a value is undefined for.
+_OUT_OF_RANGE, _NEVER_SET = (
+    apply(INDEX, BOOL, filled(BOOL.shaped(2), False), filled(INT, at)) for at in (-1, -2)
+)
 
 
-def input_named(name: str, type_: Type) -> Node:
+def inputs_of(types: Mapping[str, Type]) -> dict[str, Node]:
+    handles = count()
+    return {name: _input(name, type_, handles) for name, type_ in types.items()}
+
+
+def _input(name: str, type_: Type, handles: Iterator[int]) -> Node:
     if type_.is_numeric:
         return variable(type_, name)
     if not type_.members:  # a handle is only ever passed on, so a number of its own will do
-        return constant(UINT, [crc32(name.encode())])
+        return constant(UINT, [next(handles)])
     if type_.kind == "struct":
-        return apply(CONSTRUCT, type_, *(input_named(f"{name}.{field}", x) for field, x in type_.members))
-    return apply(CONSTRUCT, type_, *(input_named(f"{name}[{at}]", type_.item) for at in range(type_.length)))
+        names = [f"{name}.{field}" for field, _ in type_.members]
+    else:
+        names = [f"{name}[{at}]" for at in range(type_.length)]
+    return apply(CONSTRUCT, type_, *(_input(*each, handles) for each in zip(names, part_types(type_))))
 
 
 def resolved(node: Node) -> Node:
     """The node, given that its operands are resolved. Constants fold at their width, as in any compiler."""
     if node.op is UNSET:
-        return zero(node.type)
+        return _never_set(node.type)
     if node.op is SELECT and node.args[0].type.is_scalar:
         return chosen(*node.args)
     if node.op is VERBATIM and node.detail != "nonuniformEXT":
         return called(node.detail, node.type if node.type.is_numeric else UINT, node.args)
     if node.op is CONSTRUCT and node.type.members:
         return node
+    if is_out_of_range(node):
+        return _out_of_range(node.type)
+    if node.op is INDEX and not node.args[1].is_constant and _is_partly_set(node.args[0]):
+        return _item(*node.args)
     if not (node.args and node.args[0].type.members):
         return normalise(node)
     if node.op is SAME:
@@ -44,41 +59,99 @@ def resolved(node: Node) -> Node:
     return node.args[0].args[node.detail] if node.op is MEMBER else _item(*node.args)
 
 
-def _item(array: Node, index: Node) -> Node:
-    found = _out_of_range(array.type.item, index)
-    for at, item in enumerate(array.args):
+def _item(whole: Node, index: Node) -> Node:
+    found = _out_of_range(whole.type.item)
+    for at, item in enumerate(_parts(whole)):
         found = chosen(is_number(index, at), item, found)
     return found
 
 
-def _out_of_range(type_: Type, index: Node) -> Node:
+def _parts(whole: Node) -> Sequence[Node]:
+    return (
+        whole.args if whole.type.members else [normalise(part(whole, at)) for at in range(whole.type.length)]
+    )
+
+
+def _assembled(type_: Type, parts: Iterable[Node]) -> Node:
+    return resolved(apply(CONSTRUCT, type_, *parts))
+
+
+def _out_of_range(type_: Type) -> Node:
     if type_.members:
-        return apply(CONSTRUCT, type_, *(_out_of_range(x, index) for x in part_types(type_)))
-    undefined = apply(INDEX, BOOL, filled(BOOL.shaped(2), False), filled(index.type, -1))
-    return apply(SELECT, type_, undefined, zero(type_), zero(type_))
+        return _assembled(type_, map(_out_of_range, part_types(type_)))
+    return _undefined(type_, _OUT_OF_RANGE)
+
+
+def _never_set(type_: Type) -> Node:
+    """Each component is undefined on its own, as each can be set on its own."""
+    if type_.members or (type_.is_numeric and not type_.is_scalar):
+        return _assembled(type_, map(_never_set, part_types(type_)))
+    return _undefined(type_, _NEVER_SET)
+
+
+def _undefined(type_: Type, cause: Node) -> Node:
+    stand_in = zero(type_ if type_.is_numeric else UINT)
+    return apply(SELECT, stand_in.type, cause, stand_in, stand_in)
+
+
+def _is_partly_set(node: Node) -> bool:
+    """Whether it is a vector or a matrix that may be waiting for a component."""
+    if node.type.is_scalar or node.type.members:
+        return False
+    return _NEVER_SET in postorder(
+        [node], lambda x: x is not _NEVER_SET and x.op not in (SELECT, CONSTRUCT, SPLAT)
+    )
+
+
+def uses_partly_set(roots: Sequence[Node]) -> bool:
+    """Whether a vector or a matrix is used whole, and so is undefined, though a part of it may be set."""
+    unset = {_NEVER_SET}
+    for node in postorder(roots):
+        operands = unset.intersection(node.args)
+        if not all(x.type.is_scalar for x in operands):
+            return True
+        if operands:
+            unset.add(node)
+    return False
 
 
 def stored(whole: Node, steps: Sequence[Node], value: Node) -> Node:
-    """`whole`, with `value` at the end of these accesses, whose indices are resolved."""
+    """`whole`, with `value` at the end of these accesses, whose indices are resolved.
+
+    A store out of range leaves all that it indexes undefined.
+    """
     if not steps:
         return value
     step = steps[0]
     if step.op is SWIZZLE:
         return replaced(whole, [step], stored(resolved(step.head(whole)), steps[1:], value))
     parts = []
-    for at in range(len(part_types(whole.type))):
-        old = resolved(part(whole, at))
+    for at, old in enumerate(_parts(whole)):
         is_hit = filled(BOOL, at == step.detail) if step.op is MEMBER else is_number(step.args[1], at)
-        parts.append(old if is_hit is FALSE else chosen(is_hit, stored(old, steps[1:], value), old))
-    return resolved(apply(CONSTRUCT, whole.type, *parts))
+        parts.append(old if is_hit is FALSE else merged(is_hit, stored(old, steps[1:], value), old))
+    is_in_range = TRUE if step.op is MEMBER else _is_below(step.args[1], len(parts))
+    return chosen(is_in_range, _assembled(whole.type, parts), _out_of_range(whole.type))
 
 
 def chosen(condition: Node, yes: Node, no: Node) -> Node:
-    if condition.is_constant or yes is no:
+    """It is undefined where the condition is, even if both arms are the same."""
+    if condition.is_constant:
         return no if condition is FALSE else yes
-    if yes.type.members:
-        return apply(CONSTRUCT, yes.type, *(chosen(condition, a, b) for a, b in zip(yes.args, no.args)))
+    if yes.type.members or _is_partly_set(yes) or _is_partly_set(no):
+        return _assembled(yes.type, (chosen(condition, a, b) for a, b in zip(_parts(yes), _parts(no))))
     return apply(SELECT, yes.type, condition, yes, no)
+
+
+def merged(condition: Node, yes: Node, no: Node) -> Node:
+    """Like `chosen`, for a variable that is assigned in part: the other parts stay as they are."""
+    if yes is no or not yes.type.members:
+        return chosen(condition, yes, no)
+    return _assembled(yes.type, (a if a is b else merged(condition, a, b) for a, b in zip(yes.args, no.args)))
+
+
+def _is_below(index: Node, length: int) -> Node:
+    bounds = (GE, 0), (LT, length)
+    return all_of([normalise(apply(op, BOOL, index, constant(index.type, [x]))) for op, x in bounds])
 
 
 def is_number(x: Node, number: int) -> Node:
@@ -93,9 +166,27 @@ def _numeric_parts(whole: Node) -> list[Node]:
     return [x for arg in whole.args for x in _numeric_parts(arg)] if whole.type.members else [whole]
 
 
-def called(name: str, type_: Type, args: Sequence[Node]) -> Node:
-    """The result of a function that has no formula, such as `texture`."""
-    return apply(_outside(name), type_, *(x for arg in args for x in _numeric_parts(arg)))
+def called(name: str, type_: Type, args: Sequence[Node], branch: tuple[Node, ...] | None = None) -> Node:
+    """The result of a function that has no formula, such as `texture`.
+
+    One that reads the neighbouring pixels is given its `branch`: the conditions under which they get there.
+    """
+    return apply(_outside(name), type_, *(x for arg in args for x in _numeric_parts(arg)), detail=branch)
+
+
+def told_apart(sides: Sequence[Node]) -> list[Node]:
+    """Gives each call that reads the neighbouring pixels a number of its own, as one more argument.
+
+    Arguments that are equal at this pixel need not be at the next, so only the same call has the same result.
+    """
+    numbers = count()
+
+    def numbered(node: Node) -> Node:
+        if not is_call(node) or node.detail is None:
+            return node
+        return node.head(*node.args, constant(UINT, [next(numbers)]))
+
+    return transform(sides, numbered)
 
 
 def is_call(node: Node) -> bool:

@@ -1,1 +1,1 @@
-"""Proves rules with Z3. The only importer of z3, which `outcome` does without."""
+"""Proves rules with Z3. The only importer of z3."""

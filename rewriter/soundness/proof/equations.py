@@ -15,11 +15,15 @@ _SHARE = 20  # with `exp` or `pow` in it, a proof comes quickly or never
 class EquationProver:
     def __init__(self, equation: Instance) -> None:
         self._goal = Goal.of(equation)._replace(is_rule=False)
+        self._is_too_large = len(postorder(self._goal.roots)) > LARGEST
         self._prover = Prover(BUDGET // _SHARE if unknown_functions(self._goal.roots) else BUDGET)
+
+    def finds_agreement(self, claim: Claim) -> bool:
+        return not self._is_too_large and self._prover.finds_agreement(self._goal, claim)
 
     def decide(self, first_is_defined: bool, second_is_defined: bool, claim: Claim) -> Answer:
         """Looks for a difference at which just these sides are defined, which must refute the claim."""
-        if len(postorder(self._goal.roots)) > LARGEST:
+        if self._is_too_large:
             return Answer("it is too large")
         goal = self._goal._replace(
             relaxations=self._goal.relaxations | (DOMAIN if first_is_defined else 0),

@@ -1,6 +1,7 @@
 """Proves a rule at every typing, and says at which bit sizes."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.instance import Instance
@@ -10,13 +11,17 @@ from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.proof.encoder import FLOATS, TINY_FLOATS, Theory
 from rewriter.soundness.proof.floats import TINY_FLOAT
 from rewriter.soundness.proof.goals import Goal
-from rewriter.soundness.proof.outcome import PROVED, PROVED_NARROW, REFUTED, UNPROVED, Proof
 from rewriter.soundness.proof.prover import OUT_OF_BUDGET, Prover
 from rewriter.soundness.proof.solver import BUDGET
 from rewriter.soundness.shrink import shrunk
+from rewriter.soundness.standing import Standing
+from rewriter.soundness.statement import BIT_SIZES
 
-_USUAL_SIZE = 32
-_OTHER_SIZES = (16, 8, 64)
+
+class Proof(NamedTuple):
+    standing: Standing  # TESTED if there is no proof, and so it is left to the tests
+    detail: str = ""  # the widths that are covered, or why there is no proof
+    counterexample: Counterexample | None = None
 
 
 class _Refutation(Exception):
@@ -25,18 +30,23 @@ class _Refutation(Exception):
 
 
 def prove_rule(rule: Rule, rulebook: Rulebook, budget: int = BUDGET) -> Proof:
-    """PROVED covers every typing at 32 bits. The detail lists all the sizes that are covered."""
+    """PROVED covers every typing at 32 bits, or at the rule's own size. The detail lists all such sizes."""
     prover = Prover(budget)
-    by_size = {bits: rulebook.instances_of(rule, bits) for bits in (_USUAL_SIZE, *_OTHER_SIZES)}
-    proofs = []
+    families: dict[str, dict[int, list[Instance]]] = {}
+    for bits in BIT_SIZES:
+        for instance in rulebook.instances_of(rule, bits):
+            families.setdefault(_family(instance), {}).setdefault(bits, []).append(instance)
     try:
-        for family in dict.fromkeys(map(_family, by_size[_USUAL_SIZE])):
-            own = {bits: [x for x in by_size[bits] if _family(x) == family] for bits in by_size}
-            proofs.append(_prove_family(family, own, prover))
+        return _joined([_prove_family(family, by_size, prover) for family, by_size in families.items()])
     except _Refutation as refutation:
         found = refutation.counterexample
-        return Proof(REFUTED, found.finding.verdict.value, found)
-    return _joined(proofs)
+        return Proof(Standing.REFUTED, found.finding.verdict.value, found)
+
+
+def is_reachable(instances: Sequence[Instance]) -> bool:
+    """Whether Z3 finds an input of which one of them claims something."""
+    prover = Prover(BUDGET)
+    return any(prover.finds_agreement(Goal.of(instance), Claim(instance)) for instance in instances)
 
 
 def _family(instance: Instance) -> str:
@@ -45,23 +55,22 @@ def _family(instance: Instance) -> str:
 
 
 def _prove_family(family: str, by_size: dict[int, list[Instance]], prover: Prover) -> Proof:
-    usual = by_size[_USUAL_SIZE]
-    obstacle = _obstacle(usual, prover)
-    sizes = [] if obstacle else [_USUAL_SIZE]
-    for bits in _OTHER_SIZES:
-        is_worth_trying = not obstacle or (obstacle == OUT_OF_BUDGET and bits < _USUAL_SIZE)
+    (main_size, main), *others = by_size.items()
+    obstacle = _obstacle(main, prover)
+    sizes = [] if obstacle else [main_size]
+    for bits, instances in others:
+        is_worth_trying = not obstacle or (obstacle == OUT_OF_BUDGET and bits < main_size)
         # A typing drops out of a size that cannot hold its constants, and a part proves nothing.
-        if is_worth_trying and len(by_size[bits]) == len(usual) and not _obstacle(by_size[bits], prover):
+        if is_worth_trying and len(instances) == len(main) and not _obstacle(instances, prover):
             sizes.append(bits)
-    if not sizes and obstacle == OUT_OF_BUDGET and not _obstacle(usual, prover, TINY_FLOATS):
-        return Proof(PROVED_NARROW, f"floats of {TINY_FLOAT} bits")
+    if not sizes and obstacle == OUT_OF_BUDGET and not _obstacle(main, prover, TINY_FLOATS):
+        return Proof(Standing.PROVED_NARROW, f"floats of {TINY_FLOAT} bits")
     if not sizes:
-        return Proof(UNPROVED, obstacle)
+        return Proof(Standing.TESTED, obstacle)
     *smaller, largest = map(str, sorted(sizes))
     listed = f"{', '.join(smaller)} and {largest}" if smaller else largest
-    return Proof(
-        PROVED_NARROW if obstacle else PROVED, family if family == "bools" else f"{family} of {listed} bits"
-    )
+    standing = Standing.PROVED_NARROW if obstacle else Standing.PROVED
+    return Proof(standing, family if family == "bools" else f"{family} of {listed} bits")
 
 
 def _obstacle(instances: Sequence[Instance], prover: Prover, floats: Theory = FLOATS) -> str:
@@ -78,7 +87,9 @@ def _obstacle(instances: Sequence[Instance], prover: Prover, floats: Theory = FL
 
 def _joined(proofs: Sequence[Proof]) -> Proof:
     """A rule is as well proved as its worst family."""
-    if unproved := [proof for proof in proofs if proof.status is UNPROVED]:
-        return unproved[0]
-    is_narrow = any(proof.status is PROVED_NARROW for proof in proofs)
-    return Proof(PROVED_NARROW if is_narrow else PROVED, "; ".join(proof.detail for proof in proofs))
+    if not proofs:
+        return Proof(Standing.TESTED, "it has no typing")
+    worst = max(proofs, key=lambda proof: proof.standing.rank)
+    if worst.standing is Standing.TESTED:
+        return worst
+    return Proof(worst.standing, "; ".join(proof.detail for proof in proofs))

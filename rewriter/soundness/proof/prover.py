@@ -1,13 +1,13 @@
 """Chooses the theories that a goal needs, and believes no model until it is confirmed on numbers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from rewriter.ir.interpret import Outcome
 from rewriter.ir.node import ROUNDING, SPECIALS, bit_sizes, postorder
 from rewriter.ir.numbers import fit
 from rewriter.rulebook.instance import Instance
-from rewriter.soundness.claim import Claim, Inputs
+from rewriter.soundness.claim import Claim, Inputs, Verdict, reads_sign_of_zero
 from rewriter.soundness.proof import violations
 from rewriter.soundness.proof.encoder import (
     EXTENDED_REALS,
@@ -19,7 +19,7 @@ from rewriter.soundness.proof.encoder import (
     unknown_functions,
 )
 from rewriter.soundness.proof.goals import Goal, at_any_width, by_lanes
-from rewriter.soundness.proof.solver import Engine, Search, satisfy
+from rewriter.soundness.proof.solver import Engine, Reply, satisfy
 from rewriter.soundness.proof.terms import Formula, Inexpressible
 
 OUT_OF_BUDGET = "timed out"
@@ -43,18 +43,35 @@ class Prover:
     def __init__(self, budget: int) -> None:
         self._budget = budget
         self._attempts: dict[tuple[_Way, Goal, Theory], _Attempt] = {}
-        self._searches: dict[tuple[int, Engine], tuple[Formula, Search]] = {}
+        self._replies: dict[tuple[int, Engine], tuple[Formula, Reply]] = {}
 
     def decide(self, goal: Goal, claim: Claim, floats: Theory = FLOATS) -> Answer:
         obstacle = ""
-        for part, way, theories in ((x, *step) for x in by_lanes(goal) for step in _plan(x, floats)):
-            for theory in theories:
-                why, model = self._attempt(way, part if theory.knows_width else at_any_width(part), theory)
-                if model is not None and claim.at(inputs := _inputs(claim.instance, model)).refutes:
-                    return Answer(why, inputs)
-                if not why:
-                    break
-            obstacle = obstacle or why
+        for part in by_lanes(goal):
+            for way, theories in _plan(part, floats):
+                answer = self._rule_out(way, part, theories, claim)
+                if answer.refutation is not None:
+                    return answer
+                obstacle = obstacle or answer.obstacle
+        return Answer(obstacle)
+
+    def finds_agreement(self, goal: Goal, claim: Claim) -> bool:
+        """Whether there is an input at which the claim says something, and is right."""
+        for theory in (REALS, FLOATS) if goal.relaxations & ROUNDING else (FLOATS,):
+            model = self._attempt(violations.of_vacuity, goal, theory).model
+            if model is not None and claim.at(_inputs(claim.instance, model)).verdict is Verdict.HOLDS:
+                return True
+        return False
+
+    def _rule_out(self, way: _Way, goal: Goal, theories: Sequence[Theory], claim: Claim) -> Answer:
+        """Any one theory settles it. If none does, the obstacle is that of the last."""
+        obstacle = ""
+        for theory in theories:
+            obstacle, model = self._attempt(way, goal if theory.knows_width else at_any_width(goal), theory)
+            if model is not None and claim.at(inputs := _inputs(claim.instance, model)).refutes:
+                return Answer(obstacle, inputs)
+            if not obstacle:
+                break
         return Answer(obstacle)
 
     def _attempt(self, way: _Way, goal: Goal, theory: Theory) -> _Attempt:
@@ -77,11 +94,11 @@ class Prover:
             return _Attempt(why)
         return _Attempt(why, {x.detail: violation.encoder.outcome_in(model, x) for x in goal.variables})
 
-    def _satisfy(self, formula: Formula, engine: Engine, budget: int) -> Search:
+    def _satisfy(self, formula: Formula, engine: Engine, budget: int) -> Reply:
         key = formula.get_id(), engine  # equal formulas have one id, for as long as one of them is held
-        if key not in self._searches:
-            self._searches[key] = formula, satisfy(formula, engine, budget)
-        return self._searches[key][1]
+        if key not in self._replies:
+            self._replies[key] = formula, satisfy(formula, engine, budget)
+        return self._replies[key][1]
 
 
 def _inputs(instance: Instance, model: Mapping[str, Outcome]) -> Inputs:
@@ -102,4 +119,7 @@ def _plan(goal: Goal, floats: Theory) -> list[tuple[_Way, list[Theory]]]:
         plan.append((violations.at_specials, [EXTENDED_REALS]))
         if not goal.may_differ:
             plan.append((violations.in_sign_of_zero, [ROUNDED_REALS]))
+        # A real zero has no sign to read, so the sides must then agree in floats too.
+        if any(map(reads_sign_of_zero, postorder(goal.roots))):
+            plan.append((violations.in_floats, [ROUNDED_REALS]))
     return plan

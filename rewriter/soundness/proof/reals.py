@@ -34,7 +34,8 @@ class Reals(Sort):
     def root(self, x: Formula) -> Formula:
         """A variable, since the procedure for polynomials takes no functions."""
         if x.get_id() not in self._roots:
-            self._roots[x.get_id()] = root = z3.Real(f"root {len(self._roots)}")
+            # Each width of float has a sort of its own, and only the facts are common to all.
+            self._roots[x.get_id()] = root = z3.Real(f"root {len(self.facts)}")
             self.facts.append(is_root(root, x))
         return self._roots[x.get_id()]
 

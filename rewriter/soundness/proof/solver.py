@@ -27,15 +27,15 @@ def by_polynomials(context: z3.Context) -> z3.Solver:
     return z3.Tactic("qfnra-nlsat", context).solver()
 
 
-class Search(NamedTuple):
+class Reply(NamedTuple):
     model: z3.ModelRef | None = None
     ran_out: bool = False
 
 
-def satisfy(formula: Formula, engine: Engine, budget: int) -> Search:
+def satisfy(formula: Formula, engine: Engine, budget: int) -> Reply:
     # Multiplying out settles every identity of polynomials, in integers that wrap too.
     if z3.is_false(z3.simplify(formula, som=True, sort_sums=True, bv_sort_ac=True)):
-        return Search()
+        return Reply()
     # Z3's choices depend on all that its context has seen, so each formula gets a new one.
     context = z3.Context()
     solver = engine(context)
@@ -43,5 +43,5 @@ def satisfy(formula: Formula, engine: Engine, budget: int) -> Search:
     solver.add(formula.translate(context))
     answer = solver.check()
     if answer == z3.sat:
-        return Search(solver.model().translate(formula.ctx))
-    return Search(ran_out=answer != z3.unsat)
+        return Reply(solver.model().translate(formula.ctx))
+    return Reply(ran_out=answer != z3.unsat)

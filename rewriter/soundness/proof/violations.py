@@ -1,6 +1,6 @@
 """The ways in which a goal could fail, as formulas. They mirror `soundness/claim.py`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import z3
@@ -8,8 +8,9 @@ import z3
 from rewriter.ir.node import SPECIALS, Node, postorder, transform, variable
 from rewriter.ir.types import BOOL
 from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT
-from rewriter.soundness.proof.encoder import EXTENDED_REALS, Encoded, Encoder, Theory
+from rewriter.soundness.proof.encoder import EXTENDED_REALS, Encoder, Theory
 from rewriter.soundness.proof.extended import Extended
+from rewriter.soundness.proof.finite import are_finite, finite_lanes
 from rewriter.soundness.proof.goals import Goal, may_round
 from rewriter.soundness.proof.terms import TRUE, Formula, all_of
 
@@ -24,8 +25,10 @@ def in_floats(goal: Goal, theory: Theory) -> Violation:
     encoder = _encoder(goal, theory)
     if not goal.relaxations & SPECIALS:
         return _violation(goal, encoder, _disagree(goal, encoder, lambda a, b: a.is_identical(b)))
-    are_finite = _are_finite(encoder[node] for node in postorder(goal.sides) if node.type.kind == "float")
-    return _violation(goal, encoder, are_finite, _disagree(goal, encoder, lambda a, b: a.equals(b)))
+    lanes = finite_lanes(goal.sides, encoder)
+    counted = [all_of(both) for both in zip(*(lanes[side] for side in goal.sides))]
+    differ = _disagree(goal, encoder, lambda a, b: a.equals(b), counted)
+    return _violation(goal, encoder, *_inputs_are_finite(goal, encoder), differ)
 
 
 def over_reals(goal: Goal, theory: Theory) -> Violation:
@@ -55,6 +58,14 @@ def in_sign_of_zero(goal: Goal, theory: Theory) -> Violation:
     return _violation(goal, rounded, z3.Or(differ), *are_defined, *exact.facts)
 
 
+def of_vacuity(goal: Goal, theory: Theory) -> Violation:
+    """Of the idea that the goal claims nothing: an input at which both sides are defined and finite."""
+    encoder = _encoder(goal, theory)
+    lanes = finite_lanes(goal.sides, encoder)
+    are_compared = [x for side in goal.sides for x in (encoder[side].defined, *lanes[side])]
+    return _violation(goal, encoder, *_inputs_are_finite(goal, encoder), *are_compared)
+
+
 def _encoder(goal: Goal, theory: Theory) -> Encoder:
     """An undefined bool is still one of two values, and both are covered."""
     return Encoder(theory, [x for x in goal.variables if goal.is_rule and x.type.kind != "bool"])
@@ -65,18 +76,22 @@ def _violation(goal: Goal, encoder: Encoder, *formulas: Formula) -> Violation:
     return Violation(all_of([*formulas, *conditions, *encoder.facts]), encoder)
 
 
-def _disagree(goal: Goal, encoder: Encoder, agree: Callable[[Any, Any], Formula]) -> Formula:
+def _disagree(
+    goal: Goal, encoder: Encoder, agree: Callable[[Any, Any], Formula], counted: Sequence[Formula] = ()
+) -> Formula:
+    """A difference in value needs its own component to be `counted`, and one in domain needs them all."""
     pattern, replacement = map(encoder.__getitem__, goal.sides)
     ways = []
     if not goal.may_differ:
-        pairs = zip(pattern.value, replacement.value)
-        ways.append(z3.And(pattern.defined, replacement.defined, ~all_of([agree(a, b) for a, b in pairs])))
+        agreements = [agree(a, b) for a, b in zip(pattern.value, replacement.value)]
+        agreements = list(map(z3.Implies, counted, agreements)) if counted else agreements
+        ways.append(z3.And(pattern.defined, replacement.defined, ~all_of(agreements)))
     if not goal.may_narrow:
-        ways.append(pattern.defined & ~replacement.defined)
+        ways.append(z3.And(pattern.defined, ~replacement.defined, *counted))
     if not goal.may_widen:
         kept = set(postorder([goal.replacement]))
         dropped = [encoder[x].defined for x in goal.variables if x not in kept]
-        ways.append(z3.And(~pattern.defined, replacement.defined, *dropped))
+        ways.append(z3.And(~pattern.defined, replacement.defined, *dropped, *counted))
     return z3.Or(ways)
 
 
@@ -96,8 +111,5 @@ def _can_hold(condition: Node, number: int, encoder: Encoder) -> Formula:
     return all_of([defined, *(x.holds for x in value)])
 
 
-def _are_finite(values: Iterable[Encoded]) -> Formula:
-    """An undefined value is a matter for `domain`, whatever stands in for it."""
-    return all_of(
-        [z3.Implies(defined, ~(x.is_nan | x.is_infinite)) for value, defined in values for x in value]
-    )
+def _inputs_are_finite(goal: Goal, encoder: Encoder) -> list[Formula]:
+    return [x for node in goal.variables for x in are_finite(node, encoder)]
