@@ -11,7 +11,8 @@ from rewriter.ir.program import Call, Function
 from rewriter.ir.skeleton import may_return, walk
 from rewriter.results import Compared, Difference
 from rewriter.settings import ONE_AT_A_TIME, assumed_ranges, listed, mode_from
-from rewriter.soundness.counterexample import Counterexample, shown
+from rewriter.soundness.claim import Finding, Inputs
+from rewriter.soundness.counterexample import shown
 from rewriter.soundness.equivalence.comparison import ONLY_FIRST, ONLY_SECOND, Comparison
 from rewriter.soundness.equivalence.search import Evidence, forbidden_in, search
 from rewriter.soundness.equivalence.unfold import value_of
@@ -50,7 +51,7 @@ def equal(
         if kind in evidence.differences:
             notes = [f"a made-up function stands in for {name}" for name in sorted(comparison.calls)]
             return Compared(
-                _verdict(Standing.REFUTED), _difference(evidence.differences[kind], pair), notes, types
+                _verdict(Standing.REFUTED), _difference(*evidence.differences[kind], pair), notes, types
             )
     standing = Standing.TESTED if evidence.obstacle else Standing.PROVED
     verdict = _verdict(standing if evidence.is_reached else Standing.UNTESTED)
@@ -80,20 +81,20 @@ def _comparison(pair: Pair, mode: int) -> Comparison:
     return Comparison(pair.functions, inputs, [value_of(x, state) for x in pair.assumptions], mode)
 
 
-def _difference(found: Counterexample, pair: Pair) -> Difference:
-    a, b = (shown(side, pair.functions[0].returns.type) for side in found.finding.sides)
-    return Difference(_inputs(found), a, b)
+def _difference(inputs: Inputs, finding: Finding, pair: Pair) -> Difference:
+    a, b = (shown(side, pair.functions[0].returns.type) for side in finding.sides)
+    return Difference(_inputs(inputs), a, b)
 
 
-def _inputs(found: Counterexample) -> dict[str, str]:
-    return {x.detail: shown(outcome, x.type) for x, outcome in found.inputs.items()}
+def _inputs(inputs: Inputs) -> dict[str, str]:
+    return {x.detail: shown(outcome, x.type) for x, outcome in inputs.items()}
 
 
 def _notes(evidence: Evidence) -> Iterator[str]:
     for kind, side in ((ONLY_FIRST, "A"), (ONLY_SECOND, "B")):
         if kind in evidence.differences:
-            inputs = _inputs(evidence.differences[kind])
-            at = ", ".join(f"{name} = {value}" for name, value in inputs.items())
+            inputs, _ = evidence.differences[kind]
+            at = ", ".join(f"{name} = {value}" for name, value in _inputs(inputs).items())
             yield f"only {side} is defined at {at}" if at else f"only {side} is defined"
     if not evidence.is_reached:
         yield "no input was found at which the two could be compared"

@@ -8,7 +8,7 @@ from test_rules_checker import WRONG
 
 from rewriter.ir.node import postorder
 from rewriter.rulebook.book import load_rulebook
-from rewriter.soundness.claim import Claim, Verdict
+from rewriter.soundness.claim import Claim, Ruling
 from rewriter.soundness.proof.prove import prove_rule
 from rewriter.soundness.standing import Standing
 
@@ -56,31 +56,31 @@ def test_wrong_rule_is_never_proved(prove, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "verdict"),
+    ("text", "ruling"),
     [
-        ("x * x == 1522756 => x == 1234 || x == -1234  for int", Verdict.DIFFERS),
-        ("x * 2654435761u == 12345u => false", Verdict.DIFFERS),
-        ("(x ^ (x >> 7)) == 305419896 => false  for int", Verdict.DIFFERS),
+        ("x * x == 1522756 => x == 1234 || x == -1234  for int", Ruling.DIFFERS),
+        ("x * 2654435761u == 12345u => false", Ruling.DIFFERS),
+        ("(x ^ (x >> 7)) == 305419896 => false  for int", Ruling.DIFFERS),
         (
             "i * 2654435761ul == 2654435761ul * 12345ul ? i : j => j  for uint64_t i, uint64_t j",
-            Verdict.DIFFERS,
+            Ruling.DIFFERS,
         ),
-        ("x > 1e20 ? 0.0 : x * x => x > 1e20 ? 1.0 : x * x  for float x  ignoring specials", Verdict.DIFFERS),
-        ("x + 3.25 == 100.125 => false", Verdict.DIFFERS),
+        ("x > 1e20 ? 0.0 : x * x => x > 1e20 ? 1.0 : x * x  for float x  ignoring specials", Ruling.DIFFERS),
+        ("x + 3.25 == 100.125 => false", Ruling.DIFFERS),
         (
             "x * 8 + y == 1000.5 && x - y == 12 => false  ignoring specials, rounding",
-            Verdict.DIFFERS_OVER_REALS,
+            Ruling.DIFFERS_OVER_REALS,
         ),
-        ("x * 0 => 0  for float  if x > 0  ignoring rounding", Verdict.DIFFERS_IN_SPECIALS),
-        ("-(a - b) => b - a  for float  ignoring rounding", Verdict.DIFFERS_IN_SPECIALS),
-        ("i * 0 => 0 / (i * 77773 - 1)  for int", Verdict.NARROWS_DOMAIN),
-        ("0 / (i * 77773 - 1) => i * 0  for int", Verdict.WIDENS_DOMAIN),
+        ("x * 0 => 0  for float  if x > 0  ignoring rounding", Ruling.DIFFERS_IN_SPECIALS),
+        ("-(a - b) => b - a  for float  ignoring rounding", Ruling.DIFFERS_IN_SPECIALS),
+        ("i * 0 => 0 / (i * 77773 - 1)  for int", Ruling.NARROWS_DOMAIN),
+        ("0 / (i * 77773 - 1) => i * 0  for int", Ruling.WIDENS_DOMAIN),
     ],
 )
-def test_rule_that_is_wrong_at_an_obscure_input_is_refuted(prove, text, verdict):
+def test_rule_that_is_wrong_at_an_obscure_input_is_refuted(prove, text, ruling):
     standing, _, found = prove(text)
     assert standing is REFUTED
-    assert Claim(found.instance).at(found.inputs).verdict is verdict
+    assert Claim(found.instance).at(found.inputs).ruling is ruling
 
 
 def test_rule_that_is_wrong_at_another_size_is_refuted(prove):

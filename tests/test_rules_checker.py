@@ -6,7 +6,7 @@ from mutants import mutants_of
 from rewriter.errors import RuleError
 from rewriter.rulebook.book import load_rulebook
 from rewriter.soundness.check import Rigour, check
-from rewriter.soundness.claim import Verdict
+from rewriter.soundness.claim import Ruling
 from rewriter.soundness.duplicates import original_of
 from rewriter.soundness.needless import needless_words
 from rewriter.soundness.overflow import excursion
@@ -29,7 +29,7 @@ def stated(tmp_path):
 
 
 WRONG = {
-    Verdict.DIFFERS: [
+    Ruling.DIFFERS: [
         # Mesa's first versions.
         "0 < x + y => x < -y  for float",
         "x + y < 0 => x < -y  for int",
@@ -76,7 +76,7 @@ WRONG = {
         "abs(x) => x  for int  if const(x) || x > 0",
         "p && (p || q) => q",
     ],
-    Verdict.DIFFERS_OVER_REALS: [
+    Ruling.DIFFERS_OVER_REALS: [
         "x + (y - x) * t => mix(y, x, t)  ignoring specials, rounding",
         "sqrt(x * x) => x  ignoring specials, rounding, domain",
         "exp(a) * exp(b) => exp(a * b)  ignoring specials, rounding",
@@ -84,7 +84,7 @@ WRONG = {
         "A * B => B * A  for matrix A, matrix B  ignoring specials, rounding",
         "normalize(v * s) => normalize(v)  for vector v, scalar s  ignoring specials, rounding, domain",
     ],
-    Verdict.DIFFERS_IN_SPECIALS: [
+    Ruling.DIFFERS_IN_SPECIALS: [
         "(a + b) - b => a  for float  ignoring rounding",
         "a * b + a * c => a * (b + c)  for float  ignoring rounding",
         "1 - (1 - x) => x  for float  ignoring rounding",
@@ -92,14 +92,14 @@ WRONG = {
         "packHalf2x16(-(a - b)) => packHalf2x16(b - a)  ignoring rounding",
         "atan(-(a - b), -1.0) => atan(b - a, -1.0)  ignoring rounding",
     ],
-    Verdict.WIDENS_DOMAIN: [
+    Ruling.WIDENS_DOMAIN: [
         "exp(log(x)) => x  ignoring specials, rounding",
         "x / x => 1  ignoring specials",
         "pow(x, 2) => x * x",
         "clamp(x, lo, hi) => min(max(x, lo), hi)",
         "x * float(p) => p ? x : 0.0  ignoring specials",
     ],
-    Verdict.NARROWS_DOMAIN: [
+    Ruling.NARROWS_DOMAIN: [
         "min(max(x, y), 3) => clamp(x, y, 3)  ignoring specials, rounding, domain",
         "x * x => pow(x, 2)  ignoring specials, rounding, domain",
         "log(a * b) => log(a) + log(b)  ignoring specials, rounding, domain",
@@ -108,10 +108,10 @@ WRONG = {
 }
 
 
-@pytest.mark.parametrize(("text", "verdict"), [(x, verdict) for verdict in WRONG for x in WRONG[verdict]])
-def test_wrong_rule_is_refuted(stated, text, verdict):
+@pytest.mark.parametrize(("text", "ruling"), [(x, ruling) for ruling in WRONG for x in WRONG[ruling]])
+def test_wrong_rule_is_refuted(stated, text, ruling):
     result = check(stated(text), TESTS_ONLY)
-    assert (result.standing, result.detail) == (Standing.REFUTED, verdict.value)
+    assert (result.standing, result.detail) == (Standing.REFUTED, ruling.value)
 
 
 # Each is wrong at this input alone, or in so narrow a range that no blind search would find it.

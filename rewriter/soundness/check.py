@@ -71,4 +71,4 @@ def _proved(rule: Rule, rulebook: Rulebook, tested: Result) -> Result:
 
 
 def _refuted(counterexample: Counterexample) -> Result:
-    return Result(Standing.REFUTED, counterexample.finding.verdict.value, counterexample)
+    return Result(Standing.REFUTED, counterexample.finding.ruling.value, counterexample)

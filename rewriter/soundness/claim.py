@@ -1,11 +1,11 @@
 """What an instance of a rule claims, decided at one input."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import Enum
 from itertools import compress, product
 from operator import is_
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from rewriter.ir.interpret import Outcome, ieee, trace
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, Node, postorder
@@ -14,7 +14,6 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.packing import FLOAT_INSPECTING_CASTS, PACK_HALF
 from rewriter.ir.operators.transcendental import ATAN2
 from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, PREDICATES
-from rewriter.rulebook.instance import Instance
 from rewriter.soundness.finite import finite_lanes
 from rewriter.soundness.reals import PRECISIONS, OutOfReach, are_equal, reals
 
@@ -26,7 +25,19 @@ _MATTERS_OF_FORM = (
 )  # these ask how an operand is written, so may answer either way
 
 
-class Verdict(Enum):
+class Equality(Hashable, Protocol):
+    """Two sides that are said to agree where the conditions hold: a rule's instance, or two questions."""
+
+    pattern: Node
+    replacement: Node
+    conditions: list[Node]
+    variables: tuple[Node, ...]
+
+    @property
+    def relaxations(self) -> int: ...
+
+
+class Ruling(Enum):
     HOLDS = "the two sides agree"
     SILENT = "the rule claims nothing here"
     DIFFERS = "the two sides differ"
@@ -37,15 +48,15 @@ class Verdict(Enum):
 
 
 class Finding(NamedTuple):
-    verdict: Verdict
+    ruling: Ruling
     sides: tuple[Outcome, ...] = ()  # of the pattern and the replacement
 
     @property
     def refutes(self) -> bool:
-        return self.verdict not in (Verdict.HOLDS, Verdict.SILENT)
+        return self.ruling not in (Ruling.HOLDS, Ruling.SILENT)
 
 
-_SILENT = Finding(Verdict.SILENT)
+_SILENT = Finding(Ruling.SILENT)
 
 
 class Condition:
@@ -81,7 +92,7 @@ def _answers(predicate: Node, inputs: Inputs) -> tuple[bool, ...]:
 
 
 class Claim:
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Equality) -> None:
         self.instance = instance
         self._sides = (instance.pattern, instance.replacement)
         self._order = postorder(self._sides)
@@ -121,21 +132,21 @@ class Claim:
                 return _SILENT
             if not finding.refutes:
                 return finding
-        is_in_value = finding.verdict is Verdict.DIFFERS
-        return finding._replace(verdict=Verdict.DIFFERS_OVER_REALS) if is_in_value else finding
+        is_in_value = finding.ruling is Ruling.DIFFERS
+        return finding._replace(ruling=Ruling.DIFFERS_OVER_REALS) if is_in_value else finding
 
     def _with_specials(self, inputs: Inputs) -> Finding:
         """`rounding` alone excuses neither a NaN or infinity that comes in, nor the sign of an exact zero."""
         finding = self._over_reals(inputs)
         if finding.refutes and not _are_finite(inputs.values()):
-            return finding._replace(verdict=Verdict.DIFFERS_IN_SPECIALS)
-        if finding.verdict is Verdict.HOLDS and 0 in finding.sides[0].value:
+            return finding._replace(ruling=Ruling.DIFFERS_IN_SPECIALS)
+        if finding.ruling is Ruling.HOLDS and 0 in finding.sides[0].value:
             outcomes = trace(self._order, inputs)
             pattern, replacement = (outcomes[side] for side in self._sides)
             components = zip(finding.sides[0].value, pattern.value, replacement.value)
             if any(exact == a == b == 0 and not _are_identical(a, b) for exact, a, b in components):
-                return Finding(Verdict.DIFFERS_IN_SPECIALS, (pattern, replacement))
-        if finding.verdict is Verdict.HOLDS and self._signed:
+                return Finding(Ruling.DIFFERS_IN_SPECIALS, (pattern, replacement))
+        if finding.ruling is Ruling.HOLDS and self._signed:
             return self._by_sign_of_zero(inputs) or finding
         return finding
 
@@ -143,7 +154,7 @@ class Claim:
         """A difference in floats that is all due to the sign of an exact zero, read on the way."""
         signed = trace(self._order, inputs)
         finding = self._compared(signed, _are_one_value)
-        if finding.verdict is not Verdict.DIFFERS:
+        if finding.ruling is not Ruling.DIFFERS:
             return None
         unsigned = trace(self._order, inputs, lambda x, bits: ieee(x, bits) + 0.0)
         try:
@@ -153,7 +164,7 @@ class Claim:
         read = (pair for node in self._signed for pair in zip(signed[node].value, exact[node].value))
         if self._compared(unsigned, _are_one_value).refutes or any(x == 0 != real for x, real in read):
             return None
-        return finding._replace(verdict=Verdict.DIFFERS_IN_SPECIALS)
+        return finding._replace(ruling=Ruling.DIFFERS_IN_SPECIALS)
 
     def _compared(
         self,
@@ -165,14 +176,14 @@ class Claim:
         if not pattern.defined:
             dropped = (x for x in self.instance.variables if x not in self._kept)
             may_widen = self.instance.relaxations & DOMAIN or any(not outcomes[x].defined for x in dropped)
-            return Finding(Verdict.WIDENS_DOMAIN, sides) if replacement.defined and not may_widen else _SILENT
+            return Finding(Ruling.WIDENS_DOMAIN, sides) if replacement.defined and not may_widen else _SILENT
         if not replacement.defined:
-            return Finding(Verdict.NARROWS_DOMAIN, sides)
+            return Finding(Ruling.NARROWS_DOMAIN, sides)
         if self.instance.pattern.type.kind != "float":
             agree = _are_one_number
         agreements = map(agree, pattern.value, replacement.value)
         agrees = all(compress(agreements, counted) if counted else agreements)
-        return Finding(Verdict.HOLDS if agrees else Verdict.DIFFERS, sides)
+        return Finding(Ruling.HOLDS if agrees else Ruling.DIFFERS, sides)
 
 
 def reads_sign_of_zero(node: Node) -> bool:

@@ -8,13 +8,14 @@ from rewriter.glsl.type_names import type_name
 from rewriter.ir.interpret import Outcome
 from rewriter.ir.numbers import Number, fit
 from rewriter.ir.types import Type
-from rewriter.rulebook.instance import Instance
-from rewriter.soundness.claim import Finding, Inputs
+from rewriter.rulebook.rule import Rule
+from rewriter.soundness.claim import Equality, Finding, Inputs
 from rewriter.soundness.statement import text_of
 
 
 class Counterexample(NamedTuple):
-    instance: Instance
+    rule: Rule
+    instance: Equality
     inputs: Inputs
     finding: Finding
 
@@ -26,7 +27,7 @@ class Counterexample(NamedTuple):
     @property
     def sides(self) -> list[tuple[str, str]]:
         """The text and the value of the pattern, and of the replacement."""
-        rule, result = self.instance.rule, self.instance.pattern.type
+        rule, result = self.rule, self.instance.pattern.type
         spans = rule.pattern, rule.replacement
         return [(text_of(rule, span), shown(side, result)) for span, side in zip(spans, self.finding.sides)]
 
@@ -37,7 +38,7 @@ class Counterexample(NamedTuple):
         ]
 
     def __str__(self) -> str:
-        headline = f"'{self.instance.rule.name}' is wrong: {self.finding.verdict.value}"
+        headline = f"'{self.rule.name}' is wrong: {self.finding.ruling.value}"
         return "\n    ".join([headline, *self.lines()])
 
 

@@ -13,8 +13,7 @@ from rewriter.ir.interpret import Outcome
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import SMALLEST_NORMAL, Number, Value, bits_to_float, fit
 from rewriter.ir.types import Type
-from rewriter.rulebook.instance import Instance
-from rewriter.soundness.claim import Inputs
+from rewriter.soundness.claim import Equality, Inputs
 from rewriter.soundness.edges import edges, own_edges, sharpest_edges
 
 _UNDEFINED_SHARE = 0.05
@@ -37,7 +36,7 @@ class Pin(NamedTuple):
 
 
 class InputSpace:
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Equality) -> None:
         self._variables = instance.variables
         parts = postorder([instance.pattern, instance.replacement, *instance.conditions])
         self._constants = tuple(dict.fromkeys(x for part in parts if part.is_constant for x in part.value))

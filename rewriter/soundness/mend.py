@@ -7,9 +7,9 @@ from rewriter.ir.node import STRICT
 from rewriter.rulebook.grammar import parse_rules
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.check import Result, Rigour, check
-from rewriter.soundness.claim import Claim
+from rewriter.soundness.claim import Claim, Equality
 from rewriter.soundness.counterexample import Counterexample
-from rewriter.soundness.statement import Statement, Wording
+from rewriter.soundness.statement import RuleText, Statement
 from rewriter.soundness.variants import variants
 from rewriter.source import Source
 
@@ -19,10 +19,10 @@ _MOST_INSTANCES = 600
 _LEAST_VALUES = 4  # of each variable: with fewer, a condition has left nothing of the rule
 
 
-def mended(statement: Statement, counterexample: Counterexample, rigour: Rigour) -> Wording | None:
+def mended(statement: Statement, counterexample: Counterexample, rigour: Rigour) -> RuleText | None:
     """The first variant that passes the same check, and still applies to something."""
     wording, known = statement.wording, [counterexample]
-    useless: set[Wording] = set()  # whatever they ignore
+    useless: set[RuleText] = set()  # whatever they ignore
     searches = min(_MOST_SEARCHES, 2 + _MOST_INSTANCES // (1 + len(statement.instances())))
     for variant in variants(wording, counterexample):
         restriction = variant._replace(relaxations=STRICT)
@@ -42,14 +42,14 @@ def mended(statement: Statement, counterexample: Counterexample, rigour: Rigour)
     return None
 
 
-def _tested(variant: Wording, rigour: Rigour) -> Result | None:
+def _tested(variant: RuleText, rigour: Rigour) -> Result | None:
     try:
         return check(variant.stated(), rigour._replace(prove=False))
     except RewriterError:
         return None
 
 
-def _rules_out(known: Counterexample, variant: Wording, original: Wording) -> bool:
+def _rules_out(known: Counterexample, variant: RuleText, original: RuleText) -> bool:
     """Whether it refutes the variant too, which is far quicker to tell than a search.
 
     The condition and the relaxations are judged apart, since many variants share each.
@@ -66,7 +66,7 @@ def _rules_out(known: Counterexample, variant: Wording, original: Wording) -> bo
         return True
 
 
-def _covers(variant: Wording, instance: Instance) -> bool:
+def _covers(variant: RuleText, instance: Equality) -> bool:
     return all(
         (not variant.kinds or x.type.kind in (*variant.kinds, "bool"))
         and (x.type.is_scalar or (x.detail, "scalar") not in variant.shapes)
@@ -75,7 +75,7 @@ def _covers(variant: Wording, instance: Instance) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _claims(wording: Wording, like: Instance) -> list[Claim]:
+def _claims(wording: RuleText, like: Equality) -> list[Claim]:
     """Of each direction, at the types of that instance."""
     typing = {x.detail: x.type for x in like.variables}
     bits = next((type_.bits for type_ in typing.values() if type_.kind != "bool"), 32)

@@ -9,7 +9,7 @@ from rewriter.ir.interpret import Outcome, trace
 from rewriter.ir.node import ROUNDING, Node, postorder
 from rewriter.ir.numbers import SMALLEST_NORMAL, Number, fit, round_float
 from rewriter.rulebook.instance import Instance
-from rewriter.soundness.claim import Claim, Finding, Inputs, Verdict
+from rewriter.soundness.claim import Claim, Finding, Inputs, Ruling
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.reals import PRECISIONS, OutOfReach, reals
 from rewriter.soundness.search import smallest_of_each_kind
@@ -49,7 +49,8 @@ def _excursions(instance: Instance) -> Iterator[Excursion]:
                 and (what := _way_out(replacement, inputs))
             ):
                 yield Excursion(
-                    what, Counterexample(instance, inputs, Finding(Verdict.DIFFERS, (before, after)))
+                    what,
+                    Counterexample(instance.rule, instance, inputs, Finding(Ruling.DIFFERS, (before, after))),
                 )
         except OutOfReach:
             continue

@@ -10,7 +10,7 @@ from rewriter.soundness.duplicates import original_of
 from rewriter.soundness.mend import mended
 from rewriter.soundness.needless import needless_words
 from rewriter.soundness.overflow import excursion
-from rewriter.soundness.statement import Statement, Wording, place_of
+from rewriter.soundness.statement import RuleText, Statement, place_of
 
 DUPLICATE, NEEDLESS, OVERFLOW = "duplicate", "needless", "overflow"
 
@@ -26,7 +26,7 @@ class Caution(NamedTuple):
 class Report(NamedTuple):
     statement: Statement
     result: Result
-    suggestion: Wording | None = None
+    suggestion: RuleText | None = None
     cautions: tuple[Caution, ...] = ()
 
     def __str__(self) -> str:

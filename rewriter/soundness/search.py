@@ -12,7 +12,7 @@ from rewriter.ir.operators.structure import SPLAT
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
-from rewriter.soundness.claim import Claim, Inputs, Verdict
+from rewriter.soundness.claim import Claim, Inputs, Ruling
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.inputs import InputSpace, Pin, undefined_in_turn
 from rewriter.soundness.shrink import shrunk
@@ -46,8 +46,8 @@ def search(rule: Rule, rulebook: Rulebook, effort: int = 1, seed: int = 0) -> Fi
     for claim, inputs in _Plan(Random(f"{rule.name} {seed}"), effort).trials(rule, rulebook):
         finding = claim.at(inputs)
         if finding.refutes:
-            return Findings(shrunk(claim, inputs), agreements)
-        if finding.verdict is Verdict.HOLDS:
+            return Findings(Counterexample(rule, claim.instance, *shrunk(claim, inputs)), agreements)
+        if finding.ruling is Ruling.HOLDS:
             agreements.append(inputs)
     return Findings(None, agreements)
 

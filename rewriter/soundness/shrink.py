@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from rewriter.ir.interpret import Outcome
-from rewriter.soundness.claim import Claim, Inputs
-from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.claim import Claim, Finding, Inputs
 from rewriter.soundness.inputs import InputSpace, Pin
 
 
-def shrunk(claim: Claim, inputs: Inputs) -> Counterexample:
+def shrunk(claim: Claim, inputs: Inputs) -> tuple[Inputs, Finding]:
     """`inputs` must refute the claim."""
     space = InputSpace(claim.instance)
     before = None
@@ -20,7 +19,7 @@ def shrunk(claim: Claim, inputs: Inputs) -> Counterexample:
             for lane in range(x.type.size):
                 pin = Pin(x, (lane,), inputs[x].value[lane])
                 inputs = next((y for y in _plainer(space, inputs, pin) if claim.at(y).refutes), inputs)
-    return Counterexample(claim.instance, inputs, claim.at(inputs))
+    return inputs, claim.at(inputs)
 
 
 def _plainer(space: InputSpace, inputs: Inputs, pin: Pin) -> Iterator[Inputs]:

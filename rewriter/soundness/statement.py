@@ -15,7 +15,7 @@ BIT_SIZES = (32, 16, 64, 8)
 _GAP = re.compile(r"(?://[^\r\n]*|/\*.*?\*/|\s)+", re.DOTALL)
 
 
-class Wording(NamedTuple):
+class RuleText(NamedTuple):
     """The parts of a rule's text. Replace one, and the result states a variant of the rule."""
 
     name: str
@@ -68,9 +68,9 @@ class Statement(NamedTuple):
         return place_of(self.rule)
 
     @property
-    def wording(self) -> Wording:
+    def wording(self) -> RuleText:
         rule = self.rule
-        return Wording(
+        return RuleText(
             rule.name,
             text_of(rule, rule.pattern),
             "=>" if len(self.directions) == 1 else "<=>",

@@ -9,7 +9,7 @@ from rewriter.ir.node import RELAXED, Node, postorder
 from rewriter.ir.numbers import Number
 from rewriter.ir.types import Type
 from rewriter.soundness.counterexample import Counterexample
-from rewriter.soundness.statement import Wording
+from rewriter.soundness.statement import RuleText
 
 _MOST_NAMED = 4  # variables that get conditions of their own
 _MOST_CONSTANTS = 2  # of the rule's own, that serve as bounds
@@ -19,7 +19,7 @@ _SHARED_FORMS = ("defined({})", "{} != 0", "{} >= 0", "{} > 0")
 _RANGES = ("abs({0}) <= 1", "{0} >= 0 && {0} <= 1", "{0} >= 0 && {0} < 1")
 
 
-def variants(wording: Wording, counterexample: Counterexample) -> Iterator[Wording]:
+def variants(wording: RuleText, counterexample: Counterexample) -> Iterator[RuleText]:
     """More `ignoring` alone. Then fewer types, a condition or one direction, each with the least of it."""
     wider = sorted((x for x in range(RELAXED + 1) if not wording.relaxations & ~x), key=int.bit_count)
     yield from (wording._replace(relaxations=x) for x in wider[1:])
@@ -40,7 +40,7 @@ def variants(wording: Wording, counterexample: Counterexample) -> Iterator[Wordi
         yield from (variant._replace(relaxations=x) for x in wider for variant in tier)
 
 
-def _with_fewer_types(wording: Wording, names: list[str]) -> Iterator[Wording]:
+def _with_fewer_types(wording: RuleText, names: list[str]) -> Iterator[RuleText]:
     for kinds in _KINDS:
         if not wording.kinds or set(kinds) < set(wording.kinds):
             yield wording._replace(kinds=kinds)
@@ -49,7 +49,7 @@ def _with_fewer_types(wording: Wording, names: list[str]) -> Iterator[Wording]:
             yield wording._replace(shapes=(*wording.shapes, (name, "scalar")))
 
 
-def _for_floats(wordings: list[Wording]) -> list[Wording]:
+def _for_floats(wordings: list[RuleText]) -> list[RuleText]:
     return [x._replace(kinds=("float",)) for x in wordings if not x.kinds or "float" in x.kinds]
 
 
@@ -90,7 +90,7 @@ def _literal(number: Number, element: Type) -> str:
     )
 
 
-def _provided(wording: Wording, condition: str) -> Wording:
+def _provided(wording: RuleText, condition: str) -> RuleText:
     if not wording.condition:
         return wording._replace(condition=condition)
     binds_loosely = any(symbol in wording.condition for symbol in ("||", "^^", "?"))

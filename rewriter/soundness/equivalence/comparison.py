@@ -10,7 +10,7 @@ from rewriter.ir.operators.structure import CONSTRUCT
 from rewriter.ir.program import Function
 from rewriter.ir.skeleton import roots_of
 from rewriter.ir.types import VOID
-from rewriter.soundness.claim import Claim, Finding, Inputs, Verdict
+from rewriter.soundness.claim import Claim, Finding, Inputs, Ruling
 from rewriter.soundness.equivalence.equation import Equation
 from rewriter.soundness.equivalence.slack import REALS, Nudged, Slack
 from rewriter.soundness.equivalence.unfold import TooLong, unfold
@@ -21,7 +21,7 @@ from rewriter.soundness.reals import OutOfReach
 Kind = tuple[bool, bool]
 IN_VALUE, ONLY_FIRST, ONLY_SECOND = (True, True), (True, False), (False, True)
 
-_SILENT = Finding(Verdict.SILENT)
+_SILENT = Finding(Ruling.SILENT)
 _WORK_OF_A_BRANCH = 10
 
 
@@ -73,7 +73,7 @@ class Comparison:
                 return _SILENT
             if case.slack and case.claim.applies(inputs) and case.slack.explains(inputs):
                 self.met_rounded_constants = True
-                return Finding(Verdict.HOLDS)
+                return Finding(Ruling.HOLDS)
         except (TooLong, OutOfReach, _Undecided):
             return _SILENT
         return case.claim.at(inputs)

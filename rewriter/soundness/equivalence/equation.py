@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from rewriter.ir.node import DOMAIN, STRICT, Node, postorder
 from rewriter.ir.operator import VARIABLE
-from rewriter.rulebook.instance import Instance
 
 
-class Equation(Instance):
-    """An instance of no rule. It never ignores `domain`, so that every difference in it is found."""
+class Equation:
+    """An `Equality` of no rule. It never ignores `domain`, so that every difference in it is found."""
 
     def __init__(
         self, sides: Sequence[Node], conditions: Sequence[Node], mode: int, others: Sequence[Node] = ()
@@ -19,6 +18,3 @@ class Equation(Instance):
         self.variables = tuple(node for node in postorder([*sides, *others]) if node.op is VARIABLE)
         has_floats = any(node.type.kind == "float" for node in postorder(sides))
         self.relaxations = mode & ~DOMAIN if has_floats else STRICT
-
-    def __repr__(self) -> str:
-        return f"<equation of {len(self.variables)} variables>"

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from rewriter.ir.interpret import Outcome
 from rewriter.ir.node import DOMAIN
-from rewriter.soundness.claim import Claim, Finding, Inputs, Verdict
-from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.claim import Claim, Finding, Inputs, Ruling
 from rewriter.soundness.equivalence.comparison import IN_VALUE, ONLY_FIRST, ONLY_SECOND, Comparison, Kind
 from rewriter.soundness.equivalence.equation import Equation
 from rewriter.soundness.equivalence.values import told_apart, uses_partly_set
@@ -22,7 +21,7 @@ _MOST_WORK = 60_000  # in nodes that are evaluated, for the test and again for e
 
 
 class Evidence(NamedTuple):
-    differences: dict[Kind, Counterexample]  # the first of each kind
+    differences: dict[Kind, tuple[Inputs, Finding]]  # the first of each kind
     is_reached: bool  # whether the sides were compared at some input, and agreed there
     obstacle: str  # why the lack of a difference is not proved
 
@@ -38,7 +37,7 @@ def search(comparison: Comparison, mode: int) -> Evidence:
     is_reached, obstacle = False, ""
     for inputs in _trials(Claim(comparison.outline), Random(0)):
         finding = comparison.at(inputs, known=found)
-        is_reached |= finding.verdict is Verdict.HOLDS
+        is_reached |= finding.ruling is Ruling.HOLDS
         if finding.refutes:
             found.setdefault(_kind_of(finding), inputs)
         if comparison.work > _MOST_WORK or found.keys() & fatal:
@@ -70,7 +69,7 @@ class _Seeking(Claim):
             if finding.refutes and _kind_of(finding) == self._kind:
                 self._known = inputs
                 return finding
-        return Finding(Verdict.SILENT)
+        return Finding(Ruling.SILENT)
 
 
 def _trials(claim: Claim, random: Random) -> Iterator[Inputs]:

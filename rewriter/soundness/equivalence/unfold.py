@@ -167,7 +167,7 @@ class _Unfolder:
 def _store(place: Node, value: Node, path: _Path) -> None:
     state = path.state
     steps = [x.head(x.args[0], value_of(x.args[1], state)) if x.op is INDEX else x for x in steps_of(place)]
-    path.set(base_of(place), stored(value_of(base_of(place), state), steps, value) if steps else value)
+    path.set(base_of(place), stored(value_of(base_of(place), state), steps, value))
 
 
 def _call(call: Call, path: _Path) -> None:

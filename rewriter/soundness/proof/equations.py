@@ -1,8 +1,7 @@
 """Proves two expressions equal. Unlike a rule's, their variables are inputs, and are always defined."""
 
 from rewriter.ir.node import DOMAIN, postorder
-from rewriter.rulebook.instance import Instance
-from rewriter.soundness.claim import Claim
+from rewriter.soundness.claim import Claim, Equality
 from rewriter.soundness.proof.encoder import unknown_functions
 from rewriter.soundness.proof.goals import Goal
 from rewriter.soundness.proof.prover import Answer, Prover
@@ -13,7 +12,7 @@ _SHARE = 20  # with `exp` or `pow` in it, a proof comes quickly or never
 
 
 class EquationProver:
-    def __init__(self, equation: Instance) -> None:
+    def __init__(self, equation: Equality) -> None:
         self._goal = Goal.of(equation)._replace(is_rule=False)
         self._is_too_large = len(postorder(self._goal.roots)) > LARGEST
         self._prover = Prover(BUDGET // _SHARE if unknown_functions(self._goal.roots) else BUDGET)

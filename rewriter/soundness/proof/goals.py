@@ -9,7 +9,7 @@ from rewriter.ir.operators.logic import AND, OR, SELECT
 from rewriter.ir.operators.structure import SPLAT
 from rewriter.ir.types import Type
 from rewriter.rulebook.builder import IS_DEFINED
-from rewriter.rulebook.instance import Instance
+from rewriter.soundness.claim import Equality
 
 _LAZY = (SELECT, AND, OR)  # these can be defined though an operand is not
 _NEVER_ROUND = {"neg", "abs", "sign", "min", "max", "clamp", "select", "step", "floor", "ceil", "trunc"}
@@ -27,7 +27,7 @@ class Goal(NamedTuple):
     may_differ: bool = False  # in value, so that only the domains are compared
 
     @classmethod
-    def of(cls, instance: Instance) -> "Goal":
+    def of(cls, instance: Equality) -> "Goal":
         return cls(instance.pattern, instance.replacement, tuple(instance.conditions), instance.relaxations)
 
     @property

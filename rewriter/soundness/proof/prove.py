@@ -40,7 +40,7 @@ def prove_rule(rule: Rule, rulebook: Rulebook, budget: int = BUDGET) -> Proof:
         return _joined([_prove_family(family, by_size, prover) for family, by_size in families.items()])
     except _Refutation as refutation:
         found = refutation.counterexample
-        return Proof(Standing.REFUTED, found.finding.verdict.value, found)
+        return Proof(Standing.REFUTED, found.finding.ruling.value, found)
 
 
 def is_reachable(instances: Sequence[Instance]) -> bool:
@@ -79,7 +79,7 @@ def _obstacle(instances: Sequence[Instance], prover: Prover, floats: Theory = FL
         claim = Claim(instance)
         obstacle, refutation = prover.decide(Goal.of(instance), claim, floats)
         if refutation is not None:
-            raise _Refutation(shrunk(claim, refutation))
+            raise _Refutation(Counterexample(instance.rule, instance, *shrunk(claim, refutation)))
         if obstacle:
             return obstacle
     return ""

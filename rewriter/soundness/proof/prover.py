@@ -6,8 +6,7 @@ from typing import NamedTuple
 from rewriter.ir.interpret import Outcome
 from rewriter.ir.node import ROUNDING, SPECIALS, bit_sizes, postorder
 from rewriter.ir.numbers import fit
-from rewriter.rulebook.instance import Instance
-from rewriter.soundness.claim import Claim, Inputs, Verdict, reads_sign_of_zero
+from rewriter.soundness.claim import Claim, Equality, Inputs, Ruling, reads_sign_of_zero
 from rewriter.soundness.proof import violations
 from rewriter.soundness.proof.encoder import (
     EXTENDED_REALS,
@@ -59,7 +58,7 @@ class Prover:
         """Whether there is an input at which the claim says something, and is right."""
         for theory in (REALS, FLOATS) if goal.relaxations & ROUNDING else (FLOATS,):
             model = self._attempt(violations.of_vacuity, goal, theory).model
-            if model is not None and claim.at(_inputs(claim.instance, model)).verdict is Verdict.HOLDS:
+            if model is not None and claim.at(_inputs(claim.instance, model)).ruling is Ruling.HOLDS:
                 return True
         return False
 
@@ -101,7 +100,7 @@ class Prover:
         return self._replies[key][1]
 
 
-def _inputs(instance: Instance, model: Mapping[str, Outcome]) -> Inputs:
+def _inputs(instance: Equality, model: Mapping[str, Outcome]) -> Inputs:
     inputs = {}
     for x in instance.variables:
         value, defined = model.get(x.detail, Outcome((0,)))
