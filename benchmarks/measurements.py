@@ -1,0 +1,50 @@
+"""The figures of one shader, before and after each optimiser."""
+
+import json
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from interface import code_length, interface_of
+from optimisers import VERSIONS, Shader
+from processes import Run, run
+
+LENGTH, THROUGHPUT = "SPIR-V instructions", "Inverse Throughput"
+METRICS = (LENGTH, "Instructions", THROUGHPUT, "VGPRs")
+_DRIVER_SECONDS = 120
+
+
+class Measured(NamedTuple):
+    name: str
+    stage: str
+    figures: dict[str, dict[str, int]]  # by version, then by metric
+    cost_ratio: float
+
+    def ratio(self, optimiser: str, metric: str) -> float:
+        """To the input. A zero counts as one, so that there always is a ratio."""
+        return max(self.figures[optimiser][metric], 1) / max(self.figures["input"][metric], 1)
+
+
+class LeftOut(NamedTuple):
+    name: str
+    version: str  # the first that did not compile
+    reason: str
+
+
+def radv(family: str, *modules: Path) -> Run:
+    script = Path(__file__).with_name("radv.py")
+    return run(sys.executable, script, family, *modules, cpu_limit=_DRIVER_SECONDS)
+
+
+def measure(shader: Shader, family: str) -> Measured | LeftOut:
+    present = {version: path for version, path in zip(VERSIONS, shader.modules) if path.exists()}
+    done = radv(family, *present.values())
+    figures = {
+        version: json.loads(line) | {LENGTH: code_length(path.read_bytes())}
+        for (version, path), line in zip(present.items(), done.output.splitlines())
+    }
+    for version in VERSIONS:
+        if version not in figures:
+            return LeftOut(shader.name, version, done.complaint if version in present else "no valid output")
+    stage = interface_of(present["input"].read_bytes()).stage
+    return Measured(shader.name, stage, figures, shader.cost_ratio)

@@ -1,0 +1,95 @@
+"""Runs rewriter and `spirv-opt -O` on a folder, which gives each shader three versions in SPIR-V."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+from processes import optimize_command, run
+
+from rewriter.files import files_under, stage_of
+
+VERSIONS = ("input", "rewriter", "spirv-opt")
+# A shader takes the first that compiles it. The last gathers loose uniforms, and fills in missing layouts.
+_GLSLANG_OPTIONS = (
+    "-V",
+    "-V --target-env vulkan1.3",
+    "-V --target-env vulkan1.3 -R --auto-map-bindings --auto-map-locations",
+)
+
+
+class Shader(NamedTuple):
+    name: str
+    modules: list[Path]  # in the order of `VERSIONS`; one is missing if its optimiser failed
+    cost_ratio: float  # by rewriter's own model
+
+
+class Batch(NamedTuple):
+    """The shaders of one language."""
+
+    shaders: list[Shader]
+    rewriter_seconds: float
+    spirv_opt_seconds: float
+
+
+def optimize_spirv(folder: Path, scratch: Path, effort: str | None) -> Batch:
+    names = [name for name in _names_in(folder) if name.endswith(".spv")]
+    for name in names:
+        shutil.copyfile(folder / name, _place(scratch, "input", name))
+    seconds, ratios = _rewriter(scratch / "input", scratch / "rewriter", effort) if names else (0, {})
+    shaders = [
+        Shader(x, [_place(scratch, version, x) for version in VERSIONS], ratios.get(x, 1)) for x in names
+    ]
+    return Batch(shaders, seconds, _spirv_opt(shaders))
+
+
+def optimize_glsl(folder: Path, scratch: Path, effort: str | None) -> Batch:
+    """Here rewriter takes the source, and glslang compiles its output. spirv-opt takes glslang's."""
+    options = {}
+    for name in _names_in(folder):
+        if name.endswith(".spv"):
+            continue
+        if stage_of(name):
+            module = _place(scratch, "input", f"{name}.spv")
+            found = next((x for x in _GLSLANG_OPTIONS if _glslang(x, folder / name, module)), None)
+            if not found:
+                continue
+            options[name] = found
+        shutil.copyfile(folder / name, _place(scratch, "source", name))  # what is no shader may be included
+    seconds, ratios = _rewriter(scratch / "source", scratch / "rewritten", effort) if options else (0, {})
+    shaders = []
+    for name, found in options.items():
+        _glslang(found, scratch / "rewritten" / name, _place(scratch, "rewriter", f"{name}.spv"))
+        modules = [_place(scratch, version, f"{name}.spv") for version in VERSIONS]
+        shaders.append(Shader(name, modules, ratios.get(name, 1)))
+    return Batch(shaders, seconds, _spirv_opt(shaders))
+
+
+def _rewriter(inputs: Path, outputs: Path, effort: str | None) -> tuple[float, dict[str, float]]:
+    """The CPU time of one process for the whole folder, and each shader's ratio of costs."""
+    done = run(*optimize_command(effort), inputs, "-o", outputs)
+    if not done.output:
+        raise SystemExit(f"rewriter failed: {done.complaint}")
+    stats = {name: result["stats"] for name, result in json.loads(done.output)["files"].items()}
+    ratios = {name: x["cost_after"] / x["cost_before"] for name, x in stats.items() if x["cost_before"]}
+    return done.seconds, ratios
+
+
+def _spirv_opt(shaders: list[Shader]) -> float:
+    """The CPU time of a process for each."""
+    return sum(run("spirv-opt", "-O", x.modules[0], "-o", x.modules[-1]).seconds for x in shaders)
+
+
+def _glslang(options: str, source: Path, module: Path) -> bool:
+    stage = stage_of(source.name)
+    return run("glslangValidator", *options.split(), "-S", f"{stage}", source, "-o", module).status == 0
+
+
+def _names_in(folder: Path) -> list[str]:
+    return [str(Path(path).relative_to(folder)) for path in files_under(str(folder))]
+
+
+def _place(scratch: Path, part: str, name: str) -> Path:
+    path = scratch / part / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
