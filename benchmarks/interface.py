@@ -5,6 +5,7 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from rewriter.spirv.binary import decode
+from rewriter.spirv.faults import Malformed
 from rewriter.spirv.grammar import DECORATIONS, STORAGE_CLASSES, TABLES
 from rewriter.spirv.instruction import Instruction, string_in
 
@@ -40,7 +41,10 @@ class Interface(NamedTuple):
 
 
 def interface_of(data: bytes) -> Interface:
-    module = _Module(decode(data)[1])
+    try:
+        module = _Module(decode(data)[1])
+    except Malformed:
+        raise Unsupported("it is not well-formed SPIR-V") from None
     if len(module.entry_points) != 1:
         raise Unsupported("it has no entry point, or several")
     model, _, *name = module.entry_points[0].operands

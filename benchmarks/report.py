@@ -45,7 +45,7 @@ def print_correlation(shaders: list[Measured]) -> None:
 
 def print_times(batch: Batch) -> None:
     ours, theirs = batch.rewriter_seconds, batch.spirv_opt_seconds
-    print(f"- CPU time, rewriter / spirv-opt: {ours / theirs:.1f} ({ours:.1f} s / {theirs:.1f} s)")
+    print(f"- CPU time, rewriter / spirv-opt: {ours / theirs:.1f} ({ours:.2f} s / {theirs:.2f} s)")
 
 
 def print_left_out(shaders: list[LeftOut]) -> None:

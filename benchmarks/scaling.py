@@ -69,9 +69,9 @@ def try_huge(shape: str, folder: Path, args: argparse.Namespace) -> None:
         if count >= HUGE_INSTRUCTIONS:
             break
         values = values * HUGE_INSTRUCTIONS // count + TINY
-    print(f"  {count:,} instructions: ", end="", flush=True)
+    print(f"  {count:,} instructions", flush=True)
     done = optimized(module, args)
-    print(f"{done.seconds:.1f} s, {done.megabytes:.0f} MB; aim: within {LARGEST_MEGABYTES:,} MB")
+    print(f"  {done.seconds:.1f} s, {done.megabytes:.0f} MB; aim: within {LARGEST_MEGABYTES:,} MB")
 
 
 def main() -> int:
