@@ -39,6 +39,7 @@ class Saving(NamedTuple):
     before: str
     after: str
     saves: float
+    function: str = ""  # that it was found in, which the line may have been inlined into
 
 
 class Match(NamedTuple):

@@ -39,6 +39,11 @@ def test_each_step_starts_where_the_last_ended():
     assert [step.whole for step in steps] == ["A * B * C * v", "A * B * (C * v)", "A * (B * (C * v))"]
 
 
+def test_the_steps_never_come_back_to_where_they_were():
+    steps = steps_of("vec3 n; clamp(abs(sin(x)), 0.0, 1.0) * pow(length(n), 2.0) / 4.0 + max(exp(y), 0.0)")
+    assert len({step.whole for step in steps}) == len(steps) < 10
+
+
 @pytest.mark.parametrize(
     ("question", "pass_name"),
     [

@@ -62,8 +62,11 @@ def _explained(result: Simplified | Optimized, explanation: Explanation, path: s
         yield "no steps: nothing cheaper was found"
     if isinstance(result, Optimized):
         files = {saving.file for saving in explanation.savings}
+        functions = {saving.function for saving in explanation.savings}
         yield from ["savings:"] * bool(files)
-        yield from (_saving_line(saving, names_file=len(files) > 1) for saving in explanation.savings)
+        yield from (
+            _saving_line(saving, len(files) > 1, len(functions) > 1) for saving in explanation.savings
+        )
     yield f"cost: {result.stats.cost_before:g} -> {result.stats.cost_after:g}"
 
 
@@ -81,7 +84,8 @@ def _step_lines(number: int, step: Step) -> Iterator[str]:
         yield f"{indent}gives {step.whole}"
 
 
-def _saving_line(saving: Saving, names_file: bool) -> str:
+def _saving_line(saving: Saving, names_file: bool, names_function: bool) -> str:
     place = f"word {saving.word}" if saving.line is None else f"line {saving.line}"
     effect = f"saves {saving.saves:g}" if saving.saves > 0 else f"costs {-saving.saves:g} more"
-    return f"{place}{f' of {saving.file}' * names_file}: {saving.before} -> {saving.after}, {effect}"
+    file, function = f" of {saving.file}" * names_file, f" (in {saving.function})" * names_function
+    return f"{place}{file}: {saving.before} -> {saving.after}, {effect}{function}"

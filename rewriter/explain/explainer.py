@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from rewriter.algebra.rounds import Dag
-from rewriter.egraph.history import Search
+from rewriter.egraph.history import RESPELT, Rewrite, Search
+from rewriter.explain.closure import Closure
 from rewriter.explain.derive import Derivation, Move, applied, derive, each_once
 from rewriter.explain.graph import dot_of, search_of
 from rewriter.explain.lines import savings_in
@@ -56,7 +57,7 @@ class Explainer:
         if len(moves) > _MOST_MOVES_IN_FULL:
             self._steps += self._steps_for([derivation], wording, ranges)
         else:
-            for move, after in moves:
+            for move, after in _without_detours(whole, moves):
                 self._steps += self._steps_for([[move]], wording, ranges)
                 if self._steps:  # a move that is not shown ends the step before it
                     self._steps[-1] = self._steps[-1]._replace(whole=wording.text(after))
@@ -92,13 +93,14 @@ class Explainer:
             wording = Wording(stage.before, most_parts)
             dags.append((stage.dag, wording))
             for saving in savings_in(stage.before, stage.dag, stage.pricing, wording):
-                savings[saving._replace(saves=0)] += saving.saves
+                savings[saving._replace(saves=0, function=name)] += saving.saves
             steps = []
             for entry, derivations in zip(stage.dag.history, self._derivations(stage.dag)):
                 wording.follow(entry.forms)
                 steps += self._steps_for(derivations, wording, stage.ranges)
             yield stage, steps
-        self._savings = dict(savings) | self._savings  # a callee's line counts once, however it was inlined
+        told = {saving._replace(function=name) for saving in self._savings}  # as in a callee, before inlining
+        self._savings |= {saving: amount for saving, amount in savings.items() if saving not in told}
         self._draw(name, dags, roots_of(stages[-1].after))
 
     def _derivations(self, dag: Dag) -> Iterator[list[Derivation]]:
@@ -126,6 +128,20 @@ class Explainer:
         plain = search_of(roots), dags[-1][1] if dags else Wording([], _PARTS_IN_A_SHADER)
         for number, (search, wording) in enumerate(useful or searches[-1:] or [plain], 1):
             self._drawings.append((f"{name}, round {number}".removeprefix(", "), search, wording))
+
+
+def _without_detours(start: Node, moves: Sequence[tuple[Move, Node]]) -> list[tuple[Move, Node]]:
+    """Rounds of equal price can come back to where they were, perhaps with operands commuted."""
+    closure, kept = Closure(), list[tuple[Move, Node]]()
+    closure.add(start)
+    for move, after in moves:
+        closure.add(after)
+        visited = [closure.find(x) for x in (start, *(whole for _, whole in kept))]
+        if closure.find(after) in visited[:-1]:
+            del kept[visited.index(closure.find(after)) :]
+            move = Move(Rewrite(kept[-1][1] if kept else start, after, RESPELT))
+        kept.append((move, after))
+    return kept
 
 
 def _text_of(block: Block, surroundings: Surroundings) -> str | None:
