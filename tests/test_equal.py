@@ -83,6 +83,7 @@ def test_counterexample(a, b, options, inputs, values):
         ("x / 3.0", "x * 0.33333334"),
         ("floor(x / 3.0)", "floor(x * 0.33333334)"),
         ("(x + 1000.1) + 0.2 - 1000.0", "x + 0.2999878"),
+        ("1.0 + x * 1e-30 / 3.0", "1.0 + x * 1e-30 * 0.33333334"),
         ("vec3 v; radians(v)", "v * 0.017453292"),
         (
             "int n = 0; while (x / 3.0 > 1.0) { x -= 1.0; n++; } n",

@@ -20,7 +20,7 @@ from rewriter.ir.operators.logic import ORDERED_NE
 from rewriter.ir.ranges import range_of
 from rewriter.ir.types import BOOL, FLOAT, INT
 from rewriter.soundness.edges import edges, sharpest_edges
-from rewriter.soundness.reals import reals
+from rewriter.soundness.reals import Reals
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # numpy's, on overflow and NaN
 
@@ -394,7 +394,7 @@ def test_evaluation_over_the_reals_is_close_to_numpys(text, reference, domain):
     root = read(text)
     inputs = inputs_of(root)
     for point in product((-1.5, -0.25, 0.0, 0.75, 2.0), repeat=len(inputs)):
-        value, defined = interpret(root, {x: (number,) for x, number in zip(inputs, point)}, reals(128))
+        value, defined = interpret(root, {x: (number,) for x, number in zip(inputs, point)}, Reals(128))
         assert defined == domain(*point)
         assert not defined or float(value[0]) == pytest.approx(reference(*point), rel=1e-14)
 
@@ -405,7 +405,7 @@ def test_linear_algebra_is_numpys(text, reference):
     for _ in range(20):
         inputs = {x: tuple(random.uniform(-2, 2) for _ in range(x.type.size)) for x in inputs_of(root)}
         arrays = [np.reshape(value, (x.type.columns, x.type.rows)).T.squeeze() for x, value in inputs.items()]
-        value = interpret(root, inputs, reals(128)).value
+        value = interpret(root, inputs, Reals(128)).value
         assert list(map(float, value)) == pytest.approx(np.ravel(reference(*arrays), order="F"))
 
 

@@ -19,7 +19,7 @@ from rewriter.soundness.edges import edges, sharpest_edges
 from rewriter.soundness.proof.encoder import EXTENDED_REALS, FLOATS, REALS, ROUNDED_REALS, Encoder
 from rewriter.soundness.proof.operators import DOMAINS, VALUES
 from rewriter.soundness.proof.terms import Inexpressible
-from rewriter.soundness.reals import reals
+from rewriter.soundness.reals import Reals
 
 POINTS = 24  # of each expression in each theory
 
@@ -149,7 +149,7 @@ def test_reals(root, theory):
             assert theory is REALS
             continue
         compared += 1
-        expected = evaluated(point, reals(1024))
+        expected = evaluated(point, Reals(1024))
         assert found.defined == expected.defined, [x.detail for x in point.args]
         for a, b in zip(found.value, map(float, expected.value)):
             # Z3 gives an irrational number to twenty places.

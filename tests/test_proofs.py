@@ -110,6 +110,8 @@ def test_condition_is_decided_in_floats_even_for_a_rule_about_reals(prove):
         ("x * 2 => x + x", "floats of 16, 32 and 64 bits; integers of 8, 16, 32 and 64 bits"),
         ("x & 4660 & 4660 => x & 4660", "integers of 16, 32 and 64 bits"),
         ("i + 0ul => i  for uint64_t i", "integers of 64 bits"),
+        ("x / 3.0 => x * (1.0 / 3.0)  ignoring rounding", "floats of 16, 32 and 64 bits"),
+        ("x / sqrt(2.0) => x * sqrt(0.5)  ignoring specials, rounding", "floats of 16, 32 and 64 bits"),
         ("sin(x) * 1 => sin(x)", "floats of 16, 32 and 64 bits"),
         ("log(x) * 0 => 0  ignoring specials, domain", "floats of 16, 32 and 64 bits"),
     ],

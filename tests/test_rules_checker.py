@@ -58,6 +58,8 @@ WRONG = {
         "x > 1e20 || x * x < 0 => x < 1e20 && x * x < 0  for float x  ignoring specials",
         # Integers wrap, and no relaxation excuses that.
         "min(a + c, b + c) => min(a, b) + c  for int  ignoring specials, rounding",
+        "int(float(x)) => x  for int  ignoring specials, rounding, domain",
+        "int(x + 1.0 - 1.0) => int(x)  for float  ignoring specials, rounding",
         "-a < b => a > -b  for int",
         "abs(x) >= 0 => true  for int",
         "x * 2 / 2 => x  for uint",
@@ -83,13 +85,32 @@ WRONG = {
         "x + 1e-30 => x  ignoring specials, rounding",
         "A * B => B * A  for matrix A, matrix B  ignoring specials, rounding",
         "normalize(v * s) => normalize(v)  for vector v, scalar s  ignoring specials, rounding, domain",
+        # The error is far below a float's last bit.
+        "sin(x) => x  if abs(x) < 1e-10  ignoring rounding",
+        "sin(x) => x - x * x * x / 6  if abs(x) < 1e-30  ignoring specials, rounding",
+        "cos(x) => 1  for double x  if abs(x) < 1e-200  ignoring specials, rounding",
+        "tanh(x) => 1  if x > 25  ignoring rounding",
+        "sinh(x) => cosh(x)  if x > 300  ignoring specials, rounding",
+        "exp(x) + exp(y) => exp(x)  if x > y + 200  ignoring specials, rounding",
+        "x > 200 ? tanh(x) : 0.0 => x > 200 ? 1.0 : 0.0  ignoring specials, rounding",
+        # Wrong only far out, or in a narrow region.
+        "exp(min(x, 10000)) => exp(x)  ignoring specials, rounding",
+        "log2(x) == 37 => false  ignoring specials, rounding, domain",
+        "pow(x, 3) == 1331 => false  ignoring specials, rounding, domain",
+        "abs(exp(x) - 7) < 0.00001 => false  ignoring specials, rounding",
+        "min(sin(x), 0.9999999) => sin(x)  ignoring specials, rounding",
+        "sin(x) > 0.99999999 => false  ignoring specials, rounding",
+        "floor(sin(x) * 0.5 + 0.5000001) => 0  ignoring specials, rounding",
+        # A constant is what it says, unless it is arithmetic that folds to nearly its value.
+        "exp(x) => exp2(x * 1.442695)  ignoring specials, rounding",
+        "x * (1e10 + 1.0 - 1e10) => x  ignoring specials, rounding",
     ],
     Ruling.DIFFERS_IN_SPECIALS: [
         "(a + b) - b => a  for float  ignoring rounding",
         "a * b + a * c => a * (b + c)  for float  ignoring rounding",
         "1 - (1 - x) => x  for float  ignoring rounding",
-        "floatBitsToInt(-(a - b)) => floatBitsToInt(b - a)  ignoring rounding",
-        "packHalf2x16(-(a - b)) => packHalf2x16(b - a)  ignoring rounding",
+        "floatBitsToInt(-(a - b)) < 0 => floatBitsToInt(b - a) < 0  ignoring rounding",
+        "packHalf2x16(-(a - b)) == 0u => packHalf2x16(b - a) == 0u  ignoring rounding",
         "atan(-(a - b), -1.0) => atan(b - a, -1.0)  ignoring rounding",
     ],
     Ruling.WIDENS_DOMAIN: [
@@ -152,6 +173,21 @@ def test_rule_that_is_wrong_at_one_input_is_refuted_there(stated, text):
         "x * 3 => 37035  for ivec4 x  if x * 7 == 86415",
         "normalize(v) => v  for vec3 v  if dot(v, v) == 1 && v.x == 0 && v.y == 0",
         "sin(x) * sin(x) + cos(x) * cos(x) - 1 => 0  ignoring specials, rounding",
+        # Ties over the reals.
+        "sqrt(x) * sqrt(x) == x => true  if x >= 0  ignoring rounding",
+        "floor(exp(log(x))) => floor(x)  ignoring specials, rounding, domain",
+        "sign(sin(2 * x) - 2 * sin(x) * cos(x)) => 0  ignoring specials, rounding",
+        "acos(dot(normalize(v), normalize(v))) => 0  ignoring specials, rounding, domain",
+        "mod(x, x / 3) => 0  ignoring specials, rounding, domain",
+        # And what only looks like one.
+        "atanh(tanh(x)) => x  ignoring specials, rounding",
+        "tanh(x) < 1 => true  ignoring specials, rounding",
+        # Constants that are written as arithmetic.
+        "x / 3.0 => x * (1.0 / 3.0)  ignoring rounding",
+        "exp(x) => exp2(x * log2(exp(1.0)))  ignoring rounding",
+        "cos(x - radians(90.0)) => sin(x)  ignoring specials, rounding",
+        "tan(x + radians(90.0)) => -1 / tan(x)  if x != 0  ignoring specials, rounding",
+        "v / vec2(3.0, 7.0) => v * (1.0 / vec2(3.0, 7.0))  ignoring rounding",
     ],
 )
 def test_true_rule_that_is_hard_to_check_passes(stated, text):
@@ -161,7 +197,14 @@ def test_true_rule_that_is_hard_to_check_passes(stated, text):
 @pytest.mark.parametrize(
     "rigour", [TESTS_ONLY, pytest.param(WITH_PROOFS, marks=needs_z3)], ids=["tests", "proofs"]
 )
-@pytest.mark.parametrize("text", ["abs(x) => x  if x > 1 && x < 0", "x / 0 => x  ignoring domain"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "abs(x) => x  if x > 1 && x < 0",
+        "x / 0 => x  ignoring domain",
+        "tanh(x) => 1  if x > 10000  ignoring specials, rounding",  # no precision shows its error
+    ],
+)
 def test_rule_that_nothing_reaches_is_untested(stated, text, rigour):
     assert check(stated(text), rigour).standing is Standing.UNTESTED
 

@@ -25,6 +25,7 @@ class Instance:
         self.rule = rule
         self._named = {name: variable(type_, name) for name, type_ in typing.items()}
         self.variables = tuple(self._named.values())
+        self.folded: list[Node] = []  # the operations on constants in its text, innermost first
         builder = PatternBuilder(bits)
         self.pattern = self._lower(rule.pattern, builder)
         replacement = self._lower(rule.replacement, builder)
@@ -44,7 +45,10 @@ class Instance:
 
     def _lower(self, span: Span, builder: PatternBuilder) -> Node:
         def combine(expression: Expression, operands: Sequence[Node]) -> Node:
-            return fold(builder.combine(expression, operands))
+            written = builder.combine(expression, operands)
+            if (folded := fold(written)) is not written:
+                self.folded.append(written)
+            return folded
 
         return lower_expression(_parsed(self.rule, span), lambda name: self._named[name.text], combine)
 

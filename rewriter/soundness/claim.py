@@ -15,7 +15,7 @@ from rewriter.ir.operators.packing import FLOAT_INSPECTING_CASTS, PACK_HALF
 from rewriter.ir.operators.transcendental import ATAN2
 from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, PREDICATES
 from rewriter.soundness.finite import finite_lanes
-from rewriter.soundness.reals import PRECISIONS, OutOfReach, are_equal, reals
+from rewriter.soundness.reals import OutOfReach, are_equal, precisely
 
 Inputs = Mapping[Node, Outcome]  # a variable stands for any expression, so it too can be undefined
 
@@ -124,16 +124,18 @@ class Claim:
         return _SILENT
 
     def _over_reals(self, inputs: Inputs) -> Finding:
-        """A difference counts only if no precision makes it go away."""
-        for precision in PRECISIONS:
-            try:
-                finding = self._compared(trace(self._order, inputs, reals(precision)), are_equal)
-            except OutOfReach:
-                return _SILENT
-            if not finding.refutes:
-                return finding
+        """A difference counts only if twice the digits do not make it go away."""
+        try:
+            finding = self._compared(self._exactly(inputs), are_equal)
+            if finding.refutes:
+                finding = self._compared(self._exactly(inputs, factor=2), are_equal)
+        except OutOfReach:
+            return _SILENT
         is_in_value = finding.ruling is Ruling.DIFFERS
         return finding._replace(ruling=Ruling.DIFFERS_OVER_REALS) if is_in_value else finding
+
+    def _exactly(self, inputs: Inputs, factor: int = 1) -> Mapping[Node, Outcome]:
+        return precisely(lambda reals: reals.trace(self._order, inputs), factor)
 
     def _with_specials(self, inputs: Inputs) -> Finding:
         """`rounding` alone excuses neither a NaN or infinity that comes in, nor the sign of an exact zero."""
@@ -158,7 +160,7 @@ class Claim:
             return None
         unsigned = trace(self._order, inputs, lambda x, bits: ieee(x, bits) + 0.0)
         try:
-            exact = trace(self._order, inputs, reals(PRECISIONS[-1]))
+            exact = self._exactly(inputs)
         except OutOfReach:
             return None
         read = (pair for node in self._signed for pair in zip(signed[node].value, exact[node].value))

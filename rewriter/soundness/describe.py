@@ -4,6 +4,7 @@ from rewriter.glsl.type_names import type_name
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, postorder
 from rewriter.ir.types import NUMERIC_KINDS, Type
 from rewriter.rulebook.instance import Instance
+from rewriter.soundness.meaning import meaning_of
 from rewriter.soundness.statement import BIT_SIZES, Statement
 
 _OF_FLOATS = {
@@ -17,8 +18,8 @@ _OF_FLOATS = {
 def claim_in_words(statement: Statement) -> list[str]:
     wording, instances = statement.wording, statement.instances()
     sentences = [f"Where {wording.condition}:"] if wording.condition else []
-    if any(map(has_floats, instances)):
-        sentences.append(_OF_FLOATS[wording.relaxations & ~DOMAIN])
+    claimed = {meaning_of(x).relaxations & ~DOMAIN for x in instances if has_floats(x)}
+    sentences += [_OF_FLOATS[relaxations] for relaxations in sorted(claimed)]
     if not all(map(has_floats, instances)):
         sentences.append("Integers and bools agree exactly.")
     if wording.relaxations & DOMAIN:

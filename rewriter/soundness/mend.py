@@ -9,6 +9,7 @@ from rewriter.rulebook.instance import Instance
 from rewriter.soundness.check import Result, Rigour, check
 from rewriter.soundness.claim import Claim, Equality
 from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.meaning import meaning_of
 from rewriter.soundness.statement import RuleText, Statement
 from rewriter.soundness.variants import variants
 from rewriter.source import Source
@@ -79,7 +80,8 @@ def _claims(wording: RuleText, like: Equality) -> list[Claim]:
     """Of each direction, at the types of that instance."""
     typing = {x.detail: x.type for x in like.variables}
     bits = next((type_.bits for type_ in typing.values() if type_.kind != "bool"), 32)
-    return [Claim(Instance(rule, typing, bits)) for rule in parse_rules(Source("<variant>", str(wording)))]
+    rules = parse_rules(Source("<variant>", str(wording)))
+    return [Claim(meaning_of(Instance(rule, typing, bits))) for rule in rules]
 
 
 def _is_roomy(result: Result) -> bool:

@@ -11,7 +11,7 @@ from rewriter.ir.numbers import SMALLEST_NORMAL, Number, fit, round_float
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.claim import Claim, Finding, Inputs, Ruling
 from rewriter.soundness.counterexample import Counterexample
-from rewriter.soundness.reals import PRECISIONS, OutOfReach, reals
+from rewriter.soundness.reals import OutOfReach, precisely
 from rewriter.soundness.search import smallest_of_each_kind
 from rewriter.soundness.statement import Statement
 
@@ -72,7 +72,7 @@ def _is_harmed(before: Number, after: Number) -> bool:
 
 def _way_out(order: list[Node], inputs: Inputs) -> str | None:
     """How the first value that no normal float is near lies outside their range."""
-    outcomes = trace(order, inputs, reals(PRECISIONS[0]))
+    outcomes = precisely(lambda reals: reals.trace(order, inputs))
     for node in order:
         for x in outcomes[node].value if node.type.kind == "float" else ():
             if 0 < abs(x) < SMALLEST_NORMAL[node.type.bits]:

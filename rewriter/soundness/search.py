@@ -1,6 +1,8 @@
 """Searches for an input that refutes a rule. The search is seeded, so a rule passes or fails for good."""
 
+import math
 from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple, TypeVar
 
@@ -15,6 +17,7 @@ from rewriter.rulebook.rule import Rule
 from rewriter.soundness.claim import Claim, Inputs, Ruling
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.inputs import InputSpace, Pin, undefined_in_turn
+from rewriter.soundness.meaning import meaning_of
 from rewriter.soundness.shrink import shrunk
 from rewriter.soundness.statement import BIT_SIZES
 from rewriter.soundness.steering import Steering
@@ -27,7 +30,8 @@ _GRID_POINTS = 800
 _EDGE_POINTS = 1000
 _UNDEFINED_POINTS = 60  # for each variable
 _LANE_POINTS = 2400
-_OTHER_SIZES_SHARE = 0.06  # of the first three, for each bit size but 32
+_DESCENTS = 36  # towards the places where a side changes its ways
+_OTHER_SIZES_SHARE = 0.06  # of the grid, edges, undefined points and descents, for each bit size but 32
 _SAMPLES = 100  # shared among the 32-bit instances, and at least one for each
 _RESIZED = 4  # instances that are sampled at each other bit size
 _DRAWS = 10  # by hypothesis, each of which takes as long as twenty samples
@@ -88,7 +92,7 @@ class _Plan:
 
     def _sweep(self, instances: Sequence[Instance], share: float) -> _Trials:
         for instance in instances:
-            claim, space = Claim(instance), InputSpace(instance)
+            claim, space = Claim(meaning_of(instance)), InputSpace(instance)
             part = share / len(instances) / _weight(instance)
             grid = list(space.grid(int(_GRID_POINTS * self._effort * part), self._random))
             spoilt = [
@@ -96,10 +100,11 @@ class _Plan:
             ]
             yield from ((claim, inputs) for inputs in (*grid, *spoilt))
             yield from self._pinned(instance, self._some(space.edge_pins(), _EDGE_POINTS * part))
+            yield from self._at_turns(instance, math.ceil(_DESCENTS * share / len(instances)))
 
     def _pinned(self, instance: Instance, pins: Sequence[Pin]) -> _Trials:
         """Each pin among ordinary numbers, which move as the condition asks."""
-        claim, space = Claim(instance), InputSpace(instance)
+        claim, space = Claim(meaning_of(instance)), InputSpace(instance)
         steering = Steering(claim, space, self._random)
         around = space.ordinary(self._random)
         for pin in pins:
@@ -109,9 +114,16 @@ class _Plan:
                 around = {**inputs, pin.variable: around[pin.variable]}  # the next walk is then a short one
                 yield claim, inputs
 
+    def _at_turns(self, instance: Instance, descents: int) -> _Trials:
+        claim, space = Claim(meaning_of(instance)), InputSpace(instance)
+        steering = Steering(claim, space, self._random)
+        for pair, variable in islice(cycle(self._some(steering.turns, descents)), descents * self._effort):
+            if start := steering.satisfying(space.ordinary(self._random)):
+                yield from ((claim, inputs) for inputs in steering.around(start, pair, variable))
+
     def _sample(self, instances: Sequence[Instance], total: int) -> _Trials:
         for instance in instances:
-            claim, space = Claim(instance), InputSpace(instance)
+            claim, space = Claim(meaning_of(instance)), InputSpace(instance)
             steering = Steering(claim, space, self._random)
             wanted, found, missed = 1 + total // len(instances), 0, 0
             while found < wanted and missed < wanted + _MISSES * found:
@@ -141,7 +153,7 @@ class _Plan:
 
         collect()
         for instance, start in drawn:
-            claim = Claim(instance)
+            claim = Claim(meaning_of(instance))
             if inputs := Steering(claim, InputSpace(instance), self._random).satisfying(start):
                 yield claim, inputs
 

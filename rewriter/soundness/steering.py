@@ -4,17 +4,17 @@ Chance finds neither `a + b == 1000` nor `x > 5.25 && x < 5.26`.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import combinations
 from random import Random
 from typing import NamedTuple
 
-from rewriter.ir.interpret import Outcome, trace
-from rewriter.ir.node import Node, postorder
-from rewriter.ir.numbers import Number, bits_to_float, fit, float_to_bits
+from rewriter.ir.interpret import Arithmetic, Outcome, ieee, trace
+from rewriter.ir.node import ROUNDING, Node, filled, postorder
+from rewriter.ir.numbers import MANTISSA_BITS, Number, bits_to_float, fit, float_to_bits
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.common import CLAMP, MAX, MIN, STEP
+from rewriter.ir.operators import arithmetic, common, transcendental
 from rewriter.ir.operators.logic import COMPARISONS, EQ
 from rewriter.ir.types import Type
 from rewriter.rulebook.builder import PREDICATES
@@ -28,7 +28,18 @@ _PINNED_MOVES = 6  # a pin often leaves no way to meet it
 _TIE_SHARE, _TIE_SHARE_OF_EQUALITY = 0.12, 0.4
 _STEPS = (0, 0, -1, 1)  # from a tie to the number that is tried
 _BRACKETS = 4  # numbers that are tried for the far side of a tie
-_COMPARING = (*COMPARISONS, MIN, MAX, CLAMP, STEP)
+_COMPARING = (*COMPARISONS, common.MIN, common.MAX, common.CLAMP, common.STEP, common.SMOOTHSTEP)
+_DESCENT_STEPS = 48
+# Where the last operand of each makes it jump, bend or leave its domain.
+_TURNS = {
+    **dict.fromkeys((common.ABS, common.SIGN, arithmetic.DIV), (0,)),
+    **dict.fromkeys((transcendental.SQRT, transcendental.INVERSE_SQRT), (0,)),
+    **dict.fromkeys((transcendental.LOG, transcendental.LOG2), (0,)),
+    **dict.fromkeys((transcendental.ASIN, transcendental.ACOS, transcendental.ATANH), (-1, 1)),
+    **dict.fromkeys((common.FLOOR, common.CEIL, common.TRUNC, common.FRACT), (-1, 0, 1)),
+    **dict.fromkeys((common.ROUND, common.ROUND_EVEN), (-0.5, 0.5)),
+    transcendental.ACOSH: (1,),
+}
 
 
 class _Pair(NamedTuple):
@@ -41,8 +52,8 @@ class _Pair(NamedTuple):
     def size(self) -> int:
         return self.sides[0].type.size
 
-    def at(self, inputs: Inputs, lane: int) -> list[Number]:
-        outcomes = trace(self.order, inputs)
+    def at(self, inputs: Inputs, lane: int, arithmetic: Arithmetic = ieee) -> list[Number]:
+        outcomes = trace(self.order, inputs, arithmetic)
         numbers = (outcomes[side].value[lane] for side in self.sides)
         return [float(x) if isinstance(x, float) else x for x in numbers]  # whose difference does not round
 
@@ -75,6 +86,30 @@ class Steering:
             for lane in self._random.choice([range(pair.size), [self._random.randrange(pair.size)]]):
                 inputs = self._tie(inputs, pair, lane, variable, step).put_in(inputs)
         return inputs
+
+    @property
+    def turns(self) -> list[tuple[_Pair, Node]]:
+        """Each place at which a side changes its ways, with each variable that can move an input there."""
+        pairs = [*self._pairs, *_turns_under(self._claim.instance.pattern, self._claim.instance.replacement)]
+        return [(pair, variable) for pair in pairs for variable in _variables_under(*pair.sides)]
+
+    def around(self, inputs: Inputs, pair: _Pair, variable: Node) -> Iterator[Inputs]:
+        """The inputs at one of the `turns`, or as near as the condition allows, and those on either side."""
+        element, size = variable.type.element, variable.type.size
+        lane = self._random.randrange(pair.size)
+        pin = Pin(variable, (lane if size == pair.size else self._random.randrange(size),), 0)
+        arithmetic = _in_doubles if self._claim.instance.relaxations & ROUNDING else ieee
+
+        def gap(number: Number) -> Number:
+            moved = pin._replace(number=number).put_in(inputs)
+            left, right = pair.at(moved, lane, arithmetic) if self._claim.applies(moved) else (math.nan, 0)
+            return 0 if left == right else left - right
+
+        start = inputs[variable].value[pin.lanes[0]]
+        beyond = _descended(gap, start, element)
+        turn = _root(gap, [start, beyond], element)
+        for number in (beyond, turn, *(neighbour(turn, element, upward) for upward in (False, True))):
+            yield pin._replace(number=number).put_in(inputs)
 
     def _moved(self, inputs: Inputs, condition: Condition, lanes: list[int], variable: Node) -> Inputs:
         inputs = {**inputs, variable: Outcome(inputs[variable].value)}  # nothing is proved of the undefined
@@ -120,6 +155,38 @@ def _pairs_under(*roots: Node) -> list[_Pair]:
     pairs = [_Pair(sides, postorder(sides)) for sides in dict.fromkeys(compared)]
     predicates = set(PREDICATES.values())
     return [x for x in pairs if _variables_under(*x.sides) and predicates.isdisjoint(y.op for y in x.order)]
+
+
+def _turns_under(*roots: Node) -> list[_Pair]:
+    operands = ((node.args[-1], at) for node in postorder(roots) for at in _TURNS.get(node.op, ()))
+    compared = dict.fromkeys((x, filled(x.type, at)) for x, at in operands if x.args)
+    return [_Pair(sides, postorder(sides)) for sides in compared]
+
+
+def _in_doubles(x: Number, _: int) -> Number:
+    """Near enough to the reals to tell the neighbours of a float apart."""
+    return ieee(x, 64)
+
+
+def _descended(gap: Callable[[Number], Number], start: Number, element: Type) -> Number:
+    """Goes downhill until `gap` changes sign, or is as near to zero as it gets. So it finds a peak's tip."""
+    rank, least, growth = _rank(start, element), gap(start), 2
+    stride, end = 1, 1 << element.bits
+    if element.kind == "float":
+        stride, end = 1 << MANTISSA_BITS[element.bits] - 2, _rank(math.inf, element)
+    for _ in range(_DESCENT_STEPS):
+        for trial in (min(rank + stride, end), max(rank - stride, -end)):
+            found = gap(_ranked(trial, element))
+            if found == 0 or found < 0 < least or least < 0 < found:
+                return _ranked(trial, element)
+            if abs(found) < abs(least):
+                rank, least, stride = trial, found, growth * stride
+                break
+        else:  # the bottom is within a stride
+            stride, growth = stride // 2, 1
+        if not stride:
+            break
+    return _ranked(rank, element)
 
 
 def _root(gap: Callable[[Number], Number], numbers: list[Number], element: Type) -> Number:

@@ -1,10 +1,9 @@
 """Whether two functions agree, decided at one input."""
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
-from rewriter.ir.interpret import ieee
 from rewriter.ir.node import ROUNDING, Node, apply, postorder
 from rewriter.ir.operators.structure import CONSTRUCT
 from rewriter.ir.program import Function
@@ -12,10 +11,10 @@ from rewriter.ir.skeleton import roots_of
 from rewriter.ir.types import VOID
 from rewriter.soundness.claim import Claim, Finding, Inputs, Ruling
 from rewriter.soundness.equivalence.equation import Equation
-from rewriter.soundness.equivalence.slack import REALS, Nudged, Slack
+from rewriter.soundness.equivalence.slack import Nudged, Slack
 from rewriter.soundness.equivalence.unfold import TooLong, unfold
 from rewriter.soundness.equivalence.values import is_call
-from rewriter.soundness.reals import OutOfReach
+from rewriter.soundness.reals import OutOfReach, Reals, precisely
 
 # A kind of difference, as which of the two sides are defined.
 Kind = tuple[bool, bool]
@@ -29,10 +28,6 @@ class _Case(NamedTuple):
     claim: Claim
     slack: Slack | None
     size: int
-
-    def rough_kind(self, inputs: Inputs) -> Kind:
-        run, equation = Nudged(inputs, REALS), self.claim.instance
-        return run[equation.pattern].defined, run[equation.replacement].defined
 
 
 class _Undecided(Exception):
@@ -64,19 +59,17 @@ class Comparison:
         others = [*(self._inputs[x.name] for x in parameters), *self._conditions]
         return Equation((constants, constants), self._conditions, self._mode, others)
 
-    def at(self, inputs: Inputs, known: Collection[Kind] = ()) -> Finding:
-        """It is silent on the kinds that are `known`, as to confirm one takes thousands of digits."""
+    def at(self, inputs: Inputs) -> Finding:
         try:
-            case = self.whole or self._case([self._followed(x, inputs) for x in self._functions])
+            case = self.whole or self._case([self._path(x, inputs) for x in self._functions])
             self.work += case.size
-            if known and self._mode & ROUNDING and case.rough_kind(inputs) in known:
-                return _SILENT
-            if case.slack and case.claim.applies(inputs) and case.slack.explains(inputs):
+            finding = case.claim.at(inputs)
+            if finding.refutes and case.slack and precisely(partial(case.slack.explains, inputs)):
                 self.met_rounded_constants = True
                 return Finding(Ruling.HOLDS)
         except (TooLong, OutOfReach, _Undecided):
             return _SILENT
-        return case.claim.at(inputs)
+        return finding
 
     def _case(self, sides: Sequence[Node]) -> _Case:
         nodes = postorder(sides)
@@ -84,12 +77,13 @@ class Comparison:
         claim = Claim(Equation(sides, self._conditions, self._mode))
         return _Case(claim, Slack(sides) if self._mode & ROUNDING else None, len(nodes))
 
-    def _followed(self, function: Function, inputs: Inputs) -> Node:
+    def _path(self, function: Function, inputs: Inputs) -> Node:
         """The DAG of the path that these inputs take."""
-        if self._mode & ROUNDING:
-            runs = [Nudged(inputs, REALS, way) for way in (0, 1, -1)]
-        else:
-            runs = [Nudged(inputs, ieee)]
+        follow = partial(self._followed, function, inputs)
+        return precisely(follow) if self._mode & ROUNDING else follow(None)
+
+    def _followed(self, function: Function, inputs: Inputs, reals: Reals | None) -> Node:
+        runs = [Nudged(inputs, reals, way) for way in ((0, 1, -1) if reals else (0,))]
 
         def decide(condition: Node) -> bool:
             self.work += _WORK_OF_A_BRANCH

@@ -36,7 +36,7 @@ def search(comparison: Comparison, mode: int) -> Evidence:
     found: dict[Kind, Inputs] = {}
     is_reached, obstacle = False, ""
     for inputs in _trials(Claim(comparison.outline), Random(0)):
-        finding = comparison.at(inputs, known=found)
+        finding = comparison.at(inputs)
         is_reached |= finding.ruling is Ruling.HOLDS
         if finding.refutes:
             found.setdefault(_kind_of(finding), inputs)

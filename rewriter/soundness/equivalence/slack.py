@@ -3,17 +3,15 @@
 import math
 from collections.abc import Callable, Sequence
 
-from rewriter.ir.interpret import Arithmetic, Outcome, step, typed
+from rewriter.ir.interpret import Outcome, ieee, step, typed
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import MANTISSA_BITS, Number
 from rewriter.ir.operator import VARIABLE
 from rewriter.soundness.claim import Inputs
-from rewriter.soundness.reals import PRECISIONS, are_equal, reals
+from rewriter.soundness.meaning import ULPS
+from rewriter.soundness.reals import Reals, are_equal
 
-_ULPS = 4  # a constant may have been folded from several, with a rounding each time
 _EXACT_USES = {"lt", "le", "gt", "ge", "eq", "ne", "same", "step"}  # these compare, and so pass on no error
-
-REALS = reals(PRECISIONS[0])
 
 
 class Nudged:
@@ -22,11 +20,13 @@ class Nudged:
     def __init__(
         self,
         inputs: Inputs,
-        arithmetic: Arithmetic,
+        reals: Reals | None,
         way: int = 0,
         moves: Callable[[Node, Number], bool] = lambda _user, _number: True,
     ) -> None:
-        self._inputs, self._arithmetic, self._way, self._moves = inputs, arithmetic, way, moves
+        """Without `reals`, it computes in floats."""
+        self._inputs, self._way, self._moves = inputs, way, moves
+        self._arithmetic, self._step = reals or ieee, reals.step if reals else step
         self._outcomes: dict[Node, Outcome] = {}
 
     def __getitem__(self, root: Node) -> Outcome:
@@ -35,15 +35,13 @@ class Nudged:
                 value = node.value if node.is_constant else self._inputs[node].value
                 self._outcomes[node] = Outcome(typed(value, node.type, self._arithmetic))
             else:
-                self._outcomes[node] = step(
-                    node, [self._operand(node, x) for x in node.args], self._arithmetic
-                )
+                self._outcomes[node] = self._step(node, [self._operand(node, x) for x in node.args])
         return self._outcomes[root]
 
     def _operand(self, user: Node, arg: Node) -> Outcome:
         if not self._way or not (rounded := _rounded_in(user, arg)):
             return self._outcomes[arg]
-        error = self._way * _ULPS * 2.0 ** -MANTISSA_BITS[arg.type.bits]
+        error = self._way * ULPS * 2.0 ** -MANTISSA_BITS[arg.type.bits]
         pairs = zip(self._outcomes[arg].value, arg.value)
         return Outcome(tuple(x + x * error if y in rounded and self._moves(user, y) else x for x, y in pairs))
 
@@ -72,27 +70,25 @@ class Slack:
     def __bool__(self) -> bool:
         return any(self._rounded)
 
-    def explains(self, inputs: Inputs) -> bool:
+    def explains(self, inputs: Inputs, reals: Reals) -> bool:
         """Whether the sides differ, but by no more than each constant's error could add up to."""
-        as_written = Nudged(inputs, REALS)
+        as_written = Nudged(inputs, reals)
         a, b = outcomes = [as_written[side] for side in self._sides]
-        gaps = [0 if _agree(x, y) else abs(x - y) for x, y in zip(a.value, b.value)]
+        gaps = [0 if are_equal(x, y) else abs(x - y) for x, y in zip(a.value, b.value)]
         if a.defined == b.defined and not (a.defined and any(gaps)):
             return False
         for side, outcome, constants in zip(self._sides, outcomes, self._rounded):
             for number in constants:
-                ends = [self._moved(inputs, number, way)[side] for way in (1, -1)]
+                ends = [self._moved(inputs, reals, number, way)[side] for way in (1, -1)]
                 if any(end.defined != outcome.defined for end in ends):
                     return True
                 for at, x in enumerate(outcome.value):
-                    gaps[at] -= max(0 if _agree(end.value[at], x) else abs(end.value[at] - x) for end in ends)
+                    gaps[at] -= max(
+                        0 if are_equal(end.value[at], x) else abs(end.value[at] - x) for end in ends
+                    )
                 if a.defined and b.defined and all(gap <= 0 for gap in gaps):
                     return True
         return False
 
-    def _moved(self, inputs: Inputs, number: Number, way: int) -> Nudged:
-        return Nudged(inputs, REALS, way, lambda user, x: x == number and user not in self._shared)
-
-
-def _agree(a: Number, b: Number) -> bool:
-    return a == b if isinstance(a, int) else are_equal(a, b)
+    def _moved(self, inputs: Inputs, reals: Reals, number: Number, way: int) -> Nudged:
+        return Nudged(inputs, reals, way, lambda user, x: x == number and user not in self._shared)

@@ -8,6 +8,7 @@ from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.soundness.claim import Claim
 from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.meaning import meaning_of
 from rewriter.soundness.proof.encoder import FLOATS, TINY_FLOATS, Theory
 from rewriter.soundness.proof.floats import TINY_FLOAT
 from rewriter.soundness.proof.goals import Goal
@@ -46,7 +47,7 @@ def prove_rule(rule: Rule, rulebook: Rulebook, budget: int = BUDGET) -> Proof:
 def is_reachable(instances: Sequence[Instance]) -> bool:
     """Whether Z3 finds an input of which one of them claims something."""
     prover = Prover(BUDGET)
-    return any(prover.finds_agreement(Goal.of(instance), Claim(instance)) for instance in instances)
+    return any(prover.finds_agreement(Goal.of(x), Claim(x)) for x in map(meaning_of, instances))
 
 
 def _family(instance: Instance) -> str:
@@ -76,8 +77,8 @@ def _prove_family(family: str, by_size: dict[int, list[Instance]], prover: Prove
 def _obstacle(instances: Sequence[Instance], prover: Prover, floats: Theory = FLOATS) -> str:
     """Why the first instance that has no proof has none. The smallest come first."""
     for instance in sorted(instances, key=lambda instance: sum(x.type.size for x in instance.variables)):
-        claim = Claim(instance)
-        obstacle, refutation = prover.decide(Goal.of(instance), claim, floats)
+        claim = Claim(meaning_of(instance))
+        obstacle, refutation = prover.decide(Goal.of(claim.instance), claim, floats)
         if refutation is not None:
             raise _Refutation(Counterexample(instance.rule, instance, *shrunk(claim, refutation)))
         if obstacle:

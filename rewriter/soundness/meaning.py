@@ -1,0 +1,60 @@
+"""What an instance of a rule says, which is more than the nodes that the optimiser matches."""
+
+from functools import lru_cache
+
+from rewriter.ir.fold import fold
+from rewriter.ir.node import ROUNDING, Node, apply, constant, postorder, transform
+from rewriter.ir.numbers import MANTISSA_BITS, Number
+from rewriter.ir.operators.arithmetic import NEG
+from rewriter.ir.operators.structure import CONSTRUCT, SPLAT, SWIZZLE
+from rewriter.ir.types import Type
+from rewriter.rulebook.instance import Instance
+from rewriter.soundness.reals import OutOfReach, precisely
+
+ULPS = 4  # by which a constant may be off: it may have been folded from several, with a rounding each time
+
+
+class Meaning:
+    """An `Equality`. `rounding` excuses no integer result, and over the reals `1.0 / 3.0` is a third."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.conditions, self.variables = instance.conditions, instance.variables
+        self.relaxations = instance.relaxations & ~(ROUNDING if instance.pattern.type.is_integer else 0)
+        constants = _Constants()
+        for operation in instance.folded if self.relaxations & ROUNDING else ():
+            constants.learn(operation)
+        self.pattern, self.replacement = transform([instance.pattern, instance.replacement], constants.exact)
+
+
+meaning_of = lru_cache(maxsize=1024)(Meaning)
+
+
+class _Constants:
+    """The floats that stand for arithmetic on constants."""
+
+    def __init__(self) -> None:
+        self._formulas: dict[tuple[Type, Number], Node] = {}
+
+    def learn(self, operation: Node) -> None:
+        """A fold that went further astray, as `1e10 + 1.0 - 1e10` does, stands only for itself."""
+        type_, formula = operation.type, operation.with_args([self.exact(x) for x in operation.args])
+        if type_.kind != "float" or type_.is_matrix:
+            return
+        try:
+            reals, defined = precisely(lambda reals: reals.trace(postorder([formula]), {}))[formula]
+        except OutOfReach:
+            return
+        for at, (rounded, real) in enumerate(zip(fold(operation).value, reals)):
+            if defined and 0 < abs(real - rounded) <= ULPS * 2.0 ** -MANTISSA_BITS[type_.bits] * abs(real):
+                lane = formula if type_.is_scalar else apply(SWIZZLE, type_.element, formula, detail=(at,))
+                self._formulas.setdefault((type_.element, rounded), lane)
+                self._formulas.setdefault((type_.element, -rounded), apply(NEG, type_.element, lane))
+
+    def exact(self, node: Node) -> Node:
+        element = node.type.element
+        if not (node.is_constant and any((element, x) in self._formulas for x in node.value)):
+            return node
+        lanes = [self._formulas.get((element, x)) or constant(element, [x]) for x in node.value]
+        if len(set(lanes)) > 1:
+            return apply(CONSTRUCT, node.type, *lanes)
+        return lanes[0] if node.type.is_scalar else apply(SPLAT, node.type, lanes[0])
