@@ -150,6 +150,11 @@ def test_roots_of_two_widths_are_two_numbers():
         ("RARE && x > 1e20 ? 0.0 : x * x", "RARE && x > 1e20 ? 1.0 : x * x"),
         ("RARE && x > 1e20 || x * x < 0.0", "x < 1e20 && x * x < 0.0"),
         ("vec2(x * x, RARE && x > 1e20 ? 0.0 : 1.0)", "vec2(x * x, 1.0)"),
+        (
+            "cross(vec3(x * x, RARE && x > 1e20 ? 0.0 : 1.0, 0.0), vec3(0, 0, 1)).x",
+            "cross(vec3(x * x, 1.0, 0.0), vec3(0, 0, 1)).x",
+        ),
+        ("mat2(x * x, RARE && x > 1e20 ? 0.0 : 1.0, 0, 0) * vec2(1)", "mat2(x * x, 1, 0, 0) * vec2(1)"),
         ("vec2(x * x, RARE && x > 1e20 ? 0.0 : 1.0)[i & 1u]", "vec2(x * x, 1.0)[i & 1u]"),
     ],
 )

@@ -2,15 +2,31 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Set as AbstractSet
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from rewriter.ir.interpret import Outcome
 from rewriter.ir.node import Node
 from rewriter.ir.operator import each
+from rewriter.ir.operators import matrix
+from rewriter.ir.operators.geometric import CROSS
 from rewriter.ir.operators.logic import AND, OR, SELECT
 from rewriter.ir.operators.structure import CONSTRUCT, INDEX, SPLAT, SWIZZLE
 
 T = TypeVar("T")
+
+# Each component of these is a polynomial in only some of the operands' components.
+_SPARSE = (CROSS, matrix.MATMUL, matrix.OUTER_PRODUCT, matrix.TRANSPOSE, matrix.RESIZE, matrix.DIAGONAL)
+
+
+class _Sources(frozenset[tuple[int, int]]):
+    """Components, by operand and position. A formula that is run on these gives those that it reads."""
+
+    def __add__(self, other: AbstractSet[Any]) -> "_Sources":
+        return _Sources(self | other)
+
+    __sub__ = __mul__ = __add__
 
 
 def finite_lanes(order: Sequence[Node], outcomes: Mapping[Node, Outcome]) -> dict[Node, Sequence[bool]]:
@@ -53,4 +69,13 @@ def passed_on(node: Node, lanes: Sequence[Sequence[T]], all_of: Callable[[Sequen
         return node.op.evaluate(node, *lanes)
     if node.op.componentwise:
         return [all_of([x[at % len(x)] for x in lanes]) for at in range(node.type.size)]
+    if node.op in _SPARSE:
+        return [all_of([lanes[operand][at] for operand, at in sources]) for sources in _sources(node)]
     return [all_of([x for operand in lanes for x in operand])] * node.type.size
+
+
+@lru_cache(maxsize=256)
+def _sources(node: Node) -> list[list[tuple[int, int]]]:
+    assert node.op.evaluate is not None
+    operands = [tuple(_Sources({(i, at)}) for at in range(x.type.size)) for i, x in enumerate(node.args)]
+    return [sorted(x) if isinstance(x, _Sources) else [] for x in node.op.evaluate(node, *operands)]
