@@ -216,8 +216,18 @@ def test_undefined_does_not_spread(a):
     assert equal(a, "1.0", exact=True).verdict == "proved"
 
 
-def test_arithmetic_on_a_partly_set_vector_is_not_proved():
-    assert equal(PARTLY_SET.replace("USE", "(q * 2.0).x"), "x > 0.0 ? 2.0 : 7.0").verdict != "proved"
+@pytest.mark.parametrize(
+    "use", ["(q * 2.0).x", "(abs(-q) + q).x", "mix(q + 1.0, q, bvec2(false)).x", "(mat2(q, q) * 2.0)[1].x"]
+)
+def test_arithmetic_on_a_partly_set_vector_keeps_the_parts_that_are_set(use):
+    a = PARTLY_SET.replace("USE", use)
+    assert equal(a, "2.0", keep="domain").verdict == "proved"
+    assert equal(a, "x > 0.0 ? 2.0 : 7.0").counterexample[1:] == ("2.0", "7.0")
+
+
+def test_what_mixes_the_parts_of_a_partly_set_vector_is_not_proved():
+    a = PARTLY_SET.replace("USE", "cross(vec3(q.yx, 0.0), vec3(0, 0, 2)).x")
+    assert equal(a, "x > 0.0 ? 2.0 : 7.0").verdict != "proved"
 
 
 def test_names_with_one_checksum_are_two_samplers():

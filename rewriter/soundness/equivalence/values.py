@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, reduce
 from itertools import count
+from weakref import WeakKeyDictionary
 
 from rewriter.ir.aggregates import part, part_types, zero
 from rewriter.ir.node import Node, apply, constant, filled, postorder, transform, variable
 from rewriter.ir.numbers import Value
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.logic import AND, EQ, GE, LT, SAME, SELECT
-from rewriter.ir.operators.structure import CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, UNSET, VERBATIM
+from rewriter.ir.operators.structure import CONSTRUCT, INDEX, MEMBER, SWIZZLE, UNSET, VERBATIM
 from rewriter.ir.shuffle import is_out_of_range, normalise, replaced
 from rewriter.ir.types import BOOL, INT, UINT, Type
 from rewriter.soundness.runs.world import World
@@ -19,6 +20,7 @@ TRUE, FALSE = filled(BOOL, True), filled(BOOL, False)
 _OUT_OF_RANGE, _NEVER_SET = (
     apply(INDEX, BOOL, filled(BOOL.shaped(2), False), filled(INT, at)) for at in (-1, -2)
 )
+_reads_unset: WeakKeyDictionary[Node, bool] = WeakKeyDictionary({_NEVER_SET: True})
 
 
 def inputs_of(types: Mapping[str, Type]) -> dict[str, Node]:
@@ -52,11 +54,20 @@ def resolved(node: Node) -> Node:
         return _out_of_range(node.type)
     if node.op is INDEX and not node.args[1].is_constant and _is_partly_set(node.args[0]):
         return _item(*node.args)
+    if node.op.componentwise and not node.type.is_scalar and any(map(_is_partly_set, node.args)):
+        return _by_parts(node)
     if not (node.args and node.args[0].type.members):
         return normalise(node)
     if node.op is SAME:
         return all_of([normalise(apply(SAME, BOOL, a, b)) for a, b in zip(*map(_numeric_parts, node.args))])
     return node.args[0].args[node.detail] if node.op is MEMBER else _item(*node.args)
+
+
+def _by_parts(node: Node) -> Node:
+    """A componentwise operation, in which a component that is not set spoils no other."""
+    operands = ([x] * node.type.length if x.type.is_scalar else _parts(x) for x in node.args)
+    head = node.head._replace(type=node.type.item)
+    return _assembled(node.type, (resolved(head(*parts)) for parts in zip(*operands)))
 
 
 def _item(whole: Node, index: Node) -> Node:
@@ -98,9 +109,9 @@ def _is_partly_set(node: Node) -> bool:
     """Whether it is a vector or a matrix that may be waiting for a component."""
     if node.type.is_scalar or node.type.members:
         return False
-    return _NEVER_SET in postorder(
-        [node], lambda x: x is not _NEVER_SET and x.op not in (SELECT, CONSTRUCT, SPLAT)
-    )
+    for x in postorder([node], _reads_unset.__contains__):
+        _reads_unset[x] = any(_reads_unset[arg] for arg in x.args)
+    return _reads_unset[node]
 
 
 def uses_partly_set(roots: Sequence[Node]) -> bool:
