@@ -71,6 +71,7 @@ WRONG = {
         "x < 0.3 => x <= 0.3",
         "fract(x) => x  if x >= 0 && x <= 1  ignoring specials",
         "dot(a, b) => a.x * b.x + a.y * b.y  ignoring specials",
+        "determinant(-m) => determinant(m)  ignoring specials",
         "transpose(A) * v => A * v  for vector v",
         "(x >> 15) >> 1 => x >> 15  for int",
         "x * 65536 * 65536 => 0  for int",
@@ -269,6 +270,8 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
         ("abs(x) => x  for int  if x < 0 || x > 5", "abs(x) => x  for int  if (x < 0 || x > 5) && x >= 0"),
         ("p ? x : 0 => x * int(p)  for int", "p ? x : 0 => x * int(p)  for int  if defined(x)"),
         ("x > 9 => x >= 9  for int", "x > 9 => x >= 9  for int  if x != 9"),
+        ("x % 8 => x  for uint", "x % 8 => x  for uint  if x < 8"),
+        ("(x << 4) >> 4 => x  for uint", None),  # `x <= 4` would do, but 4 is no bound on x
         ("sqrt(x) => x", None),  # `if x <= 0` would leave only the zeros
         ("x + 1 => x  for int  if x > 0", None),  # `x < 0` would leave nothing
     ],

@@ -51,11 +51,16 @@ class _Search:
         self._rule, self._pattern, self._kinds = rule, pattern, kinds
         self._shapes = list(dict.fromkeys(rule.shapes))
         self._rows = 0
-        for part in pattern.walk():
-            if part.form == "call" and part.token.text in _MATRIX_FUNCTIONS:
-                for operand in part.operands:
-                    if operand.form == "name" and operand.token.text not in dict(self._shapes):
-                        self._shapes.append((operand.token.text, "matrix"))
+        calls = (x for x in pattern.walk() if x.form == "call" and x.token.text in _MATRIX_FUNCTIONS)
+        for operand in sorted((x for call in calls for x in call.operands), key=lambda x: x.form != "name"):
+            self._allow_matrix(operand)
+
+    def _allow_matrix(self, operand: Expression) -> None:
+        """Lets its variables be matrices, if nothing else can make it one."""
+        is_matrix = (x.is_matrix for name in operand.names() for x in self._candidates(name))
+        if not any(is_matrix) and all(part.form != "call" for part in operand.walk()):
+            shape = "matrix" if operand.form == "name" else "any"
+            self._shapes += [(name, shape) for name in operand.names() if name not in dict(self._shapes)]
 
     def typings(self) -> list[Typing]:
         table = self._table(self._pattern)

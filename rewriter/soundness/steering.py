@@ -28,7 +28,7 @@ _PINNED_MOVES = 6  # a pin often leaves no way to meet it
 _TIE_SHARE, _TIE_SHARE_OF_EQUALITY = 0.12, 0.4
 _STEPS = (0, 0, -1, 1)  # from a tie to the number that is tried
 _BRACKETS = 4  # numbers that are tried for the far side of a tie
-_COMPARING = (*COMPARISONS, common.MIN, common.MAX, common.CLAMP, common.STEP, common.SMOOTHSTEP)
+COMPARING = (*COMPARISONS, common.MIN, common.MAX, common.CLAMP, common.STEP, common.SMOOTHSTEP)
 _DESCENT_STEPS = 48
 # Where the last operand of each makes it jump, bend or leave its domain.
 _TURNS = {
@@ -151,7 +151,7 @@ def _variables_under(*roots: Node) -> list[Node]:
 
 @lru_cache(maxsize=256)
 def _pairs_under(*roots: Node) -> list[_Pair]:
-    compared = (x for node in postorder(roots) if node.op in _COMPARING for x in combinations(node.args, 2))
+    compared = (x for node in postorder(roots) if node.op in COMPARING for x in combinations(node.args, 2))
     pairs = [_Pair(sides, postorder(sides)) for sides in dict.fromkeys(compared)]
     predicates = set(PREDICATES.values())
     return [x for x in pairs if _variables_under(*x.sides) and predicates.isdisjoint(y.op for y in x.order)]

@@ -7,9 +7,11 @@ from itertools import combinations, permutations
 from rewriter.glsl.literals import write_literal
 from rewriter.ir.node import RELAXED, Node, postorder
 from rewriter.ir.numbers import Number
+from rewriter.ir.operators.arithmetic import MOD, REM
 from rewriter.ir.types import Type
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.statement import RuleText
+from rewriter.soundness.steering import COMPARING
 
 _MOST_NAMED = 4  # variables that get conditions of their own
 _MOST_CONSTANTS = 2  # of the rule's own, that serve as bounds
@@ -26,6 +28,7 @@ def variants(wording: RuleText, counterexample: Counterexample) -> Iterator[Rule
     instance = counterexample.instance
     named = [x for x in instance.variables if x.type.kind != "bool" and not x.type.is_matrix][:_MOST_NAMED]
     names = [x.detail for x in named]
+    floats = [x.detail for x in named if x.type.kind == "float"]
     bounds = _bounds(instance.pattern, instance.replacement)
     simple = [_provided(wording, condition) for condition in _simple_conditions(names, bounds)]
     joint = [_provided(wording, condition) for condition in _joint_conditions(names)]
@@ -34,7 +37,7 @@ def variants(wording: RuleText, counterexample: Counterexample) -> Iterator[Rule
         *(simple, _for_floats(simple), joint, _for_floats(joint)),
         [wording._replace(arrow="=>")] if wording.arrow == "<=>" else [],
         [_provided(wording, condition) for condition in _exceptions(named, counterexample)],
-        [_provided(wording, form.format(name)) for form in _RANGES for name in names],
+        [_provided(wording, form.format(name)) for form in _RANGES for name in floats],
     ]
     for tier in tiers:
         yield from (variant._replace(relaxations=x) for x in wider for variant in tier)
@@ -54,8 +57,9 @@ def _for_floats(wordings: list[RuleText]) -> list[RuleText]:
 
 
 def _bounds(*sides: Node) -> list[str]:
-    """Zero and the rule's first constants, in ascending order."""
-    own = {x: node.type.element for node in postorder(sides) if node.is_constant for x in node.value}
+    """Zero and the first constants that the rule compares or limits a value with, in ascending order."""
+    limits = (x for node in postorder(sides) if node.op in (*COMPARING, MOD, REM) for x in node.args)
+    own = {x: node.type.element for node in limits if node.is_constant for x in node.value}
     usable = [x for x, element in own.items() if x and math.isfinite(x) and element.kind != "bool"]
     return [_literal(x, own[x]) if x else "0" for x in sorted([0, *usable[:_MOST_CONSTANTS]])]
 
