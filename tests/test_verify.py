@@ -32,6 +32,10 @@ def rule(tmp_path):
         ("x + 0 => x  for float", "a + 0.0", {"exact": True}),
         ("(a + b) - b => a  for float", "(x + y) - y", {"exact": True}),
         ("min(max(x, y), 3.0) => clamp(x, y, 3.0)", "min(max(a, b), 3.0)", {"target": "size"}),
+        ("sin(x) => x", "x > 50.0 && x < 51.0 ? sin(x) : 0.0", {}),
+        ("sin(x) => x", "abs(x - 700.0) < 0.1 ? sin(x) : 0.0", {}),
+        ("sin(x) => x", "int i; float r = 0.0; switch (i) { case 1234: r = sin(x); } r", {}),
+        ("sin(x) => x", "int i; i == 1234 ? sin(x) : 0.0", {}),
         ("sqrt(x) => x", "sqrt(t)", {"assume": "t >= 1000.0 && t <= 1001.0"}),
         ("sin(x) => x", "float s = a; for (int i = 0; i < int(n) % 4; i++) s = sin(s); s", {}),
     ],
@@ -51,6 +55,9 @@ def test_an_answer_that_differs_is_refused(rule, text, question, options):
         ("vec2 v = vec2(0.0); v.x = a; float u; if (a > 0.0) u = 2.0; v.x * u", {}),
         ("log2(exp2(a * 4.0))", {}),  # through a denormal
         ("exp(a * 3.0) / exp(b * 3.0)", {}),
+        ("exp(a * 300.0) / exp(b * 300.0)", {}),  # through an underflow to zero
+        ("exp(a * 300.0) * exp(b * 300.0)", {"keep": "specials"}),  # and an overflow
+        ("a * 1e-30 * b * 1e-30 * 1e30 * 1e30", {}),
         ("atan(-(a - b), c)", {}),  # the sign of a zero
         ("a * 0.1 * 10.0 >= 1.0", {}),
         ("abs(t) + max(a, b)", {"assume": "t > 5.0 && a < b"}),

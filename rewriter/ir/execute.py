@@ -61,6 +61,9 @@ class Machine:
         """For what was never set, and for an operation outside its domain."""
         return value
 
+    def computed(self, node: Node, operands: Sequence[Outcome]) -> Outcome:
+        return step(node, operands, self._arithmetic)
+
     def set(self, variable: Variable, value: Value) -> None:
         self.state[variable] = value
         if variable.leaf in self._known:
@@ -155,7 +158,7 @@ class Machine:
             return Outcome(typed(value, node.type, self._arithmetic) if node.type.is_numeric else value)
         if node.is_constant:
             return Outcome(typed(node.value, node.type, self._arithmetic))
-        value, defined = step(node, operands, self._arithmetic)
+        value, defined = self.computed(node, operands)
         if node.op is UNSET or (not defined and all(operand.defined for operand in operands)):
             value = self.instead_of_undefined(node, value)
         return Outcome(value, defined)

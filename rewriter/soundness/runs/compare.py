@@ -13,7 +13,8 @@ from typing import NamedTuple
 from rewriter.ir.node import ROUNDING, SPECIALS
 from rewriter.ir.numbers import Number, Value
 from rewriter.ir.program import INPUT
-from rewriter.soundness.runs.noise import noisy
+from rewriter.soundness.runs.landmarks import landmarks_of
+from rewriter.soundness.runs.noise import NoisyRun
 from rewriter.soundness.runs.run import END, RUNS_ON, Run, Subject
 from rewriter.soundness.runs.world import World, numbers_in
 
@@ -36,9 +37,9 @@ class _Inconclusive(Exception):
 
 
 def compare(old: Subject, new: Subject, mode: int, runs: int) -> Evidence:
-    compared = steps = 0
+    compared, steps, landmarks = 0, 0, landmarks_of(old.function)
     for seed in range(runs * _TRIES_PER_RUN):
-        trial = _Trial(old, new, World(seed, with_specials=not mode & SPECIALS), mode)
+        trial = _Trial(old, new, World(seed, not mode & SPECIALS, landmarks), mode)
         with suppress(_Inconclusive):
             if difference := trial.difference():
                 return Evidence(compared + 1, f"{difference}{trial.inputs()}")
@@ -141,9 +142,7 @@ class _Trial:
     @cached_property
     def _noisy(self) -> list[Run]:
         seeds = range(_NOISY_RUNS if self._mode & (ROUNDING | SPECIALS) else 0)
-        return [
-            self._alike(Run(self._old, self._world, arithmetic=noisy(self._mode, seed))) for seed in seeds
-        ]
+        return [self._alike(NoisyRun(self._old, self._world, self._mode, seed)) for seed in seeds]
 
     def _alike(self, variant: Run) -> Run:
         self.runs.append(variant)

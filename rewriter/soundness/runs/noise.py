@@ -1,26 +1,57 @@
-"""Arithmetic that departs from IEEE 754 at random, as far as a mode lets a rewrite depart from it."""
+"""Runs that depart from IEEE 754 at random, as far as a mode lets a rewrite depart from it."""
 
 import math
+from collections.abc import Sequence
 from random import Random
 
-from rewriter.ir.interpret import Arithmetic, ieee
-from rewriter.ir.node import ROUNDING, SPECIALS
+from rewriter.ir.interpret import Outcome, ieee
+from rewriter.ir.node import ROUNDING, SPECIALS, Node
 from rewriter.ir.numbers import MANTISSA_BITS, SMALLEST_NORMAL, Number
+from rewriter.ir.operator import each_of
+from rewriter.ir.operators.arithmetic import DIV, MUL
+from rewriter.ir.operators.common import LDEXP
+from rewriter.ir.operators.structure import CONVERT
+from rewriter.ir.operators.transcendental import EXP, EXP2, POW
+from rewriter.soundness.runs.run import SCALES, Run, Subject
+from rewriter.soundness.runs.world import World
+
+_NEVER_ZERO = (MUL, DIV, EXP, EXP2, POW, LDEXP, CONVERT)  # over the reals, unless an operand is
 
 
-def noisy(mode: int, seed: int) -> Arithmetic:
-    random = Random(seed)
+class NoisyRun(Run):
+    def __init__(self, subject: Subject, world: World, mode: int, seed: int) -> None:
+        super().__init__(subject, world, arithmetic=self._disturbed)
+        self._mode, self._noise = mode, Random(seed)
 
-    def disturbed(x: Number, bits: int) -> Number:
+    def computed(self, node: Node, operands: Sequence[Outcome]) -> Outcome:
+        """Only its operands tell whether a zero or an infinity is a number that left the range of floats."""
+        value, defined = outcome = super().computed(node, operands)
+        if not (self._mode & ROUNDING and defined and node.type.kind == "float") or node.op.moves:
+            return outcome
+        if all(x and not math.isinf(x) for x in value):
+            return outcome
+        given = [x.value for x in operands]
+        if node.op.componentwise:
+            return Outcome(each_of(self._within_range)(node, value, *given))
+        return Outcome(tuple(self._within_range(node, x, *(y for own in given for y in own)) for x in value))
+
+    def _within_range(self, node: Node, result: Number, *operands: Number) -> Number:
+        underflows = result == 0 and node.op in _NEVER_ZERO and all(operands)
+        has_left = (underflows or math.isinf(result)) and all(map(math.isfinite, operands))
+        return self._arbitrary(node.type.bits) if has_left else result
+
+    def _disturbed(self, x: Number, bits: int) -> Number:
         rounded, digits = ieee(x, bits), MANTISSA_BITS[bits]
-        if mode & SPECIALS and x == 0:
-            return ieee(random.choice((0.0, -0.0)), bits)
-        overflows = math.isinf(rounded) and (mode & SPECIALS or math.isfinite(x))
-        if overflows or (mode & ROUNDING and 0 < abs(x) < SMALLEST_NORMAL[bits]):
-            return ieee(random.uniform(-9, 9), bits)  # no rule is held to what follows from these
+        if self._mode & SPECIALS and x == 0:
+            return ieee(self._noise.choice((0.0, -0.0)), bits)
+        overflows = math.isinf(rounded) and (self._mode & SPECIALS or math.isfinite(x))
+        if overflows or (self._mode & ROUNDING and 0 < abs(x) < SMALLEST_NORMAL[bits]):
+            return self._arbitrary(bits)
         has_few_digits = math.ldexp(math.frexp(x)[0], digits // 2).is_integer()  # so it was hardly rounded
-        if has_few_digits or not mode & ROUNDING:
+        if has_few_digits or not self._mode & ROUNDING:
             return rounded
-        return ieee(float(x) * (1 + math.ldexp(random.uniform(-2, 2), -digits)), bits)
+        return ieee(float(x) * (1 + math.ldexp(self._noise.uniform(-2, 2), -digits)), bits)
 
-    return disturbed
+    def _arbitrary(self, bits: int) -> Number:
+        """No rule is held to what follows from an overflow or an underflow."""
+        return ieee(self._noise.uniform(-9, 9) * self._noise.choice(SCALES), bits)

@@ -30,7 +30,7 @@ from rewriter.soundness.runs.world import World
 
 MOST_STEPS = 150_000
 END, RUNS_ON = "the end", "does not end"
-_SCALES = (1, 1, 1e30, -1e30)  # of an undefined float, so that no bound hides it
+SCALES = (1, 1, 1e30, -1e30)  # of an arbitrary float, so that no bound hides it
 
 
 class Subject(NamedTuple):
@@ -114,7 +114,7 @@ class Run(Machine):
         if self._doubt is None and not is_unsized:
             return value
         arbitrary = World(self._doubt or 0, False).input(self._random.random(), node.type)
-        scale = self._random.choice(_SCALES) if node.type.kind == "float" else 1
+        scale = self._random.choice(SCALES) if node.type.kind == "float" else 1
         return typed(tuple(x * scale for x in arbitrary), node.type) if scale != 1 else arbitrary
 
     def store(self, place: Node, value: Value) -> None:

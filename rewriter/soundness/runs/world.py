@@ -15,12 +15,14 @@ LONGEST_ARRAY, RUNTIME_LENGTH = 1024, 8
 # The spans of floats and of integers. Most shaders are defined only on the first two.
 _SPANS = ((0.05, 1, 0, 3), (-2, 2, -3, 5), (0.05, 1, 0, 1), (-40, 40, -70, 70))
 _TIES = (0, 1, -1, 0.5, 2)
+_NEAR_SHARE = 0.7  # of the numbers, in a run that is given to the landmarks
 _SPECIALS = (-0.0, math.inf, -math.inf, math.nan)
 
 
 class World:
-    def __init__(self, seed: int, with_specials: bool) -> None:
+    def __init__(self, seed: int, with_specials: bool, landmarks: Sequence[Number] = ()) -> None:
         self._seed, self._with_specials = seed, with_specials
+        self._landmarks = [x for x in landmarks if math.isfinite(x)]
         self._inputs: dict[tuple[object, Type], Value] = {}
 
     def input(self, key: object, type_: Type, range_: Range = ()) -> Value:
@@ -54,17 +56,27 @@ class World:
         )
 
     def _number(self, element: Type, random: Random) -> Number:
-        style = self._seed % (len(_SPANS) + 2)
+        style = self._seed % (len(_SPANS) + (4 if self._landmarks else 2))
         if element.kind == "bool":
             return random.random() < 0.5
         if style < len(_SPANS):
             low, high, least, greatest = _SPANS[style]
             return random.uniform(low, high) if element.kind == "float" else random.randint(least, greatest)
-        if style == len(_SPANS) or random.random() < 0.5:
+        if style > len(_SPANS) + 1 and random.random() < _NEAR_SHARE:
+            return _near(random.choice(self._landmarks), element, random)
+        if style != len(_SPANS) + 1 or random.random() < 0.5:
             return random.choice(_TIES)
         if element.is_integer:
             return random.choice([*element.limits, random.randint(*element.limits)])
         return random.choice(_SPECIALS) if self._with_specials else random.uniform(-1, 1)
+
+
+def _near(landmark: Number, element: Type, random: Random) -> Number:
+    """On it, or to either side. A float's distance is from a few parts in a million to the whole."""
+    way = random.choice((-1, 0, 1))
+    if element.kind != "float":
+        return landmark + way
+    return landmark + way * math.ldexp(random.random() * (abs(landmark) or 1), -random.randrange(16))
 
 
 def _within(number: Number, interval: Interval, random: Random) -> Number:

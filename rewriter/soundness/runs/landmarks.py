@@ -1,0 +1,37 @@
+"""The numbers near which a function is most likely to change its ways."""
+
+from collections.abc import Iterator
+
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.numbers import Number
+from rewriter.ir.operators.arithmetic import ADD
+from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, SMOOTHSTEP, STEP
+from rewriter.ir.operators.logic import COMPARISONS, SAME
+from rewriter.ir.program import Call, Function, Switch
+from rewriter.ir.skeleton import roots_of, walk
+
+_TESTS = (*COMPARISONS, SAME, MIN, MAX, CLAMP, STEP, SMOOTHSTEP)
+
+
+def landmarks_of(function: Function) -> list[Number]:
+    """What it, or a function that it calls, compares anything with."""
+    functions, numbers = [function], list[Number]()
+    for caller in functions:  # which grows as it is read
+        body = caller.body or []
+        for statement in walk(body):
+            if isinstance(statement, Call) and statement.callee not in functions:
+                functions.append(statement.callee)
+            elif isinstance(statement, Switch):
+                numbers += [label.value[0] for case in statement.cases for label in case.labels if label]
+        tests = (node for node in postorder(roots_of(body)) if node.op in _TESTS)
+        numbers += [x for node in tests for arg in node.args for x in _named_by(arg)]
+    return list(dict.fromkeys(numbers))
+
+
+def _named_by(operand: Node) -> Iterator[Number]:
+    """Its own value, or the 7 of `abs(x - 7)`."""
+    if operand.is_constant:
+        yield from operand.value
+    inner = operand.args[0] if operand.op is ABS else operand
+    if inner.op is ADD:
+        yield from (-x for addend in inner.args if addend.is_constant for x in addend.value)
