@@ -20,9 +20,6 @@ from rewriter.soundness.equivalence.values import inputs_of
 from rewriter.soundness.standing import Standing
 from rewriter.source import Source
 
-# The other standings go by the same words as a rule's.
-_VERDICTS = {Standing.TESTED: "no counterexample found", Standing.REFUTED: "different"}
-
 
 def equal(
     a: str, b: str, *, exact: bool = False, keep: str | Iterable[str] = (), assume: str | Iterable[str] = ()
@@ -51,15 +48,11 @@ def equal(
         if kind in evidence.differences:
             notes = [f"a made-up function stands in for {name}" for name in sorted(comparison.calls)]
             return Compared(
-                _verdict(Standing.REFUTED), _difference(*evidence.differences[kind], pair), notes, types
+                Standing.REFUTED.value, _difference(*evidence.differences[kind], pair), notes, types
             )
     standing = Standing.TESTED if evidence.obstacle else Standing.PROVED
-    verdict = _verdict(standing if evidence.is_reached else Standing.UNTESTED)
+    verdict = (standing if evidence.is_reached else Standing.UNTESTED).value
     return Compared(verdict, None, list(_notes(evidence)), types)
-
-
-def _verdict(standing: Standing) -> str:
-    return _VERDICTS.get(standing, standing.value)
 
 
 def _check_is_comparable(function: Function, source: Source) -> None:

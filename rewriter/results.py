@@ -82,16 +82,18 @@ class Difference(NamedTuple):
 class Compared(NamedTuple):
     """It is true unless the two sides differ, or could be compared at no input."""
 
-    verdict: str  # "proved", "no counterexample found", "untested" or "different"
+    verdict: str  # as of a rule: "proved", "tested", "untested" or "refuted"
     counterexample: Difference | None
     notes: list[str]
     inputs: Mapping[str, str]
 
     def __bool__(self) -> bool:
-        return self.verdict not in ("untested", "different")
+        return self.verdict not in ("untested", "refuted")
 
     def __str__(self) -> str:
-        lines = [self.verdict]
+        lines = [
+            {"tested": "no counterexample found", "refuted": "counterexample"}.get(self.verdict, self.verdict)
+        ]
         if found := self.counterexample:
             lines += [f"    {name} = {value}" for name, value in found.inputs.items()]
             lines += [f"    A is {found.a}", f"    B is {found.b}"]

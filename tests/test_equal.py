@@ -73,7 +73,7 @@ def test_proved(a, b):
 )
 def test_counterexample(a, b, options, inputs, values):
     answer = equal(a, b, **options)
-    assert (answer.verdict, answer.counterexample) == ("different", (inputs, *values))
+    assert (answer.verdict, answer.counterexample) == ("refuted", (inputs, *values))
     assert not answer
 
 
@@ -92,7 +92,7 @@ def test_counterexample(a, b, options, inputs, values):
     ],
 )
 def test_rounded_constants_are_no_difference(a, b):
-    assert equal(a, b).verdict == "no counterexample found"
+    assert equal(a, b).verdict == "tested"
 
 
 @pytest.mark.parametrize(
@@ -100,13 +100,13 @@ def test_rounded_constants_are_no_difference(a, b):
     [("x * 0.3333", {}), ("x * 0.333333", {}), ("x * 0.33333334", {"keep": "rounding"})],
 )
 def test_other_constants_are(b, options):
-    assert equal("x / 3.0", b, **options).verdict == "different"
+    assert equal("x / 3.0", b, **options).verdict == "refuted"
 
 
 def test_each_option_forbids_only_its_own_relaxation():
     assert equal("x + 0.0", "x", keep=["rounding", "domain"]).verdict == "proved"
     assert equal("(a + b) + c", "a + (b + c)", keep="specials,domain").verdict == "proved"
-    assert equal("(a + b) + c", "a + (b + c)", keep="rounding").verdict == "different"
+    assert equal("(a + b) + c", "a + (b + c)", keep="rounding").verdict == "refuted"
     assert equal("x * 2.0", "x + x", exact=True).verdict == "proved"
 
 
@@ -118,14 +118,14 @@ def test_each_option_forbids_only_its_own_relaxation():
         ("int i; 0", "0 / (i * 3 - 370368)", "proved", ["only A is defined at i = 123456"]),
         ("1 / 0", "2 / 0", "untested", ["no input was found at which the two could be compared"]),
         ("uint i; i * 2654435761u == 12345u ? 1 : 1 / 0", "1", "proved", ["only B is defined at i = 0u"]),
-        ("exp(a) * exp(b)", "exp(a + b)", "no counterexample found", ["not proved: uses exp"]),
+        ("exp(a) * exp(b)", "exp(a + b)", "tested", ["not proved: uses exp"]),
         (
             SUM,
             "int n; float(max(n, 0)) * x",
-            "no counterexample found",
+            "tested",
             ["not proved: a loop does not unroll"],
         ),
-        ("dFdx(x)", "dFdy(x)", "different", [f"a made-up function stands in for dFd{x}" for x in "xy"]),
+        ("dFdx(x)", "dFdy(x)", "refuted", [f"a made-up function stands in for dFd{x}" for x in "xy"]),
     ],
 )
 def test_notes(a, b, verdict, notes):
@@ -141,7 +141,7 @@ def test_sides_that_are_never_both_defined_are_no_success(command, a, b):
 
 def test_roots_of_two_widths_are_two_numbers():
     a = "float x; double y; uint i; i * 2654435761u == 12345u ? double(sqrt(x)) : sqrt(y)"
-    assert equal(a, "double y; sqrt(y)").verdict == "different"
+    assert equal(a, "double y; sqrt(y)").verdict == "refuted"
 
 
 @pytest.mark.parametrize(
@@ -161,7 +161,7 @@ def test_roots_of_two_widths_are_two_numbers():
 @pytest.mark.parametrize("rare", ["true", "i * 2654435761u == 12345u"], ids=["by tests", "by Z3"])
 def test_overflow_excuses_only_what_it_decides(a, b, rare):
     a, b = (f"uint i; {text.replace('RARE', rare)}" for text in (a, b))
-    assert equal(a, b, keep="rounding").verdict == "different"
+    assert equal(a, b, keep="rounding").verdict == "refuted"
 
 
 def test_overflow_excuses_what_it_decides():
@@ -182,7 +182,7 @@ def test_overflow_excuses_what_it_decides():
     ],
 )
 def test_what_reads_the_next_pixel_is_no_function_of_this_one(a, b):
-    assert equal(a, b, exact=True).verdict == "no counterexample found"
+    assert equal(a, b, exact=True).verdict == "tested"
 
 
 @pytest.mark.parametrize(
@@ -232,7 +232,7 @@ def test_what_mixes_the_parts_of_a_partly_set_vector_is_not_proved():
 
 def test_names_with_one_checksum_are_two_samplers():
     a = "sampler2D plumless, buckeroo; vec2 u; textureLod(plumless, u, 0.0)"
-    assert equal(a, "textureLod(buckeroo, u, 0.0)").verdict == "different"
+    assert equal(a, "textureLod(buckeroo, u, 0.0)").verdict == "refuted"
 
 
 def test_assumptions():
@@ -278,7 +278,7 @@ def test_command(command):
     run = command("equal", "--json", "vec2 v; v", "v.xx")
     assert run.status == 1
     assert json.loads(run.out) == {
-        "verdict": "different",
+        "verdict": "refuted",
         "counterexample": {"inputs": {"v": "vec2(0.0, 1.0)"}, "a": "vec2(0.0, 1.0)", "b": "vec2(0.0, 0.0)"},
         "notes": [],
         "inputs": {"v": "vec2"},
@@ -295,7 +295,7 @@ print(rewriter.equal("x + x", "2.0 * x")); print(rewriter.equal("x + x", "x").ve
     assert python(code).splitlines() == [
         "no counterexample found",
         "note: not proved: Z3 is not installed; pip install 'rewriter[prove]'",
-        "different",
+        "refuted",
     ]
 
 
