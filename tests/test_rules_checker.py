@@ -101,6 +101,7 @@ WRONG = {
         "abs(exp(x) - 7) < 0.00001 => false  ignoring specials, rounding",
         "min(sin(x), 0.9999999) => sin(x)  ignoring specials, rounding",
         "sin(x) > 0.99999999 => false  ignoring specials, rounding",
+        "sin(x) * cos(y) < 0.99999 => true  ignoring specials, rounding",
         "floor(sin(x) * 0.5 + 0.5000001) => 0  ignoring specials, rounding",
         # A constant is what it says, unless it is arithmetic that folds to nearly its value.
         "exp(x) => exp2(x * 1.442695)  ignoring specials, rounding",
@@ -180,6 +181,7 @@ def test_rule_that_is_wrong_at_one_input_is_refuted_there(stated, text):
         "sign(sin(2 * x) - 2 * sin(x) * cos(x)) => 0  ignoring specials, rounding",
         "acos(dot(normalize(v), normalize(v))) => 0  ignoring specials, rounding, domain",
         "mod(x, x / 3) => 0  ignoring specials, rounding, domain",
+        "faceforward(n, normalize(a), cross(normalize(a), b)) => -n  ignoring specials, rounding, domain",
         # And what only looks like one.
         "atanh(tanh(x)) => x  ignoring specials, rounding",
         "tanh(x) < 1 => true  ignoring specials, rounding",

@@ -15,7 +15,7 @@ from mpmath import MPContext
 from rewriter.ir.interpret import Outcome, step, typed
 from rewriter.ir.node import Node
 from rewriter.ir.numbers import Number
-from rewriter.ir.operators import arithmetic, common, logic, transcendental
+from rewriter.ir.operators import arithmetic, common, geometric, logic, transcendental
 
 T = TypeVar("T")
 
@@ -89,6 +89,10 @@ class Reals:
             if any(_GREATEST_POWER < abs(x) < math.inf for x in operands[-1].value):
                 raise OutOfReach
             return step(node, operands, self)
+        if node.op is geometric.FACE_FORWARD:
+            normal, incident, reference = operands
+            if self._without_noise(geometric.dot(incident.value, reference.value)) == 0:
+                operands = [normal, incident, reference._replace(value=(self(0),) * node.type.size)]
         value, defined = step(node, operands, self if node.op in _HYPERBOLIC else self._without_noise)
         if node.op is arithmetic.MOD:  # its quotient fell short of a whole number by noise alone
             value = tuple(self(0) if x == divisor else x for x, divisor in zip(value, operands[1].value))
@@ -108,7 +112,7 @@ class Reals:
         if needed > self._precision:
             raise _TooFewDigits(next(x for x in _PRECISIONS if x >= needed))
 
-    def _without_noise(self, x: Number, _: int) -> Number:
+    def _without_noise(self, x: Number, _: int = 0) -> Number:
         """No operands within reach have a result this small or large, but for a zero or a pole."""
         number = self(x)
         exponent = self._context.mag(number) if self._context.isnormal(number) else 0

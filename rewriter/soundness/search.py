@@ -117,9 +117,9 @@ class _Plan:
     def _at_turns(self, instance: Instance, descents: int) -> _Trials:
         claim, space = Claim(meaning_of(instance)), InputSpace(instance)
         steering = Steering(claim, space, self._random)
-        for pair, variable in islice(cycle(self._some(steering.turns, descents)), descents * self._effort):
+        for turn in islice(cycle(self._some(steering.turns, descents)), descents * self._effort):
             if start := steering.satisfying(space.ordinary(self._random)):
-                yield from ((claim, inputs) for inputs in steering.around(start, pair, variable))
+                yield from ((claim, inputs) for inputs in steering.towards(turn, start))
 
     def _sample(self, instances: Sequence[Instance], total: int) -> _Trials:
         for instance in instances:

@@ -5,7 +5,7 @@ Chance finds neither `a + b == 1000` nor `x > 5.25 && x < 5.26`.
 
 import math
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 from random import Random
 from typing import NamedTuple
@@ -88,28 +88,38 @@ class Steering:
         return inputs
 
     @property
-    def turns(self) -> list[tuple[_Pair, Node]]:
-        """Each place at which a side changes its ways, with each variable that can move an input there."""
-        pairs = [*self._pairs, *_turns_under(self._claim.instance.pattern, self._claim.instance.replacement)]
-        return [(pair, variable) for pair in pairs for variable in _variables_under(*pair.sides)]
+    def turns(self) -> list[_Pair]:
+        """Where one of these ties, a side changes its ways."""
+        return [*self._pairs, *_turns_under(self._claim.instance.pattern, self._claim.instance.replacement)]
 
-    def around(self, inputs: Inputs, pair: _Pair, variable: Node) -> Iterator[Inputs]:
-        """The inputs at one of the `turns`, or as near as the condition allows, and those on either side."""
-        element, size = variable.type.element, variable.type.size
-        lane = self._random.randrange(pair.size)
-        pin = Pin(variable, (lane if size == pair.size else self._random.randrange(size),), 0)
-        arithmetic = _in_doubles if self._claim.instance.relaxations & ROUNDING else ieee
+    def towards(self, turn: _Pair, inputs: Inputs) -> Iterator[Inputs]:
+        """Moves one variable after another until the turn is crossed, and gives the inputs around it."""
+        lane, variables = self._random.randrange(turn.size), _variables_under(*turn.sides)
+        for variable in self._random.sample(variables, len(variables)):
+            element, size = variable.type.element, variable.type.size
+            moved = lane if size == turn.size else self._random.randrange(size)
+            pin, start = partial(Pin, variable, (moved,)), inputs[variable].value[moved]
+            gap = partial(self._gap_at, turn, lane, inputs, pin)
+            end = _descended(gap, start, element)
+            inputs = pin(end).put_in(inputs)
+            yield inputs
+            if _is_crossed(gap(start), gap(end)):
+                tie = _root(gap, [start, end], element)
+                around = (tie, *(neighbour(tie, element, upward) for upward in (False, True)))
+                yield from (pin(number).put_in(inputs) for number in around)
+                return
 
-        def gap(number: Number) -> Number:
-            moved = pin._replace(number=number).put_in(inputs)
-            left, right = pair.at(moved, lane, arithmetic) if self._claim.applies(moved) else (math.nan, 0)
-            return 0 if left == right else left - right
-
-        start = inputs[variable].value[pin.lanes[0]]
-        beyond = _descended(gap, start, element)
-        turn = _root(gap, [start, beyond], element)
-        for number in (beyond, turn, *(neighbour(turn, element, upward) for upward in (False, True))):
-            yield pin._replace(number=number).put_in(inputs)
+    def _gap_at(
+        self, turn: _Pair, lane: int, inputs: Inputs, pin: Callable[[Number], Pin], x: Number
+    ) -> Number:
+        """NaN where the rule's condition fails."""
+        inputs = pin(x).put_in(inputs)
+        if not self._claim.applies(inputs):
+            return math.nan
+        left, right = turn.at(
+            inputs, lane, _in_doubles if self._claim.instance.relaxations & ROUNDING else ieee
+        )
+        return 0 if left == right else left - right
 
     def _moved(self, inputs: Inputs, condition: Condition, lanes: list[int], variable: Node) -> Inputs:
         inputs = {**inputs, variable: Outcome(inputs[variable].value)}  # nothing is proved of the undefined
@@ -159,13 +169,17 @@ def _pairs_under(*roots: Node) -> list[_Pair]:
 
 def _turns_under(*roots: Node) -> list[_Pair]:
     operands = ((node.args[-1], at) for node in postorder(roots) for at in _TURNS.get(node.op, ()))
-    compared = dict.fromkeys((x, filled(x.type, at)) for x, at in operands if x.args)
+    compared = dict.fromkeys((x, filled(x.type, at)) for x, at in operands if x.args and _variables_under(x))
     return [_Pair(sides, postorder(sides)) for sides in compared]
 
 
 def _in_doubles(x: Number, _: int) -> Number:
     """Near enough to the reals to tell the neighbours of a float apart."""
     return ieee(x, 64)
+
+
+def _is_crossed(before: Number, after: Number) -> bool:
+    return bool(after == 0 or after < 0 < before or before < 0 < after)
 
 
 def _descended(gap: Callable[[Number], Number], start: Number, element: Type) -> Number:
@@ -177,7 +191,7 @@ def _descended(gap: Callable[[Number], Number], start: Number, element: Type) ->
     for _ in range(_DESCENT_STEPS):
         for trial in (min(rank + stride, end), max(rank - stride, -end)):
             found = gap(_ranked(trial, element))
-            if found == 0 or found < 0 < least or least < 0 < found:
+            if _is_crossed(least, found):
                 return _ranked(trial, element)
             if abs(found) < abs(least):
                 rank, least, stride = trial, found, growth * stride
