@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 
+from rewriter.egraph.budget import budget_for
 from rewriter.errors import OptionError, SourceError, did_you_mean
 from rewriter.files import is_spirv, read_file
 from rewriter.results import Optimized
@@ -32,6 +33,7 @@ def optimize(
     rules: Path | Iterable[Path] = (),
     default_rules: bool = True,
     disable: Path | Iterable[Path] = (),
+    effort: str = "normal",
     explain: bool = False,
     verify: bool = False,
 ) -> Optimized:
@@ -51,8 +53,8 @@ def optimize(
     latest = None if target_env is None else _latest_version_in(target_env)
     assumptions = [Source("<assume>", x) for x in listed(assume)]
     with ONE_AT_A_TIME:
-        settings = load_settings(exact, keep, target, rules, default_rules, disable)
-        settings = settings._replace(explains=explain, verifies=verify)
+        budget = budget_for(effort, is_question=False)
+        settings = load_settings(exact, keep, target, rules, default_rules, disable, budget, explain, verify)
         # Neither format pays for the other's modules.
         if is_spirv(data, name):
             from rewriter.module_rewrite import SpirvOptions, rewrite_module

@@ -5,11 +5,13 @@ import threading
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from rewriter.algebra.rounds import Means
+from rewriter.egraph.budget import Budget
 from rewriter.errors import OptionError, did_you_mean
 from rewriter.ir.node import RELAXATIONS, RELAXED, STRICT, Node, transform
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.shuffle import normalise
-from rewriter.rulebook.book import Rulebook, load_rulebook
+from rewriter.rulebook.book import load_rulebook
 from rewriter.source import Source
 from rewriter.targets.load import load_target
 from rewriter.targets.target import Target
@@ -21,10 +23,9 @@ ONE_AT_A_TIME = threading.Lock()  # the node table and the egglog database belon
 
 class Settings(NamedTuple):
     mode: int
-    rulebook: Rulebook
     target: Target
-    explains: bool = False
-    verifies: bool = False
+    means: Means
+    verifies: bool
 
 
 def load_settings(
@@ -34,11 +35,12 @@ def load_settings(
     rules: Path | Iterable[Path],
     default_rules: bool,
     disable: Path | Iterable[Path],
+    budget: Budget,
+    explain: bool,
+    verify: bool,
 ) -> Settings:
-    mode = mode_from(exact, keep)
-    return Settings(
-        mode, load_rulebook(listed(rules), default_rules, listed(disable)), load_target(os.fspath(target))
-    )
+    mode, rulebook = mode_from(exact, keep), load_rulebook(listed(rules), default_rules, listed(disable))
+    return Settings(mode, load_target(os.fspath(target)), Means(rulebook, budget, explain), verify)
 
 
 def mode_from(exact: bool, keep: str | Iterable[str]) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rewriter.algebra.rounds import improve
+from rewriter.egraph.budget import budget_for
 from rewriter.egraph.extract import price_of
 from rewriter.egraph.options import Pricing, cost_in
 from rewriter.errors import SourceError
@@ -34,6 +35,7 @@ def simplify(
     rules: Path | Iterable[Path] = (),
     default_rules: bool = True,
     disable: Path | Iterable[Path] = (),
+    effort: str = "normal",
     explain: bool = False,
     verify: bool = False,
     filename: str = "<text>",
@@ -46,8 +48,8 @@ def simplify(
     docs/api.md describes the options. Bad input raises a subclass of `RewriterError`.
     """
     with ONE_AT_A_TIME:
-        settings = load_settings(exact, keep, target, rules, default_rules, disable)
-        settings = settings._replace(explains=explain, verifies=verify)
+        budget = budget_for(effort, is_question=True)
+        settings = load_settings(exact, keep, target, rules, default_rules, disable, budget, explain, verify)
         source, conditions = Source(filename, text), [Source("<assume>", x) for x in listed(assume)]
         function, assumptions, dialect = read_question(source, conditions, settings.mode)
         explainer = explainer_for(settings)
@@ -87,9 +89,7 @@ def _optimised(
     match function.body:
         case [Return(root)] if root:  # with no skeleton to work on, the passes need not even be imported
             pricing = Pricing(settings.target)
-            dag, saving, effort = improve(
-                [root], settings.rulebook, pricing, ranges, explains=settings.explains
-            )
+            dag, saving, effort = improve([root], settings.means, pricing, ranges)
             if explainer:
                 explainer.add_expression(dag, ranges)
             before = cost_in(price_of([root], settings.target))

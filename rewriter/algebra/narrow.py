@@ -1,4 +1,4 @@
-"""Computes only the components that are read.
+"""Computes a vector in the pieces that are read, so that some may go, and rules can reach into the rest.
 
 (u * w + 1.0).x   ->   u.x * w.x + 1.0
 """
@@ -33,21 +33,11 @@ def narrowed_swizzles(roots: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
 
 
 def _partly_read(order: Sequence[Node], roots: Sequence[Node]) -> set[Node]:
-    """The componentwise vector operations with a component that nothing needs."""
-    read: dict[Node, set[int]] = {root: set(range(root.type.rows)) for root in roots if root.type.is_vector}
-    found = set()
+    """The componentwise vector operations that nothing needs whole."""
+    whole, found = set(roots), set()
     for node in reversed(order):
-        passes_through = node.op.componentwise and node.type.is_vector
-        if passes_through and len(read[node]) < node.type.rows:
+        if node.op.componentwise and node.type.is_vector and node not in whole:
             found.add(node)
-        for arg in node.args:
-            if arg.type.is_vector:
-                wanted = (
-                    node.detail
-                    if node.op is SWIZZLE
-                    else read[node]
-                    if passes_through
-                    else range(arg.type.rows)
-                )
-                read.setdefault(arg, set()).update(wanted)
+        elif node.op is not SWIZZLE or len(set(node.detail)) == node.args[0].type.rows:
+            whole.update(node.args)
     return found

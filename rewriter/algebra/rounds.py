@@ -7,6 +7,7 @@ from rewriter.algebra.chains import regrouped_chains, small_regions
 from rewriter.algebra.narrow import narrowed_swizzles
 from rewriter.algebra.prune import pruned_trees
 from rewriter.algebra.reduce import reduce
+from rewriter.egraph.budget import Budget
 from rewriter.egraph.extract import extract, price_of
 from rewriter.egraph.history import RESPELT, History, Log, Offer, Reason, Rewrite, Search, Sweep
 from rewriter.egraph.options import Pricing, cost_in
@@ -17,7 +18,13 @@ from rewriter.ir.shuffle import normalise
 from rewriter.ir.strictness import protect, twins
 from rewriter.rulebook.book import Rulebook
 
-MOST_ROUNDS = 6
+
+class Means(NamedTuple):
+    """What the algebra works with, whatever it works on."""
+
+    rulebook: Rulebook
+    budget: Budget
+    explains: bool = False
 
 
 class Effort(NamedTuple):
@@ -55,18 +62,17 @@ class Improved(NamedTuple):
 
 def improve(
     roots: Sequence[Node],
-    rulebook: Rulebook,
+    means: Means,
     pricing: Pricing,
     ranges: Ranges,
     reusable: Sequence[tuple[Node, Node]] = (),
-    explains: bool = False,
 ) -> Improved:
     """The same values, never at a higher price. `reusable` pairs forms with their stand-ins."""
 
     def tidied(dag: Dag) -> Dag:
         # Folding can reveal what must be protected, and so can dropping a clamp.
         safe = protected(dag.after(Sweep(transformed(dag.roots, normalise))))
-        reduced = safe.after(reduce(safe.roots, rulebook, ranges))
+        reduced = safe.after(reduce(safe.roots, means.rulebook, ranges))
         return reduced if reduced.roots == safe.roots else protected(reduced)
 
     def protected(dag: Dag) -> Dag:
@@ -75,17 +81,17 @@ def improve(
     def price(dag: Dag) -> int:
         return price_of(dag.roots, pricing.target, pricing.weights)
 
-    given = Dag(list(roots), {node: node for node in postorder(roots)}, () if explains else None, roots)
+    given = Dag(list(roots), {node: node for node in postorder(roots)}, () if means.explains else None, roots)
     current, first_price = tidied(given), price(given)
     best, best_price = current, first_price if current.roots == given.roots else price(current)
     if best_price > first_price:
         best, best_price = given, first_price
     effort = Effort()
-    for _ in range(MOST_ROUNDS):
+    for _ in range(means.budget.rounds):
         order = postorder(current.roots)
         if all(node.op.moves for node in order):
             break
-        search, run = _search(current.roots, [*twins(order), *reusable], rulebook, pricing, ranges, explains)
+        search, run = _search(current.roots, [*twins(order), *reusable], means, pricing, ranges)
         extracted, effort = current.after(search), effort.plus(run)
         if extracted.roots == current.roots:
             best = best._replace(history=extracted.history) if best is current else best
@@ -102,16 +108,16 @@ def improve(
 def _search(
     roots: Sequence[Node],
     alike: Sequence[tuple[Node, Node]],
-    rulebook: Rulebook,
+    means: Means,
     pricing: Pricing,
     ranges: Ranges,
-    explains: bool,
 ) -> tuple[Search, Saturated]:
     """`alike` pairs nodes with stand-ins that are written the same."""
+    rulebook, budget, explains = means
     offers, log = _offers(roots, rulebook, ranges, explains), Log()
     offered = [(offer.node, offer.stand_in) for offer in offers]
     regions = small_regions(roots, rulebook)
-    run = saturate(roots, [*alike, *offered], regions, rulebook, ranges, log if explains else None)
+    run = saturate(roots, [*alike, *offered], regions, rulebook, ranges, budget, log if explains else None)
     offers = [*(Offer([Rewrite(*pair, RESPELT)]) for pair in alike), *offers[::-1], *log.offers.values()]
     choices = extract(run.classes, roots, offered, pricing)
     return Search(list(log.equations.values()), offers, run.classes, choices), run

@@ -70,6 +70,12 @@ def add_optimiser_options(parser: Parser, with_stats: bool = True) -> None:
     repeatable: dict[str, Any] = {"action": "append", "default": []}
     add("--keep", metavar="WHAT", help="forbid one relaxation: specials, rounding or domain", **repeatable)
     add("--assume", metavar="CONDITION", help="a fact about the inputs, as '0 <= t && t <= 1'", **repeatable)
+    add(
+        "--effort",
+        metavar="LEVEL",
+        default="normal",
+        help="low, normal (the default) or high: time against cost",
+    )
     add("--target", metavar="NAME|FILE", default="scalar", help="scalar (the default), vec4, size, or a file")
     add_rule_options(parser)
 
@@ -84,7 +90,10 @@ def add_rule_options(parser: Parser) -> None:
 
 def optimiser_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of the Python API."""
-    shared = {name: getattr(args, name) for name in ("exact", "keep", "assume", "target", "rules", "disable")}
+    shared = {
+        name: getattr(args, name)
+        for name in ("exact", "keep", "assume", "effort", "target", "rules", "disable")
+    }
     return shared | {"default_rules": not args.no_default_rules}
 
 

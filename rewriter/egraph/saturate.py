@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from rewriter.egraph.budget import Budget
 from rewriter.egraph.database import Database
 from rewriter.egraph.encoding import encoded, switch_on
 from rewriter.egraph.graph import UPKEEP, Graph
@@ -16,9 +17,6 @@ from rewriter.rulebook.index import word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import Bindings, holds, replacement, substituted
 
-MOST_ITERATIONS = 10
-# The e-graph may grow to this many times its loaded size, plus an allowance that small inputs live on.
-GROWTH_FACTOR, GROWTH_ALLOWANCE = 3, 1000
 _OVERSHOOT = 3  # an iteration that ends this many times over the limit is dropped unread
 
 
@@ -35,6 +33,7 @@ def saturate(
     regions: Iterable[Node],
     rulebook: Rulebook,
     ranges: Ranges,
+    budget: Budget,
     log: Log | None = None,
 ) -> Saturated:
     """`offers` are nodes with their stand-ins. General associativity is confined to `regions`."""
@@ -48,7 +47,7 @@ def saturate(
         graph.offer(node, stand_in)
     for node in regions:
         graph.mark_region(node)
-    return _Saturation(graph, rulebook, ranges, sorted(modes), bit_sizes(order), log).run()
+    return _Saturation(graph, rulebook, ranges, sorted(modes), bit_sizes(order), log).run(budget)
 
 
 @cache
@@ -74,13 +73,13 @@ class _Saturation:
         self._order: dict[int, int] = {}  # the position there of each ticket
         self._answered: set[tuple[int, tuple[Node, ...]]] = set()
 
-    def run(self) -> Saturated:
+    def run(self, budget: Budget) -> Saturated:
         graph, database = self._graph, self._graph.database
         database.step(*UPKEEP)
         snapshot, size = Snapshot(graph), graph.size()
-        limit = GROWTH_FACTOR * size + GROWTH_ALLOWANCE
+        limit = budget.growth * size + budget.allowance
         reason, iteration = "iteration limit", 0
-        while iteration < MOST_ITERATIONS:
+        while iteration < budget.iterations:
             iteration += 1
             self._switch_on_rules(snapshot.symbols())
             if not self._iterate():

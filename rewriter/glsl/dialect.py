@@ -15,7 +15,7 @@ STAGES = ("vert", "tesc", "tese", "geom", "frag", "comp", "task", "mesh", *_RAY_
 _SINCE = {
     name: since
     for since, names in {
-        (120, 300): "transpose outerProduct",
+        (120, 300): "transpose outerProduct resize",
         (130, 300): "trunc round roundEven isnan isinf sinh cosh tanh asinh acosh atanh "
         "rem bit_not bit_and bit_or bit_xor shift_left shift_right",
         (140, 300): "inverse",

@@ -26,7 +26,6 @@ from rewriter.passes.values import improve_position, improve_values, mark_positi
 from rewriter.settings import Settings
 
 MOST_TIDYINGS = 8
-MOST_SATURATIONS = 3
 DEEPEST_UNROLLING = 4
 # The share of its cost that a function must save to be worth each operation that inlining adds to it.
 SAVING_PER_GROWTH, MOST_SAVING_ASKED = 1 / 2000, 1 / 8
@@ -92,23 +91,23 @@ class Pipeline:
     ) -> Candidate:
         """From the function's tidied body, or from that with calls `inlined`."""
         assert function.body is not None
-        settings, self._stages = self._settings, list(self._first_stages[function])
+        means, self._stages = self._settings.means, list(self._first_stages[function])
         block = self._after("inline", function.body, inlined or function.body)
         if function.is_entry:
             block = self._after("localise", block, localise(block))
 
         def conditions() -> tuple[Pricing, Ranges]:
-            pricing = Pricing(settings.target, leaf_weights(block, trip_counts(block)), can_write)
+            pricing = Pricing(self._settings.target, leaf_weights(block, trip_counts(block)), can_write)
             return pricing, ranges_in(function, block, self._ranges)
 
         # Before anything that the rest of the shader has a say in.
         pricing, ranges = conditions()
-        position, reusable = improve_position(function, block, settings, pricing, ranges)
+        position, reusable = improve_position(function, block, means, pricing, ranges)
         self._note(Stage("position", block, position.block, position.dag, pricing, ranges))
         block, self.effort = self._restructured(position.block), self.effort.plus(position.effort)
-        for _ in range(MOST_SATURATIONS):
+        for _ in range(means.budget.passes):
             pricing, ranges = conditions()
-            improved = improve_values(block, settings, pricing, ranges, reusable)
+            improved = improve_values(block, means, pricing, ranges, reusable)
             self._note(Stage("algebra", block, improved.block, improved.dag, pricing, ranges))
             self.effort = self.effort.plus(improved.effort)
             block = self._restructured(self._tidy(improved.block))
@@ -152,5 +151,5 @@ class Pipeline:
         return self._tidy(after)
 
     def _note(self, stage: Stage) -> None:
-        if self._settings.explains:
+        if self._settings.means.explains:
             self._stages.append(stage)

@@ -7,17 +7,16 @@ flows into the position is improved first, and alone. It is then fixed, and the 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from rewriter.algebra.rounds import Dag, Effort, improve
+from rewriter.algebra.rounds import Dag, Effort, Means, improve
 from rewriter.egraph.history import RESPELT, Sweep
 from rewriter.egraph.options import Pricing
-from rewriter.ir.node import Node, transformed, unrelaxed
+from rewriter.ir.node import Node, postorder, transformed, unrelaxed
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import Block, Function
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import roots_of, walk, with_roots, written_places
 from rewriter.passes.flows import Flows
-from rewriter.settings import Settings
 
 
 class ImprovedBlock(NamedTuple):
@@ -36,7 +35,7 @@ def mark_positions(bodies: Mapping[Function, Block]) -> None:
 
 
 def improve_position(
-    function: Function, block: Block, settings: Settings, pricing: Pricing, ranges: Ranges
+    function: Function, block: Block, means: Means, pricing: Pricing, ranges: Ranges
 ) -> tuple[ImprovedBlock, list[tuple[Node, Node]]]:
     """Also returns each part of the position, as a relaxed form with its fixed stand-in."""
     written = [variable_of(place) for statement in walk(block) for place in written_places(statement)]
@@ -45,21 +44,21 @@ def improve_position(
     roots = [root for root in roots_of(block) if root in feeding]
     if not roots:
         return ImprovedBlock(block, Effort()), []
-    dag, saving, effort = improve(roots, settings.rulebook, pricing, ranges, explains=settings.explains)
+    dag, saving, effort = improve(roots, means, pricing, ranges)
     if saving <= 0:  # the function may be left as written, so a mere respelling must not count
         dag = Dag(roots, {node: node for node in dag.forms})
     fixed = transformed(dag.roots, unrelaxed)
     dag = dag.after(Sweep(fixed, otherwise=RESPELT))
-    forms = dag.forms
-    rebuilt = with_roots(
-        block, lambda root: forms[root] if root in feeding else root, lambda x: forms.get(x, x)
-    )
+    forms = dict(dag.forms)  # the rest of the block takes what has survived, in its new form
+    for node in postorder(roots_of(block), forms.__contains__):
+        forms[node] = node.with_args([forms[arg] for arg in node.args])
+    rebuilt = with_roots(block, forms.__getitem__, lambda x: forms.get(x, x))
     reusable = [(loose, node) for loose, node in fixed.items() if loose is not node and not node.op.moves]
     return ImprovedBlock(rebuilt, effort, dag, saving > 0), reusable
 
 
 def improve_values(
-    block: Block, settings: Settings, pricing: Pricing, ranges: Ranges, reusable: list[tuple[Node, Node]]
+    block: Block, means: Means, pricing: Pricing, ranges: Ranges, reusable: list[tuple[Node, Node]]
 ) -> ImprovedBlock:
-    dag, _, effort = improve(roots_of(block), settings.rulebook, pricing, ranges, reusable, settings.explains)
+    dag, _, effort = improve(roots_of(block), means, pricing, ranges, reusable)
     return ImprovedBlock(with_roots(block, dag.forms.__getitem__, dag.forms.get), effort, dag)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from rewriter.ir.node import Node
-from rewriter.ir.operators.arithmetic import DIV, MUL, NEG
+from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.common import ABS, CLAMP
 from rewriter.ir.operators.logic import COMPARISONS
-from rewriter.ir.operators.matrix import inner_size
+from rewriter.ir.operators.matrix import MATMUL, inner_size
 from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, MEMBER, SPLAT, VERBATIM
 from rewriter.ir.types import Type
+from rewriter.targets.lanes import ONE, OTHER, is_uniform, lanes, multiply_adds, products_in, terms_of
 
 # Where a kind's table has no figure, the next one's is used.
 _TABLES = {"float": ("float",), "int": ("int",), "uint": ("uint", "int"), "bool": ("bool", "int")}
@@ -60,6 +61,8 @@ class Target(NamedTuple):
             return price("rcp", reciprocals) + (0 if node.args[0].is_all(1) else price("mul", size))
         if self.free_saturate and _saturates_a_result(node):
             return 0
+        if self.lanes == 1 and (left := _left_by_known_lanes(node)) is not None and self.fuses(node.type):
+            return price("mul" if op is MUL else "add", left)
         if self.expands_builtins and op.name in _EXPANSIONS and not price.lists(op.name):
             return _EXPANSIONS[op.name](price, node.args[0].type.rows, node)
         if not op.componentwise and node.args[0].type.is_numeric:
@@ -95,6 +98,16 @@ def _saturates_a_result(node: Node) -> bool:
     return low.is_all(0) and high.is_all(1) and not x.op.moves and x.op not in (NEG, ABS, CLAMP)
 
 
+def _left_by_known_lanes(node: Node) -> int | None:
+    """The operations of a sum or product, where some components make theirs trivial."""
+    if node.op not in (ADD, MUL, MATMUL) or all(map(is_uniform, node.args)):
+        return None
+    if node.op is MATMUL:
+        return sum(map(multiply_adds, products_in(node)))
+    terms = terms_of(*map(lanes, node.args))
+    return terms.count(OTHER) + (terms.count(ONE) if node.op is ADD else 0)
+
+
 def _matrix_product(price: _Prices, _: int, node: Node) -> float:
     """As dot products, or as a sum of scaled columns."""
     inner, result = inner_size(node), node.type
@@ -111,7 +124,9 @@ _EXPANSIONS: dict[str, Callable[[_Prices, int, Node], float]] = {
     "dot": lambda price, n, _: price.dot(n),
     "length": lambda price, n, _: price.dot(n) + price("sqrt", 1),
     "distance": lambda price, n, _: price("add", n) + price.dot(n) + price("sqrt", 1),
-    "normalize": lambda price, n, _: price.dot(n) + price("inversesqrt", 1) + price("mul", n),
+    "normalize": lambda price, n, node: (
+        price.dot(n) + price("inversesqrt", 1) + price("mul", lanes(node.args[0]).count(OTHER))
+    ),
     "cross": lambda price, n, _: price("mul", n) + price.multiply_add(n),
     "reflect": lambda price, n, _: price.dot(n) + price("mul", 1) + price.multiply_add(n),
     "faceforward": lambda price, n, _: price.dot(n) + price("lt", 1) + price("select", n),

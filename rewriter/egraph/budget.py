@@ -1,0 +1,30 @@
+"""How far the search may go. Budgets count nodes and iterations, never seconds, so machines agree."""
+
+from typing import NamedTuple
+
+from rewriter.errors import OptionError
+
+
+class Budget(NamedTuple):
+    passes: int  # of the algebra, with the skeleton's passes between them
+    rounds: int  # of saturation and extraction, in each
+    iterations: int  # in each round
+    # The e-graph may grow to this many times its loaded size, plus an allowance that small inputs live on.
+    growth: int
+    allowance: int
+
+
+_STEPS = (
+    Budget(1, 1, 2, 2, 100),
+    Budget(2, 4, 4, 2, 200),
+    Budget(3, 6, 10, 3, 1000),
+    Budget(4, 10, 16, 5, 5000),
+)
+EFFORTS = ("low", "normal", "high")
+
+
+def budget_for(effort: str, is_question: bool) -> Budget:
+    """A question is small and is asked alone, so it gets a step more than each function of a shader."""
+    if effort not in EFFORTS:
+        raise OptionError(f"there is no effort '{effort}'; expected {', '.join(EFFORTS)}")
+    return _STEPS[EFFORTS.index(effort) + is_question]
