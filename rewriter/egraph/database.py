@@ -1,21 +1,24 @@
 """egglog, as tables and rules that are declared once and then serve one graph after another."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rewriter.egraph.native import new_egraph
 
 Cell = Any  # an opaque egglog value: a class, or an integer that `Database.integer` reads
 _FEW_ROWS = 3  # up to here, a command for each row is quicker than a file
+_SHARED_WIDTH = 6  # each table to load costs a file, so facts up to this wide are padded to share one
 
 
 class Database:
     def __init__(self) -> None:
         self._egraph = new_egraph()
+        self.integer: Callable[[Cell], int] = self._egraph.value_to_i64
         self._declared: set[str] = set()
         self._tables: dict[str, str] = {}  # the pattern that matches each table's rows
         self._pending: dict[str, list[Sequence[int]]] = {}
+        self._fact_numbers: dict[str, int] = {}
         self._enlisted: set[str] = set()
         self._groups: dict[str, list[str]] = {}
         self._combinations: dict[str, str] = {}  # the name of each, by its members
@@ -47,12 +50,27 @@ class Database:
             self.rule(name, query, actions)
         self._groups.setdefault(group, []).append(name)
 
-    def insert(self, table: str, row: Sequence[int]) -> None:
-        """Adds a row of integers before the next `step`."""
-        self._pending.setdefault(table, []).append(row)
+    def on_fact(self, kind: str, columns: Sequence[str], actions: str) -> None:
+        """Runs these actions on each such fact, until the next `clear`."""
+        number = self._fact_numbers.setdefault(kind, len(self._fact_numbers))
+        cells = [str(number), *columns, *["0"] * (_SHARED_WIDTH - len(columns))]
+        table = self.table(f"Facts{len(cells)}", ["i64"] * len(cells))
+        self.enlist("load", f"load{kind}", f"({table} {' '.join(cells)})", actions)
+
+    def tell(self, kind: str, *integers: int) -> None:
+        """Adds a fact before the next `step`."""
+        row = (self._fact_numbers[kind], *integers, *[0] * (_SHARED_WIDTH - len(integers)))
+        self._pending.setdefault(f"Facts{len(row)}", []).append(row)
+
+    @property
+    def has_news(self) -> bool:
+        """Whether any fact is waiting for a `step`."""
+        return bool(self._pending)
 
     def step(self, *rulesets: str) -> bool:
-        """Runs each ruleset once, in order. Returns whether anything changed."""
+        """Loads what it was told, then runs each ruleset once, in order. Returns whether anything changed."""
+        if self.has_news:
+            rulesets = ("load", *rulesets)
         for table, rows in self._pending.items():
             if len(rows) <= _FEW_ROWS or not self._input(table, rows):
                 for row in rows:
@@ -64,7 +82,7 @@ class Database:
     def _ruleset(self, name: str) -> str | None:
         if name not in self._groups:
             return name if f"(ruleset {name})" in self._declared else None
-        members = " ".join(self._groups[name])
+        members = " ".join(sorted(self._groups[name]))
         if members not in self._combinations:
             self._combinations[members] = f"group{len(self._combinations)}"
             self._run(f"(unstable-combined-ruleset {self._combinations[members]} {members})")
@@ -77,15 +95,13 @@ class Database:
         """A copy of every table. Each has `rows`, with `inputs` and an `output`."""
         return dict(self._egraph.freeze().functions)
 
-    def integer(self, cell: Cell) -> int:
-        return int(self._egraph.value_to_i64(cell))
-
     def clear(self) -> None:
         """Deletes every row. That is much quicker than declaring the rules again."""
         self._pending.clear()
         self._groups.clear()
-        for row in self._tables.values():
-            self.rule("clear", row, f"(delete {row})")
+        for name, size in self.sizes().items():
+            if size:
+                self.enlist("clear", f"clear{name}", self._tables[name], f"(delete {self._tables[name]})")
         self.step("clear")
 
     def _run(self, command: str) -> list[Any]:

@@ -7,12 +7,13 @@ Each is declared once in a process, with its symbols as literals, which egglog j
 It has a ruleset to itself, so that a graph runs only those that it has switched on.
 """
 
+from collections.abc import Iterator
 from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from rewriter.egraph.graph import Graph, lasting_number
-from rewriter.ir.node import Node, Symbol
+from rewriter.egraph.graph import ANY_CONSTANT, Graph, Link, lasting_number
+from rewriter.ir.node import Node, Symbol, postorder
 from rewriter.rulebook.instance import Instance
 
 
@@ -20,7 +21,8 @@ class Encoded(NamedTuple):
     """An instance in one mode. If its condition needs a proof, it only reports each match, under `ticket`."""
 
     ticket: int
-    needs: frozenset[Symbol]  # to match at all
+    root: int  # its symbol's number
+    links: frozenset[Link]  # that it needs, to match at all
     terms: list[Node | Symbol]  # the constants and operations that it mentions
     query: str
     actions: str
@@ -40,12 +42,14 @@ def encoded(instance: Instance, mode: int, in_regions: bool) -> Encoded:
     if instance.needs_proof:
         actions = [f"(Match{match}"]
     else:
-        actions = [f"({'StandIn' if instance.is_one_way else 'union'} root {terms.of(instance.replacement)})"]
+        verb = f"StandIn {ticket}" if instance.is_one_way else "union"
+        actions = [f"({verb} root {terms.of(instance.replacement)})"]
         if in_regions:
             query.append("(Region root)")
             actions += [f"(Region {terms.of(arg)})" for arg in instance.replacement.args if arg.args]
-    needs = frozenset((head.in_mode(mode), types) for head, types in instance.symbols)
-    return Encoded(ticket, needs, list(terms.mentioned), " ".join(query), " ".join(actions), f"(Seen{match}")
+    root, links = terms.number(instance.pattern), frozenset(terms.links())
+    mentioned = list(terms.mentioned)
+    return Encoded(ticket, root, links, mentioned, " ".join(query), " ".join(actions), f"(Seen{match}")
 
 
 def switch_on(graph: Graph, instance: Instance, rule: Encoded) -> None:
@@ -66,13 +70,26 @@ def switch_on(graph: Graph, instance: Instance, rule: Encoded) -> None:
 class _Terms:
     def __init__(self, instance: Instance, mode: int) -> None:
         self.mentioned: dict[Node | Symbol, None] = {}
-        self._mode = mode
+        self._instance, self._mode = instance, mode
         self._variables = {variable: f"v{at}" for at, variable in enumerate(instance.variables)}
 
     def of(self, node: Node) -> str:
         if node in self._variables:
             return self._variables[node]
+        self.mentioned[node if node.is_constant else self._symbol(node)] = None
+        return f"({' '.join([f'Node{len(node.args)}', str(self.number(node)), *map(self.of, node.args)])})"
+
+    def number(self, node: Node) -> int:
+        return lasting_number(self._symbol(node))
+
+    def links(self) -> Iterator[Link]:
+        for node in postorder([self._instance.pattern]):
+            for at, arg in enumerate(node.args):
+                if arg not in self._variables:
+                    yield self.number(node), at, self.number(arg)
+                elif arg in self._instance.constants:
+                    yield self.number(node), at, ANY_CONSTANT
+
+    def _symbol(self, node: Node) -> Symbol:
         head, types = node.symbol
-        symbol = (head.in_mode(self._mode), types)
-        self.mentioned[node if node.is_constant else symbol] = None
-        return f"({' '.join([f'Node{len(types)}', str(lasting_number(symbol)), *map(self.of, node.args)])})"
+        return head.in_mode(self._mode), types

@@ -13,7 +13,11 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import SWIZZLE
 from rewriter.rulebook.matching import spellings
 
-UPKEEP = ("load", "swap", "prune")
+UPKEEP = ("swap", "prune")
+
+# A symbol's number, the position of an operand, and the number of a symbol that computes that operand.
+Link = tuple[int, int, int | None]
+ANY_CONSTANT = None
 
 _lasting_numbers: dict[Symbol, int] = {}
 
@@ -32,8 +36,8 @@ def _is_passing(symbol: Symbol) -> bool:
 class Graph:
     def __init__(self, database: Database, modes: Iterable[int], reports_matches: bool) -> None:
         self.database, self.reports_matches = database, reports_matches
-        self.symbols: list[Symbol] = []  # in an order that earlier graphs have no say in
-        self.positions: dict[int, int] = {}  # in that order, by number
+        self.symbols: dict[int, Symbol] = {}  # by number
+        self.positions: dict[int, int] = {}  # of each number, in an order that earlier graphs have no say in
         self.loaded: list[Node] = []
         self.stand_ins: list[tuple[Node, Node]] = []
         self.spelt: list[tuple[Node, Node]] = []  # constants, each with an operation that it also matches as
@@ -44,34 +48,31 @@ class Graph:
         self._declare_schema()
 
     def _declare_schema(self) -> None:
-        table, rule = self.database.table, self.database.rule
+        table, on_fact = self.database.table, self.database.on_fact
         table("Ref", ["i64"], of_classes=True)
-        table("Unite", ["i64", "i64"])
-        rule("load", "(Unite a b)", "(union (Ref a) (Ref b))")
+        on_fact("Unite", ["a", "b"], "(union (Ref a) (Ref b))")
         for mark in ("Constant", "Lanes", "Region"):
             table(mark, ["Class"])
-            table(f"Load{mark}", ["i64"])
-            rule("load", f"(Load{mark} a)", f"({mark} (Ref a))")
-        table("StandIn", ["Class", "Class"])
+            on_fact(mark, ["a"], f"({mark} (Ref a))")
+        table("StandIn", ["i64", "Class", "Class"])
         table("Swaps", ["i64", "i64"])
+        on_fact("Swaps", ["a", "b"], "(Swaps a b)")
         swap = f"(Swaps symbol swapped) (= class ({self.node_table(2)} symbol a b))"
-        rule("swap", swap, "(union class (Node2 swapped b a))")
+        self.database.rule("swap", swap, "(union class (Node2 swapped b a))")
 
     def node_table(self, arity: int) -> str:
         name = f"Node{arity}"
         if arity not in self._arities:
             self._arities.add(arity)
             self.database.table(name, ["i64", *["Class"] * arity], of_classes=True)
-            self.database.table(f"Load{arity}", ["i64"] * (arity + 2))
-            operands = "".join(f" a{at}" for at in range(arity))
-            refs = "".join(f" (Ref a{at})" for at in range(arity))
-            self.database.rule(
-                "load", f"(Load{arity} n symbol{operands})", f"(union (Ref n) ({name} symbol{refs}))"
-            )
+            operands = [f"a{at}" for at in range(arity)]
+            refs = "".join(f" (Ref {operand})" for operand in operands)
+            self.database.on_fact(name, ["n", "symbol", *operands], f"(union (Ref n) ({name} symbol{refs}))")
             if arity > 1:
                 # Left in place, a folded operation could be regrouped and fold to a second constant.
-                row = f"({name} symbol{operands})"
-                self.database.rule("prune", f"(Constant class) (= class {row})", f"(delete {row})")
+                row = f"({name} symbol {' '.join(operands)})"
+                query = f"(Constant class) (= class {row})"
+                self.database.enlist("prune", f"prune{name}", query, f"(delete {row})")
         return name
 
     def symbol_number(self, symbol: Symbol) -> int:
@@ -82,33 +83,35 @@ class Graph:
                 ~position if _is_passing(symbol) else lasting_number(symbol)
             )
             self.positions[number] = position
-            self.symbols.append(symbol)
+            self.symbols[number] = symbol
             self.node_table(len(types))
             if head.op.swapped:
                 swapped = self.symbol_number((head._replace(op=head.op.swapped), types))
-                self.database.insert("Swaps", (number, swapped))
+                self.database.tell("Swaps", number, swapped)
         return number
 
     def add(self, root: Node) -> int:
         numbers = self._numbers
+        if root in numbers:
+            return numbers[root]
         new = postorder([root], numbers.__contains__)
         for node in new:
             number = numbers[node] = len(self.loaded)
             self.loaded.append(node)
-            row = (number, self.symbol_number(node.symbol), *[numbers[arg] for arg in node.args])
-            self.database.insert(f"Load{len(node.args)}", row)
+            symbol, operands = self.symbol_number(node.symbol), [numbers[arg] for arg in node.args]
+            self.database.tell(f"Node{len(operands)}", number, symbol, *operands)
         for node in new:
             if node.is_constant or node.op is SWIZZLE:
-                self.database.insert("LoadLanes", (numbers[node],))
+                self.database.tell("Lanes", numbers[node])
             if node.is_constant:
-                self.database.insert("LoadConstant", (numbers[node],))
+                self.database.tell("Constant", numbers[node])
                 for spelling in dict.fromkeys(x for mode in self._modes for x in spellings(node, mode)):
                     self.unite(node, spelling)
                     self.spelt.append((node, spelling))
         return numbers[root]
 
     def unite(self, a: Node, b: Node) -> None:
-        self.database.insert("Unite", (self.add(a), self.add(b)))
+        self.database.tell("Unite", self.add(a), self.add(b))
 
     def offer(self, node: Node, stand_in: Node) -> None:
         """Lets the extractor use `stand_in` for `node`, but never the reverse."""
@@ -118,7 +121,7 @@ class Graph:
 
     def mark_region(self, node: Node) -> None:
         """Lets general associativity work on this node."""
-        self.database.insert("LoadRegion", (self.add(node),))
+        self.database.tell("Region", self.add(node))
 
     def size(self) -> int:
         """The number of e-nodes, with a commutative one counted in both orders."""

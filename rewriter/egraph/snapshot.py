@@ -4,15 +4,17 @@ Each class is known by a *witness*: one ordinary node that computes it. Conditio
 questions about nodes. Every choice here is sorted, so nothing depends on egglog's row order.
 """
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import count
 from typing import NamedTuple
 
 from rewriter.egraph.database import Cell
-from rewriter.egraph.graph import Graph
+from rewriter.egraph.graph import ANY_CONSTANT, Graph, Link
 from rewriter.ir.fold import fold_regrouped, is_foldable
-from rewriter.ir.node import Node, Symbol
+from rewriter.ir.node import Node
 
-_Row = tuple[int, list[Cell], Cell]  # symbol's position, operands, class
+_Row = tuple[int, list[int], int]  # symbol's number, operands' classes, class
 
 
 class Classes(NamedTuple):
@@ -28,90 +30,105 @@ class Snapshot:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._tables = graph.database.freeze()
-        self._integers: dict[Cell, int] = {}
+        # egglog's cells are slow to hash, so each class is looked up once and then goes by a number.
+        self._numbers: dict[Cell, int] = defaultdict(count().__next__)
         self._stand_ins = list(graph.stand_ins)
-        self._witness: dict[Cell, Node] = {}
-        self._rank: dict[Cell, int] = {}
-        self._rows: list[_Row] = [
-            (graph.positions[self._integer(inputs[0])], inputs[1:], output)
-            for inputs, output in self._read("Node")
-        ]
-        self._refs = sorted((self._integer(inputs[0]), output) for inputs, output in self._read("Ref"))
+        self._witness: dict[int, Node] = {}
+        self._rank: dict[int, int] = {}
+        self._rows = self._read("Node")
+        self._refs = sorted((number, class_) for number, _, class_ in self._read("Ref"))
         self.folded: list[tuple[Node, Node]] = []  # new operations on constants, each with its result
         self.is_consistent = self._name_loaded_classes()
         self._name_new_classes()
 
-    def symbols(self) -> list[Symbol]:
-        return [self._graph.symbols[number] for number in sorted({row[0] for row in self._rows})]
+    def symbols(self) -> list[int]:
+        return sorted({row[0] for row in self._rows}, key=self._graph.positions.__getitem__)
+
+    def links(self) -> set[Link]:
+        members: dict[int, set[int | None]] = defaultdict(set)
+        for symbol, _, class_ in self._rows:
+            members[class_].add(symbol)
+        for class_, witness in self._witness.items():
+            if witness.is_constant:
+                members[class_].add(ANY_CONSTANT)
+        below: dict[tuple[int, int], set[int | None]] = defaultdict(set)
+        for symbol, operands, _ in self._rows:
+            for at, operand in enumerate(operands):
+                below[symbol, at] |= members[operand]
+        return {(symbol, at, inner) for (symbol, at), inners in below.items() for inner in inners}
 
     def matches(self, table: str, order: Mapping[int, int]) -> list[tuple[int, tuple[Node, ...]]]:
         """The matches that rules have reported: a ticket's place in `order`, the root and the variables."""
-        found = [(order[self._integer(inputs[0])], inputs[1:]) for inputs, _ in self._read(table)]
-        named = [match for match in found if all(cell in self._witness for cell in match[1])]
-        named.sort(key=self._order)
-        return [(ticket, tuple(self._witness[cell] for cell in cells)) for ticket, cells in named]
+        named = [(order[ticket], classes) for ticket, classes, _ in self._read(table) if self._named(classes)]
+        named.sort(key=lambda match: (match[0], *map(self._rank.__getitem__, match[1])))
+        return [(ticket, tuple([self._witness[x] for x in classes])) for ticket, classes in named]
 
     def classes(self) -> Classes:
         witness, graph = self._witness, self._graph
-        class_of = {graph.loaded[number]: witness[cell] for number, cell in self._refs}
+        class_of = {graph.loaded[number]: witness[class_] for number, class_ in self._refs}
         forms: dict[Node, list[Node]] = {node: [] for node in witness.values()}
-        rows = [row for row in self._rows if row[2] in witness and all(cell in witness for cell in row[1])]
-        for symbol, operands, cell in sorted(rows, key=self._order):
-            form = graph.symbols[symbol][0](*[witness[operand] for operand in operands])
-            if not is_foldable(form) or is_foldable(witness[cell]):
-                forms[witness[cell]].append(form)
+        rows = [row for row in self._rows if row[2] in witness and self._named(row[1])]
+        for symbol, operands, class_ in sorted(rows, key=self._order):
+            form = self._node(symbol, operands)
+            if not is_foldable(form) or is_foldable(witness[class_]):
+                forms[witness[class_]].append(form)
         pairs = [(class_of[a], class_of[b]) for a, b in self._stand_ins if a in class_of and b in class_of]
-        pairs += [
-            (witness[a], witness[b]) for (a, b), _ in self._read("StandIn") if a in witness and b in witness
-        ]
-        rank = {witness[cell]: position for cell, position in reversed(self._rank.items())}
+        pairs += [(witness[x[0]], witness[x[1]]) for _, x, _ in self._read("StandIn") if self._named(x)]
+        rank = {witness[class_]: position for class_, position in reversed(self._rank.items())}
         stand_ins: dict[Node, list[Node]] = {}
         for node, stand_in in sorted(set(pairs), key=lambda pair: rank[pair[1]]):
             if node is not stand_in:
                 stand_ins.setdefault(node, []).append(stand_in)
         return Classes(forms, stand_ins, class_of, rank)
 
-    def _read(self, prefix: str) -> Iterator[tuple[list[Cell], Cell]]:
-        for name, table in self._tables.items():
-            if name.startswith(prefix):
-                for row in table.rows:
-                    yield row.inputs, row.output
+    def _read(self, prefix: str) -> list[_Row]:
+        """The rows of these tables, which all have an integer and then classes."""
+        integer, number = self._graph.database.integer, self._numbers.__getitem__
+        rows = [row for name, table in self._tables.items() if name.startswith(prefix) for row in table.rows]
+        return [(integer((x := row.inputs)[0]), [*map(number, x[1:])], number(row.output)) for row in rows]
 
-    def _integer(self, cell: Cell) -> int:
-        if cell not in self._integers:
-            self._integers[cell] = self._graph.database.integer(cell)
-        return self._integers[cell]
+    def _node(self, symbol: int, operands: list[int]) -> Node:
+        head, _ = self._graph.symbols[symbol]
+        return head(*map(self._witness.__getitem__, operands))
 
-    def _order(self, row: _Row | tuple[int, list[Cell]]) -> tuple[int, list[int]]:
-        return row[0], [self._rank[cell] for cell in row[1]]
+    def _named(self, classes: list[int]) -> bool:
+        return all(map(self._witness.__contains__, classes))
 
-    def _name(self, cell: Cell, witness: Node) -> None:
-        self._witness[cell] = witness
-        self._rank.setdefault(cell, len(self._rank))
+    def _order(self, row: _Row) -> tuple[int, ...]:
+        return self._graph.positions[row[0]], *map(self._rank.__getitem__, row[1])
+
+    def _name(self, class_: int, witness: Node) -> None:
+        self._witness[class_] = witness
+        self._rank.setdefault(class_, len(self._rank))
 
     def _name_loaded_classes(self) -> bool:
         """Returns False if a class holds two constants or inputs, which only a false rule should cause."""
-        for number, cell in self._refs:
-            node, known = self._graph.loaded[number], self._witness.get(cell)
+        for number, class_ in self._refs:
+            node, known = self._graph.loaded[number], self._witness.get(class_)
             if known and not known.args and not node.args:
                 return False
             if not known or not node.args:
-                self._name(cell, node)
+                self._name(class_, node)
         return True
 
     def _name_new_classes(self) -> None:
         """Goes upward in waves. An operation on constants that cannot be folded leaves its class unnamed."""
-        witness = self._witness
-        waiting = [row for row in self._rows if row[2] not in witness]
-        while ready := [row for row in waiting if all(cell in witness for cell in row[1])]:
-            waiting = [row for row in waiting if not all(cell in witness for cell in row[1])]
-            for symbol, operands, cell in sorted(ready, key=self._order):
-                if cell in witness:
-                    continue
-                node = self._graph.symbols[symbol][0](*[witness[operand] for operand in operands])
-                if not is_foldable(node):
-                    self._name(cell, node)
-                elif result := fold_regrouped(node):
-                    self._name(cell, result)
-                    self.folded.append((node, result))
-            waiting = [row for row in waiting if row[2] not in witness]
+        waiting = self._rows
+        while True:
+            ready, later = list[_Row](), list[_Row]()
+            for row in waiting:
+                if row[2] not in self._witness:
+                    (ready if self._named(row[1]) else later).append(row)
+            if not ready:
+                return
+            for symbol, operands, class_ in sorted(ready, key=self._order):
+                if class_ not in self._witness:
+                    self._name_after(class_, self._node(symbol, operands))
+            waiting = later
+
+    def _name_after(self, class_: int, node: Node) -> None:
+        if not is_foldable(node):
+            self._name(class_, node)
+        elif result := fold_regrouped(node):
+            self._name(class_, result)
+            self.folded.append((node, result))

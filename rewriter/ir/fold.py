@@ -13,7 +13,10 @@ LOWP_LIMIT = 2
 
 
 def is_foldable(node: Node) -> bool:
-    return bool(node.args) and node.type.is_numeric and all(arg.is_constant for arg in node.args)
+    for arg in node.args:
+        if not arg.is_constant:
+            return False
+    return bool(node.args) and node.type.is_numeric
 
 
 def fold(node: Node) -> Node:

@@ -1,9 +1,9 @@
 """Pure values, as an interned DAG: two nodes that are built alike are one object."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from rewriter.ir.numbers import Number, Value, fit
 from rewriter.ir.operator import CONSTANT, VARIABLE, Operator
@@ -31,9 +31,10 @@ class Head(NamedTuple):
 
     def __call__(self, *args: "Node") -> "Node":
         key = (self, args)
-        node = _interned.get(key)
-        if node is None:
-            node = _interned[key] = Node(self, args)
+        known = _interned.get(key)
+        if known is None or (node := known()) is None:
+            node = Node(self, args)
+            _interned[key] = ref(node, partial(_forget, key))
         return node
 
     def joining(self, operands: Iterable["Node"]) -> "Node":
@@ -69,12 +70,13 @@ class Literal:
 class Node:
     """Made by calling a `Head`, never directly."""
 
-    __slots__ = ("__weakref__", "args", "detail", "head", "mode", "op", "type")
+    __slots__ = ("__weakref__", "args", "detail", "head", "is_constant", "mode", "op", "type")
 
     def __init__(self, head: Head, args: tuple["Node", ...]) -> None:
         self.head = head
         self.op, self.type, self.mode, self.detail = head
         self.args = args
+        self.is_constant = self.op is CONSTANT
 
     def __repr__(self) -> str:
         return f"<{self.op.name} {self.detail if self.detail is not None else len(self.args)}>"
@@ -82,10 +84,6 @@ class Node:
     @property
     def symbol(self) -> Symbol:
         return self.head, tuple([arg.type for arg in self.args])
-
-    @property
-    def is_constant(self) -> bool:
-        return self.op is CONSTANT
 
     @property
     def value(self) -> Value:
@@ -100,7 +98,13 @@ class Node:
         return self if tuple(args) == self.args else self.head(*args)
 
 
-_interned: WeakValueDictionary[tuple[Head, tuple[Node, ...]], Node] = WeakValueDictionary()
+_Key = tuple[Head, tuple[Node, ...]]
+_interned: dict[_Key, "ref[Node]"] = {}  # a `WeakValueDictionary` takes twice as long
+
+
+def _forget(key: _Key, dead: "ref[Node]") -> None:
+    if _interned.get(key) is dead:
+        del _interned[key]
 
 
 def apply(op: Operator, type_: Type, *args: Node, mode: int = STRICT, detail: Any = None) -> Node:
@@ -123,15 +127,22 @@ def postorder(roots: Iterable[Node], done: Callable[[Node], bool] | None = None)
     """Every node once, after its operands, without recursion. Leaves out what lies under `done` nodes."""
     order: list[Node] = []
     seen: set[Node] = set()
-    stack = [(root, False) for root in reversed(list(roots))]
-    while stack:
-        node, expanded = stack.pop()
-        if expanded:
-            order.append(node)
-        elif node not in seen and not (done and done(node)):
+    path: list[Node] = []
+    pending = [iter(roots)]  # the roots, then the operands that each node of the path has left
+    while pending:
+        for node in pending[-1]:
+            if node in seen or (done and done(node)):
+                continue
             seen.add(node)
-            stack.append((node, True))
-            stack.extend([(arg, False) for arg in reversed(node.args)])
+            if node.args:
+                path.append(node)
+                pending.append(iter(node.args))
+                break
+            order.append(node)
+        else:
+            pending.pop()
+            if path:
+                order.append(path.pop())
     return order
 
 

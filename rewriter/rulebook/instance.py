@@ -7,7 +7,7 @@ from rewriter.errors import SourceError
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.fold import fold
-from rewriter.ir.node import DOMAIN, Node, Symbol, postorder, variable
+from rewriter.ir.node import DOMAIN, Node, postorder, variable
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import AND
 from rewriter.ir.operators.structure import SPLAT
@@ -54,11 +54,6 @@ class Instance:
 
     def __repr__(self) -> str:
         return f"{self.rule.name}({', '.join(f'{type_name(v.type)} {v.detail}' for v in self.variables)})"
-
-    @cached_property
-    def symbols(self) -> list[Symbol]:
-        """The operations and constants that the pattern is made of."""
-        return [node.symbol for node in postorder([self.pattern]) if node.op is not VARIABLE]
 
     @cached_property
     def constants(self) -> tuple[Node, ...]:
