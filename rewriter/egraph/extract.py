@@ -5,8 +5,8 @@ beside the input and the input with every offer taken, and each is improved by l
 price of the DAG.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from heapq import heappop, heappush
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from heapq import heapify, heappop, heappush
 
 from rewriter.egraph.history import Choice
 from rewriter.egraph.options import AS_OFFERED, AS_WRITTEN, Option, Pricing, Problem
@@ -17,14 +17,19 @@ from rewriter.targets.target import Target
 
 MOST_SWEEPS = 4
 
+_Dag = frozenset[tuple[int, tuple[int, ...], int]]  # each goal in use, with its option's needs and price
+
 
 def extract(
     classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], pricing: Pricing
 ) -> dict[Node, Choice]:
     """The choice for each root, and for each node under them whose value is still computed."""
     problem = Problem(classes, roots, offers, pricing)
-    favourites = (AS_WRITTEN, 0, AS_OFFERED) if offers else (AS_WRITTEN, 0)
-    built = min((_Search(problem, x).improved() for x in favourites), key=lambda search: search.price).dag()
+    trees, searches, reached = _Trees(problem), list[_Search](), set[_Dag]()
+    for favourite in (AS_WRITTEN, 0, AS_OFFERED) if offers else (AS_WRITTEN, 0):
+        searches.append(_Search(problem, trees, favourite))
+        searches[-1].improve(reached)
+    built = min(searches, key=lambda search: search.price).dag()
     found = ((node, goal) for node in postorder(roots) for goal in reversed(problem.goals_of(node)))
     return {node: built[goal] for node, goal in found if goal in built}
 
@@ -35,53 +40,93 @@ def price_of(roots: Sequence[Node], target: Target, weights: Mapping[Node, int] 
     order = postorder(plain)
     rank = {node: at for at, node in enumerate(order)}
     classes = Classes({node: [node] for node in order}, {}, {node: node for node in order}, rank)
-    search = _Search(Problem(classes, plain, (), Pricing(target, weights or {})), 0)
+    problem = Problem(classes, plain, (), Pricing(target, weights or {}))
+    search = _Search(problem, _Trees(problem), 0)
     search.sweep()
     return search.price
+
+
+class _Trees:
+    """Finds each goal's best tree, by Knuth's algorithm."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._goals = [goal for goal, options in enumerate(problem.options) for _ in options]
+        self._options = [option for options in problem.options for option in options]
+        self._own_prices = [option.price for option in self._options]
+        self._need_counts = [len(option.needs) for option in self._options]
+        self._users: list[list[int]] = [[] for _ in problem.options]
+        for at, option in enumerate(self._options):
+            for need in option.needs:
+                self._users[need].append(at)
+
+    def best(self, free: Iterable[int], favourite: int) -> Iterator[tuple[int, Option]]:
+        """An option for each goal that is not `free`, after those of its needs. A favourite's come first."""
+        goals, options, settled = self._goals, self._options, set(free)
+        prices, missing = self._own_prices.copy(), self._need_counts.copy()
+        for goal in settled:
+            for user in self._users[goal]:
+                missing[user] -= 1
+        ready = [
+            (not options[at].favoured_by & favourite, prices[at], at)
+            for at, count in enumerate(missing)
+            if not count and goals[at] not in settled
+        ]
+        heapify(ready)
+        while ready:
+            _, price, at = heappop(ready)
+            if (goal := goals[at]) in settled:
+                continue
+            settled.add(goal)
+            yield goal, options[at]
+            for user in self._users[goal]:
+                prices[user] += price
+                missing[user] -= 1
+                if not missing[user] and goals[user] not in settled:
+                    heappush(ready, (not options[user].favoured_by & favourite, prices[user], user))
 
 
 class _Search:
     """One option for every goal, never in a cycle, with counts of the uses that reach each from the roots."""
 
-    def __init__(self, problem: Problem, favourite: int) -> None:
-        self._problem = problem
+    def __init__(self, problem: Problem, trees: _Trees, favourite: int) -> None:
+        self._problem, self._trees = problem, trees
         self._chosen: dict[int, Option] = {}
-        self._height: dict[int, int] = {}  # never less than that of a chosen need
+        self._height = [0] * len(problem.options)  # never less than that of a chosen need
         self._uses = [0] * len(problem.options)
-        self._choose_trees(lambda option: option.favoured_by & favourite != 0)
+        self._choose_trees(favourite)
         self.price = self._acquire(problem.roots)
 
-    def improved(self) -> "_Search":
-        changed = self.sweep()
-        for sweep in range(MOST_SWEEPS):
-            if sweep and not changed:
+    def improve(self, reached: set[_Dag]) -> None:
+        """Stops at a DAG that was reached before, by this search or another, and adds its own to those."""
+        self.sweep()
+        for _ in range(MOST_SWEEPS):
+            dag = frozenset((goal, x.needs, x.price) for goal, x in self._chosen.items() if self._uses[goal])
+            if dag in reached:
                 break
-            self._choose_trees(lambda _: False)
-            changed = self.sweep()
-        return self
+            reached.add(dag)
+            self._choose_trees()
+            self.sweep()
 
-    def sweep(self) -> bool:
+    def sweep(self) -> None:
         """Tries each option of each goal in use, and keeps those that lower the price."""
-        before = self.price
-        for goal in list(self._chosen):
-            options = self._problem.options[goal]
-            if self._uses[goal] and len(options) > 1:
-                for option in options:
-                    if option is not self._chosen[goal] and all(
-                        need in self._chosen for need in option.needs
-                    ):
+        chosen = self._chosen
+        for goal in chosen:
+            if self._uses[goal]:
+                for option in self._problem.options[goal]:
+                    if option is not chosen[goal] and all(map(chosen.__contains__, option.needs)):
                         self._try(goal, option)
-        return self.price < before
 
     def _try(self, goal: int, option: Option) -> None:
-        current = self._chosen[goal]
-        change = option.price + self._acquire(option.needs) - current.price - self._release(current.needs)
-        if change < 0 and self._fits_under(goal, option.needs):
-            self._chosen[goal] = option
-            self.price += change
-        else:
+        current, uses = self._chosen[goal], self._uses[goal]
+        change = option.price + self._acquire(option.needs) - current.price
+        if self._uses[goal] == uses:  # or else the option needs its own goal, and would release all under it
+            change -= self._release(current.needs)
+            if change < 0 and self._fits_under(goal, option.needs):
+                self._chosen[goal] = option
+                self.price += change
+                return
             self._acquire(current.needs)
-            self._release(option.needs)
+        self._release(option.needs)
 
     def _acquire(self, goals: Sequence[int]) -> int:
         """Adds a use of each goal. Returns the price of what that brings into the DAG."""
@@ -116,39 +161,17 @@ class _Search:
             if self._height[need] >= ceiling and need not in above:
                 above.add(need)
                 pending += self._chosen[need].needs
-        self._height.update(dict.fromkeys(above, ceiling))
+        for need in above:
+            self._height[need] = ceiling
         return True
 
-    def _choose_trees(self, is_favoured: Callable[[Option], bool]) -> None:
-        """Gives each unused goal its best tree, by Knuth's algorithm. Goals in use are free, and stay."""
-        options = self._problem.options
-        settled = {goal: 0 for goal in self._chosen if self._uses[goal]}
-        self._chosen = {goal: self._chosen[goal] for goal in settled}
-        waiting: dict[int, list[tuple[int, int]]] = {}
-        ready: list[tuple[bool, int, int, int]] = []
-
-        def consider(goal: int, at: int) -> None:
-            option, price = options[goal][at], 0
-            for need in option.needs:
-                if need not in settled:
-                    waiting.setdefault(need, []).append((goal, at))
-                    return
-                price += settled[need]
-            heappush(ready, (not is_favoured(option), option.price + price, goal, at))
-
-        for goal, choices in enumerate(options):
-            if goal not in settled:
-                for at in range(len(choices)):
-                    consider(goal, at)
-        while ready:
-            _, price, goal, at = heappop(ready)
-            if goal not in settled:
-                settled[goal], option = price, options[goal][at]
-                self._chosen[goal] = option
-                self._height[goal] = 1 + max((self._height[need] for need in option.needs), default=0)
-                for user, position in waiting.pop(goal, ()):
-                    if user not in settled:
-                        consider(user, position)
+    def _choose_trees(self, favourite: int = 0) -> None:
+        """Gives each unused goal its best tree. Goals in use are free, and stay."""
+        height = self._height
+        self._chosen = {goal: option for goal, option in self._chosen.items() if self._uses[goal]}
+        for goal, option in self._trees.best(self._chosen, favourite):
+            self._chosen[goal] = option
+            height[goal] = 1 + max(map(height.__getitem__, option.needs), default=0)
 
     def dag(self) -> dict[int, Choice]:
         built: dict[int, Choice] = {}

@@ -60,7 +60,8 @@ class Problem:
     def _note_favourites(self, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]]) -> None:
         class_of = self._classes.class_of
         offered = {node: stand_in for node, stand_in in offers if stand_in in class_of}
-        for favourite, replaced in ((AS_WRITTEN, {}), (AS_OFFERED, offered)):
+        favourites = {AS_WRITTEN: {}, AS_OFFERED: offered} if offered else {AS_WRITTEN | AS_OFFERED: offered}
+        for favourite, replaced in favourites.items():
             pending, seen = list(reversed(roots)), set()
             while pending:
                 node = pending.pop()
@@ -148,7 +149,8 @@ class Problem:
             return [class_]
         if class_ not in self._distinct_forms:
             kept: dict[object, Node] = {}
-            for form in sorted(self._classes.forms[class_], key=self._preference):
+            forms = self._classes.forms[class_]
+            for form in sorted(forms, key=self._preference) if len(forms) > 1 else forms:
                 swapped = form.op.swapped and (form.head._replace(op=form.op.swapped), form.args[::-1])
                 if swapped not in kept and (self._favour.get(form, 0) & AS_WRITTEN or self._can_write(form)):
                     kept[form.head, form.args] = form
