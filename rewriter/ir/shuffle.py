@@ -5,6 +5,7 @@ A pattern cannot say "any swizzle", so these are composed here: `v.wzyx.wzyx` is
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from rewriter.ir.aggregates import part, part_types, unset, zero
@@ -70,6 +71,7 @@ def gather(lanes: Sequence[Lane]) -> Node:
     return parts[0] if len(parts) == 1 else fold(apply(CONSTRUCT, type_, *parts))
 
 
+@lru_cache(maxsize=4096)
 def normalise(node: Node) -> Node:
     """Folds the node, or puts it in normal form, given that its operands are."""
     if not node.args:

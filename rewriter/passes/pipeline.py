@@ -124,7 +124,7 @@ class Pipeline:
             "reuse": reuse,
             "dead-code": remove_dead_code,
         }
-        size = -1
+        size = size_of(block)
         for _ in range(MOST_TIDYINGS):
             for name, run in passes.items():
                 self._note(Stage(name, block, block := run(block)))
