@@ -52,6 +52,7 @@ def test_an_answer_that_differs_is_refused(rule, text, question, options):
     [
         ("(a + 1000.0 * b) - 1000.0 * b", {}),  # cancellation
         ("max(pow(a, 2.0), 0.5)", {}),  # undefined, and then hidden
+        ("floor(sqrt(a) * 10.0) == 1.0 ? b * 1.0 : c", {}),  # and seldom felt
         ("vec2 v = vec2(0.0); v.x = a; float u; if (a > 0.0) u = 2.0; v.x * u", {}),
         ("log2(exp2(a * 4.0))", {}),  # through a denormal
         ("exp(a * 3.0) / exp(b * 3.0)", {}),

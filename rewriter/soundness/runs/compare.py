@@ -19,6 +19,7 @@ from rewriter.soundness.runs.run import END, RUNS_ON, Run, Subject
 from rewriter.soundness.runs.world import World, numbers_in
 
 _DOUBTED_RUNS, _NOISY_RUNS = 8, 24
+_CONFIRMING_RUNS = 128  # doubted ones, before an alarm: few undefined values may reach a result
 _TOLERANCE, _NEGLIGIBLE = 1e-5, 1e-20  # relative and absolute, beyond the spread
 _SPREAD_FACTOR = 8
 _TRIES_PER_RUN = 8  # to find inputs that are allowed and give a defined run
@@ -54,8 +55,9 @@ class _Trial:
     def __init__(self, old: Subject, new: Subject, world: World, mode: int) -> None:
         self._old, self._world, self._mode = old, world, mode
         self._before = Run(old, world)
-        self._after = Run(new, world, doubt=_DOUBTED_RUNS)  # so that what has become undefined shows
+        self._after = Run(new, world, doubt=_CONFIRMING_RUNS)  # so that what has become undefined shows
         self.runs = [self._before, self._after]
+        self._doubts, self._doubted_so_far = _DOUBTED_RUNS, list[Run]()
 
     def difference(self) -> str | None:
         before, after = self._before, self._after
@@ -63,6 +65,13 @@ class _Trial:
             raise _Inconclusive
         if after.finish().failure == RUNS_ON and before.steps * _MOST_SLOWDOWN > after.steps:
             raise _Inconclusive
+        if not (found := self._first_difference()) or not before.has_doubts:
+            return found
+        self._doubts = _CONFIRMING_RUNS
+        return self._first_difference()
+
+    def _first_difference(self) -> str | None:
+        before, after = self._before, self._after
         if after.failure or before.events != after.events:
             self._variants()  # which must all take the old way
             old, new = next(x for x in zip(before.events, [*after.events, "nothing"]) if x[0] != x[1])
@@ -134,10 +143,11 @@ class _Trial:
     def _variants(self) -> list[Run]:
         return [*self._doubted, *self._noisy]
 
-    @cached_property
+    @property
     def _doubted(self) -> list[Run]:
-        seeds = range(_DOUBTED_RUNS if self._before.has_doubts else 0)
-        return [self._alike(Run(self._old, self._world, doubt=seed)) for seed in seeds]
+        for seed in range(len(self._doubted_so_far), self._doubts if self._before.has_doubts else 0):
+            self._doubted_so_far.append(self._alike(Run(self._old, self._world, doubt=seed)))
+        return self._doubted_so_far
 
     @cached_property
     def _noisy(self) -> list[Run]:
