@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interface import code_length, interface_of
-from optimisers import VERSIONS, Shader
+from optimisers import VERSIONS, LeftOut, Shader
 from processes import Run, run
 
 LENGTH, THROUGHPUT = "SPIR-V instructions", "Inverse Throughput"
@@ -23,12 +23,6 @@ class Measured(NamedTuple):
     def ratio(self, optimiser: str, metric: str) -> float:
         """To the input. A zero counts as one, so that there always is a ratio."""
         return max(self.figures[optimiser][metric], 1) / max(self.figures["input"][metric], 1)
-
-
-class LeftOut(NamedTuple):
-    name: str
-    version: str  # the first that did not compile
-    reason: str
 
 
 def radv(family: str, *modules: Path) -> Run:

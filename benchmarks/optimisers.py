@@ -1,11 +1,12 @@
 """Runs rewriter and `spirv-opt -O` on a folder, which gives each shader three versions in SPIR-V."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from processes import optimize_command, run
+from processes import Run, optimize_command, run
 
 from rewriter.files import files_under, stage_of
 
@@ -24,10 +25,17 @@ class Shader(NamedTuple):
     cost_ratio: float  # by rewriter's own model
 
 
+class LeftOut(NamedTuple):
+    name: str
+    version: str  # the first that did not compile
+    reason: str
+
+
 class Batch(NamedTuple):
     """The shaders of one language."""
 
     shaders: list[Shader]
+    left_out: list[LeftOut]  # those that never became SPIR-V
     rewriter_seconds: float
     spirv_opt_seconds: float
 
@@ -40,21 +48,28 @@ def optimize_spirv(folder: Path, scratch: Path, effort: str | None) -> Batch:
     shaders = [
         Shader(x, [_place(scratch, version, x) for version in VERSIONS], ratios.get(x, 1)) for x in names
     ]
-    return Batch(shaders, seconds, _spirv_opt(shaders))
+    return Batch(shaders, [], seconds, _spirv_opt(shaders))
 
 
 def optimize_glsl(folder: Path, scratch: Path, effort: str | None) -> Batch:
     """Here rewriter takes the source, and glslang compiles its output. spirv-opt takes glslang's."""
-    options = {}
+    options, left_out = {}, []
     for name in _names_in(folder):
         if name.endswith(".spv"):
             continue
         if stage_of(name):
             module = _place(scratch, "input", f"{name}.spv")
-            found = next((x for x in _GLSLANG_OPTIONS if _glslang(x, folder / name, module)), None)
-            if not found:
+            for attempt in _GLSLANG_OPTIONS:
+                if (done := _glslang(attempt, folder / name, module)).status == 0:
+                    options[name] = attempt
+                    break
+            else:
+                left_out.append(
+                    LeftOut(name, "input", f"glslang refuses it for Vulkan: {_first_error(done)}")
+                )
                 continue
-            options[name] = found
+        elif name.endswith(".glsl"):
+            left_out.append(LeftOut(name, "input", "its name does not tell its stage"))
         shutil.copyfile(folder / name, _place(scratch, "source", name))  # what is no shader may be included
     seconds, ratios = _rewriter(scratch / "source", scratch / "rewritten", effort) if options else (0, {})
     shaders = []
@@ -62,7 +77,7 @@ def optimize_glsl(folder: Path, scratch: Path, effort: str | None) -> Batch:
         _glslang(found, scratch / "rewritten" / name, _place(scratch, "rewriter", f"{name}.spv"))
         modules = [_place(scratch, version, f"{name}.spv") for version in VERSIONS]
         shaders.append(Shader(name, modules, ratios.get(name, 1)))
-    return Batch(shaders, seconds, _spirv_opt(shaders))
+    return Batch(shaders, left_out, seconds, _spirv_opt(shaders))
 
 
 def _rewriter(inputs: Path, outputs: Path, effort: str | None) -> tuple[float, dict[str, float]]:
@@ -80,9 +95,15 @@ def _spirv_opt(shaders: list[Shader]) -> float:
     return sum(run("spirv-opt", "-O", x.modules[0], "-o", x.modules[-1]).seconds for x in shaders)
 
 
-def _glslang(options: str, source: Path, module: Path) -> bool:
+def _glslang(options: str, source: Path, module: Path) -> Run:
     stage = stage_of(source.name)
-    return run("glslangValidator", *options.split(), "-S", f"{stage}", source, "-o", module).status == 0
+    return run("glslangValidator", *options.split(), "-S", f"{stage}", source, "-o", module)
+
+
+def _first_error(glslang: Run) -> str:
+    """Without the place and the token, so that shaders with the same fault are counted together."""
+    error = re.search(r"^ERROR: (?:.*?:\d+: '.*?' : )?(.*)", glslang.errors + glslang.output, re.MULTILINE)
+    return error[1].strip() if error else glslang.complaint
 
 
 def _names_in(folder: Path) -> list[str]:

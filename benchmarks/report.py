@@ -4,8 +4,8 @@ import statistics
 from bisect import bisect_left, bisect_right
 from collections import Counter
 
-from measurements import METRICS, THROUGHPUT, LeftOut, Measured
-from optimisers import VERSIONS, Batch
+from measurements import METRICS, THROUGHPUT, Measured
+from optimisers import VERSIONS, Batch, LeftOut
 
 OPTIMISERS = VERSIONS[1:]
 _STAGE_GROUPS = (("vertex",), ("fragment", "compute"))
@@ -17,7 +17,7 @@ def print_shaders(shaders: list[Measured]) -> None:
         [x.name, *(" / ".join(str(x.figures[version][metric]) for version in VERSIONS) for metric in METRICS)]
         for x in shaders
     ]
-    _print_table(["Shader", *METRICS], rows)
+    print_table(["Shader", *METRICS], rows)
 
 
 def print_means(shaders: list[Measured]) -> None:
@@ -31,7 +31,7 @@ def print_means(shaders: list[Measured]) -> None:
         for title, metric, chosen in selections
         if chosen
     ]
-    _print_table(["Optimiser", "Ratio to the input", "Geometric mean", "Helped", "Hurt", "By over 2%"], rows)
+    print_table(["Optimiser", "Ratio to the input", "Geometric mean", "Helped", "Hurt", "By over 2%"], rows)
 
 
 def print_correlation(shaders: list[Measured]) -> None:
@@ -48,9 +48,11 @@ def print_times(batch: Batch) -> None:
     print(f"- CPU time, rewriter / spirv-opt: {ours / theirs:.1f} ({ours:.2f} s / {theirs:.2f} s)")
 
 
-def print_left_out(shaders: list[LeftOut]) -> None:
+def print_left_out(shaders: list[LeftOut], verbose: bool) -> None:
     for reason, count in Counter(x.reason for x in shaders if x.version == "input").most_common():
-        print(f"- {count} skipped: {reason}")
+        print(f"- {count} left out: {reason}")
+        if verbose:
+            print(*(f"  - {x.name}" for x in shaders if (x.version, x.reason) == ("input", reason)), sep="\n")
     for name, version, reason in shaders:
         if version != "input":
             print(f"- {name} compiles, but not after {version}: {reason}")
@@ -67,7 +69,7 @@ def _ranks(values: list[float]) -> list[float]:
     return [(bisect_left(ordered, x) + bisect_right(ordered, x)) / 2 for x in values]
 
 
-def _print_table(header: list[str], rows: list[list[str]]) -> None:
+def print_table(header: list[str], rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(header, *rows)]
     for row in (header, ["-" * width for width in widths], *rows):
         print(f"| {' | '.join(cell.ljust(width) for cell, width in zip(row, widths))} |")

@@ -1,8 +1,8 @@
 """What rewriter and `spirv-opt -O` gain past a driver's compiler: `python benchmarks/shaders.py FOLDER`.
 
-Takes the folder's SPIR-V, and its GLSL that glslang compiles for Vulkan. It needs the `bench` extra, glslang,
-SPIRV-Tools and Mesa's RADV (mesa-vulkan-drivers in Debian), but no GPU. The figures are the compiler's
-estimates, not timings.
+Takes the folder's SPIR-V, and its GLSL that glslang compiles for Vulkan, and counts the rest as left out. It
+needs the `bench` extra, glslang, SPIRV-Tools and Mesa's RADV (mesa-vulkan-drivers in Debian), but no GPU. The
+figures are the compiler's estimates, not timings.
 """
 
 import argparse
@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path
 
 import report
-from measurements import LeftOut, Measured, measure, radv
-from optimisers import Batch, optimize_glsl, optimize_spirv
+from measurements import Measured, measure, radv
+from optimisers import Batch, LeftOut, optimize_glsl, optimize_spirv
 from plot import plot
 
 import rewriter
@@ -31,7 +31,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--only", choices=LANGUAGES, help="leave out the other language")
     parser.add_argument("--plot", type=Path, metavar="FILE.svg", help="draw the shaders helped and hurt")
     parser.add_argument("--jobs", type=int, default=1, metavar="N", help="driver processes at a time")
-    parser.add_argument("-v", "--verbose", action="store_true", help="print each shader's figures too")
+    parser.add_argument("-v", "--verbose", action="store_true", help="name every shader, with its figures")
     args = parser.parse_args()
     if not args.folder.is_dir():
         parser.error(f"'{args.folder}' is not a folder")
@@ -50,7 +50,7 @@ def check_tools(family: str) -> None:
 
 def compare(language: str, batch: Batch, args: argparse.Namespace) -> list[Measured]:
     with ThreadPoolExecutor(args.jobs) as pool:
-        results = list(pool.map(partial(measure, family=args.family), batch.shaders))
+        results = [*batch.left_out, *pool.map(partial(measure, family=args.family), batch.shaders)]
     measured = [x for x in results if isinstance(x, Measured)]
     print(f"## {language}: {len(measured)} of {len(results)} shaders, compiled for {args.family}\n")
     if measured:
@@ -58,8 +58,9 @@ def compare(language: str, batch: Batch, args: argparse.Namespace) -> list[Measu
             report.print_shaders(measured)
         report.print_means(measured)
         report.print_correlation(measured)
-    report.print_times(batch)
-    report.print_left_out([x for x in results if isinstance(x, LeftOut)])
+    if batch.shaders:
+        report.print_times(batch)
+    report.print_left_out([x for x in results if isinstance(x, LeftOut)], args.verbose)
     print(flush=True)
     return measured
 
@@ -72,7 +73,7 @@ def main() -> None:
     for language in [args.only] if args.only else LANGUAGES:
         with tempfile.TemporaryDirectory() as scratch:
             batch = LANGUAGES[language](args.folder, Path(scratch), args.effort)
-            if batch.shaders and (measured := compare(language, batch, args)):
+            if (batch.shaders or batch.left_out) and (measured := compare(language, batch, args)):
                 panels[f"{language} for {args.family}"] = measured
     if not panels:
         sys.exit(f"no shader in '{args.folder}' compiles for Vulkan")
