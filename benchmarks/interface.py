@@ -12,6 +12,7 @@ from rewriter.spirv.instruction import Instruction, string_in
 STAGES = {"Vertex": "vertex", "Fragment": "fragment", "GLCompute": "compute"}
 _OPEN_LENGTH = 8  # taken for an array whose length the application decides
 _IMAGE_BY_DIMENSION = {5: ("UNIFORM_TEXEL_BUFFER", "STORAGE_TEXEL_BUFFER"), 6: ("INPUT_ATTACHMENT",) * 2}
+_VIEW_BY_DIMENSION = {0: "1D", 1: "2D", 2: "3D", 3: "CUBE"}
 
 
 class Unsupported(Exception):
@@ -21,6 +22,14 @@ class Unsupported(Exception):
 class Descriptor(NamedTuple):
     kind: str  # a `VkDescriptorType`, without its prefix
     length: int
+
+
+class Contents(NamedTuple):
+    """What a shader takes its resources to hold."""
+
+    capabilities: set[str]
+    images: dict[tuple[int, int], str]  # by set and binding: a `VkImageViewType`, without its prefix
+    integers: dict[tuple[int, int] | None, list[int]]  # their offsets in each buffer; None for push constants
 
 
 class Slot(NamedTuple):
@@ -56,6 +65,11 @@ def interface_of(data: bytes) -> Interface:
     )
 
 
+def contents_of(data: bytes, buffer_bytes: int) -> Contents:
+    """For a module that has an interface. An array of open length fills its buffer."""
+    return _Module(decode(data)[1]).contents(buffer_bytes)
+
+
 def code_length(data: bytes) -> int:
     """The number of instructions in functions. Line markers do not count."""
     code = dropwhile(lambda x: x.name != "Function", decode(data)[1])
@@ -65,6 +79,7 @@ def code_length(data: bytes) -> int:
 class _Module:
     def __init__(self, instructions: list[Instruction]) -> None:
         self.entry_points = [x for x in instructions if x.name == "EntryPoint"]
+        self._capabilities = [x.operands[0] for x in instructions if x.name == "Capability"]
         self._defined = {x.result: x for x in instructions if x.result}
         # By target, member and name.
         self._decorations: dict[tuple[int, int | None, str], int] = {}
@@ -77,9 +92,8 @@ class _Module:
     def descriptors(self) -> dict[tuple[int, int], Descriptor]:
         found: dict[tuple[int, int], Descriptor] = {}
         for variable, storage, type_ in self._variables():
-            if (binding := self._decoration(variable, "Binding")) is None:
+            if (place := self._place(variable)) is None:
                 continue
-            place = self._decoration(variable, "DescriptorSet") or 0, binding
             new = self._descriptor(type_, storage)
             # HLSL may put a texture and its sampler at one binding.
             if place in found and found[place].kind != new.kind:
@@ -96,6 +110,45 @@ class _Module:
             if storage == direction and location is not None:
                 found += self._slots(type_, location, self._decoration(variable, "Component") or 0)
         return found
+
+    def contents(self, buffer_bytes: int) -> Contents:
+        found = Contents({TABLES["Capability"].name_of(x) for x in self._capabilities}, {}, {})
+        for variable, storage, type_ in self._variables():
+            place = self._place(variable)
+            if place is None and storage != "PushConstant":
+                continue
+            while type_.name in ("TypeArray", "TypeRuntimeArray", "TypeSampledImage"):
+                type_ = self._defined[type_.operands[0]]
+            if type_.name == "TypeStruct":
+                found.integers.setdefault(place, []).extend(self._integers(type_, 0, buffer_bytes))
+            elif type_.name == "TypeImage":
+                found.images[place] = self._view(type_)
+        return found
+
+    def _integers(self, type_: Instruction, start: int, end: int) -> Iterator[int]:
+        match type_.name:
+            case "TypeInt" if start < end:
+                yield start
+            case "TypeStruct":
+                for member, part in enumerate(type_.operands):
+                    offset = self._decoration(type_.result, "Offset", member) or 0
+                    yield from self._integers(self._defined[part], start + offset, end)
+            case "TypeVector" | "TypeArray" | "TypeRuntimeArray":
+                stride = self._decoration(type_.result, "ArrayStride") or 4
+                stop = end if type_.name == "TypeRuntimeArray" else start + stride * self._length(type_)
+                for offset in range(start, min(stop, end), stride):
+                    yield from self._integers(self._defined[type_.operands[0]], offset, end)
+
+    def _view(self, image: Instruction) -> str:
+        texel, dimension, depth, arrayed, multisampled, *_ = image.operands
+        is_plain = self._defined[texel].name == "TypeFloat" and depth != 1 and not multisampled
+        if not is_plain or dimension not in _VIEW_BY_DIMENSION:
+            raise Unsupported("it binds an image that is not of plain colours")
+        return _VIEW_BY_DIMENSION[dimension] + "_ARRAY" * arrayed
+
+    def _place(self, variable: int) -> tuple[int, int] | None:
+        binding = self._decoration(variable, "Binding")
+        return None if binding is None else (self._decoration(variable, "DescriptorSet") or 0, binding)
 
     def _descriptor(self, type_: Instruction, storage: str) -> Descriptor:
         match type_.name:
