@@ -12,7 +12,6 @@ from rewriter.rulebook.rule import Rule
 from rewriter.rulebook.typings import Typing, typings_of, typings_within
 from rewriter.source import Source
 
-LARGEST_EXPRESSION = 200  # operators and operands
 _NOTHING_TO_MATCH = "a pattern needs an operator and a variable, and must differ from its replacement"
 
 
@@ -74,12 +73,7 @@ def _checked_pattern(rule: Rule) -> Expression:
     if pattern.form == "name":
         raise pattern.token.error(_NOTHING_TO_MATCH)
     for span in rule.spans:
-        expression = rule.parse(span)
-        if sum(1 for _ in expression.walk()) > LARGEST_EXPRESSION:
-            raise RuleError(
-                f"an expression in a rule has at most {LARGEST_EXPRESSION} parts", rule.source.at(span[0])
-            )
-        for name, token in expression.names().items():
+        for name, token in rule.parse(span).names().items():
             if name not in bound:
                 raise token.error(f"'{name}' is not bound by the pattern{did_you_mean(name, bound)}")
     for name, _ in rule.shapes:

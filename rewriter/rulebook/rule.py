@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from rewriter.glsl.syntax.expressions import Expression, parse_whole_expression
+from rewriter.glsl.syntax.expressions import Expression
+from rewriter.rulebook.where import parse_with_parts
 from rewriter.source import Location, Source
 
 Span = tuple[int, int]
@@ -29,4 +30,4 @@ class Rule(NamedTuple):
         return [self.pattern, self.replacement, *([self.condition] if self.condition else [])]
 
     def parse(self, span: Span) -> Expression:
-        return parse_whole_expression(self.source, *span)
+        return parse_with_parts(self.source, *span)
