@@ -1,7 +1,8 @@
 """The extraction problem: goals, and the priced options that meet each.
 
 A goal is a class in a *role*. A product that an add absorbs into a multiply-add, and a negation that it
-absorbs into a subtraction, cost nothing, so they are goals apart from the class's plain value.
+absorbs into a subtraction, cost nothing, so they are goals apart from the class's plain value. So is an
+operation that clamps or scales its result on the way out, which is then of no use to anyone else.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,9 +12,9 @@ from rewriter.egraph.snapshot import Classes
 from rewriter.ir.node import Head, Node, postorder
 from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.structure import SPLAT
-from rewriter.targets.target import Target
+from rewriter.targets.target import Target, takes_modifiers
 
-_VALUE, _FUSED, _SUBTRACTED = _ROLES = range(3)
+_VALUE, _FUSED, _SUBTRACTED, _MODIFIED = _ROLES = range(4)
 AS_WRITTEN, AS_OFFERED = 1, 2  # the favourite DAGs: the input, and the input with every offer taken
 
 # A price is one integer that compares like (cost, operators, operands, changes to the input).
@@ -39,14 +40,28 @@ class Pricing(NamedTuple):
     can_write: Callable[[Node], bool] = lambda _: True  # whether the output's language has this operation
 
 
+class Frequencies:
+    """How often each value is computed: as often as its most frequent leaf changes."""
+
+    def __init__(self, of_leaves: Mapping[Node, int]) -> None:
+        self._known = dict(of_leaves)
+
+    def of(self, root: Node) -> int:
+        known = self._known
+        if not known:
+            return 1
+        for node in postorder([root], known.__contains__):
+            known[node] = max((known[arg] for arg in node.args), default=1)
+        return known[root]
+
+
 class Problem:
     def __init__(
         self, classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], pricing: Pricing
     ) -> None:
         self.options: list[list[Option]] = []
         self._classes, self._target = classes, pricing.target
-        self._can_write, self._weights = pricing.can_write, dict(pricing.weights)
-        self._has_loops = bool(pricing.weights)
+        self._can_write, self._frequencies = pricing.can_write, Frequencies(pricing.weights)
         self._goals: dict[tuple[Node, int], int] = {}
         self._queue: list[tuple[Node, int]] = []
         self._favour: dict[object, int] = {}
@@ -90,27 +105,31 @@ class Problem:
 
     def _options(self, class_: Node, role: int) -> Iterator[Option]:
         for form in self._forms(class_):
-            if role == _VALUE:
-                price = self._price(form, self._target.cost(form))
-                for roles in self._operand_roles(form):
-                    yield self._option(form, price, roles)
+            if role == _VALUE or (role == _MODIFIED and takes_modifiers(form)):
+                yield from self._computations(form)
             elif role == _FUSED and _is_product(form):
                 price = self._price(form, self._target.fused_cost(form))
                 yield self._option(form, price, (_VALUE, _VALUE))
-            elif form.op is NEG and (role == _SUBTRACTED or self._has(form.args[0], _is_product)):
-                yield self._option(form, 0, (_VALUE if role == _SUBTRACTED else _FUSED,))
+            elif role == _FUSED and form.op is NEG and self._has(form.args[0], _is_product):
+                yield self._option(form, 0, (_FUSED,))
+            elif role == _SUBTRACTED and form.op is NEG:
+                yield self._option(form, 0, (_VALUE,))
         for stand_in in self._stand_ins(class_):
-            if role == _VALUE or self._has(stand_in, _is_product if role == _FUSED else _is_negation):
+            if role == _VALUE or self._has(stand_in, _FILLS[role]):
                 favour = self._favour.get((class_, stand_in), 0)
                 yield Option(CHANGE, (self._goal(stand_in, role),), None, favour)
 
+    def _computations(self, form: Node) -> Iterator[Option]:
+        price = self._price(form, self._target.cost(form))
+        for roles in self._operand_roles(form):
+            yield self._option(form, price, roles)
+        at = self._target.modified_operand(form)
+        if at is not None and self._has(form.args[at], takes_modifiers):
+            roles = [_MODIFIED if place == at else _VALUE for place in range(len(form.args))]
+            yield self._option(form, self._price(form, 0), roles)
+
     def _price(self, form: Node, cost: float) -> int:
-        """A value is computed as often as its most frequent leaf changes."""
-        weights = self._weights
-        if self._has_loops:
-            for node in postorder([form], weights.__contains__):
-                weights[node] = max((weights[arg] for arg in node.args), default=1)
-        return round(cost * _COST_STEPS) * weights.get(form, 1) * _COST + _size(form)
+        return round(cost * _COST_STEPS) * self._frequencies.of(form) * _COST + _size(form)
 
     def _option(self, form: Node, price: int, roles: Sequence[int]) -> Option:
         favour = self._favour.get(form, 0)
@@ -171,6 +190,9 @@ def _is_product(form: Node) -> bool:
 
 def _is_negation(form: Node) -> bool:
     return form.op is NEG
+
+
+_FILLS = {_FUSED: _is_product, _SUBTRACTED: _is_negation, _MODIFIED: takes_modifiers}
 
 
 def _size(form: Node) -> int:

@@ -32,6 +32,10 @@ _SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "double_factor": _FIGURE,
     "fused_multiply_add": _FLAG,
     "free_saturate": _FLAG,
+    "free_scales": (
+        lambda value: isinstance(value, list) and all(map(_is_figure, value)),
+        "a list of factors",
+    ),
     "expands_builtins": _FLAG,
     "one_lane": (lambda value: isinstance(value, list), "a list of operators"),
     **dict.fromkeys(_TABLES, (lambda value: isinstance(value, dict), "a table of costs")),
@@ -59,8 +63,8 @@ def parse_target(source: Source, built_in: Collection[str], load: Callable[[str]
         table: {name: x for name, x in inherited[table].items() if name not in costs["any"]} | costs[table]
         for table in _TABLES
     }
-    one_lane = frozenset(settings.pop("one_lane", base.one_lane))
-    return base._replace(**settings, one_lane=one_lane, tables=tables)
+    settings |= {key: frozenset(value) for key, value in settings.items() if isinstance(value, list)}
+    return base._replace(**settings, tables=tables)
 
 
 def _toml(source: Source) -> dict[str, Any]:

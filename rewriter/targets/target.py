@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rewriter.ir.node import Node
 from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.common import ABS, CLAMP
-from rewriter.ir.operators.logic import COMPARISONS
+from rewriter.ir.operators.logic import COMPARISONS, SELECT
 from rewriter.ir.operators.matrix import MATMUL, inner_size
 from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, MEMBER, SPLAT, VERBATIM
 from rewriter.ir.types import Type
@@ -28,6 +28,7 @@ class Target(NamedTuple):
     double_factor: float = 1
     fused_multiply_add: bool = False
     free_saturate: bool = False
+    free_scales: frozenset[float] = frozenset()
     expands_builtins: bool = True
     one_lane: frozenset[str] = frozenset()
     tables: Mapping[str, Mapping[str, float]] = {}
@@ -41,6 +42,16 @@ class Target(NamedTuple):
             return 0
         type_ = node.args[0].type if node.op in COMPARISONS else node.type
         return self._cost(node, _Prices(self, type_.kind)) * (self.double_factor if type_.bits == 64 else 1)
+
+    def modified_operand(self, node: Node) -> int | None:
+        """The position of the operand whose own instruction could do the node's work as well."""
+        if self.free_saturate and _saturates(node):
+            return 0
+        if node.op is MUL and node.type.kind == "float" and node.type.is_scalar:
+            for at, factor in enumerate(node.args):
+                if factor.is_constant and self.free_scales.issuperset(factor.value):
+                    return 1 - at
+        return None
 
     def statement_cost(self, kind: str) -> float:
         return self.tables.get("statement", {}).get(kind, self.default)
@@ -59,8 +70,8 @@ class Target(NamedTuple):
         if self.expands_builtins and op is DIV and node.type.kind == "float":
             reciprocals = 1 if node.args[1].op is SPLAT else size
             return price("rcp", reciprocals) + (0 if node.args[0].is_all(1) else price("mul", size))
-        if self.free_saturate and _saturates_a_result(node):
-            return 0
+        if self.free_saturate and _saturates(node):  # as the modifier of a copy
+            return price("add", size)
         if self.lanes == 1 and (left := _left_by_known_lanes(node)) is not None and self.fuses(node.type):
             return price("mul" if op is MUL else "add", left)
         if self.expands_builtins and op.name in _EXPANSIONS and not price.lists(op.name):
@@ -91,11 +102,15 @@ class _Prices:
         )
 
 
-def _saturates_a_result(node: Node) -> bool:
-    if node.op is not CLAMP or node.type.kind != "float":
-        return False
-    x, low, high = node.args
-    return low.is_all(0) and high.is_all(1) and not x.op.moves and x.op not in (NEG, ABS, CLAMP)
+def takes_modifiers(node: Node) -> bool:
+    """Whether it ends in an instruction that could scale or clamp its result."""
+    return not node.op.moves and node.op not in (NEG, ABS, CLAMP, SELECT)
+
+
+def _saturates(node: Node) -> bool:
+    return (
+        node.op is CLAMP and node.type.kind == "float" and node.args[1].is_all(0) and node.args[2].is_all(1)
+    )
 
 
 def _left_by_known_lanes(node: Node) -> int | None:
