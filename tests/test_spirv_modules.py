@@ -64,6 +64,13 @@ def test_the_rules_apply():
     assert code_of(listing(fragment("color = a * b * v;", before))).count("MatrixTimesVector") == 2
 
 
+def test_a_value_that_a_loop_uses_and_carries_is_computed_once():
+    loop = "for (int i = 0; i < int(v.y); i++) { x = sin(x); if (x > v.z) break; }"
+    module = fragment(f"float x = v.x; {loop} color = vec4(x + exp(log(v.w)));")
+    code = code_of(listing(through_spirv_opt(module, "-O")))
+    assert (code.count("Sin"), code.count("Log")) == (1, 0)
+
+
 def test_read_only_loads_and_samples_are_done_once():
     before = "layout(binding = 0) uniform U { vec4 k; }; layout(binding = 1) uniform sampler2D s;"
     body = "color = texture(s, k.xy); if (n.x > 0) color *= texture(s, k.xy) + k;"

@@ -1,15 +1,16 @@
 """How each item or member gets read: from memory, or out of a value."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from rewriter.ir.aggregates import part
 from rewriter.ir.node import Node, postorder, unrelaxed
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import INDEX, MEMBER, SWIZZLE, VERBATIM
 from rewriter.ir.placement import Placement
-from rewriter.ir.program import Block
+from rewriter.ir.program import CONTINUE, Block, Loop, Statement
 from rewriter.ir.regions import Region
-from rewriter.ir.skeleton import Rebuilder, roots_of
+from rewriter.ir.skeleton import Rebuilder, jumps_out, roots_of
 from rewriter.spirv.symbols import Declared
 
 
@@ -41,6 +42,13 @@ def prepared(block: Block) -> Block:
 
 
 class _Plain(Rebuilder):
+    def statement(self, statement: Statement) -> Iterable[Statement]:
+        statement = self.inside(self.own(statement))
+        if isinstance(statement, Loop) and CONTINUE not in jumps_out(statement.body):
+            # As one block, the two can share their values.
+            return [statement._replace(body=[*statement.body, *statement.step], step=[])]
+        return [statement]
+
     def changed(self, node: Node) -> Node:
         return unrelaxed(node)
 
