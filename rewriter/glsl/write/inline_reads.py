@@ -68,7 +68,7 @@ class _Read:
     def can_pass(self, statement: Statement) -> bool:
         if isinstance(statement, Comment):
             return True
-        if self.is_ordered or (self.has_calls and not isinstance(statement, Store)):
+        if self.is_ordered or self.has_calls:  # a late fetch keeps more values in registers
             return False
         for inner in walk([statement]):
             written = variable_of(inner.place) if isinstance(inner, Store) else None
