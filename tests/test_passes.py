@@ -181,3 +181,49 @@ def test_a_loop_is_not_unrolled_against_its_attribute():
     out int sum;
     void main() { int s = 0; [[dont_unroll]] for (int i = 0; i < 3; i++) s += i * i * 1; sum = s; }"""
     assert "[[dont_unroll]] for" in last_body(rewriter.optimize(text).text)
+
+
+# Facts from branches
+
+
+def test_a_branch_decides_a_limit_in_its_arm_alone():
+    body = "if (u0 > 4) { color.x = max(u0, 2); } else { color.y = min(u0, 7); } color.z = u1;"
+    assert optimised(body) == "if (u0 > 4) { color.x = u0; } else { color.y = u0; } color.z = u1;"
+
+
+def test_a_branch_decides_a_weaker_test_inside_it():
+    body = "if (u0 > 4 && u1 == 1) { if (u0 < 2) { color.y = 1; } color.x = 2; }"
+    assert optimised(body) == "if (u0 > 4 && u1 == 1) { color.x = 2; }"
+
+
+def test_what_a_branch_says_ends_with_it():
+    assert stays("if (u0 > 4) { color.x = 1; } color.y = max(u0, 2);")
+
+
+def test_a_select_keeps_the_limit_on_an_index():
+    assert "table[min(u0, 3)]" in optimised("int x = table[min(u0, 3)]; color.x = u0 < 3 ? x : 0;")
+
+
+# Unwrapping
+
+
+@pytest.mark.parametrize(("start", "end"), [("switch (0) { default:", "}"), ("do {", "} while (false);")])
+def test_a_wrapper_for_breaks_becomes_a_branch(start, end):
+    body = f"{start} if (u0 > 1) {{ color.x = 1; break; }} color.y = 2; break; {end} color.z = 3;"
+    assert optimised(body) == "if (u0 > 1) { color.x = 1; } else { color.y = 2; } color.z = 3;"
+
+
+def test_a_wrapper_stays_where_both_arms_may_go_on():
+    inner = "if (u0 > 1) { if (u1 > 1) { break; } color.x = 1; } color.y = 2;"
+    assert "switch" in optimised(f"switch (0) {{ default: {inner} }}")
+
+
+# Loops
+
+
+def test_what_a_loop_does_not_change_is_multiplied_before_it():
+    body = (
+        "for (int i = 0; i < u0; i++) { color.x += u1 * i * u2 * (i + 1) * table[0] * table[1] * table[2]; }"
+    )
+    before, inside = optimised(body).split("for")
+    assert (before.count("*"), inside.count("*")) == (4, 2)

@@ -10,25 +10,28 @@ regrouped only where a rule in force says that it is associative.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from rewriter.algebra.joining import joined
 from rewriter.algebra.sharing import negates_termwise, share_operands
-from rewriter.ir.fold import fold, fold_regrouped
+from rewriter.egraph.options import Frequencies
+from rewriter.ir.fold import fold
 from rewriter.ir.node import Head, Node, apply, postorder, users_of
-from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
+from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.bits import BIT_NOT
 from rewriter.ir.operators.logic import NOT
-from rewriter.ir.operators.structure import SPLAT, SWIZZLE
-from rewriter.ir.shuffle import scalar_of, splat
+from rewriter.ir.operators.structure import SPLAT
 from rewriter.rulebook.book import Rulebook
 
 # The most operands that general associativity may work on, for DAGs up to each size.
 _REGION_SIZES = ((24, 5), (200, 4), (2000, 3))
 
 
-def regrouped_chains(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[Node, Node]]:
+def regrouped_chains(
+    roots: Sequence[Node], rulebook: Rulebook, frequencies: Frequencies
+) -> Iterator[tuple[Node, Node]]:
     for head, chains in _chains(roots, rulebook).items():
         operands = [_opposites_paired(head, chain) for chain in chains.values()]
         for root, shared in zip(chains, share_operands(head, operands)):
-            regrouped = _joined(head, shared)
+            regrouped = joined(head, shared, frequencies)
             if regrouped and regrouped is not root:
                 yield root, regrouped
 
@@ -102,53 +105,3 @@ def _doubled_up(head: Head, operand: Node, copies: int) -> Node:
         return operand
     half = _doubled_up(head, operand, copies // 2)
     return head(head(half, half), operand) if copies % 2 else head(half, half)
-
-
-def _joined(head: Head, operands: Sequence[Node]) -> Node | None:
-    """Vectors, then scalars, then constants. Declines if merging the constants would lose one."""
-    constants = [x for x in operands if x.is_constant]
-    while len(constants) > 1:
-        merged = fold_regrouped(head(constants[0], constants[1]))
-        if merged is None:
-            return None
-        constants[:2] = [merged]
-    parts = [x for x in operands if not x.is_constant and x.op is not SPLAT]
-    scalars = [x.args[0] for x in operands if x.op is SPLAT]
-    if scalars and constants and (uniform := scalar_of(constants[0])):
-        scalars, constants = [*scalars, uniform], []
-    if head.op is ADD:
-        parts = _like_terms_joined(head, parts)
-    if scalars:
-        parts.append(splat(head._replace(type=head.type.element).joining(scalars), head.type))
-    parts += constants
-    if head.op is ADD and len(parts) > 2 and all(map(_is_product, parts[:2])):
-        # Every product fuses with its add if the sum starts from something else.
-        start = next((at for at, part in enumerate(parts) if not _is_product(part)), 1)
-        parts.insert(1, parts.pop(start))
-    return head.joining(parts)
-
-
-def _is_product(term: Node) -> bool:
-    return (term.args[0] if term.op is NEG else term).op is MUL
-
-
-def _like_terms_joined(head: Head, terms: Sequence[Node]) -> list[Node]:
-    """Makes one term of those that share a factor, or take components of one vector."""
-    factors = [_factors(term) for term in terms]
-    counts = Counter(factor for each in factors for factor in each)
-    groups: dict[Node, list[tuple[tuple[int, ...], Node]]] = {}
-    for term, each in zip(terms, factors):
-        commonest = max(each, key=counts.__getitem__, default=term)
-        groups.setdefault(commonest, []).append((each.get(commonest, ()), term))
-    return [
-        head.joining([term for _, term in sorted(group, key=lambda x: x[0])]) for group in groups.values()
-    ]
-
-
-def _factors(term: Node) -> dict[Node, tuple[int, ...]]:
-    """The nearest factors that are not constant, each with the components that are taken from it."""
-    parts = [term]
-    for _ in range(3):
-        parts = [x for part in parts for x in (part.args if part.op in (NEG, MUL) else [part])]
-    taken = [(x.args[0], x.detail) if x.op is SWIZZLE else (x, ()) for x in parts if not x.is_constant]
-    return dict(taken)

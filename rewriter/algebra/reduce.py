@@ -35,6 +35,11 @@ def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> Sweep:
     return Sweep(reduced, reducer.rewrites)
 
 
+def reduced_alone(node: Node, rulebook: Rulebook, ranges: Ranges) -> Node:
+    """The node itself, with its operands left as they are."""
+    return _Reducer(rulebook, ranges, bit_sizes([node, *node.args])).reduced(node)
+
+
 class _Reducer:
     def __init__(self, rulebook: Rulebook, ranges: Ranges, sizes: Sequence[int]) -> None:
         self.rewrites: dict[Node, Rewrite] = {}

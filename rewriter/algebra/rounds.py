@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewriter.algebra.chains import regrouped_chains, small_regions
+from rewriter.algebra.conditions import decided_arms
 from rewriter.algebra.narrow import narrowed_swizzles
 from rewriter.algebra.prune import pruned_trees
+from rewriter.algebra.quotients import merged_quotients
 from rewriter.algebra.reduce import reduce
+from rewriter.algebra.scales import lifted_scales
 from rewriter.egraph.budget import Budget
 from rewriter.egraph.extract import extract, price_of
 from rewriter.egraph.history import RESPELT, History, Log, Offer, Reason, Rewrite, Search, Sweep
-from rewriter.egraph.options import Pricing, cost_in
+from rewriter.egraph.options import Frequencies, Pricing, cost_in
 from rewriter.egraph.saturate import Saturated, saturate
 from rewriter.ir.node import Node, postorder, transformed
 from rewriter.ir.ranges import Ranges
@@ -114,7 +117,7 @@ def _search(
 ) -> tuple[Search, Saturated]:
     """`alike` pairs nodes with stand-ins that are written the same."""
     rulebook, budget, explains = means
-    offers, log = _offers(roots, rulebook, ranges, explains), Log()
+    offers, log = _offers(roots, means, Frequencies(pricing.weights), ranges), Log()
     offered = [(offer.node, offer.stand_in) for offer in offers]
     regions = small_regions(roots, rulebook)
     run = saturate(roots, [*alike, *offered], regions, rulebook, ranges, budget, log if explains else None)
@@ -123,11 +126,18 @@ def _search(
     return Search(list(log.equations.values()), offers, run.classes, choices), run
 
 
-def _offers(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges, explains: bool) -> list[Offer]:
+def _offers(roots: Sequence[Node], means: Means, frequencies: Frequencies, ranges: Ranges) -> list[Offer]:
     """Forms that no pattern could reach. Of two for one node, the later is favoured."""
+    rulebook, _, explains = means
+    regrouped = (
+        *regrouped_chains(roots, rulebook, frequencies),
+        *merged_quotients(roots, rulebook, frequencies),
+    )
     chains = [
         *([Rewrite(*pair, Reason("narrow"))] for pair in narrowed_swizzles(roots)),
-        *([Rewrite(*pair, Reason("regroup"))] for pair in regrouped_chains(roots, rulebook)),
+        *([Rewrite(*pair, Reason("regroup"))] for pair in regrouped),
+        *([Rewrite(*pair, Reason("scales"))] for pair in lifted_scales(roots, rulebook)),
+        *([Rewrite(*pair, Reason("decide"))] for pair in decided_arms(roots, rulebook)),
         *pruned_trees(roots, rulebook, ranges, stepwise=explains),
     ]
     sweep = reduce([chain[-1].after for chain in chains], rulebook, ranges)

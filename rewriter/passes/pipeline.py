@@ -11,6 +11,7 @@ from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import roots_of, size_of
 from rewriter.passes.cost import Cost, Costing, leaf_weights, trip_counts
 from rewriter.passes.dead_code import remove_dead_code
+from rewriter.passes.decide import decide
 from rewriter.passes.effects import callees_first, effects_of
 from rewriter.passes.if_to_select import if_to_select
 from rewriter.passes.inline import Inlining, inline
@@ -22,6 +23,7 @@ from rewriter.passes.protect import protect_flows
 from rewriter.passes.reuse import reuse
 from rewriter.passes.split_aggregates import split_aggregates
 from rewriter.passes.unroll import unroll
+from rewriter.passes.unwrap import unwrap
 from rewriter.passes.values import improve_position, improve_values, mark_positions
 from rewriter.settings import Settings
 
@@ -104,7 +106,8 @@ class Pipeline:
         pricing, ranges = conditions()
         position, reusable = improve_position(function, block, means, pricing, ranges)
         self._note(Stage("position", block, position.block, position.dag, pricing, ranges))
-        block, self.effort = self._restructured(position.block), self.effort.plus(position.effort)
+        block = self._after("decide", position.block, decide(position.block, means.rulebook, self.costing))
+        block, self.effort = self._restructured(block), self.effort.plus(position.effort)
         for _ in range(means.budget.passes):
             pricing, ranges = conditions()
             improved = improve_values(block, means, pricing, ranges, reusable)
@@ -134,6 +137,7 @@ class Pipeline:
         return block
 
     def _restructured(self, block: Block) -> Block:
+        block = self._after("unwrap", block, unwrap(block))
         for _ in range(DEEPEST_UNROLLING):
             unrolled = unroll(block, self.costing)
             if unrolled is block:

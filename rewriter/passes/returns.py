@@ -26,37 +26,17 @@ from rewriter.ir.program import (
 )
 from rewriter.ir.skeleton import blocks_of, may_return, with_blocks
 from rewriter.ir.types import BOOL, INT
+from rewriter.passes.exits import Exits, without_exits
 
-_MOST_NESTED_RETURNS = 32  # each puts the rest of the body one branch deeper
 
-
-def as_branches(block: Block, phi: Node | None, room: int = _MOST_NESTED_RETURNS) -> list[Statement] | None:
+def as_branches(block: Block, phi: Node | None) -> list[Statement] | None:
     """The block with each return made into a copy to `phi`, as the last thing on its path."""
-    for at, statement in enumerate(block):
-        if isinstance(statement, Return):
-            return [*block[:at], Copies({phi: statement.value} if phi and statement.value else {})]
-        if not may_return([statement]):
-            continue
-        if not isinstance(statement, If) or not room:
-            return None
-        arms, rest = (statement.then, statement.otherwise), block[at + 1 :]
-        if rest and not any(map(_always_returns, arms)):
-            return None
-        then, otherwise = (
-            as_branches(arm if _always_returns(arm) else [*arm, *rest], phi, room - 1) for arm in arms
-        )
-        if then is None or otherwise is None:
-            return None
-        return [*block[:at], statement._replace(then=then, otherwise=otherwise)]
-    return [*block, Copies({phi: unset(phi.type)} if phi else {})]
 
+    def copy(last: Statement | None) -> list[Statement]:
+        value = last.value if isinstance(last, Return) else phi and unset(phi.type)
+        return [Copies({phi: value} if phi and value else {})]
 
-def _always_returns(block: Block) -> bool:
-    return any(
-        isinstance(x, Return)
-        or (isinstance(x, If) and _always_returns(x.then) and _always_returns(x.otherwise))
-        for x in block
-    )
+    return without_exits(block, Exits(occur_in=lambda statement: may_return([statement]), instead=copy))
 
 
 def as_breaks(block: Block, phi: Node | None) -> list[Statement]:

@@ -1,0 +1,68 @@
+"""Decides comparisons, limits and signs from the condition under which they are used.
+
+    x > 1.0 ? max(x, 0.5) : y   ->   x > 1.0 ? x : y
+
+What a condition says holds only there, so it never becomes a range of the e-graph.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from rewriter.algebra.reduce import reduced_alone
+from rewriter.ir.assumptions import facts_from
+from rewriter.ir.node import Node, apply, postorder
+from rewriter.ir.operators.arithmetic import REM
+from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, SIGN, STEP
+from rewriter.ir.operators.logic import AND, COMPARISONS, NOT, OR, SELECT
+from rewriter.ir.places import base_of
+from rewriter.ir.ranges import Ranges
+from rewriter.ir.shuffle import lanes_of
+from rewriter.ir.traps import may_trap
+from rewriter.rulebook.book import Rulebook
+
+_DECIDABLE = (*COMPARISONS, MIN, MAX, CLAMP, ABS, SIGN, STEP, REM)
+_DEEPEST = 4  # operations under an arm of a select
+
+
+class Knowledge:
+    """What holds where a condition is true, or where it is false."""
+
+    def __init__(self, condition: Node, truth: bool, rulebook: Rulebook) -> None:
+        self._holding = condition if truth else apply(NOT, condition.type, condition)
+        self._rulebook = rulebook
+        tests = postorder([condition], lambda node: node.op not in (AND, OR, NOT, *COMPARISONS))
+        self._compared = {arg for test in tests for arg in test.args if not arg.is_constant}
+
+    @cached_property
+    def _ranges(self) -> Ranges:
+        return Ranges(facts_from([self._holding]))
+
+    def decided(self, node: Node) -> Node:
+        if node.op not in _DECIDABLE or self._compared.isdisjoint(node.args):
+            return node
+        # A computed float may be regrouped, and then round past the bound that a dropped limit held.
+        if node.type.kind == "float" and not all(map(_is_read, node.args)):
+            return node
+        return reduced_alone(node, self._rulebook, self._ranges)
+
+
+def _is_read(node: Node) -> bool:
+    return all(not base_of(source).args for source, _ in lanes_of(node))
+
+
+def decided_arms(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[Node, Node]]:
+    for node in postorder(roots):
+        if node.op is SELECT and node.args[0].type.is_scalar:
+            condition, yes, no = node.args
+            arms = (
+                _decided(arm, Knowledge(condition, truth, rulebook), _DEEPEST)
+                for arm, truth in ((yes, True), (no, False))
+            )
+            if (decided := node.with_args([condition, *arms])) is not node:
+                yield node, decided
+
+
+def _decided(node: Node, knowledge: Knowledge, depth: int) -> Node:
+    if not depth or may_trap(node):  # both arms run, so a limit on a divisor or an index must stay
+        return node
+    return knowledge.decided(node.with_args([_decided(arg, knowledge, depth - 1) for arg in node.args]))
