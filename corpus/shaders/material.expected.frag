@@ -26,17 +26,19 @@ float fresnel(float cosine) {
 }
 
 void main() {
-    vec3 n = normalize(normal);
-    vec3 v = normalize(toEye);
+    float t0 = inversesqrt(dot(toEye, toEye));
+    vec3 v = toEye * t0;
     vec3 total = vec3(0.0);
-    float t0 = 2.0 / (roughness * roughness);
+    float t1 = inversesqrt(dot(normal, normal));
+    float t2 = 1.0 / (roughness * roughness) * 2.0;
     for (int i = 0; i < 2; i++) {
-        vec3 h = normalize(lights[i].direction + v);
-        float diffuse = clamp(dot(n, lights[i].direction), 0.0, 1.0);
-        float shine = pow(max(dot(n, h), 0.0), t0);
-        float t1 = 1.0 - clamp(dot(v, h), 0.0, 1.0);
-        float t2 = t1 * t1;
-        total += lights[i].colour * (diffuse + shine * (0.04 + 0.96 * (t2 * t2 * t1)));
+        float diffuse = clamp(dot(normal, lights[i].direction) * t1, 0.0, 1.0);
+        vec3 t3 = lights[i].direction + v;
+        float t4 = inversesqrt(dot(t3, t3));
+        float shine = pow(clamp(dot(normal, t3) * t1 * t4, 0.0, 1.0), t2);
+        float t5 = 1.0 - clamp(dot(toEye, t3) * t0 * t4, 0.0, 1.0);
+        float t6 = t5 * t5;
+        total += lights[i].colour * (diffuse + shine * (0.04 + 0.96 * (t6 * t6 * t5)));
     }
     fragment = vec4(tonemap(total), 1.0);
 }

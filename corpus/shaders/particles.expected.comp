@@ -27,7 +27,7 @@ void main() {
         default:
             weight = 0.0;
     }
-    float t0 = dt * weight;
+    float t0 = weight * dt;
     particles[id].position = p.position + (p.velocity + gravity * (t0 * 0.5)) * dt;
     particles[id].velocity = p.velocity + gravity * t0;
     float t1 = p.age + dt;
