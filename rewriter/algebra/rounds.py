@@ -1,10 +1,11 @@
 """Saturates and extracts, again while that pays."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from rewriter.algebra.chains import regrouped_chains, small_regions
 from rewriter.algebra.conditions import decided_arms
+from rewriter.algebra.focus import far_from_changes
 from rewriter.algebra.narrow import narrowed_swizzles
 from rewriter.algebra.prune import pruned_trees
 from rewriter.algebra.quotients import merged_quotients
@@ -70,7 +71,7 @@ def improve(
     ranges: Ranges,
     reusable: Sequence[tuple[Node, Node]] = (),
 ) -> Improved:
-    """The same values, never at a higher price. `reusable` pairs forms with their stand-ins."""
+    """The same values, never at a higher price. `reusable` pairs forms with fixed stand-ins."""
 
     def tidied(dag: Dag) -> Dag:
         # Folding can reveal what must be protected, and so can dropping a clamp.
@@ -89,12 +90,14 @@ def improve(
     best, best_price = current, first_price if current.roots == given.roots else price(current)
     if best_price > first_price:
         best, best_price = given, first_price
-    effort = Effort()
+    effort, fixed = Effort(), {stand_in for _, stand_in in reusable}
+    search: Search | None = None
     for _ in range(means.budget.rounds):
         order = postorder(current.roots)
-        if all(node.op.moves for node in order):
+        settled = (fixed | far_from_changes(order, search.forms)) if search else fixed
+        if all(node.op.moves or node in settled for node in order):
             break
-        search, run = _search(current.roots, [*twins(order), *reusable], means, pricing, ranges)
+        search, run = _search(current.roots, [*twins(order), *reusable], means, pricing, ranges, settled)
         extracted, effort = current.after(search), effort.plus(run)
         if extracted.roots == current.roots:
             best = best._replace(history=extracted.history) if best is current else best
@@ -114,13 +117,16 @@ def _search(
     means: Means,
     pricing: Pricing,
     ranges: Ranges,
+    settled: Set[Node],
 ) -> tuple[Search, Saturated]:
     """`alike` pairs nodes with stand-ins that are written the same."""
     rulebook, budget, explains = means
     offers, log = _offers(roots, means, Frequencies(pricing.weights), ranges), Log()
     offered = [(offer.node, offer.stand_in) for offer in offers]
     regions = small_regions(roots, rulebook)
-    run = saturate(roots, [*alike, *offered], regions, rulebook, ranges, budget, log if explains else None)
+    run = saturate(
+        roots, [*alike, *offered], regions, settled, rulebook, ranges, budget, log if explains else None
+    )
     offers = [*(Offer([Rewrite(*pair, RESPELT)]) for pair in alike), *offers[::-1], *log.offers.values()]
     choices = extract(run.classes, roots, offered, pricing)
     return Search(list(log.equations.values()), offers, run.classes, choices), run

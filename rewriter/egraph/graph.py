@@ -5,7 +5,7 @@ A node is a row of `Node0`, `Node1`, `Node2`... by its number of operands. The f
 Python loads also gets a number, and `(Ref number)` names its class.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from rewriter.egraph.database import Database
 from rewriter.ir.node import Node, Symbol, postorder
@@ -34,14 +34,17 @@ def _is_passing(symbol: Symbol) -> bool:
 
 
 class Graph:
-    def __init__(self, database: Database, modes: Iterable[int], reports_matches: bool) -> None:
+    def __init__(
+        self, database: Database, modes: Iterable[int], settled: Set[Node], reports_matches: bool
+    ) -> None:
         self.database, self.reports_matches = database, reports_matches
         self.symbols: dict[int, Symbol] = {}  # by number
         self.positions: dict[int, int] = {}  # of each number, in an order that earlier graphs have no say in
         self.loaded: list[Node] = []
         self.stand_ins: list[tuple[Node, Node]] = []
         self.spelt: list[tuple[Node, Node]] = []  # constants, each with an operation that it also matches as
-        self._modes = sorted(modes)
+        self._modes, self._settled = sorted(modes), settled
+        self._hidden_numbers: dict[Symbol, int] = {}
         self._symbol_numbers: dict[Symbol, int] = {}
         self._numbers: dict[Node, int] = {}
         self._arities: set[int] = set()
@@ -78,16 +81,22 @@ class Graph:
     def symbol_number(self, symbol: Symbol) -> int:
         number = self._symbol_numbers.get(symbol)
         if number is None:
-            (head, types), position = symbol, len(self.symbols)
-            number = self._symbol_numbers[symbol] = (
-                ~position if _is_passing(symbol) else lasting_number(symbol)
-            )
-            self.positions[number] = position
-            self.symbols[number] = symbol
-            self.node_table(len(types))
+            number = self._symbol_numbers[symbol] = self._enter(symbol, lasting_number(symbol))
+            head, types = symbol
             if head.op.swapped:
                 swapped = self.symbol_number((head._replace(op=head.op.swapped), types))
                 self.database.tell("Swaps", number, swapped)
+        return number
+
+    def _hidden_number(self, symbol: Symbol) -> int:
+        """A number that no rule holds."""
+        if symbol not in self._hidden_numbers:
+            self._hidden_numbers[symbol] = self._enter(symbol, ~len(self.symbols))
+        return self._hidden_numbers[symbol]
+
+    def _enter(self, symbol: Symbol, number: int) -> int:
+        self.positions[number], self.symbols[number] = len(self.symbols), symbol
+        self.node_table(len(symbol[1]))
         return number
 
     def add(self, root: Node) -> int:
@@ -98,7 +107,9 @@ class Graph:
         for node in new:
             number = numbers[node] = len(self.loaded)
             self.loaded.append(node)
-            symbol, operands = self.symbol_number(node.symbol), [numbers[arg] for arg in node.args]
+            is_hidden = node in self._settled or _is_passing(node.symbol)
+            symbol = (self._hidden_number if is_hidden else self.symbol_number)(node.symbol)
+            operands = [numbers[arg] for arg in node.args]
             self.database.tell(f"Node{len(operands)}", number, symbol, *operands)
         for node in new:
             if node.is_constant or node.op is SWIZZLE:

@@ -1,6 +1,6 @@
 """Grows the e-graph until the rules add nothing, or a budget runs out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -32,16 +32,20 @@ def saturate(
     roots: Sequence[Node],
     offers: Iterable[tuple[Node, Node]],
     regions: Iterable[Node],
+    settled: Set[Node],
     rulebook: Rulebook,
     ranges: Ranges,
     budget: Budget,
     log: Log | None = None,
 ) -> Saturated:
-    """`offers` are nodes with their stand-ins. General associativity is confined to `regions`."""
+    """`offers` are nodes with their stand-ins. General associativity is confined to `regions`.
+
+    No rule looks into a node that is `settled`.
+    """
     order = postorder(roots)
     modes = {node.mode for node in order if not node.op.moves}
     _database().clear()
-    graph = Graph(_database(), modes, reports_matches=log is not None)
+    graph = Graph(_database(), modes, settled, reports_matches=log is not None)
     for root in roots:
         graph.add(root)
     for node, stand_in in offers:
@@ -79,7 +83,8 @@ class _Saturation:
     def run(self, budget: Budget) -> Saturated:
         graph, database = self._graph, self._graph.database
         database.step(*UPKEEP)
-        snapshot, size = Snapshot(graph), graph.size()
+        snapshot = Snapshot(graph)
+        size = snapshot.size
         limit = budget.growth * size + budget.allowance
         reason, iteration = "iteration limit", 0
         while iteration < budget.iterations:

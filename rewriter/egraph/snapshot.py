@@ -41,8 +41,13 @@ class Snapshot:
         self.is_consistent = self._name_loaded_classes()
         self._name_new_classes()
 
+    @property
+    def size(self) -> int:
+        return len(self._rows)
+
     def symbols(self) -> list[int]:
-        return sorted({row[0] for row in self._rows}, key=self._graph.positions.__getitem__)
+        """The numbers of those that a rule could name."""
+        return sorted({row[0] for row in self._rows if row[0] >= 0}, key=self._graph.positions.__getitem__)
 
     def links(self) -> set[Link]:
         members: dict[int, set[int | None]] = defaultdict(set)
