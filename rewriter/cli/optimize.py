@@ -1,6 +1,7 @@
 """`rewriter optimize`."""
 
 import argparse
+import gc
 import os
 import sys
 from collections import Counter
@@ -118,6 +119,7 @@ def _folder(args: argparse.Namespace, options: dict[str, Any]) -> int:
                 copy_file(path, os.path.join(args.output, name))
         except Exception as error:
             status, failures[name] = max(status, report(error, path)), str(error)
+        gc.collect(0)  # much quicker now, while this shader's garbage is still in the processor's cache
     if args.json:
         print_json({"files": summaries, "errors": failures})
     if args.stats:

@@ -17,7 +17,7 @@ class Database:
         self.integer: Callable[[Cell], int] = self._egraph.value_to_i64
         self._declared: set[str] = set()
         self._tables: dict[str, str] = {}  # the pattern that matches each table's rows
-        self._pending: dict[str, list[Sequence[int]]] = {}
+        self._pending: dict[str, list[tuple[int, ...]]] = {}
         self._fact_numbers: dict[str, int] = {}
         self._enlisted: set[str] = set()
         self._groups: dict[str, list[str]] = {}
@@ -62,14 +62,9 @@ class Database:
         row = (self._fact_numbers[kind], *integers, *[0] * (_SHARED_WIDTH - len(integers)))
         self._pending.setdefault(f"Facts{len(row)}", []).append(row)
 
-    @property
-    def has_news(self) -> bool:
-        """Whether any fact is waiting for a `step`."""
-        return bool(self._pending)
-
     def step(self, *rulesets: str) -> bool:
         """Loads what it was told, then runs each ruleset once, in order. Returns whether anything changed."""
-        if self.has_news:
+        if self._pending:
             rulesets = ("load", *rulesets)
         for table, rows in self._pending.items():
             if len(rows) <= _FEW_ROWS or not self._input(table, rows):
@@ -108,7 +103,7 @@ class Database:
         # One command a call: egglog 13 is quadratic in the length of a program.
         return list(self._egraph.run_program(*self._egraph.parse_program(command)))
 
-    def _input(self, table: str, rows: Sequence[Sequence[int]]) -> bool:
+    def _input(self, table: str, rows: Sequence[tuple[int, ...]]) -> bool:
         """Loads rows through a file, if there is somewhere to write one."""
         import tempfile
 
@@ -117,8 +112,9 @@ class Database:
         except OSError:
             return False
         try:
-            with open(descriptor, "w", encoding="ascii", newline="\n") as file:
-                file.writelines("\t".join(map(str, row)) + "\n" for row in rows)
+            line = b"\t".join([b"%d"] * len(rows[0])) + b"\n"
+            with open(descriptor, "wb") as file:
+                file.write(b"".join([line % row for row in rows]))
             quoted = path.replace("\\", "\\\\").replace('"', '\\"')
             self._run(f'(input {table} "{quoted}")')
         except OSError:

@@ -52,13 +52,15 @@ def _unrolled_if_it_pays(loop: Loop, counted: Counted, costing: Costing) -> Bloc
     ]
     straight += [Copies(state), Merge(tuple(carried)), *leaving]
     folded = propagate(straight, Ranges())
+    if (size := size_of(folded)) > LARGEST_RESULT:
+        return None
     upkeep = sum(map(costing.target.cost, postorder(counted.upkeep))) + costing.target.statement_cost(
         "branch"
     )
     rolled = costing.total([Copies(counted.entry), loop]) - counted.trips * upkeep
-    least_saving = max(LEAST_SAVING, (size_of(folded) - size_of([loop])) * SAVING_PER_GROWTH)
+    least_saving = max(LEAST_SAVING, (size - size_of([loop])) * SAVING_PER_GROWTH)
     pays = counted.trips == 1 or costing.total(folded) < rolled * (1 - least_saving)
-    return straight if pays and size_of(folded) <= LARGEST_RESULT else None
+    return straight if pays else None
 
 
 class _Replacer(Rebuilder):
