@@ -66,7 +66,9 @@ def test_every_step_is_a_real_rewrite_and_they_end_in_the_answer(command, questi
     steps = result["explanation"]["steps"]
     assert result["text"] == answer
     assert [x for x in steps if x["fault"] or x["pass_name"] == "saturate"] == []
-    assert steps or result["stats"]["cost_before"] == result["stats"]["cost_after"] or "\n" in answer
+    if not steps:  # then only repeated work may have been saved, and that takes no rule
+        plain = json.loads(command("simplify", "--no-default-rules", "--json", *flags, "--", question).out)
+        assert plain["stats"]["cost_after"] == result["stats"]["cost_after"]
     assert not steps or "\n" in answer or steps[-1]["whole"] == answer
 
 

@@ -59,7 +59,8 @@ def _explained(result: Simplified | Optimized, explanation: Explanation, path: s
             yield f"steps in {(function := step.function)}:"
         yield from _step_lines(number, step)
     if not explanation.steps:
-        yield "no steps: nothing cheaper was found"
+        is_cheaper = result.stats.cost_after < result.stats.cost_before
+        yield f"no steps: {'repeated work now counts once' if is_cheaper else 'nothing cheaper was found'}"
     if isinstance(result, Optimized):
         files = {saving.file for saving in explanation.savings}
         functions = {saving.function for saving in explanation.savings}

@@ -14,7 +14,7 @@ from rewriter.ir.traps import may_trap
 from rewriter.targets.target import Target
 
 # Both arms will always run, so together they may cost this much, in the target's units.
-MOST_SPECULATED = 8
+MOST_SPECULATED = 4
 MOST_SELECTS = 3
 
 
