@@ -227,3 +227,15 @@ def test_what_a_loop_does_not_change_is_multiplied_before_it():
     )
     before, inside = optimised(body).split("for")
     assert (before.count("*"), inside.count("*")) == (4, 2)
+
+
+# Placement
+
+
+def test_what_both_arms_need_is_computed_before_them():
+    body = "if (u0 > 1) { color.x = u1 * u2; } else { color.y = u1 * u2; }"
+    assert optimised(body).count("*") == 1
+
+
+def test_what_each_arm_needs_only_sometimes_stays_there():
+    assert stays("if (u0 > 1) { if (u1 > 1) { color.x = u1 * u2; } } else if (u2 > 1) { color.y = u1 * u2; }")

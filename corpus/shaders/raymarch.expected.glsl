@@ -30,5 +30,8 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
     }
 
     vec3 colour = ray.y * vec3(0.25, 0.35, 0.5) + vec3(0.25, 0.35, 0.5);
-    fragColor = vec4((hit ? vec3(exp(travelled * -0.15)) : colour) + grain(uv * 2.0 + uv) * 0.003921569, 1.0);
+    if (hit) {
+        colour = vec3(exp(travelled * -0.15));
+    }
+    fragColor = vec4(colour + grain(uv * 2.0 + uv) * 0.003921569, 1.0);
 }

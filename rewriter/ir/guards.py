@@ -14,6 +14,7 @@ from rewriter.ir.ranges import Ranges
 from rewriter.ir.shuffle import lanes_of, scalar_of
 
 _LINEAR = (ADD, MUL, DIV, NEG, SPLAT)
+_LEAST_RECIPROCAL = 2**-16  # nearly every smaller number is close to the reciprocal of some integer
 
 
 def constant_components(nodes: Sequence[Node]) -> list[float]:
@@ -69,7 +70,7 @@ def delicate_quotients(order: Sequence[Node], ranges: Ranges) -> set[Node]:
     truncating = (
         x for x in order if x.op in (FLOOR, CEIL, TRUNC, FRACT) or (x.op is CONVERT and x.type.is_integer)
     )
-    found = {x for node in truncating for x in node.args if x.op is DIV and x.args[1].is_constant}
+    found = {x for node in truncating for x in node.args if _divides_by_a_constant(x)}
     for node in order:
         divisor = scalar_of(node.args[1]) or node.args[1] if node.op is DIV else None
         if divisor and divisor.op in (MAX, CLAMP, ADD) and node.type.kind == "float":
@@ -77,3 +78,11 @@ def delicate_quotients(order: Sequence[Node], ranges: Ranges) -> set[Node]:
             if any(0 < x.low < tiny for x in ranges.of(divisor)):
                 found.add(node)
     return found
+
+
+def _divides_by_a_constant(node: Node) -> bool:
+    """As `x / 289.0`, or as `x * (1.0 / 289.0)`, whose reciprocal is rounded."""
+    if node.op is not MUL:
+        return node.op is DIV and node.args[1].is_constant
+    divisors = (1 / x for x in constant_components(node.args) if _LEAST_RECIPROCAL < x < 1)
+    return any(0 < abs(x - round(x)) < x * epsilon(32) for x in divisors)

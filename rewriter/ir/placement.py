@@ -2,6 +2,7 @@
 
 A value stays where its author named it. Otherwise it goes as late as its uses allow, and then out of any loop
 that does not change it. One that can trap never goes where it would not have run, and is repeated instead.
+So is one that each arm of a branch needs only sometimes: no run then computes it twice, and many not at all.
 """
 
 from collections import defaultdict
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rewriter.ir.node import Node, postorder
-from rewriter.ir.program import RESULT, Name, Variable
+from rewriter.ir.program import RESULT, If, Name, Variable
 from rewriter.ir.regions import Point, Region, common_dominator
 from rewriter.ir.skeleton import operands_of, results_of, roots_of
 from rewriter.ir.traps import may_trap
@@ -78,7 +79,9 @@ class Placement:
     def _homes(self, node: Node, uses: list[Point]) -> Iterator[tuple[Point, list[Point]]]:
         """Points at which to compute the node, each with the uses that it serves."""
         common = common_dominator(uses)
-        if common in uses or self._can_run(node, common):
+        if common in uses or (
+            self._can_run(node, common) and not self._is_better_in_arms(node, common, uses)
+        ):
             yield common, uses
             return
         first_direct = min(
@@ -90,6 +93,14 @@ class Placement:
             groups[common.region if is_covered else use.outward(common.region.depth + 1).region].append(use)
         for group in groups.values():
             yield from self._homes(node, group)
+
+    def _is_better_in_arms(self, node: Node, common: Point, uses: list[Point]) -> bool:
+        depth = common.region.depth
+        if not isinstance(common.statement, If) or self._first_run[node].dominates(common):
+            return False
+        if any(use.outward(depth) != common for use in uses) or not self.is_worth_hoisting(node):
+            return False
+        return len({use.region for use in uses if use.region.depth == depth + 1}) < 2
 
     def _can_run(self, node: Node, point: Point) -> bool:
         if self._ready[node] >= point.order:
