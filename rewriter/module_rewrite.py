@@ -15,8 +15,9 @@ from rewriter.ir.skeleton import size_of
 from rewriter.passes.cost import Cost
 from rewriter.passes.inline import Inlining, inline
 from rewriter.passes.pipeline import Pipeline
+from rewriter.passes.settings import Settings
 from rewriter.results import Note, Optimized, Stats
-from rewriter.settings import Settings, assumed_ranges
+from rewriter.settings import assumed_ranges
 from rewriter.source import Source, Word
 from rewriter.spirv.binary import decode
 from rewriter.spirv.debug import DebugInfo, strip_debug

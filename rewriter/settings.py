@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from rewriter.algebra.rounds import Means
 from rewriter.egraph.budget import Budget
@@ -11,21 +10,14 @@ from rewriter.errors import OptionError, did_you_mean
 from rewriter.ir.node import RELAXATIONS, RELAXED, STRICT, Node, transform
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.shuffle import normalise
+from rewriter.passes.settings import Settings
 from rewriter.rulebook.book import load_rulebook
 from rewriter.source import Source
 from rewriter.targets.load import load_target
-from rewriter.targets.target import Target
 
 Path = str | os.PathLike[str]
 
 ONE_AT_A_TIME = threading.Lock()  # the node table and the egglog database belong to the process
-
-
-class Settings(NamedTuple):
-    mode: int
-    target: Target
-    means: Means
-    verifies: bool
 
 
 def load_settings(

@@ -22,8 +22,9 @@ from rewriter.ir.program import Block, Function
 from rewriter.passes.cost import Cost
 from rewriter.passes.inline import Inlining
 from rewriter.passes.pipeline import Pipeline
+from rewriter.passes.settings import Settings
 from rewriter.results import Note, Optimized, Stats
-from rewriter.settings import Settings, assumed_ranges
+from rewriter.settings import assumed_ranges
 from rewriter.source import Source, decode, encode_like
 
 LARGEST_CALLEE, MOST_GROWTH = 400, 2000  # of inlining, which makes source harder to read

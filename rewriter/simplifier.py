@@ -17,8 +17,9 @@ from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.program import Block, Function, Return
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import may_return
+from rewriter.passes.settings import Settings
 from rewriter.results import Simplified, Stats
-from rewriter.settings import ONE_AT_A_TIME, Path, Settings, assumed_ranges, listed, load_settings
+from rewriter.settings import ONE_AT_A_TIME, Path, assumed_ranges, listed, load_settings
 from rewriter.source import Source
 
 if TYPE_CHECKING:

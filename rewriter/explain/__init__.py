@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from rewriter.settings import Settings
+from rewriter.passes.settings import Settings
 
 if TYPE_CHECKING:
     from rewriter.explain.explainer import Explainer

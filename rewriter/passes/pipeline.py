@@ -21,11 +21,11 @@ from rewriter.passes.promote import promote
 from rewriter.passes.propagate import propagate
 from rewriter.passes.protect import protect_flows
 from rewriter.passes.reuse import reuse
+from rewriter.passes.settings import Settings
 from rewriter.passes.split_aggregates import split_aggregates
 from rewriter.passes.unroll import unroll
 from rewriter.passes.unwrap import unwrap
 from rewriter.passes.values import improve_position, improve_values, mark_positions
-from rewriter.settings import Settings
 
 MOST_TIDYINGS = 8
 DEEPEST_UNROLLING = 4
