@@ -129,7 +129,7 @@ def test_model_of_an_unknown_function_refutes_nothing(prove):
     assert prove("sin(x) <= 1 => true  ignoring specials") == (UNPROVED, "uses sin", None)
 
 
-DIVISION = "a / b * b + a % b => a  for uint  ignoring domain"
+DIVISION = "a / b * b + a % b => ~~a  for uint  ignoring domain"  # `~` leaves it to the gates
 TINY = "sqrt(x * x) => x  for float, scalar x  if x >= 0.5 && x <= 8"
 
 

@@ -28,8 +28,6 @@ from rewriter.soundness.proof.terms import (
 
 _MOST_ORDERED = 10  # magnitudes whose roundings are said to keep their order, which takes a fact a pair
 _ZERO = z3.RealVal(0)
-_ROOT = z3.Function("root", z3.RealSort(), z3.RealSort())
-_TIMES = z3.Function("times", z3.RealSort(), z3.RealSort(), z3.RealSort())
 
 
 class ExtendedReals(Sort):
@@ -90,8 +88,8 @@ class RoundedReals(ExtendedReals):
         """Few exact rules turn on what a product is, and the linear solver is far quicker."""
         if z3.is_rational_value(a) or z3.is_rational_value(b):
             return a * b
-        product = _TIMES(a, b)
-        self.facts += [product == _TIMES(b, a), product >= 0, (product == 0) == ((a == 0) | (b == 0))]
+        product = reals.TIMES(a, b)
+        self.facts += [product == reals.TIMES(b, a), product >= 0, (product == 0) == ((a == 0) | (b == 0))]
         self.facts += [z3.Implies(x == 1, product == y) for x, y in ((a, b), (b, a))]
         return product
 
@@ -209,7 +207,7 @@ class Extended(Numeral):
 
     def sqrt(self) -> Any:
         nan = self.is_nan | (self.is_negative & ~self.is_zero)
-        size = _ROOT(self.magnitude)
+        size = reals.ROOT(self.magnitude)
         self.sort.facts.append(reals.is_root(size, self.magnitude))
         return self.sort.rounded(Extended(self.sort, nan, ~nan & self.is_infinite, self.is_negative, size))
 

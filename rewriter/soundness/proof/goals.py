@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, Node, constant, postorder, transformed
 from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.arithmetic import DIV, REM, TRUNCATED_REM
 from rewriter.ir.operators.logic import AND, OR, SELECT
 from rewriter.ir.operators.structure import SPLAT
 from rewriter.ir.types import Type
@@ -53,6 +54,10 @@ class Goal(NamedTuple):
     @property
     def rounds(self) -> bool:
         return any(map(may_round, postorder(self.roots)))
+
+    @property
+    def divides(self) -> bool:
+        return any(node.op in (DIV, REM, TRUNCATED_REM) for node in postorder(self.roots))
 
     def changed(self, change: Callable[[Node], Node]) -> "Goal":
         new = transformed(self.roots, change)

@@ -19,7 +19,7 @@ from rewriter.soundness.proof.terms import TRUE, Bool, Formula, all_of
 
 # The table's own formulas serve for these. None has a branch, but for `inverse` to leave its domain.
 _BY_FORMULA = """
-    neg add mul mix abs bit_not bit_and bit_or bit_xor dot cross reflect matmul outerProduct transpose
+    neg add mul mix abs bit_not bit_and bit_or bit_xor cross reflect matmul outerProduct transpose
     determinant inverse resize diagonal splat swizzle construct at_precision
 """
 _INT = Integers(INT)
@@ -135,6 +135,7 @@ VALUES: dict[str, Any] = {
     "all": lambda _, v: (Bool(z3.And([p.holds for p in v])),),
     "select": _select,
     "index": _index,
+    "dot": lambda _, u, v: (u[0].sort.dot(u, v),),
     "length": lambda _, v: (_length(v),),
     "distance": lambda _, a, b: (_length([x - y for x, y in zip(a, b)]),),
     "normalize": _normalize,

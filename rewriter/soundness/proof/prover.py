@@ -9,8 +9,10 @@ from rewriter.ir.numbers import fit
 from rewriter.soundness.claim import Claim, Equality, Inputs, Ruling, reads_sign_of_zero
 from rewriter.soundness.proof import violations
 from rewriter.soundness.proof.encoder import (
+    ALGEBRA,
     EXTENDED_REALS,
     FLOATS,
+    NATURALS,
     POLYNOMIALS,
     REALS,
     ROUNDED_REALS,
@@ -24,6 +26,7 @@ from rewriter.soundness.proof.terms import Formula, Inexpressible
 OUT_OF_BUDGET = "timed out"
 _UNCONFIRMED = "Z3 found only a difference that floats do not show"
 _WIDE_SHARE = 4  # few shaders have 64-bit values, and spelling those out in gates costs the most
+_SHORTCUT_SHARE = 20
 
 _Way = Callable[[Goal, Theory], violations.Violation]
 
@@ -83,13 +86,15 @@ class Prover:
 
     def _search(self, violation: violations.Violation, goal: Goal, theory: Theory) -> _Attempt:
         is_wide = theory.knows_width and 64 in bit_sizes(postorder(goal.roots))
-        budget = self._budget // _WIDE_SHARE if is_wide else self._budget
-        model, ran_out = self._satisfy(violation.formula, theory.engine, budget)
+        share = _SHORTCUT_SHARE if theory.is_shortcut else _WIDE_SHARE if is_wide else 1
+        model, ran_out = self._satisfy(
+            theory.restate(violation.formula), theory.engine, self._budget // share
+        )
         if model is None and not ran_out:
             return _Attempt()
         functions = unknown_functions(goal.roots)
         why = f"uses {', '.join(functions)}" if functions else OUT_OF_BUDGET if ran_out else _UNCONFIRMED
-        if model is None:
+        if model is None or theory.is_shortcut:  # whose models mean nothing
             return _Attempt(why)
         return _Attempt(why, {x.detail: violation.encoder.outcome_in(model, x) for x in goal.variables})
 
@@ -111,9 +116,10 @@ def _inputs(instance: Equality, model: Mapping[str, Outcome]) -> Inputs:
 def _plan(goal: Goal, floats: Theory) -> list[tuple[_Way, list[Theory]]]:
     """Each way to fail must be ruled out, in any one of its theories."""
     if not goal.relaxations & ROUNDING:
-        any_width = ROUNDED_REALS if goal.rounds else EXTENDED_REALS
-        return [(violations.in_floats, [any_width, floats] if goal.float_widths else [FLOATS])]
-    plan: list[tuple[_Way, list[Theory]]] = [(violations.over_reals, [POLYNOMIALS, REALS])]
+        if not goal.float_widths:
+            return [(violations.in_floats, [NATURALS, FLOATS] if goal.divides else [FLOATS])]
+        return [(violations.in_floats, [ROUNDED_REALS if goal.rounds else EXTENDED_REALS, floats])]
+    plan: list[tuple[_Way, list[Theory]]] = [(violations.over_reals, [ALGEBRA, POLYNOMIALS, REALS])]
     if not goal.relaxations & SPECIALS:
         plan.append((violations.at_specials, [EXTENDED_REALS]))
         if not goal.may_differ:

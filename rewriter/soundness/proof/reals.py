@@ -11,6 +11,8 @@ from rewriter.ir.numbers import Number
 from rewriter.soundness.proof.integers import Integer, Integers
 from rewriter.soundness.proof.terms import Formula, Inexpressible, Numeral, Sort, Term, applied
 
+ROOT = z3.Function("root", z3.RealSort(), z3.RealSort())
+TIMES = z3.Function("times", z3.RealSort(), z3.RealSort(), z3.RealSort())
 _FLOOR = z3.Function("floor", z3.RealSort(), z3.IntSort())
 _DIGITS = 20  # of an irrational number in a model
 
@@ -20,16 +22,19 @@ class Reals(Sort):
         self.facts = facts  # what defines the roots and floors
         self._roots: dict[int, Formula] = {}
 
+    def term(self, number: Formula) -> "Real":
+        return Real(self, number)
+
     def constant(self, x: Number) -> "Real":
         if not math.isfinite(x):
             raise Inexpressible(f"{x} is not a real number")
         return Real(self, exactly(x))
 
     def unknown(self, name: str, operands: Sequence[Term] = ()) -> "Real":
-        return Real(self, applied(name, z3.RealSort(), operands))
+        return self.term(applied(name, z3.RealSort(), operands))
 
     def converted(self, x: Any) -> "Real":
-        return Real(self, x.as_real() if isinstance(x, Integer) else x.number)
+        return self.term(x.as_real() if isinstance(x, Integer) else x.number)
 
     def root(self, x: Formula) -> Formula:
         """A variable, since the procedure for polynomials takes no functions."""
@@ -49,7 +54,8 @@ class Real(Numeral):
         return nearest_float(model, self.number)
 
     def _with(self, number: Formula) -> "Real":
-        return Real(self.sort, number)
+        term: Real = self.sort.term(number)
+        return term
 
     def __lt__(self, other: Any) -> Formula:
         return self.number < self.like(other).number
@@ -94,7 +100,7 @@ class Real(Numeral):
         return z3.Int2BV(z3.ToInt(self.trunc().number), sort.bits)
 
 
-def exactly(x: Number) -> Formula:
+def exactly(x: Number | Fraction) -> Formula:
     return z3.RealVal(str(Fraction(x)))
 
 

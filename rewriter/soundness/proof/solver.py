@@ -27,6 +27,11 @@ def by_polynomials(context: z3.Context) -> z3.Solver:
     return z3.Tactic("qfnra-nlsat", context).solver()
 
 
+def by_substitution(context: z3.Context) -> z3.Solver:
+    expand = z3.With(z3.Tactic("simplify", context), som=True)
+    return z3.Then(expand, "propagate-values", "solve-eqs", expand, "smt", ctx=context).solver()
+
+
 class Reply(NamedTuple):
     model: z3.ModelRef | None = None
     ran_out: bool = False
@@ -39,7 +44,7 @@ def satisfy(formula: Formula, engine: Engine, budget: int) -> Reply:
     # Z3's choices depend on all that its context has seen, so each formula gets a new one.
     context = z3.Context()
     solver = engine(context)
-    solver.set(rlimit=budget, timeout=_BACKSTOP_MS)
+    solver.set(rlimit=max(budget, 1), timeout=_BACKSTOP_MS)  # 0 would be no limit
     solver.add(formula.translate(context))
     answer = solver.check()
     if answer == z3.sat:

@@ -7,6 +7,7 @@ from typing import Any
 import z3
 
 from rewriter.ir.numbers import Number
+from rewriter.ir.operators.geometric import dot
 
 Formula = Any  # an expression of Z3's, whose API has no types
 
@@ -30,6 +31,9 @@ class Sort(ABC):
     @abstractmethod
     def converted(self, x: Any) -> "Term":
         """An integer or a float, as this type."""
+
+    def dot(self, u: Sequence[Any], v: Sequence[Any]) -> Any:
+        return dot(u, v)
 
 
 class Term(ABC):
