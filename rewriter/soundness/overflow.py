@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator
+from itertools import compress
 from random import Random
 from typing import NamedTuple
 
 from rewriter.ir.interpret import Outcome, trace
 from rewriter.ir.node import ROUNDING, Node, postorder
-from rewriter.ir.numbers import SMALLEST_NORMAL, Number, fit, round_float
+from rewriter.ir.numbers import MANTISSA_BITS, SMALLEST_NORMAL, Number, Value, fit, round_float
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.claim import Claim, Finding, Inputs, Ruling
 from rewriter.soundness.counterexample import Counterexample
-from rewriter.soundness.reals import OutOfReach, precisely
+from rewriter.soundness.reals import OutOfReach, context_of, precisely
 from rewriter.soundness.search import smallest_of_each_kind
 from rewriter.soundness.statement import Statement
 
@@ -40,20 +41,20 @@ def _excursions(instance: Instance) -> Iterator[Excursion]:
     for _ in range(_POINTS):
         inputs = {x: Outcome(_value(x, random)) for x in instance.variables}
         before, after = trace(pattern, inputs)[pattern[-1]], trace(replacement, inputs)[replacement[-1]]
-        if not before.defined or not any(map(_is_harmed, before.value, after.value)):
+        harmed = list(map(_is_harmed, before.value, after.value))
+        if not (before.defined and any(harmed) and claim.applies(inputs)):
             continue
         try:
-            if (
-                claim.applies(inputs)
-                and not _way_out(pattern, inputs)
-                and (what := _way_out(replacement, inputs))
-            ):
-                yield Excursion(
-                    what,
-                    Counterexample(instance.rule, instance, inputs, Finding(Ruling.DIFFERS, (before, after))),
-                )
+            if _ways_out(pattern, inputs) or len(ways := _ways_out(replacement, inputs)) != 1:
+                continue
         except OutOfReach:
             continue
+        # Harm that is still there without a limit to the exponent is rounding's, as when a sum cancels.
+        would_be, would_become = (trace(x, inputs, _unbounded)[x[-1]].value for x in (pattern, replacement))
+        cured = (not _is_harmed(*pair) for pair in compress(zip(before.value, would_become), harmed))
+        if any(cured) and _are_near(before.value, would_be):
+            finding = Finding(Ruling.DIFFERS, (before, after))
+            yield Excursion(ways.pop(), Counterexample(instance.rule, instance, inputs, finding))
 
 
 def _value(variable: Node, random: Random) -> tuple[Number, ...]:
@@ -70,13 +71,22 @@ def _is_harmed(before: Number, after: Number) -> bool:
     return math.isfinite(before) and not abs(float(after) - float(before)) <= _HARM * abs(before)
 
 
-def _way_out(order: list[Node], inputs: Inputs) -> str | None:
-    """How the first value that no normal float is near lies outside their range."""
-    outcomes = precisely(lambda reals: reals.trace(order, inputs))
+def _are_near(floats: Value, reals: Value) -> bool:
+    return all(map(math.isfinite, floats)) and not any(map(_is_harmed, floats, reals))
+
+
+def _unbounded(x: Number, bits: int) -> Number:
+    """An `Arithmetic` that rounds as floats do, and has every exponent."""
+    return context_of(MANTISSA_BITS[bits] + 1).mpf(x)
+
+
+def _ways_out(order: list[Node], inputs: Inputs) -> set[str]:
+    """How the values that no normal float is near lie outside their range."""
+    outcomes, ways = precisely(lambda reals: reals.trace(order, inputs)), set()
     for node in order:
         for x in outcomes[node].value if node.type.kind == "float" else ():
             if 0 < abs(x) < SMALLEST_NORMAL[node.type.bits]:
-                return "underflow"
-            if math.isinf(round_float(float(x), node.type.bits)):
-                return "overflow"
-    return None
+                ways.add("underflow")
+            elif math.isinf(round_float(float(x), node.type.bits)):
+                ways.add("overflow")
+    return ways

@@ -57,7 +57,7 @@ class Reals:
     """The numbers of one run. It is an `Arithmetic`."""
 
     def __init__(self, precision: int, factor: int = 1) -> None:
-        self._precision, self._context = precision, _context(precision * factor)
+        self._precision, self._context = precision, context_of(precision * factor)
         self._half = self._context.prec // 2
         self._known: dict[Number, Number] = {}  # by the first half of their digits
 
@@ -122,7 +122,7 @@ class Reals:
 
 
 @cache
-def _context(precision: int) -> MPContext:
+def context_of(precision: int) -> MPContext:
     context = MPContext()
     context.prec = precision
     return context
