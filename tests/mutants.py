@@ -14,7 +14,7 @@ _CONFUSED = [
 ]
 _MISTAKEN_FOR = {a: b for pair in _CONFUSED for a, b in (pair[::-1], pair)}
 _TOKEN = re.compile(r"\d[\d.]*|\w+|<<|>>|&&|\|\||\^\^|[<>=!]=|\S")
-_VARIABLE = re.compile(r"(?<![.\w])(?!true|false)[A-Za-z]\w*\b(?!\()")
+_VARIABLE = re.compile(r"(?<![.\w])(?!true|false|where)[A-Za-z]\w*\b(?!\()")
 
 
 def mutants_of(statements, share):

@@ -272,6 +272,10 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
         ("abs(x) => x  for int  if x < 0 || x > 5", "abs(x) => x  for int  if (x < 0 || x > 5) && x >= 0"),
         ("p ? x : 0 => x * int(p)  for int", "p ? x : 0 => x * int(p)  for int  if defined(x)"),
         ("x > 9 => x >= 9  for int", "x > 9 => x >= 9  for int  if x != 9"),
+        (
+            "abs(x) => t * 1 where t = x  for int  if t < 0 || t > 9 where t = x + 0",
+            "abs(x) => t * 1 where t = x  for int  if (t < 0 || t > 9) && x >= 0 where t = x + 0",
+        ),
         ("x % 8 => x  for uint", "x % 8 => x  for uint  if x < 8"),
         ("(x << 4) >> 4 => x  for uint", None),  # `x <= 4` would do, but 4 is no bound on x
         ("sqrt(x) => x", None),  # `if x <= 0` would leave only the zeros
@@ -304,6 +308,7 @@ def test_needless_ignoring(stated, text, words):
     ("text", "original"),
     [
         ("1 * q => q", "mul-one"),
+        ("one * q where one = 1 => t where t = q", "mul-one"),
         ("z * y + x * z => (x + y) * z  for float  ignoring specials, rounding", "factor-sum"),
         ("max(q, p) => q  if q >= p  ignoring specials, domain", "max-of-ordered"),
         ("!q || !p => !(q && p)", "de-morgan-and"),  # its other direction
@@ -332,6 +337,12 @@ def test_duplicate_of_a_built_in_rule(stated, text, original):
         ("sqrt(x * x) => abs(x)  ignoring rounding", None),  # only the pattern can
         ("sqrt(x * x) <=> abs(x)  if x > 1  ignoring rounding", "overflow"),
         ("(a + b) - b => a  ignoring specials, rounding", None),  # far apart, but by rounding
+        # It also underflows in one component while another cancels, which is no harm of the underflow's.
+        (
+            "A * v + u => A[0] * v.x + (A[1] * v.y + (A[2] * v.z + u))"
+            "  for mat3 A, vec3 v, vec3 u  ignoring rounding",
+            "overflow",
+        ),
     ],
 )
 def test_replacement_that_leaves_the_range_of_floats(stated, text, what):

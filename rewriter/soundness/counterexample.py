@@ -10,7 +10,7 @@ from rewriter.ir.numbers import Number, fit
 from rewriter.ir.types import Type
 from rewriter.rulebook.rule import Rule
 from rewriter.soundness.claim import Equality, Finding, Inputs
-from rewriter.soundness.statement import text_of
+from rewriter.soundness.statement import apart, text_of
 
 
 class Counterexample(NamedTuple):
@@ -28,8 +28,8 @@ class Counterexample(NamedTuple):
     def sides(self) -> list[tuple[str, str]]:
         """The text and the value of the pattern, and of the replacement."""
         rule, result = self.rule, self.instance.pattern.type
-        spans = rule.pattern, rule.replacement
-        return [(text_of(rule, span), shown(side, result)) for span, side in zip(spans, self.finding.sides)]
+        texts = (apart(text_of(rule, span))[0] for span in (rule.pattern, rule.replacement))
+        return [(text, shown(side, result)) for text, side in zip(texts, self.finding.sides)]
 
     def lines(self) -> list[str]:
         return [

@@ -13,6 +13,7 @@ from rewriter.source import Source, with_plain_line_ends
 BIT_SIZES = (32, 16, 64, 8)
 
 _GAP = re.compile(r"(?://[^\r\n]*|/\*.*?\*/|\s)+", re.DOTALL)
+_PARTS = re.compile(r" ?\bwhere \w+ ?=.*")
 
 
 class RuleText(NamedTuple):
@@ -99,6 +100,12 @@ def statements(rulebook: Rulebook) -> list[Statement]:
 
 def place_of(rule: Rule) -> str:
     return f"{shown_path(rule.source.name)}:{rule.location.line}"
+
+
+def apart(text: str) -> tuple[str, str]:
+    """An expression on one line, and the `where` that follows it, if any."""
+    whole = _PARTS.sub("", text)
+    return whole, text.removeprefix(whole)
 
 
 def text_of(rule: Rule, span: Span) -> str:

@@ -10,7 +10,7 @@ from rewriter.ir.numbers import Number
 from rewriter.ir.operators.arithmetic import MOD, REM
 from rewriter.ir.types import Type
 from rewriter.soundness.counterexample import Counterexample
-from rewriter.soundness.statement import RuleText
+from rewriter.soundness.statement import RuleText, apart
 from rewriter.soundness.steering import COMPARING
 
 _MOST_NAMED = 4  # variables that get conditions of their own
@@ -97,6 +97,7 @@ def _literal(number: Number, element: Type) -> str:
 def _provided(wording: RuleText, condition: str) -> RuleText:
     if not wording.condition:
         return wording._replace(condition=condition)
-    binds_loosely = any(symbol in wording.condition for symbol in ("||", "^^", "?"))
-    old = f"({wording.condition})" if binds_loosely else wording.condition
-    return wording._replace(condition=f"{old} && {condition}")
+    old, parts = apart(wording.condition)
+    if any(symbol in old for symbol in ("||", "^^", "?")):
+        old = f"({old})"
+    return wording._replace(condition=f"{old} && {condition}{parts}")
