@@ -1,10 +1,13 @@
 """What each pass does, and what it must not do."""
 
+from unittest.mock import Mock
+
 import pytest
 from bodies import last_body, optimised, stays
 
 import rewriter
 from rewriter import shader_rewrite
+from rewriter.ir.ranges import range_of
 
 # Constant propagation
 
@@ -194,6 +197,16 @@ def test_a_branch_decides_a_limit_in_its_arm_alone():
 def test_a_branch_decides_a_weaker_test_inside_it():
     body = "if (u0 > 4 && u1 == 1) { if (u0 < 2) { color.y = 1; } color.x = 2; }"
     assert optimised(body) == "if (u0 > 4 && u1 == 1) { color.x = 2; }"
+
+
+def test_the_work_of_deciding_grows_no_faster_than_the_shader(monkeypatch):
+    def ranges_computed(branches):
+        steps = "".join(f"h = h * u1 + {at}; if (h > 9) {{ color.x = abs(h); }}" for at in range(branches))
+        monkeypatch.setattr("rewriter.ir.ranges.range_of", counted := Mock(wraps=range_of))
+        assert "abs" not in optimised(f"int h = u0; {steps}")
+        return counted.call_count
+
+    assert ranges_computed(60) < 2.5 * ranges_computed(30)
 
 
 def test_what_a_branch_says_ends_with_it():

@@ -225,6 +225,21 @@ def test_the_position_is_computed_alike_whatever_shares_its_code(text, rest):
         assert "a + b + c" in output or "* 0.7" in output
 
 
+@pytest.mark.parametrize(
+    ("value", "use", "kept"),
+    [("a / 41.0", "floor", "floor(a / 41.0)"), ("(max(a, 0.1) - 0.1) * 3.0", "sqrt", "- 0.1) * 3.0)")],
+)
+def test_a_guard_does_not_take_the_form_of_the_position(value, use, kept):
+    body = f"float t = {value}; gl_Position = vec4(t, b * 2.0 * 3.0, 0.0, 1.0); w = {use}(t);"
+    assert kept in optimize(f"#version 450\nin float a, b; out float w; void main() {{ {body} }}").text
+
+
+def test_a_difference_stays_once_a_branch_has_decided_its_limit():
+    body = "if (a >= 0.1) { w = sqrt((max(a, 0.1) - 0.1) * 3.0); } else { discard; }"
+    text = optimize(f"#version 450\nin float a; out float w; void main() {{ {body} }}").text
+    assert "sqrt((a - 0.1) * 3.0)" in text
+
+
 def test_an_assumption_about_a_uniform():
     text = "uniform float t; void main() { gl_FragColor = vec4(clamp(t, 0.0, 1.0)); }"
     assert statements(text, assume=["0.0 <= t && t <= 1.0", "other > 0.0"]) == ["gl_FragColor = vec4(t);"]

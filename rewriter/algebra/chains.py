@@ -14,7 +14,7 @@ from rewriter.algebra.joining import joined
 from rewriter.algebra.sharing import negates_termwise, share_operands
 from rewriter.egraph.options import Frequencies
 from rewriter.ir.fold import fold
-from rewriter.ir.node import Head, Node, apply, postorder, users_of
+from rewriter.ir.node import Head, Node, apply, postorder, used_once
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.bits import BIT_NOT
 from rewriter.ir.operators.logic import NOT
@@ -58,8 +58,7 @@ def small_regions(roots: Sequence[Node], rulebook: Rulebook) -> list[Node]:
 def _chains(roots: Sequence[Node], rulebook: Rulebook) -> dict[Head, dict[Node, list[Node]]]:
     """The operands of each longest chain. A link with other users stays whole, as an operand."""
     order = postorder(roots)
-    users, outputs = users_of(order), set(roots)
-    private = {node for node in order if len(users[node]) == 1 and node not in outputs}
+    private = used_once(order, roots)
     chains: dict[Head, dict[Node, list[Node]]] = {}
     links: set[Node] = set()
     for root in reversed(order):

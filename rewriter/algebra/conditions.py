@@ -15,7 +15,7 @@ from rewriter.ir.operators.arithmetic import REM
 from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, SIGN, STEP
 from rewriter.ir.operators.logic import AND, COMPARISONS, NOT, OR, SELECT
 from rewriter.ir.places import base_of
-from rewriter.ir.ranges import Ranges
+from rewriter.ir.ranges import Ranges, ShallowRanges
 from rewriter.ir.shuffle import lanes_of
 from rewriter.ir.traps import may_trap
 from rewriter.rulebook.book import Rulebook
@@ -35,7 +35,7 @@ class Knowledge:
 
     @cached_property
     def _ranges(self) -> Ranges:
-        return Ranges(facts_from([self._holding]))
+        return ShallowRanges(facts_from([self._holding], ShallowRanges))
 
     def decided(self, node: Node) -> Node:
         if node.op not in _DECIDABLE or self._compared.isdisjoint(node.args):

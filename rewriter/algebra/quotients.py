@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rewriter.algebra.joining import joined
 from rewriter.egraph.options import Frequencies
-from rewriter.ir.node import RELAXED, Head, Node, filled, postorder, users_of
+from rewriter.ir.node import RELAXED, Head, Node, filled, postorder, used_once
 from rewriter.ir.operators.arithmetic import DIV, MUL, NEG
 from rewriter.ir.operators.structure import SPLAT
 from rewriter.ir.shuffle import scalar_of, splat
@@ -26,8 +26,7 @@ def merged_quotients(
     roots: Sequence[Node], rulebook: Rulebook, frequencies: Frequencies
 ) -> Iterator[tuple[Node, Node]]:
     order = postorder(roots)
-    users, outputs = users_of(order), set(roots)
-    private = {node for node in order if len(users[node]) == 1 and node not in outputs}
+    private = used_once(order, roots)
     taken: set[Node] = set()
     for root in reversed(order):
         if root.op not in (MUL, DIV) or root in taken or not _is_relaxed_float(root):

@@ -50,12 +50,8 @@ def lifted_scales(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[N
         else:
             scaled[node] = found
             if any(arg in scaled for arg in node.args):
-                yield (
-                    node,
-                    product._replace(type=node.type)(
-                        found.core, splat(product.joining(found.factors), node.type)
-                    ),
-                )
+                scale = splat(product.joining(found.factors), node.type)
+                yield node, product._replace(type=node.type)(found.core, scale)
 
 
 def _may_regroup(node: Node) -> bool:

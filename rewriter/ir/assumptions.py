@@ -21,11 +21,11 @@ _NO_FACT = Interval(-math.inf, math.inf, MAY_BE_UNDEFINED)
 _Fact = tuple[Node, Range]
 
 
-def facts_from(conditions: Sequence[Node]) -> dict[Node, Range] | None:
+def facts_from(conditions: Sequence[Node], analysis: type[Ranges] = Ranges) -> dict[Node, Range] | None:
     """What the conditions say of the nodes in them, or None if they cannot all hold."""
     facts: dict[Node, Range] = {}
     for _ in range(_PASSES):
-        ranges = Ranges(dict(facts))
+        ranges = analysis(dict(facts))
         for node, range_ in [fact for condition in conditions for fact in _holding(condition, ranges)]:
             facts[node] = narrowed(facts.get(node, range_), range_)
             if any(x.low > x.high for x in narrowed(facts[node], ranges.of(node))):

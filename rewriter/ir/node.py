@@ -169,6 +169,11 @@ def users_of(order: Iterable[Node]) -> dict[Node, list[Node]]:
     return users
 
 
+def used_once(order: Sequence[Node], roots: Iterable[Node]) -> set[Node]:
+    """The nodes of a postorder that one operation alone needs, and so could absorb."""
+    return {node for node, users in users_of(order).items() if len(users) == 1}.difference(roots)
+
+
 def working_bits(node: Node) -> int:
     """The narrowest float that the hardware may compute the node in."""
     return 16 if node.mode & PRECISION_BITS else node.type.bits

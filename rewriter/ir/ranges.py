@@ -10,6 +10,8 @@ from rewriter.ir.operators.common import IS_INF, IS_NAN
 from rewriter.ir.operators.structure import INDEX, MEMBER
 from rewriter.ir.types import Type
 
+_SHALLOW_DEPTH = 8
+
 
 class Ranges:
     """Ranges of nodes, computed on demand and narrowed by the given facts."""
@@ -29,12 +31,28 @@ class Ranges:
         known = self._known
         if root not in known:
             for node in postorder([root], known.__contains__):
-                computed = self._leaves.get(node) or range_of(node, [known[arg] for arg in node.args])
-                known[node] = narrowed(computed, self.facts[node]) if node in self.facts else computed
+                self._note(node, self._leaves.get(node) or range_of(node, [known[arg] for arg in node.args]))
         return known[root]
 
     def proves(self, condition: Node) -> bool:
         return all(component == TRUE for component in self.of(condition))
+
+    def _note(self, node: Node, range_: Range) -> None:
+        self._known[node] = narrowed(range_, self.facts[node]) if node in self.facts else range_
+
+
+class ShallowRanges(Ranges):
+    """Takes what lies deep under a node to be unknown, so that a question costs little in any DAG."""
+
+    def of(self, root: Node) -> Range:
+        level = {root}
+        for _ in range(_SHALLOW_DEPTH):
+            level = {arg for node in level if node not in self._known for arg in node.args}
+        for node in level:
+            if node.args and node not in self._known:
+                size = node.type.size if node.type.is_numeric else 0
+                self._note(node, tuple(intervals.fitted(intervals.UNDEFINED, node.type) for _ in range(size)))
+        return super().of(root)
 
 
 def narrowed(a: Range, b: Range) -> Range:

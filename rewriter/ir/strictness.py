@@ -6,7 +6,7 @@ strictly and loosely becomes two twins, which never share an e-class.
 
 from collections.abc import Sequence
 
-from rewriter.ir.guards import adds_a_guard, constant_components, delicate_quotients, sums_that_hold_a_domain
+from rewriter.ir.guards import adds_a_guard, constant_components, delicate_operations
 from rewriter.ir.node import RELAXED, ROUNDING, STRICT, Node, postorder, transform, unrelaxed
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import ADD, FMA, MOD, MUL, NEG
@@ -29,7 +29,7 @@ def protect(roots: Sequence[Node], ranges: Ranges, reason: int = PLAINLY) -> dic
     """What each node becomes once NaN tests, hash noise and guards are strict. Twice changes nothing."""
     order = postorder(roots)
     wanted = _wanted(order, roots, reason)
-    delicate = sums_that_hold_a_domain(order, ranges) | delicate_quotients(order, ranges)
+    delicate = delicate_operations(order, ranges)
     built: dict[tuple[Node, int], Node] = {}
     for node in order:
         for why, (allowed, passed_on) in wanted[node].items():

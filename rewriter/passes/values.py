@@ -4,7 +4,7 @@ A depth pre-pass and a colour pass must agree on each position, and few authors 
 flows into the position is improved first, and alone. It is then fixed, and the rest may reuse it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 from rewriter.algebra.rounds import Dag, Effort, Means, improve
@@ -16,6 +16,7 @@ from rewriter.ir.places import variable_of
 from rewriter.ir.program import Block, Function
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import roots_of, walk, with_roots, written_places
+from rewriter.ir.strictness import protect
 from rewriter.passes.flows import Flows
 
 
@@ -49,12 +50,22 @@ def improve_position(
         dag = Dag(roots, {node: node for node in dag.forms})
     fixed = transformed(dag.roots, unrelaxed)
     dag = dag.after(Sweep(fixed, otherwise=RESPELT))
-    forms = dict(dag.forms)  # the rest of the block takes what has survived, in its new form
-    for node in postorder(roots_of(block), forms.__contains__):
-        forms[node] = node.with_args([forms[arg] for arg in node.args])
-    rebuilt = with_roots(block, forms.__getitem__, lambda x: forms.get(x, x))
+    rebuilt = _with_position(block, set(roots), dag.forms, ranges)
     reusable = [(loose, node) for loose, node in fixed.items() if loose is not node and not node.op.moves]
     return ImprovedBlock(rebuilt, effort, dag, saving > 0), reusable
+
+
+def _with_position(block: Block, roots: Set[Node], fixed: Mapping[Node, Node], ranges: Ranges) -> Block:
+    """The rest of the block takes the new forms too, but not of what it needs as written."""
+    protected = protect(roots_of(block), ranges) | {root: root for root in roots}
+    forms = dict(fixed)
+    for node in postorder(protected.values(), forms.__contains__):
+        forms[node] = node.with_args([forms[arg] for arg in node.args])
+    return with_roots(
+        block,
+        lambda root: forms[protected[root]],
+        lambda x: fixed.get(x) or forms.get(protected.get(x, x), x),
+    )
 
 
 def improve_values(

@@ -16,8 +16,8 @@ _DEEPEST = 3  # products of products
 Lanes = Sequence[int]
 
 
-def is_uniform(node: Node) -> bool:
-    """Whether its components are all alike. What follows from that is for the rules to say."""
+def has_like_lanes(node: Node) -> bool:
+    """What follows where all components are alike is for the rules to say."""
     return node.type.is_scalar or len(set(lanes(node))) == 1
 
 

@@ -10,7 +10,7 @@ from rewriter.ir.operators.logic import COMPARISONS, SELECT
 from rewriter.ir.operators.matrix import MATMUL, inner_size
 from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, MEMBER, SPLAT, VERBATIM
 from rewriter.ir.types import Type
-from rewriter.targets.lanes import ONE, OTHER, is_uniform, lanes, multiply_adds, products_in, terms_of
+from rewriter.targets.lanes import ONE, OTHER, has_like_lanes, lanes, multiply_adds, products_in, terms_of
 
 # Where a kind's table has no figure, the next one's is used.
 _TABLES = {"float": ("float",), "int": ("int",), "uint": ("uint", "int"), "bool": ("bool", "int")}
@@ -115,7 +115,7 @@ def _saturates(node: Node) -> bool:
 
 def _left_by_known_lanes(node: Node) -> int | None:
     """The operations of a sum or product, where some components make theirs trivial."""
-    if node.op not in (ADD, MUL, MATMUL) or all(map(is_uniform, node.args)):
+    if node.op not in (ADD, MUL, MATMUL) or all(map(has_like_lanes, node.args)):
         return None
     if node.op is MATMUL:
         return sum(map(multiply_adds, products_in(node)))
