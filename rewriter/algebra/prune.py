@@ -116,8 +116,7 @@ class _Pruner:
             x.doubt for range_ in seen.values() for x in range_
         ):
             return None
-        word = word_of(node.symbol)
-        for instance, _ in self._rulebook.matching(word, {word}, node.type.bits):
+        for instance, _ in self._rulebook.matching(word_of(node.symbol), set(), node.type.bits):
             if not (instance.allowed_in(node.mode) and _drops_an_operand(instance)):
                 continue
             for bindings in matches(instance.pattern, node, node.mode, {}):

@@ -7,12 +7,11 @@ Each is declared once in a process, with its symbols as literals, which egglog j
 It has a ruleset to itself, so that a graph runs only those that it has switched on.
 """
 
-from collections.abc import Iterator
 from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from rewriter.egraph.graph import ANY_CONSTANT, Graph, Link, lasting_number
+from rewriter.egraph.graph import Graph, lasting_number
 from rewriter.ir.node import Node, Symbol, postorder
 from rewriter.rulebook.instance import Instance
 
@@ -21,8 +20,7 @@ class Encoded(NamedTuple):
     """An instance in one mode. If its condition needs a proof, it only reports each match, under `ticket`."""
 
     ticket: int
-    root: int  # its symbol's number
-    links: frozenset[Link]  # that it needs, to match at all
+    needs: frozenset[int]  # the numbers of the symbols that it needs, to match at all
     terms: list[Node | Symbol]  # the constants and operations that it mentions
     query: str
     actions: str
@@ -47,9 +45,8 @@ def encoded(instance: Instance, mode: int, in_regions: bool) -> Encoded:
         if in_regions:
             query.append("(Region root)")
             actions += [f"(Region {terms.of(arg)})" for arg in instance.replacement.args if arg.args]
-    root, links = terms.number(instance.pattern), frozenset(terms.links())
-    mentioned = list(terms.mentioned)
-    return Encoded(ticket, root, links, mentioned, " ".join(query), " ".join(actions), f"(Seen{match}")
+    needs = frozenset(terms.number(x) for x in postorder([instance.pattern]) if x not in instance.variables)
+    return Encoded(ticket, needs, list(terms.mentioned), " ".join(query), " ".join(actions), f"(Seen{match}")
 
 
 def switch_on(graph: Graph, instance: Instance, rule: Encoded) -> None:
@@ -70,7 +67,7 @@ def switch_on(graph: Graph, instance: Instance, rule: Encoded) -> None:
 class _Terms:
     def __init__(self, instance: Instance, mode: int) -> None:
         self.mentioned: dict[Node | Symbol, None] = {}
-        self._instance, self._mode = instance, mode
+        self._mode = mode
         self._variables = {variable: f"v{at}" for at, variable in enumerate(instance.variables)}
 
     def of(self, node: Node) -> str:
@@ -81,14 +78,6 @@ class _Terms:
 
     def number(self, node: Node) -> int:
         return lasting_number(self._symbol(node))
-
-    def links(self) -> Iterator[Link]:
-        for node in postorder([self._instance.pattern]):
-            for at, arg in enumerate(node.args):
-                if arg not in self._variables:
-                    yield self.number(node), at, self.number(arg)
-                elif arg in self._instance.constants:
-                    yield self.number(node), at, ANY_CONSTANT
 
     def _symbol(self, node: Node) -> Symbol:
         head, types = node.symbol

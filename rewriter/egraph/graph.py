@@ -15,10 +15,6 @@ from rewriter.rulebook.matching import spellings
 
 UPKEEP = ("swap", "prune")
 
-# A symbol's number, the position of an operand, and the number of a symbol that computes that operand.
-Link = tuple[int, int, int | None]
-ANY_CONSTANT = None
-
 _lasting_numbers: dict[Symbol, int] = {}
 
 

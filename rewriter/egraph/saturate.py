@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from rewriter.egraph.budget import Budget
 from rewriter.egraph.database import Database
-from rewriter.egraph.encoding import Encoded, encoded, switch_on
+from rewriter.egraph.encoding import encoded, switch_on
 from rewriter.egraph.graph import UPKEEP, Graph
 from rewriter.egraph.history import FOLDED, RESPELT, Log, Reason
 from rewriter.egraph.snapshot import Classes, Snapshot
-from rewriter.ir.node import Node, Symbol, bit_sizes, postorder
+from rewriter.ir.node import Node, bit_sizes, postorder
 from rewriter.ir.ranges import Ranges
 from rewriter.rulebook.book import Rulebook
-from rewriter.rulebook.index import Word, word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import Bindings, holds, replacement, substituted
 
@@ -73,9 +72,6 @@ class _Saturation:
     ) -> None:
         self._graph, self._rulebook, self._ranges = graph, rulebook, ranges
         self._modes, self._sizes, self._log = modes or [0], sizes, log
-        self._words: dict[Word, None] = {}  # of the symbols so far
-        self._met: set[Instance] = set()
-        self._waiting: list[tuple[Instance, int, Encoded]] = []  # met, and not yet able to match
         self._switched_on: list[tuple[Instance, int]] = []  # each with its mode
         self._order: dict[int, int] = {}  # the position there of each ticket
         self._answered: set[tuple[int, tuple[Node, ...]]] = set()
@@ -139,30 +135,16 @@ class _Saturation:
 
     def _switch_on_rules(self, snapshot: Snapshot) -> None:
         """A rule costs time even where it cannot match, so each waits. Late rules match old rows."""
-        symbols, links = dict.fromkeys(snapshot.symbols()), snapshot.links()
-        self._meet_rules(map(self._graph.symbols.__getitem__, symbols))
-        waiting, self._waiting = self._waiting, []
-        for instance, mode, rule in waiting:
-            if rule.links <= links and rule.root in symbols:
-                self._order[rule.ticket] = len(self._switched_on)
-                self._switched_on.append((instance, mode))
-                switch_on(self._graph, instance, rule)
-            else:
-                self._waiting.append((instance, mode, rule))
-
-    def _meet_rules(self, symbols: Iterable[Symbol]) -> None:
-        """Only instances whose every word exists are worth building."""
-        known = len(self._words)
-        self._words.update((word_of(symbol), None) for symbol in symbols if symbol[1])
-        if len(self._words) == known:
-            return
-        words = set(self._words)
-        for word, bits in product(self._words, self._sizes):
-            for instance, is_associativity in self._rulebook.matching(word, words, bits):
-                if instance not in self._met:
-                    self._met.add(instance)
-                    for mode in filter(instance.allowed_in, self._modes):
-                        self._waiting.append((instance, mode, encoded(instance, mode, is_associativity)))
+        words = snapshot.words()
+        symbols, links = set(words), snapshot.links(words)
+        for word, bits in product(dict.fromkeys(words.values()), self._sizes):
+            for instance, is_associativity in self._rulebook.matching(word, links, bits):
+                for mode in filter(instance.allowed_in, self._modes):
+                    rule = encoded(instance, mode, is_associativity)
+                    if rule.ticket not in self._order and rule.needs <= symbols:
+                        self._order[rule.ticket] = len(self._switched_on)
+                        self._switched_on.append((instance, mode))
+                        switch_on(self._graph, instance, rule)
 
     def _respond_to(self, snapshot: Snapshot, most: int) -> int:
         """Does what egglog cannot: folds constants at their own width, and proves conditions.

@@ -10,9 +10,10 @@ from itertools import count
 from typing import NamedTuple
 
 from rewriter.egraph.database import Cell
-from rewriter.egraph.graph import ANY_CONSTANT, Graph, Link
+from rewriter.egraph.graph import Graph
 from rewriter.ir.fold import fold_regrouped, is_foldable
 from rewriter.ir.node import Node
+from rewriter.rulebook.index import ANY_CONSTANT, Link, Word, word_of
 
 _Row = tuple[int, list[int], int]  # symbol's number, operands' classes, class
 
@@ -45,22 +46,20 @@ class Snapshot:
     def size(self) -> int:
         return len(self._rows)
 
-    def symbols(self) -> list[int]:
-        """The numbers of those that a rule could name."""
-        return sorted({row[0] for row in self._rows if row[0] >= 0}, key=self._graph.positions.__getitem__)
+    def words(self) -> dict[int, Word]:
+        """By its number, the word of each symbol that a rule could name."""
+        numbers = sorted({row[0] for row in self._rows if row[0] >= 0}, key=self._graph.positions.__getitem__)
+        return {number: word_of(self._graph.symbols[number]) for number in numbers}
 
-    def links(self) -> set[Link]:
-        members: dict[int, set[int | None]] = defaultdict(set)
-        for symbol, _, class_ in self._rows:
-            members[class_].add(symbol)
-        for class_, witness in self._witness.items():
-            if witness.is_constant:
-                members[class_].add(ANY_CONSTANT)
-        below: dict[tuple[int, int], set[int | None]] = defaultdict(set)
-        for symbol, operands, _ in self._rows:
-            for at, operand in enumerate(operands):
-                below[symbol, at] |= members[operand]
-        return {(symbol, at, inner) for (symbol, at), inners in below.items() for inner in inners}
+    def links(self, words: Mapping[int, Word]) -> set[Link]:
+        """Every pair of words of which the second can give an operand of the first."""
+        rows = [(words[symbol], args, class_) for symbol, args, class_ in self._rows if symbol in words]
+        members = defaultdict(
+            set, {x: {ANY_CONSTANT} for x, node in self._witness.items() if node.is_constant}
+        )
+        for word, _, class_ in rows:
+            members[class_].add(word)
+        return {(word, inner) for word, operands, _ in rows for x in operands for inner in members[x]}
 
     def matches(self, table: str, order: Mapping[int, int]) -> list[tuple[int, tuple[Node, ...]]]:
         """The matches that rules have reported: a ticket's place in `order`, the root and the variables."""

@@ -8,7 +8,7 @@ from rewriter.cache import cached
 from rewriter.errors import OptionError, RuleError, SourceError, did_you_mean
 from rewriter.ir.node import Node, Symbol
 from rewriter.ir.types import Type
-from rewriter.rulebook.index import Entry, RuleFile, Word, word_of
+from rewriter.rulebook.index import Entry, Link, RuleFile, Word, word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.source import Source, read_source
@@ -33,10 +33,10 @@ class Rulebook:
             self._instances((x for word in words for x in self._rooted_at(word) if x[0] is rule), bits)
         )
 
-    def matching(self, root: Word, present: Set[Word], bits: int) -> Iterator[tuple[Instance, bool]]:
-        """The instances that could match at `root` among these words, and whether each is associativity."""
+    def matching(self, root: Word, links: Set[Link], bits: int) -> Iterator[tuple[Instance, bool]]:
+        """The instances that could match at `root` among these links, and whether each is associativity."""
         for rule, entry in self._rooted_at(root):
-            if entry[2] <= present and (instance := self._instance(rule, entry, bits)):
+            if entry[2] <= links and (instance := self._instance(rule, entry, bits)):
                 yield instance, entry[5]
 
     def collapsing(self, node: Node, bits: int) -> list[Instance]:

@@ -6,7 +6,7 @@ from rewriter.errors import RewriterError, RuleError, SourceError, did_you_mean
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.ir.node import postorder
 from rewriter.rulebook.grammar import parse_rules
-from rewriter.rulebook.index import Entry, RuleFile, Word, word_of
+from rewriter.rulebook.index import Entry, RuleFile, Word, links_of, word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.rulebook.typings import Typing, typings_of, typings_within
@@ -30,7 +30,7 @@ def compile_rules(source: Source) -> RuleFile:
             typing = tuple(
                 shared.setdefault(pair, pair) for pair in ((v.detail, v.type) for v in instance.variables)
             )
-            needs = frozenset(word_of(node.symbol) for node in postorder([instance.pattern]) if node.args)
+            needs = frozenset(shared.setdefault(x, x) for x in links_of(instance))
             entry = (
                 number,
                 shared.setdefault(typing, typing),

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from rewriter.ir.node import STRICT, Node, postorder
+from rewriter.ir.node import STRICT, Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.rulebook.book import Rulebook
-from rewriter.rulebook.index import word_of
+from rewriter.rulebook.index import links_of, word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import Bindings, matches
 from rewriter.rulebook.rule import Rule
@@ -45,8 +45,8 @@ def _covering(instances: Sequence[Instance], rulebook: Rulebook) -> list[Rule]:
 
 def _rules_with_twin(instance: Instance, regroups: bool, rulebook: Rulebook) -> Iterator[Rule]:
     """Associativity is applied to short chains only, so a special case of it is no twin."""
-    words = {word_of(node.symbol) for node in postorder([instance.pattern]) if node.args}
-    for other, other_regroups in rulebook.matching(word_of(instance.pattern.symbol), words, 32):
+    links = set(links_of(instance))
+    for other, other_regroups in rulebook.matching(word_of(instance.pattern.symbol), links, 32):
         if (
             other_regroups == regroups
             and other.allowed_in(instance.relaxations)
