@@ -41,4 +41,12 @@ def run(*command: str | Path, cpu_limit: int | None = None) -> Run:
 
 
 def optimize_command(effort: str | None) -> list[str | Path]:
-    return [REWRITER, "optimize", "--json", *(["--effort", effort] if effort else [])]
+    return [
+        REWRITER,
+        "optimize",
+        "--json",
+        "--jobs=1",
+        "--no-cache",
+        "--no-config",
+        *(["--effort", effort] if effort else []),
+    ]

@@ -1,12 +1,14 @@
 """A rule-driven optimiser for GPU shaders."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rewriter.errors import OptionError, RewriterError, RuleError, SourceError, TargetError, VerificationError
-from rewriter.results import Compared, Difference, Explanation, Note, Optimized, Simplified, Stats
+from rewriter.results import Compared, Difference, Explanation, Note, Optimized, Outcome, Simplified, Stats
 from rewriter.version import __version__
 
 if TYPE_CHECKING:
+    from rewriter.batch.many import optimize_many
     from rewriter.equality import equal
     from rewriter.optimizer import optimize
     from rewriter.simplifier import simplify
@@ -18,6 +20,7 @@ __all__ = [
     "Note",
     "Optimized",
     "OptionError",
+    "Outcome",
     "RewriterError",
     "RuleError",
     "Simplified",
@@ -28,25 +31,24 @@ __all__ = [
     "__version__",
     "equal",
     "optimize",
+    "optimize_many",
     "simplify",
 ]
 
 
+_HOMES = {
+    "simplify": "simplifier",
+    "optimize": "optimizer",
+    "optimize_many": "batch.many",
+    "equal": "equality",
+}
+
+
 def __getattr__(name: str) -> object:
-    """Imports each function when it is first asked for, so that neither pays for the other's modules."""
-    if name == "simplify":
-        from rewriter.simplifier import simplify
-
-        return simplify
-    if name == "optimize":
-        from rewriter.optimizer import optimize
-
-        return optimize
-    if name == "equal":
-        from rewriter.equality import equal
-
-        return equal
-    raise AttributeError(f"module 'rewriter' has no attribute '{name}'")
+    """Imports each function when it is first asked for, so that none pays for another's modules."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rewriter' has no attribute '{name}'")
+    return getattr(import_module(f"rewriter.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,3 +1,4 @@
 from rewriter.cli import script
 
-script()
+if __name__ == "__main__":
+    script()

@@ -1,4 +1,4 @@
-"""A disposable store for what is slow to derive from a text. Any failure here only costs time."""
+"""A disposable store for what is slow to derive. Any failure here only costs time."""
 
 import os
 import pickle
@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from rewriter.source import Source
 
@@ -20,22 +20,27 @@ _DERIVING_PACKAGES = ("glsl", "glsl/syntax", "ir", "ir/operators", "rulebook", "
 
 def cached(source: Source, derive: Callable[[Source], T]) -> T:
     """`derive(source)`, from disk if this code has seen this text under this name before."""
-    key = (source, _code_stamp())
+    key = (source, code_stamp(_DERIVING_PACKAGES))
     name = f"{derive.__name__}-{zlib.crc32(os.fsencode(source.name)):08x}"
-    path = os.path.join(cache_folder(), name)
-    with suppress(Exception), open(path, "rb") as file:
+    stored_key, value = load(name) or (None, None)
+    if stored_key != key:
+        value = derive(source)
+        store(name, (key, value))
+    return cast(T, value)
+
+
+def load(name: str) -> Any:
+    """None if there is no such entry, or no sound one."""
+    with suppress(Exception), open(os.path.join(cache_folder(), name), "rb") as file:
         checksum, payload = file.read(_CHECKSUM_BYTES), file.read()
         if checksum == _checksum(payload):
-            stored_key, value = pickle.loads(payload)
-            if stored_key == key:
-                return cast(T, value)
-    derived = derive(source)
-    _store(path, pickle.dumps((key, derived)))
-    return derived
+            return pickle.loads(payload)
+    return None
 
 
-def _store(path: str, payload: bytes) -> None:
+def store(name: str, value: object) -> None:
     # A write that is torn, or races with another, fails its checksum and is made again.
+    path, payload = os.path.join(cache_folder(), name), pickle.dumps(value)
     with suppress(OSError):
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "wb") as file:
@@ -60,7 +65,9 @@ def cache_folder() -> str:
 
 
 @cache
-def _code_stamp() -> int:
+def code_stamp(packages: tuple[str, ...] | None = None) -> int:
+    """It changes when the code of these packages does, or of any."""
     root = os.path.dirname(__file__)
-    files = [entry for package in _DERIVING_PACKAGES for entry in os.scandir(os.path.join(root, package))]
+    folders = [os.path.join(root, x) for x in packages] if packages else [x for x, _, _ in os.walk(root)]
+    files = [entry for folder in folders for entry in os.scandir(folder)]
     return sum(entry.stat().st_mtime_ns for entry in files if entry.name.endswith(".py"))

@@ -51,6 +51,23 @@ class VerificationError(RewriterError):
     """The result does not do what the input does. That is a false rule, or a bug."""
 
 
+class InternalError(Exception):
+    """A bug, or a worker that died, where the run goes on with other shaders."""
+
+    def __init__(self, message: str, trace: str = "") -> None:
+        super().__init__(message, trace)
+        self.message, self.trace = message, trace
+
+    def __str__(self) -> str:
+        return f"internal error: {self.message}"
+
+    @classmethod
+    def of(cls, error: Exception) -> "InternalError":
+        import traceback
+
+        return cls(repr(error), "".join(traceback.format_exception(error)))
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A suggestion to append to a message, or nothing if no known word is near."""
     import difflib

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
@@ -83,21 +84,34 @@ def read_file(path: str) -> bytes:
 
 
 def write_file(path: str, data: bytes) -> None:
-    """The file is replaced whole, or not at all."""
-    is_special = os.path.exists(path) and not os.path.isfile(path)  # such as /dev/null
-    final = path if is_special else os.path.realpath(path)
-    partial = final if is_special else f"{final}.{os.getpid()}.partial"
+    """The file is replaced whole, or not at all. It keeps its permissions, and a link to it stays one."""
     try:
-        os.makedirs(os.path.dirname(final), exist_ok=True)
-        with open(partial, "wb") as file:
-            file.write(data)
-        os.replace(partial, final)
+        if os.path.exists(path) and not os.path.isfile(path):  # such as /dev/null
+            with open(path, "wb") as special:
+                special.write(data)
+        else:
+            _replace(os.path.realpath(path), data)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise OptionError(f"cannot write '{path}': {error.strerror}") from None
+
+
+def _replace(path: str, data: bytes) -> None:
+    folder = os.path.dirname(path)
+    partial = os.path.join(folder, f".rewriter-{os.urandom(8).hex()}")  # hidden, and so never taken as input
+    os.makedirs(folder, exist_ok=True)
+    try:
+        with open(partial, "xb") as file:
+            file.write(data)
+            if os.path.exists(path):
+                os.chmod(partial, stat.S_IMODE(os.stat(path).st_mode))
+                file.flush()
+                os.fsync(file.fileno())  # or a power cut could leave neither the old file nor the new
+        os.replace(partial, path)
     finally:
         with suppress(OSError):
-            if not is_special:
-                os.unlink(partial)
+            os.unlink(partial)
 
 
 def copy_file(source: str, destination: str) -> None:

@@ -4,7 +4,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterable
 from graphlib import TopologicalSorter
-from typing import NamedTuple
 
 from rewriter.errors import SourceError
 from rewriter.explain import explainer_for
@@ -12,6 +11,7 @@ from rewriter.ir.marks import without_marks
 from rewriter.ir.program import Block, Function
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import size_of
+from rewriter.options import SpirvOptions
 from rewriter.passes.cost import Cost
 from rewriter.passes.inline import Inlining, inline
 from rewriter.passes.pipeline import Pipeline
@@ -39,13 +39,6 @@ from rewriter.spirv.write.selection import can_write
 LARGEST_CALLEE, MOST_GROWTH, MOST_MODULE_GROWTH = 2000, 20_000, 40_000
 LARGEST_CALLEE_FOR_SIZE = 4
 _FRAMES = 10_000  # the passes recurse on nesting, which inlining multiplies
-
-
-class SpirvOptions(NamedTuple):
-    strips_debug: bool
-    latest_version: tuple[int, int] | None  # that the target environment takes
-    for_size: bool
-    assumptions: list[Source]
 
 
 def rewrite_module(data: bytes, filename: str, settings: Settings, options: SpirvOptions) -> Optimized:

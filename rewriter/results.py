@@ -129,3 +129,14 @@ class Optimized(NamedTuple):
 
     def __str__(self) -> str:
         return self.text
+
+
+class Outcome(NamedTuple):
+    """What became of one shader of a batch. It has a result or an error."""
+
+    path: str
+    result: Optimized | None = None
+    error: Exception | None = None
+    original: bytes = b""  # the file as it was read
+    includes: tuple[str, ...] = ()  # paths
+    is_cached: bool = False

@@ -1,24 +1,22 @@
 """Takes each function of a GLSL shader through the passes, and keeps the bodies that gain."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from graphlib import CycleError
-from typing import NamedTuple
 
-from rewriter.errors import OptionError, SourceError, did_you_mean
+from rewriter.errors import SourceError
 from rewriter.explain import explainer_for
-from rewriter.files import read_file, stage_of
-from rewriter.glsl.dialect import STAGES
+from rewriter.files import stage_of
 from rewriter.glsl.left_alone import LeftAlone
 from rewriter.glsl.read.assumed import read_conditions
 from rewriter.glsl.read.shader import Definition, Shader, Skipped
-from rewriter.glsl.syntax.preprocessor import Preprocessor
+from rewriter.glsl.syntax.includes import Includes
 from rewriter.glsl.write.body import write_body
 from rewriter.glsl.write.file_context import FileContext
 from rewriter.glsl.write.splice import Edit, body_edit, macros_edit, spliced
 from rewriter.ir.marks import Origin, with_marks, without_marks
 from rewriter.ir.program import Block, Function
+from rewriter.options import GlslOptions
 from rewriter.passes.cost import Cost
 from rewriter.passes.inline import Inlining
 from rewriter.passes.pipeline import Pipeline
@@ -30,52 +28,26 @@ from rewriter.source import Source, decode, encode_like
 LARGEST_CALLEE, MOST_GROWTH = 400, 2000  # of inlining, which makes source harder to read
 
 
-class GlslOptions(NamedTuple):
-    stage: str | None
-    resolve: bool
-    defines: Mapping[str, str]
-    undefines: list[str]
-    include_dirs: list[str]
-    preludes: list[str]
-    assumptions: list[Source]
+def rewrite_shader(
+    data: bytes, filename: str, settings: Settings, options: GlslOptions, includes: Includes
+) -> Optimized:
+    def read(text: str) -> Shader:
+        stage = options.stage or stage_of(filename)
+        return Shader(Source(filename, text), options.preprocessor(includes), stage, settings.mode)
 
-
-def rewrite_shader(data: bytes, filename: str, settings: Settings, options: GlslOptions) -> Optimized:
-    source = Source(filename, decode(data))
-    if "\0" in source.text.rstrip("\0"):
+    written = decode(data)
+    if "\0" in written.rstrip("\0"):
         raise SourceError(f"'{filename}' is not GLSL text, nor SPIR-V")
-    _check_options(options)
-    rewrite = _ShaderRewrite(_read(source, settings, options), settings, options.assumptions)
+    rewrite = _ShaderRewrite(read(written), settings, options.assumptions)
     text = rewrite.text(options.defines, options.undefines)
-    output = data if text == source.text else encode_like(text, data)
+    output = data if text == written else encode_like(text, data)
     result = Optimized(text, output, rewrite.rewritten, rewrite.unchanged, rewrite.notes, rewrite.stats)
     if settings.verifies and rewrite.rewritten:
         from rewriter.verification import verify_shader
 
-        old, new = (_read(Source(filename, x), settings, options) for x in (source.text, text))
-        runs = verify_shader(old, new, rewrite.rewritten, options.assumptions, settings.mode)
+        runs = verify_shader(read(written), read(text), rewrite.rewritten, options.assumptions, settings.mode)
         result = result._replace(verified_runs=runs)
     return result._replace(explanation=rewrite.explainer.explanation()) if rewrite.explainer else result
-
-
-def _read(source: Source, settings: Settings, options: GlslOptions) -> Shader:
-    preprocessor = Preprocessor(options.defines, options.undefines, options.include_dirs, options.resolve)
-    for path in options.preludes:
-        preprocessor.read(Source(path, decode(read_file(path))))
-    return Shader(source, preprocessor, options.stage or stage_of(source.name), settings.mode)
-
-
-def _check_options(options: GlslOptions) -> None:
-    if options.stage is not None and options.stage not in STAGES:
-        hint = did_you_mean(options.stage, STAGES) or f"; expected {', '.join(STAGES)}"
-        raise OptionError(f"there is no stage '{options.stage}'{hint}")
-    for name in (*options.defines, *options.undefines):
-        if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, ]*\))?", name, re.ASCII):
-            raise OptionError(f"'{name}' cannot be a macro's name")
-        if name in options.defines and name in options.undefines:
-            raise OptionError(f"the macro '{name}' is both defined and undefined")
-        if "\n" in options.defines.get(name, ""):
-            raise OptionError(f"the value of the macro '{name}' must be one line")
 
 
 def _with_lines(definition: Definition) -> Block:

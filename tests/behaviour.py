@@ -6,6 +6,7 @@ from zlib import crc32
 
 from rewriter.glsl.read.question import read_question
 from rewriter.glsl.read.shader import Shader
+from rewriter.glsl.syntax.includes import Includes
 from rewriter.glsl.syntax.preprocessor import Preprocessor
 from rewriter.ir.aggregates import part_types
 from rewriter.ir.execute import Machine
@@ -80,7 +81,7 @@ class Invocation:
 def shader_behaviours(text, stage):
     """Every other run binds the buffers `first` and `second` to the same memory."""
     for parity, bound in enumerate((text, text.replace("second.", "first."))):
-        shader = Shader(Source("<shader>", bound), Preprocessor({}, [], [], False), stage, STRICT)
+        shader = Shader(Source("<shader>", bound), Preprocessor({}, [], Includes(), False), stage, STRICT)
         assert not shader.skipped
         for definition in shader.definitions:
             definition.function.body = definition.written

@@ -85,7 +85,7 @@ def test_a_warm_start_imports_nothing_slow():
     process("simplify", "x + 0")
     run = process("simplify", "max(max(3,a),max(b,2))", PYTHONPROFILEIMPORTTIME="1")
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
-    assert "rewriter.simplifier" in imported
+    assert "rewriter.algebra.rounds" in imported
     assert imported.isdisjoint({"egglog", "pyparsing", "tomllib", "hypothesis", "dataclasses"})
 
 

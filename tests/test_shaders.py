@@ -297,6 +297,6 @@ def test_a_folder_is_mirrored_past_a_faulty_file(command, tmp_path):
 def test_json_counts_what_is_left(command):
     run = command("optimize", "-", "--json", "-DA=1", stdin=b"float f() { return GAIN * 1.0; }")
     result = json.loads(run.out)
-    assert list(result) == ["text", "rewritten", "unchanged", "left_as_written", "notes", "stats"]
+    assert list(result) == ["text", "changed", "rewritten", "unchanged", "left_as_written", "notes", "stats"]
     assert (result["left_as_written"], result["notes"][0]["cause"]) == (1, "open macro")
     assert run.err.startswith("<stdin>:1:7: note: 'f' is left as written")

@@ -3,14 +3,16 @@
 import gc
 import importlib
 import os
+import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from types import ModuleType
 from typing import NoReturn
 
 from rewriter.cli.arguments import Parser
 from rewriter.cli.output import INTERRUPTED, report
-from rewriter.errors import did_you_mean
+from rewriter.errors import OptionError, did_you_mean
 from rewriter.version import __version__
 
 _COMMANDS = ("simplify", "optimize", "equal", "rules")  # each is a module, imported only when it is needed
@@ -19,8 +21,10 @@ _COMMANDS = ("simplify", "optimize", "equal", "rules")  # each is a module, impo
 def script() -> NoReturn:
     """The process's entry point. It skips the collector's passes and the teardown: a tenth of a short run."""
     gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as after Ctrl-C
     status = main()
-    sys.stderr.flush()
+    with suppress(OSError):
+        sys.stderr.flush()
     os._exit(status)
 
 
@@ -34,6 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return INTERRUPTED
+    except OSError as error:  # of a standard stream: every file has a message of its own
+        return report(OptionError(f"cannot go on: {error.strerror}"))
     except Exception as error:
         return report(error)
 

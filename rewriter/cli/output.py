@@ -2,8 +2,10 @@
 
 import os
 import sys
+from typing import TextIO
 
 from rewriter import RewriterError, Stats, VerificationError
+from rewriter.errors import InternalError
 
 FINDING, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 1, 2, 3, 130
 
@@ -11,13 +13,25 @@ FINDING, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 1, 2, 3, 130
 def report(error: Exception, about: str = "") -> int:
     """Prints a fault, and returns its exit status."""
     if isinstance(error, RewriterError):
-        print(error, file=sys.stderr)
+        names_shader = not about or error.file == about or about in error.message
+        print(error if names_shader else f"{error}\n{about}: note: this shader was not done", file=sys.stderr)
         return FINDING if isinstance(error, VerificationError) else BAD_INPUT
-    if os.environ.get("REWRITER_DEBUG"):
-        raise error
-    place = f"{about}: " if about else ""
-    print(f"{place}internal error: {error!r}\nThis is a bug. REWRITER_DEBUG=1 shows where.", file=sys.stderr)
+    place, internal = (
+        f"{about}: " * bool(about),
+        error if isinstance(error, InternalError) else InternalError.of(error),
+    )
+    print(f"{place}{internal}", file=sys.stderr)
+    if internal.trace:
+        is_debugging = os.environ.get("REWRITER_DEBUG")
+        print(
+            internal.trace if is_debugging else "This is a bug. REWRITER_DEBUG=1 shows where.",
+            file=sys.stderr,
+        )
     return INTERNAL_ERROR
+
+
+def may_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def print_json(result: object) -> None:

@@ -17,11 +17,16 @@ SUFFIX = ".rules"
 
 
 class Rulebook:
-    def __init__(self, files: Sequence[RuleFile], disabled: Set[str] = frozenset()) -> None:
+    def __init__(self, files: Sequence[RuleFile], disabled: tuple[str, ...] = ()) -> None:
+        self.origin = tuple(file.rules[0].source for file in files if file.rules), disabled
         self._files, self._disabled = files, disabled
         self._entries: dict[Word, list[tuple[Rule, Entry]]] = {}
         self._built: dict[tuple[int, int], Instance | None] = {}
         self._collapsing: dict[tuple[Symbol, int], list[Instance]] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """It is pickled as its text, and a process that is sent it many times builds it once."""
+        return _rulebook, self.origin
 
     @property
     def rules(self) -> list[Rule]:
@@ -107,21 +112,25 @@ def load_rulebook(paths: Sequence[str] = (), built_in: bool = True, disable: Seq
         for file in rule_files_at(path)
     ]
     distinct = {os.path.realpath(file): file for file in files}.values()
-    return _rulebook(tuple(_read(file) for file in distinct), tuple(disable))
+    sources = [_read(file) for file in distinct]
+    kept = tuple(source for source in sources if not any(_names_file(word, source) for word in disable))
+    names = tuple(word for word in disable if not any(_names_file(word, source) for source in sources))
+    if names:
+        _check_names(names, _rulebook(tuple(sources), ()).rules)
+    return _rulebook(kept, names)
 
 
 @lru_cache(maxsize=8)
-def _rulebook(sources: tuple[Source, ...], disable: tuple[str, ...]) -> Rulebook:
-    kept = [source for source in sources if not any(_names_file(word, source) for word in disable)]
-    files = [cached(source, _compiled) for source in kept]
-    names = {rule.name for file in files for rule in file.rules}
-    for word in disable:
-        if word not in names and not any(_names_file(word, source) for source in sources):
-            names |= {rule.name for source in sources for rule in cached(source, _compiled).rules}
-            if word not in names:
-                hint = did_you_mean(word, names | {os.path.basename(source.name) for source in sources})
-                raise OptionError(f"there is no rule or rule file '{word}' to disable{hint}")
-    return Rulebook(files, set(disable))
+def _rulebook(sources: tuple[Source, ...], disabled: tuple[str, ...]) -> Rulebook:
+    return Rulebook([cached(source, _compiled) for source in sources], disabled)
+
+
+def _check_names(names: Sequence[str], rules: Sequence[Rule]) -> None:
+    known = {rule.name for rule in rules}
+    for name in names:
+        if name not in known:
+            hint = did_you_mean(name, known | {os.path.basename(rule.source.name) for rule in rules})
+            raise OptionError(f"there is no rule or rule file '{name}' to disable{hint}")
 
 
 def _compiled(source: Source) -> RuleFile:

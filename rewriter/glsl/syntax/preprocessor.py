@@ -5,7 +5,6 @@ option is *open*. The text is still expanded as a compiler would, but each token
 change is marked with it, and the text that such a macro could bring back is kept as a `Gap`.
 """
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -14,13 +13,13 @@ from typing import NamedTuple
 
 from rewriter.errors import SourceError
 from rewriter.glsl.syntax.conditions import evaluate_condition
+from rewriter.glsl.syntax.includes import MOST_INCLUDED_BYTES, Includes
 from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.glsl.syntax.macros import Expander, Macro, parse_definition
-from rewriter.source import Source, read_source
+from rewriter.source import Source, decode
 
 DEEPEST_INCLUDE = 64
 MOST_INCLUDES = 10_000
-MOST_INCLUDED_BYTES = 16 << 20
 
 _OPENING = ("if", "ifdef", "ifndef")
 CONDITIONALS = (*_OPENING, "elif", "else", "endif")
@@ -69,7 +68,7 @@ class _Branches:
 
 class Preprocessor:
     def __init__(
-        self, defines: Mapping[str, str], undefines: Sequence[str], include_dirs: Sequence[str], resolve: bool
+        self, defines: Mapping[str, str], undefines: Sequence[str], includes: Includes, resolve: bool
     ) -> None:
         self.tokens: list[Token] = []
         self.gaps: list[Gap] = []
@@ -78,7 +77,7 @@ class Preprocessor:
         self.macros = _macros_from({"__FILE__": "0", **defines})
         self._closed = {*self.macros, *undefines}  # undefined for certain, where they are not defined
         self._open_names: dict[str, str] = {}
-        self._include_dirs, self._resolve = include_dirs, resolve
+        self._files, self._resolve = includes, resolve
         self._expander = Expander(self.macros, self._open_names)
         self._branches: list[_Branches] = []
         self._includes = self._included_bytes = 0
@@ -147,7 +146,7 @@ class Preprocessor:
         elif name.text == "error" and not open_macro:
             raise name.error(f"#error {name.source.text[name.end : line[-1].end].strip()}")
         elif name.text == "pragma" and [token.text for token in rest] == ["once"]:
-            self._once.add(os.path.realpath(name.source.name))
+            self._once.add(self._files.identity(name.source.name))
         elif name.text not in ("error", "pragma", "extension", "line"):
             raise name.error(f"unknown directive '#{name.text}'")
 
@@ -233,10 +232,7 @@ class Preprocessor:
         written = directive.source.text[rest[0].start : rest[-1].end] if rest else ""
         if len(written) < 3 or written[0] + written[-1] not in ('""', "<>"):
             raise directive.error('expected a file name, as "name" or <name>')
-        folders = [os.path.dirname(directive.source.name), *self._include_dirs]
-        path = next(
-            (x for folder in folders if os.path.isfile(x := os.path.join(folder, written[1:-1]))), None
-        )
+        path = self._files.path_of(written[1:-1], directive.source.name)
         if path is None and open_macro:
             self.gaps.append(Gap(len(self.tokens), open_macro, ()))
             return
@@ -246,17 +242,18 @@ class Preprocessor:
             limit = f"{DEEPEST_INCLUDE} deep" if depth >= DEEPEST_INCLUDE else f"{MOST_INCLUDES:,} times"
             raise rest[0].error(f"files are included more than {limit}, which is the limit")
         self._includes += 1
-        if os.path.realpath(path) not in self._once:
+        if self._files.identity(path) not in self._once:
             try:
                 self.read(self._included(path, rest[0]), depth + 1)
             except OSError as error:
                 raise rest[0].error(f"cannot read {written}: {error.strerror}") from None
 
     def _included(self, path: str, written: Token) -> Source:
-        self._included_bytes += os.path.getsize(path)
+        data = self._files.read(path)
+        self._included_bytes += len(data)
         if self._included_bytes > MOST_INCLUDED_BYTES:
             raise written.error(f"more than {MOST_INCLUDED_BYTES >> 20} MiB is included, which is the limit")
-        return read_source(path)
+        return Source(path, decode(data))
 
 
 def _macros_from(texts: Mapping[str, str]) -> dict[str, Macro]:

@@ -50,11 +50,11 @@ def macros_edit(
     """Writes what the options fixed, so that the file compiles alone. Reserved names are the compiler's."""
     lines = [f"#undef {name}" for name in undefines if not _is_reserved(name)]
     lines += [f"#define {name} {value}".rstrip() for name, value in defines.items() if not _is_reserved(name)]
-    if version is None:
-        return 0, 0, "".join(f"{line}\n" for line in lines)
-    rest = _REST_OF_LINE.match(text, version.line[-1].end)
-    end = rest.end() if rest else len(text)
-    return end, end, "".join(f"\n{line}" for line in lines)
+    rest = version and _REST_OF_LINE.match(text, version.line[-1].end)
+    at = rest.end() if rest else 0
+    if text[at:].lstrip("\r\n").splitlines()[: len(lines)] == lines:  # from an earlier run
+        lines = []
+    return at, at, "".join(f"\n{line}" if version else f"{line}\n" for line in lines)
 
 
 def _is_reserved(name: str) -> bool:

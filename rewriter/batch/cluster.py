@@ -1,0 +1,23 @@
+"""An executor whose workers are those of a Dask cluster."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+
+from rewriter.errors import OptionError
+
+_SECONDS_TO_CONNECT = 10
+
+
+@contextmanager
+def cluster_at(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise OptionError("--scheduler needs Dask; install 'rewriter[cluster]'") from None
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise OptionError(f"cannot reach a scheduler at '{address}': {error}") from None
+    with client:
+        yield client.get_executor(pure=False)

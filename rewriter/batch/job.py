@@ -1,0 +1,48 @@
+"""One shader with all that its result depends on, so that it can be sent anywhere."""
+
+import re
+from typing import NamedTuple
+
+from rewriter.errors import InternalError, OptionError, RewriterError
+from rewriter.files import is_spirv
+from rewriter.glsl.syntax.includes import Includes
+from rewriter.optimizer import check_size, rewrite
+from rewriter.options import Setup
+from rewriter.results import Optimized
+from rewriter.source import Source, decode
+from rewriter.version import __version__
+
+
+class Job(NamedTuple):
+    name: str
+    data: bytes
+    includes: Includes
+    setup: Setup
+    version: str = __version__
+
+
+def job_for(name: str, data: bytes, setup: Setup) -> Job:
+    """Runs the preprocessor where it is needed to learn which files are included."""
+    check_size(data, name)
+    includes = Includes(setup.glsl.include_dirs)
+    if not is_spirv(data, name):
+        source = Source(name, decode(data))
+        if any(map(_may_include, (source, *setup.glsl.preludes))):
+            setup.glsl.preprocessor(includes).read(source)
+    return Job(name, data, includes, setup)
+
+
+def _may_include(source: Source) -> bool:
+    return "include" in re.sub(r"\\[ \t]*[\r\n]+", "", source.text)
+
+
+def run(job: Job) -> Optimized:
+    """What a worker does. Whatever it raises can be pickled."""
+    if job.version != __version__:
+        raise OptionError(f"a worker has rewriter {__version__}, and this is {job.version}")
+    try:
+        return rewrite(job.data, job.name, job.setup, job.includes)
+    except RewriterError:
+        raise
+    except Exception as error:
+        raise InternalError.of(error) from None

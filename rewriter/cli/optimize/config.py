@@ -1,0 +1,92 @@
+"""Finds and reads `rewriter.toml`."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from rewriter.egraph.budget import EFFORTS
+from rewriter.errors import OptionError
+from rewriter.files import read_file
+from rewriter.glsl.dialect import STAGES
+from rewriter.ir.node import RELAXATIONS
+from rewriter.source import Source, decode
+from rewriter.spirv.environments import LATEST_VERSIONS
+from rewriter.targets.load import BUILT_IN
+from rewriter.toml_files import COUNT, FLAG, Expected, TomlFile, format_number
+
+FILE_NAME = "rewriter.toml"
+FORMAT = 1
+
+
+def _as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _one_of(choices: Collection[str]) -> Expected:
+    return Expected(lambda value: isinstance(value, str) and value in choices, f"one of {', '.join(choices)}")
+
+
+def _some(each: Expected) -> Expected:
+    return Expected(
+        lambda value: all(map(each.accepts, _as_list(value))), f"{each.description}, or a list of those"
+    )
+
+
+_TEXT = Expected(lambda value: isinstance(value, str), "a string")
+_MACROS = Expected(
+    lambda value: isinstance(value, dict) and all(isinstance(x, str | int | float) for x in value.values()),
+    "a table of strings, numbers and booleans",
+)
+_LISTS = ("assume", "rules", "disable", "undefines", "include_dirs", "prelude", "exclude")
+_SETTINGS = {
+    "format": format_number(FORMAT),
+    **dict.fromkeys(("exact", "default_rules", "resolve", "strip_debug", "verify", "cache"), FLAG),
+    **dict.fromkeys(_LISTS, _some(_TEXT)),
+    "keep": _some(_one_of(RELAXATIONS)),
+    "effort": _one_of(EFFORTS),
+    "stage": _one_of(STAGES),
+    "target_env": _one_of(LATEST_VERSIONS),
+    "target": _TEXT,
+    "defines": _MACROS,
+    "jobs": COUNT,
+}
+_ARGUMENTS = {"defines": "D", "undefines": "U", "include_dirs": "I", "default_rules": "no_default_rules"}
+
+
+def find_config(inputs: Sequence[str]) -> str | None:
+    """The nearest that lies over all the inputs, or else over the working folder."""
+    first, *others = (list(_folders_over(path)) for path in inputs)
+    shared = [folder for folder in first if all(folder in each for each in others)]
+    paths = (os.path.join(folder, FILE_NAME) for folder in (*shared, *_folders_over(os.curdir)))
+    return next(filter(os.path.isfile, paths), None)
+
+
+def _folders_over(path: str) -> Iterator[str]:
+    folder, last = os.path.abspath(path), None
+    while folder != last:
+        yield folder
+        folder, last = os.path.dirname(folder), folder
+
+
+def read_config(path: str) -> dict[str, Any]:
+    """The settings, as the command line's arguments would have them."""
+    settings = TomlFile(Source(path, decode(read_file(path))), OptionError).settings(_SETTINGS)
+    settings.pop("format", None)
+    folder = os.path.dirname(os.path.abspath(path))
+    return {_ARGUMENTS.get(key, key): _argument(key, value, folder) for key, value in settings.items()}
+
+
+def _argument(key: str, value: Any, folder: str) -> Any:
+    """Paths start from the folder of the settings."""
+    match key:
+        case "defines":
+            return [f"{name}={int(x) if isinstance(x, bool) else x}" for name, x in value.items()]
+        case "default_rules":
+            return not value
+        case "target":
+            return value if value in BUILT_IN else os.path.join(folder, value)
+        case "rules" | "include_dirs" | "prelude":
+            return [os.path.normpath(os.path.join(folder, x)) for x in _as_list(value)]
+        case "disable":
+            return [path if os.path.isfile(path := os.path.join(folder, x)) else x for x in _as_list(value)]
+    return _as_list(value) if key in (*_LISTS, "keep") else value

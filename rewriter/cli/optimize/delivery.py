@@ -1,0 +1,106 @@
+"""Does with each outcome what the options ask, and keeps count."""
+
+import argparse
+import os
+import sys
+
+from rewriter import Optimized, OptionError, Outcome, RewriterError
+from rewriter.cli.inspection import inspect
+from rewriter.cli.optimize.depfile import depfile_text, files_of_settings
+from rewriter.cli.optimize.plan import STANDARD_STREAM, Plan
+from rewriter.cli.optimize.totals import Totals, fields_of
+from rewriter.cli.output import FINDING, may_colour, print_json, report
+from rewriter.files import copy_file, read_file, write_file
+from rewriter.spirv.magic import byte_order_of
+
+
+class Delivery:
+    def __init__(self, args: argparse.Namespace, plan: Plan) -> None:
+        self._args, self._plan = args, plan
+        self._status, self._totals = 0, Totals()
+        self._fields: dict[str, dict[str, object]] = {}  # for --json, by name
+        self._errors: dict[str, str] = {}
+        self._dependencies: dict[str, list[str]] = {}  # by output
+        self._outcomes: list[Outcome] = []  # for --report
+        is_diverted = args.output not in (None, STANDARD_STREAM) or args.in_place or args.check or args.diff
+        self._prints_shader = not (plan.is_batch or is_diverted or args.json)
+
+    def copy_other_files(self) -> None:
+        for path in self._plan.included:
+            verb = "copied" if path in self._plan.others else "left"
+            print(f"{path}: note: {verb} as written, since another shader includes it", file=sys.stderr)
+        for path, (name, destination) in self._plan.others.items():
+            try:
+                copy_file(path, destination or path)
+            except RewriterError as error:
+                self._fail(path, name, error)
+
+    def deliver(self, outcome: Outcome) -> None:
+        if outcome.result is not None:
+            try:
+                self._use(outcome, outcome.result)
+            except RewriterError as error:
+                outcome = outcome._replace(result=None, error=error)
+        if outcome.error:
+            self._fail(outcome.path, self._plan.shaders[outcome.path].name, outcome.error)
+        self._totals.add(outcome)
+        if self._args.report:
+            self._outcomes.append(outcome)
+
+    def _fail(self, path: str, name: str, error: Exception) -> None:
+        is_plain = not self._plan.is_batch and isinstance(error, RewriterError)
+        self._status = max(self._status, report(error, "" if is_plain else path))
+        self._errors[name] = str(error)
+
+    def _use(self, outcome: Outcome, result: Optimized) -> None:
+        args, (name, destination) = self._args, self._plan.shaders[outcome.path]
+        for note in result.notes:
+            print(note, file=sys.stderr)
+        stream = sys.stderr if self._prints_shader or args.diff else sys.stdout
+        inspected = inspect(result, args, stream, outcome.path * self._plan.is_batch)
+        if result.data != outcome.original:
+            self._use_change(outcome, result)
+        if destination and not args.in_place:
+            write_file(destination, result.data)
+            self._dependencies[destination] = [outcome.path, *outcome.includes]
+        if self._prints_shader:
+            if byte_order_of(result.data) and sys.stdout.isatty():
+                raise OptionError("SPIR-V is not printed to a terminal; give -o FILE")
+            sys.stdout.buffer.write(result.data)
+        if args.json:
+            text = {} if self._plan.is_batch else {"text": result.text}
+            self._fields[name] = text | fields_of(outcome, result) | inspected
+
+    def _use_change(self, outcome: Outcome, result: Optimized) -> None:
+        if self._args.diff:
+            from rewriter.cli.optimize.changes import patch
+
+            sys.stdout.flush()
+            sys.stdout.buffer.write(patch(outcome.path, outcome.original, result, may_colour(sys.stdout)))
+        if self._args.check:
+            print(f"{outcome.path}: would change", file=sys.stderr)
+            self._status = max(self._status, FINDING)
+        if self._args.in_place:
+            if read_file(outcome.path) not in (outcome.original, result.data):
+                raise OptionError(f"'{outcome.path}' was edited meanwhile, and is left as it is")
+            write_file(outcome.path, result.data)
+
+    def finish(self) -> int:
+        """Returns the exit status."""
+        args, is_batch = self._args, self._plan.is_batch
+        if args.depfile and self._dependencies:
+            write_file(args.depfile, os.fsencode(depfile_text(self._dependencies, files_of_settings(args))))
+        if args.report:
+            from rewriter.cli.optimize.report import page_for
+
+            write_file(args.report, page_for(self._outcomes, self._totals).encode(errors="replace"))
+        if args.json and (is_batch or self._fields):
+            print_json(
+                {"files": self._fields, "errors": self._errors} if is_batch else self._fields.popitem()[1]
+            )
+        if args.stats and (is_batch or not self._errors):
+            self._totals.print_stats(is_batch)
+        if is_batch and not args.quiet:
+            sys.stdout.flush()
+            print(self._totals.summary(is_dry=not (args.in_place or args.output)), file=sys.stderr)
+        return self._status

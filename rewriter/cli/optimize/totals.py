@@ -1,0 +1,74 @@
+"""Sums over the shaders of a run."""
+
+import sys
+from collections import Counter
+
+from rewriter import Optimized, Outcome, Stats
+from rewriter.cli.output import print_stats
+
+
+def fields_of(outcome: Outcome, result: Optimized) -> dict[str, object]:
+    return {
+        "changed": result.data != outcome.original,
+        "rewritten": result.rewritten,
+        "unchanged": result.unchanged,
+        "left_as_written": len(result.notes),
+        "notes": [note._asdict() for note in result.notes],
+        "stats": result.stats._asdict(),
+    }
+
+
+def change_in_cost(before: float, after: float) -> str:
+    share = f" ({after / before - 1:+.1%})" if before else ""
+    return f"{before:,.10g} -> {after:,.10g}{share}"
+
+
+class Totals:
+    def __init__(self) -> None:
+        self._stats: list[Stats] = []
+        self._counts, self._causes = Counter[str](), Counter[str]()
+
+    def add(self, outcome: Outcome) -> None:
+        result = outcome.result
+        self._counts.update(shaders=1, failed=result is None, cached=outcome.is_cached)
+        if result is not None:
+            self._counts.update(
+                changed=result.data != outcome.original,
+                rewritten=len(result.rewritten),
+                unchanged=len(result.unchanged),
+            )
+            self._causes.update(note.cause for note in result.notes)
+            self._stats.append(result.stats)
+
+    def summary(self, is_dry: bool) -> str:
+        counts, total = self._counts, self._total()
+        parts = [
+            f"{counts['changed']} {'would change' if is_dry else 'changed'}",
+            f"{len(self._stats) - counts['changed']} unchanged",
+            *[f"{counts['failed']} failed"] * bool(counts["failed"]),
+            *[f"{counts['cached']} from the cache"] * bool(counts["cached"]),
+        ]
+        shaders = f"{counts['shaders']} shader{'s' * (counts['shaders'] != 1)}"
+        return f"{shaders}: {', '.join(parts)}; cost {change_in_cost(total.cost_before, total.cost_after)}"
+
+    def print_stats(self, counts_shaders: bool) -> None:
+        counts, causes = self._counts, self._causes
+        if counts_shaders:
+            print(f"shaders: {len(self._stats)} done, {counts['failed']} failed", file=sys.stderr)
+        print_stats(self._total())
+        by_cause = f" ({', '.join(f'{count} {cause}' for cause, count in causes.items())})" if causes else ""
+        print(
+            f"functions: {counts['rewritten']} rewritten, {counts['unchanged']} unchanged,",
+            f"{causes.total()} left as written{by_cause}",
+            file=sys.stderr,
+        )
+
+    def _total(self) -> Stats:
+        stats = self._stats
+        return Stats(
+            cost_before=sum(x.cost_before for x in stats),
+            cost_after=sum(x.cost_after for x in stats),
+            nodes=max((x.nodes for x in stats), default=0),
+            iterations=sum(x.iterations for x in stats),
+            stop_reason=next((x.stop_reason for x in stats if x.stop_reason != "saturated"), "saturated"),
+        )
