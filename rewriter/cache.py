@@ -20,7 +20,7 @@ _DERIVING_PACKAGES = ("glsl", "glsl/syntax", "ir", "ir/operators", "rulebook", "
 
 def cached(source: Source, derive: Callable[[Source], T]) -> T:
     """`derive(source)`, from disk if this code has seen this text under this name before."""
-    key = (source, code_stamp(_DERIVING_PACKAGES))
+    key = (source, _code_stamp())
     name = f"{derive.__name__}-{zlib.crc32(os.fsencode(source.name)):08x}"
     stored_key, value = load(name) or (None, None)
     if stored_key != key:
@@ -47,6 +47,15 @@ def store(name: str, value: object) -> None:
             file.write(_checksum(payload) + payload)
 
 
+def trim(folder: str, most_bytes: int) -> None:
+    """Removes the oldest entries of one folder of the cache."""
+    with suppress(OSError), os.scandir(os.path.join(cache_folder(), folder)) as entries:
+        for entry in sorted(entries, key=lambda entry: -entry.stat().st_mtime_ns):
+            most_bytes -= entry.stat().st_size
+            if most_bytes < 0:
+                os.unlink(entry)
+
+
 def _checksum(payload: bytes) -> bytes:
     return zlib.crc32(payload).to_bytes(_CHECKSUM_BYTES)
 
@@ -65,9 +74,7 @@ def cache_folder() -> str:
 
 
 @cache
-def code_stamp(packages: tuple[str, ...] | None = None) -> int:
-    """It changes when the code of these packages does, or of any."""
-    root = os.path.dirname(__file__)
-    folders = [os.path.join(root, x) for x in packages] if packages else [x for x, _, _ in os.walk(root)]
+def _code_stamp() -> int:
+    folders = [os.path.join(os.path.dirname(__file__), package) for package in _DERIVING_PACKAGES]
     files = [entry for folder in folders for entry in os.scandir(folder)]
     return sum(entry.stat().st_mtime_ns for entry in files if entry.name.endswith(".py"))

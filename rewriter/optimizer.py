@@ -12,6 +12,7 @@ from rewriter.settings import ONE_AT_A_TIME
 from rewriter.source import Source
 
 LARGEST_SOURCE = 16 << 20
+_MOST_REPEATS = 8
 
 
 def optimize(
@@ -34,6 +35,28 @@ def optimize(
 
 def rewrite(data: bytes, name: str, setup: Setup, includes: Includes) -> Optimized:
     check_size(data, name)
+    result = _once(data, name, setup, includes)
+    for _ in range(_MOST_REPEATS * setup.settles):
+        if result.data == data:
+            break
+        data = result.data
+        result = _followed_by(result, _once(data, name, setup, includes))
+    return result
+
+
+def _followed_by(first: Optimized, second: Optimized) -> Optimized:
+    if second.data == first.data:
+        return first
+    return first._replace(
+        text=second.text,
+        data=second.data,
+        rewritten=first.rewritten + [x for x in second.rewritten if x in first.unchanged],
+        unchanged=[x for x in first.unchanged if x not in second.rewritten],
+        stats=first.stats._replace(cost_after=second.stats.cost_after),
+    )
+
+
+def _once(data: bytes, name: str, setup: Setup, includes: Includes) -> Optimized:
     with ONE_AT_A_TIME:
         # Neither format pays for the other's modules.
         if is_spirv(data, name):

@@ -73,6 +73,7 @@ class Setup(NamedTuple):
     settings: Settings
     glsl: GlslOptions
     spirv: SpirvOptions
+    settles: bool = False  # whether the result is optimised again, until that changes nothing
 
 
 def load_setup(options: Options) -> Setup:

@@ -13,7 +13,7 @@ from rewriter.glsl.read.shader import Definition, Shader, Skipped
 from rewriter.glsl.syntax.includes import Includes
 from rewriter.glsl.write.body import write_body
 from rewriter.glsl.write.file_context import FileContext
-from rewriter.glsl.write.splice import Edit, body_edit, macros_edit, spliced
+from rewriter.glsl.write.splice import Edit, body_edit, changes_nothing, macros_edit, spliced
 from rewriter.ir.marks import Origin, with_marks, without_marks
 from rewriter.ir.program import Block, Function
 from rewriter.options import GlslOptions
@@ -112,7 +112,10 @@ class _ShaderRewrite:
             except LeftAlone as why:
                 refusal = why
                 continue
-            self._edits.append(body_edit(*definition.braces, lines, definition.directives))
+            edit = body_edit(*definition.braces, lines, definition.directives)
+            if changes_nothing(self._shader.source.text, edit):
+                break
+            self._edits.append(edit)
             self.rewritten.append(function.name)
             if self.explainer:
                 self.explainer.add_function(function.name, candidate.stages)

@@ -31,3 +31,11 @@ def command(capsys, monkeypatch):
         return Run(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """An empty working folder, and no results from other tests."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("rewriter.batch.known._code_digest", lambda: str(tmp_path))
+    return tmp_path

@@ -33,7 +33,7 @@ def test_a_changed_text_is_derived_again(folder, shout):
 
 def test_changed_code_derives_again(folder, shout, monkeypatch):
     cached(Source("a", "text"), shout)
-    monkeypatch.setattr("rewriter.cache.code_stamp", lambda packages: 0)
+    monkeypatch.setattr("rewriter.cache._code_stamp", lambda: 0)
     cached(Source("a", "text"), shout)
     assert shout.calls == 2
 

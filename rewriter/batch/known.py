@@ -2,21 +2,24 @@
 
 import hashlib
 import json
+from functools import cache
+from pathlib import Path
 
 from rewriter.batch.job import Job
-from rewriter.cache import code_stamp, load, store
+from rewriter.cache import load, store, trim
 from rewriter.files import is_spirv, stage_of
 from rewriter.options import Setup
 from rewriter.results import Optimized
 from rewriter.rulebook.book import Rulebook
-from rewriter.version import __version__
+
+_FOLDER_BYTES = 4 << 20  # in each of 256
 
 
 class KnownResults:
     def __init__(self, setup: Setup) -> None:
-        self._of_setup = _digest([__version__, code_stamp(), setup])
+        self._of_setup = _digest([_code_digest(), setup])
 
-    def entry_for(self, job: Job) -> str:
+    def _entry_for(self, job: Job) -> str:
         """It depends on content and not on paths, so a copy of a shader finds it too."""
         includes = job.includes
         files = [(name, path and includes.contents.get(path)) for (_, name), path in includes.found.items()]
@@ -28,7 +31,7 @@ class KnownResults:
         return f"results/{key[:2]}/{key[2:]}"
 
     def result_of(self, job: Job) -> Optimized | None:
-        entry = load(self.entry_for(job))
+        entry = load(self._entry_for(job))
         if entry is None:
             return None
         paths, result = entry
@@ -36,7 +39,15 @@ class KnownResults:
         return None if names_files and paths != _paths_of(job) else Optimized(*result)
 
     def remember(self, job: Job, result: Optimized) -> None:
-        store(self.entry_for(job), (_paths_of(job), result))
+        entry = self._entry_for(job)
+        store(entry, (_paths_of(job), result))
+        trim(entry.rpartition("/")[0], _FOLDER_BYTES)
+
+
+@cache
+def _code_digest() -> str:
+    """It tells versions apart, released or not, and is the same after a new install."""
+    return _digest([path.read_bytes() for path in sorted(Path(__file__).parent.parent.rglob("*.py"))])
 
 
 def _paths_of(job: Job) -> list[str]:

@@ -1,6 +1,5 @@
 """`rewriter.optimize_many`."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
@@ -12,7 +11,7 @@ from rewriter.errors import InternalError, RewriterError
 from rewriter.files import read_file
 from rewriter.options import Options, Setup, load_setup
 from rewriter.results import Optimized, Outcome
-from rewriter.settings import Path
+from rewriter.settings import Path, listed
 
 _MOST_IN_FLIGHT = 1024  # enough to keep a cluster busy behind one slow shader
 
@@ -34,11 +33,10 @@ def optimize_many(
 
     Every file is read here, so the executor's workers need none. A faulty option raises at once.
     """
-    paths = [shaders] if isinstance(shaders, str | os.PathLike) else shaders
-    return _Batch(load_setup(options), executor, cache).outcomes(map(os.fsdecode, paths))
+    return Batch(load_setup(options), executor, cache).outcomes(listed(shaders))
 
 
-class _Batch:
+class Batch:
     def __init__(self, setup: Setup, executor: Executor | None, uses_cache: bool) -> None:
         self._setup, self._executor = setup, executor
         self._known = KnownResults(setup) if uses_cache else None

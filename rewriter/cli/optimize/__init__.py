@@ -6,43 +6,52 @@ import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import cast
 
-from rewriter import Outcome, optimize, optimize_many
+from rewriter import Outcome
+from rewriter.batch.many import Batch
 from rewriter.cli.arguments import inspection_options, optimiser_options, shader_options
 from rewriter.cli.optimize.arguments import SUMMARY, parse_arguments
 from rewriter.cli.optimize.delivery import Delivery
+from rewriter.cli.optimize.pipes import outlive_readers
 from rewriter.cli.optimize.plan import STANDARD_STREAM, Plan, plan_for
 from rewriter.cli.optimize.progress import Progress
+from rewriter.glsl.syntax.includes import Includes
+from rewriter.optimizer import rewrite
+from rewriter.options import Options, Setup, load_setup
 
 __all__ = ["SUMMARY", "run"]
 
 
 def run(argv: Sequence[str]) -> int:
     args = parse_arguments(argv)
-    options = optimiser_options(args) | shader_options(args) | inspection_options(args)
-    options |= {"strip_debug": args.strip_debug, "target_env": args.target_env}
-    options["explain"] |= args.report is not None
-    plan = plan_for(args)
+    setup, plan = _setup(args), plan_for(args)
+    if args.output not in (None, STANDARD_STREAM) or args.in_place or args.check or args.report:
+        outlive_readers()
     delivery = Delivery(args, plan)
     with _executor(args, plan) as executor:
-        outcomes = _outcomes(plan, executor, args.cache, options)  # a faulty option ends the run here
         delivery.copy_other_files()
         with Progress(list(plan.shaders), is_shown=plan.is_batch and not args.quiet) as progress:
-            for outcome in outcomes:
+            for outcome in _outcomes(plan, setup, executor, args.cache):
                 with progress.step():
                     delivery.deliver(outcome)
                 gc.collect(0)  # much quicker now, while this shader's garbage is in the processor's cache
     return delivery.finish()
 
 
-def _outcomes(
-    plan: Plan, executor: Executor | None, cache: bool, options: dict[str, Any]
-) -> Iterator[Outcome]:
+def _setup(args: argparse.Namespace) -> Setup:
+    options = optimiser_options(args) | shader_options(args) | inspection_options(args)
+    options |= {"strip_debug": args.strip_debug, "target_env": args.target_env}
+    options["explain"] |= args.report is not None
+    return load_setup(cast(Options, options))._replace(settles=args.in_place or args.diff)
+
+
+def _outcomes(plan: Plan, setup: Setup, executor: Executor | None, cache: bool) -> Iterator[Outcome]:
     if STANDARD_STREAM not in plan.shaders:
-        return optimize_many(plan.shaders, executor=executor, cache=cache, **options)
+        return Batch(setup, executor, cache).outcomes(plan.shaders)
     data = sys.stdin.buffer.read()
-    return iter([Outcome(STANDARD_STREAM, optimize(data, filename="<stdin>", **options), original=data)])
+    result = rewrite(data, "<stdin>", setup, Includes(setup.glsl.include_dirs))
+    return iter([Outcome(STANDARD_STREAM, result, original=data)])
 
 
 def _executor(args: argparse.Namespace, plan: Plan) -> AbstractContextManager[Executor | None]:

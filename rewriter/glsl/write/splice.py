@@ -20,6 +20,11 @@ def spliced(text: str, edits: Sequence[Edit]) -> str:
     return "".join([*pieces, text[done:]])
 
 
+def changes_nothing(text: str, edit: Edit) -> bool:
+    start, end, new = edit
+    return text[start:end].splitlines() == new.splitlines()
+
+
 def margin_of(token: Token) -> str:
     """The indentation of the token's line."""
     text = token.source.text

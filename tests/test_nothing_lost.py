@@ -1,0 +1,115 @@
+"""Whatever goes wrong, every input stays whole and no output is partial."""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from projects import CHEAP, DEAR, make, shader, start, tree
+
+from rewriter import optimizer
+from rewriter.batch.workers import Workers
+from rewriter.errors import InternalError
+
+pytestmark = pytest.mark.usefixtures("workspace")
+needs_posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and limits")
+
+SLOW = shader(" + ".join(f"sin(x * {at}.5)" for at in range(20_000)))
+
+
+def before_each_shader(monkeypatch, act):
+    def rewrite(data, name, *rest):
+        act(name)
+        return optimizer.rewrite(data, name, *rest)
+
+    monkeypatch.setattr("rewriter.batch.job.rewrite", rewrite)
+
+
+def until(condition):
+    for _ in range(6000):
+        if found := condition():
+            return found
+        time.sleep(0.02)
+    pytest.fail("it never came about")
+
+
+def workers_of(run):
+    return [x for x in psutil.Process(run.pid).children() if "spawn_main" in " ".join(x.cmdline())]
+
+
+def test_an_internal_error_is_named_and_the_rest_finish(command, monkeypatch):
+    make({"a.frag": DEAR, "b.frag": f"{DEAR}\n"})
+    before_each_shader(monkeypatch, lambda name: 1 / (name != "a.frag"))
+    run = command("optimize", "a.frag", "b.frag", "--in-place", "-j1")
+    assert (run.status, tree(".")) == (3, {"a.frag": DEAR, "b.frag": f"{CHEAP}\n"})
+    assert run.err.startswith("a.frag: internal error: ZeroDivisionError")
+
+
+def test_a_shader_that_is_edited_meanwhile_keeps_the_edit(command, monkeypatch):
+    make({"a.frag": DEAR})
+    before_each_shader(monkeypatch, lambda name: make({name: "// newer"}))
+    run = command("optimize", "a.frag", "--in-place")
+    assert (run.status, tree(".")) == (2, {"a.frag": "// newer"})
+    assert "edited meanwhile" in run.err
+
+
+@needs_posix
+def test_a_full_disk_leaves_the_old_file():
+    import resource
+
+    make(files := {"large.frag": f"{DEAR}// {'x' * 5000}", "small.frag": DEAR})
+    limit = resource.RLIMIT_FSIZE, (1000, 1000)
+    run = start("optimize", ".", "--in-place", "-j1", preexec_fn=lambda: resource.setrlimit(*limit))
+    assert "cannot write './large.frag'" in run.communicate()[1]
+    assert (run.returncode, tree(".")) == (2, files | {"small.frag": CHEAP})
+
+
+@needs_posix
+@pytest.mark.parametrize("jobs", ["-j1", "-j2"])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt(jobs, number):
+    make(files := {"a.frag": DEAR, "b.frag": SLOW})
+    run = start("optimize", ".", "--in-place", jobs, start_new_session=True)
+    until(lambda: Path("a.frag").read_text() == CHEAP)
+    time.sleep(0.2)  # for the count to move on
+    workers = workers_of(run)
+    os.killpg(run.pid, number)
+    assert (run.communicate()[1], run.returncode) == ("./b.frag: interrupted, with 1 of 2 done\n", 130)
+    assert tree(".") == files | {"a.frag": CHEAP}
+    until(lambda: not any(x.is_running() and x.status() != psutil.STATUS_ZOMBIE for x in workers))
+
+
+@needs_posix
+def test_killed_workers_fail_only_their_own_shaders():
+    make({"in/a.frag": SLOW, "in/b.frag": SLOW, "in/c.frag": DEAR})
+    run = start("optimize", "in", "-o", "out", "-j2", "--no-cache")
+    until(lambda: len(workers_of(run)) == 2)
+    for worker in workers_of(run):
+        worker.kill()
+    errors = run.communicate()[1]
+    assert (run.returncode, tree("out")) == (3, {"c.frag": CHEAP})
+    assert errors.startswith("in/a.frag: internal error: its worker was killed by signal 9\nin/b.frag: ")
+
+
+def test_the_pool_goes_on_after_a_worker_exits():
+    with Workers(1) as pool:
+        ended, failed, fine = pool.submit(sys.exit, 7), pool.submit(int, "x"), pool.submit(abs, -1)
+        with pytest.raises(InternalError, match="status 7"):
+            ended.result()
+        assert (type(failed.exception()), fine.result()) == (ValueError, 1)
+
+
+@needs_posix
+@pytest.mark.parametrize(
+    ("options", "status", "left"), [([], 0, DEAR), (["--check"], 1, DEAR), (["--in-place"], 0, CHEAP)]
+)
+def test_a_closed_pipe_is_quiet_and_stops_no_work(options, status, left):
+    make({"a.frag": DEAR, "b.frag": DEAR})
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = start("optimize", ".", "--diff", "-q", "-j1", *options, stdout=writer)
+    complaints = [line for line in run.communicate()[1].splitlines() if not line.endswith("would change")]
+    assert (complaints, run.returncode, tree(".")) == ([], status, {"a.frag": left, "b.frag": left})
