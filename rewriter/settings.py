@@ -17,7 +17,7 @@ from rewriter.targets.load import load_target
 
 Path = str | os.PathLike[str]
 
-ONE_AT_A_TIME = threading.Lock()  # the node table and the egglog database belong to the process
+ONE_AT_A_TIME = threading.Lock()  # the node table and the numbers of symbols belong to the process
 
 
 def load_settings(

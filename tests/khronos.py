@@ -1,4 +1,4 @@
-"""Khronos's tools. A test that needs one skips where it is missing, unless REWRITER_REQUIRE_TOOLS is set."""
+"""Khronos's tools, and others. A test that needs one skips where it is missing, unless REWRITER_REQUIRE_TOOLS is set."""
 
 import os
 import shutil

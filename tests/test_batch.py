@@ -1,5 +1,6 @@
 """`optimize` on many shaders, and as a formatter."""
 
+import gc
 import json
 import os
 import shutil
@@ -163,7 +164,16 @@ def test_any_executor_gives_the_same_outcomes_in_order(pool):
     assert [x.path for x in outcomes] == paths
     assert [x.result for x in outcomes] == [x.result for x in rewriter.optimize_many(paths, cache=False)]
     assert (outcomes[0].includes, outcomes[3].result.text) == (("gain.h",), CHEAP)
-    assert (type(outcomes[1].error), outcomes[1].error.line) == (rewriter.SourceError, 1)
+    assert [isinstance(x.error, rewriter.SourceError) for x in outcomes] == [False, True, True, False]
+    assert outcomes[1].error.line == 1
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_one_thread_after_another():
+    for _ in range(3):
+        with ThreadPoolExecutor(1) as executor:
+            assert executor.submit(rewriter.optimize, DEAR).result().text == CHEAP
+        gc.collect()  # which must find no e-graph of that thread's
 
 
 def test_a_faulty_option_raises_before_any_outcome_is_asked_for():

@@ -1,12 +1,19 @@
 """The manual's examples print what they show."""
 
 import doctest
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sysconfig
 from pathlib import Path
 
 import pytest
+from khronos import tool
+from projects import make
+
+import rewriter
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "rules" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -36,7 +43,58 @@ def test_console_example(command, monkeypatch, tmp_path, line, shown, files):
     assert run.out + run.err == shown
 
 
-def test_python_examples():
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
+
+
+def test_the_readme_shows_a_real_before_and_after():
+    shader = ROOT / "corpus" / "shaders" / "lit.vert"
+    before, after = (part.splitlines()[1:] for part in example("README.md", "glsl").split("\n\n"))
+    for shown, text in ((before, shader.read_text()), (after, rewriter.optimize(shader).text)):
+        assert [line.strip() for line in text.splitlines() if line.strip() in shown] == shown
+
+
+@pytest.fixture
+def project(workspace, monkeypatch):
+    """The sample shaders, the example settings, and `rewriter` on PATH."""
+    shutil.copytree(ROOT / "corpus" / "shaders", "shaders")
+    make({"rewriter.toml": example("docs/builds.md", "toml"), "shaders/studio.rules": ""})
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+
+
+def output_of(name, *args):
+    return subprocess.run([tool(name), *args], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def test_the_cmake_example_rebuilds_what_a_change_touches(project):
+    def built():
+        return re.findall(r"Generating (\S+\.spv)", output_of("cmake", "--build", "build"))
+
+    tool("glslangValidator")
+    make({"CMakeLists.txt": example("docs/builds.md", "cmake")})
+    make({"shaders/lit.frag": "#version 450\nvoid main() {}"})
+    output_of("cmake", "-B", "build", "-G", "Ninja", f"-DCMAKE_MAKE_PROGRAM={tool('ninja')}")
+    assert (len(built()), built()) == (2, [])
+    assert Path("build/lit.vert.spv").read_bytes() != Path("build/lit.vert.raw").read_bytes()
+    Path("shaders/lit.vert").touch()
+    assert built() == ["lit.vert.spv"]
+    Path("shaders/studio.rules").touch()
+    assert len(built()) == 2
+
+
+def test_the_javascript_example_loads_a_shader(project, command):
+    make({"vite.config.mjs": example("docs/builds.md", "js")})
+    script = """
+        import config from "./vite.config.mjs";
+        const code = config.plugins[0].load.call({ addWatchFile() {} }, "shaders/blur.frag");
+        process.stdout.write((await import(`data:text/javascript,${encodeURIComponent(code)}`)).default);
+    """
+    loaded = output_of("node", "--input-type=module", "--eval", script)
+    assert loaded == command("optimize", "shaders/blur.frag").out != Path("shaders/blur.frag").read_text()
+
+
+def test_python_examples(monkeypatch):
+    monkeypatch.chdir(ROOT)
     results = doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False)
     assert results.attempted
     assert not results.failed
@@ -44,5 +102,12 @@ def test_python_examples():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links(page):
-    targets = re.findall(r"\]\((?!http)([^)# ]+)[)#]", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!http)([^)# ]*)#?([^) ]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_in(target)
+
+
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

@@ -13,7 +13,7 @@ SHADER = f"vec4 f({', '.join(INPUTS)}) {{ return {VALUE}; }}"
 @pytest.mark.parametrize(("run", "text"), [(rewriter.simplify, QUESTION), (rewriter.optimize, SHADER)])
 def test_more_effort_searches_further_and_costs_no_more(run, text):
     low, normal, high = (run(text, effort=effort, verify=True).stats for effort in ("low", "normal", "high"))
-    assert low.iterations < high.iterations
+    assert low.nodes < high.nodes
     assert low.cost_before > low.cost_after >= normal.cost_after >= high.cost_after == 12 * 16
 
 

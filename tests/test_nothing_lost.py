@@ -12,6 +12,7 @@ from projects import CHEAP, DEAR, make, shader, start, tree
 
 from rewriter import optimizer
 from rewriter.batch.workers import Workers
+from rewriter.egraph.database import Database
 from rewriter.errors import InternalError
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -113,3 +114,18 @@ def test_a_closed_pipe_is_quiet_and_stops_no_work(options, status, left):
     run = start("optimize", ".", "--diff", "-q", "-j1", *options, stdout=writer)
     complaints = [line for line in run.communicate()[1].splitlines() if not line.endswith("would change")]
     assert (complaints, run.returncode, tree(".")) == ([], status, {"a.frag": left, "b.frag": left})
+
+
+def test_a_fault_inside_egglog_does_not_reach_the_next_shader(command, monkeypatch):
+    class PanicException(BaseException):
+        pass
+
+    def rule(database, *_):
+        monkeypatch.setattr(Database, "rule", declare)
+        raise PanicException("halfway")
+
+    make({"a.frag": DEAR, "b.frag": f"{DEAR}\n"})
+    declare = Database.rule
+    monkeypatch.setattr(Database, "rule", rule)
+    run = command("optimize", "a.frag", "b.frag", "--in-place", "-j1")
+    assert (run.status, tree(".")) == (3, {"a.frag": DEAR, "b.frag": f"{CHEAP}\n"})

@@ -1,7 +1,9 @@
 """egglog, as tables and rules that are declared once and then serve one graph after another."""
 
 import os
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from rewriter.egraph.native import new_egraph
@@ -9,6 +11,8 @@ from rewriter.egraph.native import new_egraph
 Cell = Any  # an opaque egglog value: a class, or an integer that `Database.integer` reads
 _FEW_ROWS = 3  # up to here, a command for each row is quicker than a file
 _SHARED_WIDTH = 6  # each table to load costs a file, so facts up to this wide are padded to share one
+
+_kept = threading.local()  # an e-graph may be used only by the thread that made it
 
 
 class Database:
@@ -122,3 +126,17 @@ class Database:
         finally:
             os.unlink(path)
         return True
+
+
+@contextmanager
+def empty_database() -> Iterator[Database]:
+    """Its declarations outlive each use, unless that fails halfway."""
+    database = vars(_kept).pop("database", None) or Database()
+    try:
+        database.clear()
+        yield database
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":  # which no `except Exception` would catch
+            raise RuntimeError(f"egglog panicked: {error}") from error
+        raise
+    _kept.database = database

@@ -1,12 +1,11 @@
 """Grows the e-graph until the rules add nothing, or a budget runs out."""
 
 from collections.abc import Iterable, Sequence, Set
-from functools import cache
 from itertools import product
 from typing import NamedTuple
 
 from rewriter.egraph.budget import Budget
-from rewriter.egraph.database import Database
+from rewriter.egraph.database import empty_database
 from rewriter.egraph.encoding import encoded, switch_on
 from rewriter.egraph.graph import UPKEEP, Graph
 from rewriter.egraph.history import FOLDED, RESPELT, Log, Reason
@@ -43,21 +42,15 @@ def saturate(
     """
     order = postorder(roots)
     modes = {node.mode for node in order if not node.op.moves}
-    _database().clear()
-    graph = Graph(_database(), modes, settled, reports_matches=log is not None)
-    for root in roots:
-        graph.add(root)
-    for node, stand_in in offers:
-        graph.offer(node, stand_in)
-    for node in regions:
-        graph.mark_region(node)
-    return _Saturation(graph, rulebook, ranges, sorted(modes), bit_sizes(order), log).run(budget)
-
-
-@cache
-def _database() -> Database:
-    """One for the process: its declarations outlive each graph."""
-    return Database()
+    with empty_database() as database:
+        graph = Graph(database, modes, settled, reports_matches=log is not None)
+        for root in roots:
+            graph.add(root)
+        for node, stand_in in offers:
+            graph.offer(node, stand_in)
+        for node in regions:
+            graph.mark_region(node)
+        return _Saturation(graph, rulebook, ranges, sorted(modes), bit_sizes(order), log).run(budget)
 
 
 class _Saturation:
