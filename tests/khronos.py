@@ -1,4 +1,4 @@
-"""Khronos's tools, and others. A test that needs one skips where it is missing, unless REWRITER_REQUIRE_TOOLS is set."""
+"""Outside tools, mostly Khronos's. Without one its tests skip, unless REWRITER_REQUIRE_TOOLS is set."""
 
 import os
 import shutil

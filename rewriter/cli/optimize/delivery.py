@@ -88,12 +88,13 @@ class Delivery:
     def finish(self) -> int:
         """Returns the exit status."""
         args, is_batch = self._args, self._plan.is_batch
+        summary = self._totals.summary(is_dry=not (args.in_place or args.output))
         if args.depfile and self._dependencies:
             write_file(args.depfile, os.fsencode(depfile_text(self._dependencies, files_of_settings(args))))
         if args.report:
             from rewriter.cli.optimize.report import page_for
 
-            write_file(args.report, page_for(self._outcomes, self._totals).encode(errors="replace"))
+            write_file(args.report, page_for(self._outcomes, summary).encode(errors="replace"))
         if args.json and (is_batch or self._fields):
             print_json(
                 {"files": self._fields, "errors": self._errors} if is_batch else self._fields.popitem()[1]
@@ -102,5 +103,5 @@ class Delivery:
             self._totals.print_stats(is_batch)
         if is_batch and not args.quiet:
             sys.stdout.flush()
-            print(self._totals.summary(is_dry=not (args.in_place or args.output)), file=sys.stderr)
+            print(summary, file=sys.stderr)
         return self._status

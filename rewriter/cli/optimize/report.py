@@ -8,7 +8,7 @@ from importlib.resources import files
 from itertools import zip_longest
 
 from rewriter import Explanation, Optimized, Outcome
-from rewriter.cli.optimize.totals import Totals, change_in_cost
+from rewriter.cli.optimize.totals import change_in_cost
 from rewriter.rulebook.book import shown_path
 from rewriter.source import decode
 from rewriter.spirv.listing import listing_of
@@ -21,11 +21,11 @@ _CHANGES_HEAD = '<col class="number"><col>' * 2 + "<tr><th></th><th>Before</th><
 _Line = tuple[int, str] | None  # with its number
 
 
-def page_for(outcomes: Sequence[Outcome], totals: Totals) -> str:
+def page_for(outcomes: Sequence[Outcome], summary: str) -> str:
     done = sorted(((x, x.result) for x in outcomes if x.result is not None), key=lambda x: -_saving(x[1]))
-    failures = [f"<pre>{escape(f'{x.path}: {x.error}')}</pre>" for x in outcomes if x.error]
+    failures = [f"<h3>{escape(x.path)}</h3><pre>{escape(str(x.error))}</pre>" for x in outcomes if x.error]
     body = [
-        f"<p>{escape(totals.summary(is_dry=False))}. Costs are the model's estimates, not timings.</p>",
+        f"<p>{escape(summary)}. Costs are the model's estimates, not timings.</p>",
         *(["<h2>Failed</h2>", *failures] if failures else []),
         "<h2>Shaders, by saving</h2>",
         '<div class="row head"><span>Shader</span><span>Cost</span><span>Share saved</span></div>',
