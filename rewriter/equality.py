@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from rewriter.errors import SourceError
 from rewriter.glsl.read.pair import Pair, read_pair
 from rewriter.glsl.type_names import type_name
+from rewriter.ir.aggregates import scalars_in
 from rewriter.ir.node import postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import Call, Function
-from rewriter.ir.skeleton import may_return, walk
+from rewriter.ir.skeleton import may_return, operands_of, walk
 from rewriter.results import Compared, Difference
 from rewriter.settings import ONE_AT_A_TIME, assumed_ranges, listed, mode_from
 from rewriter.soundness.claim import Finding, Inputs
@@ -19,6 +20,8 @@ from rewriter.soundness.equivalence.unfold import value_of
 from rewriter.soundness.equivalence.values import inputs_of
 from rewriter.soundness.standing import Standing
 from rewriter.source import Source
+
+MOST_SCALARS = 4096  # of one array or struct, since each becomes a value of its own
 
 
 def equal(
@@ -41,6 +44,7 @@ def equal(
         assumed_ranges(pair.assumptions, conditions)  # refuses those that cannot all hold
         for function, source in zip(pair.functions, sources):
             _check_is_comparable(function, source)
+            _check_sizes(function, source)
         comparison = _comparison(pair, mode)
         evidence = search(comparison, mode)
     types = {name: type_name(type_) for name, type_ in pair.inputs.items()}
@@ -64,6 +68,14 @@ def _check_is_comparable(function: Function, source: Source) -> None:
     for statement in walk(body):
         if isinstance(statement, Call) and statement.callee.effects.must_run:
             message = f"only values can be compared, and '{statement.callee.name}' has an effect"
+            raise SourceError(message, source.at(0))
+
+
+def _check_sizes(function: Function, source: Source) -> None:
+    roots = [x for statement in walk(function.body or []) for x in operands_of(statement)]
+    for type_ in (x.type for x in postorder([*roots, *(x.leaf for x in function.parameters)])):
+        if scalars_in(type_) > MOST_SCALARS:
+            message = f"a {type_name(type_)} holds more than {MOST_SCALARS:,} scalars, which is the limit"
             raise SourceError(message, source.at(0))
 
 

@@ -1,5 +1,7 @@
 """Arrays and structs as values, and values that are undefined."""
 
+import sys
+
 from rewriter.ir.node import Node, apply, constant, filled
 from rewriter.ir.operators.structure import CONSTRUCT, INDEX, MEMBER, UNSET
 from rewriter.ir.types import INT, Type
@@ -25,6 +27,13 @@ def zero(type_: Type) -> Node:
     if type_.is_numeric:
         return filled(type_, 0)
     return apply(CONSTRUCT, type_, *map(zero, part_types(type_))) if type_.members else unset(type_)
+
+
+def scalars_in(type_: Type, longest: int = sys.maxsize) -> int:
+    """At all depths, with each array cut to the `longest`."""
+    if type_.kind == "array":
+        return min(type_.length, longest) * scalars_in(type_.item, longest)
+    return sum(scalars_in(member, longest) for _, member in type_.members) if type_.members else type_.size
 
 
 def holds_array(type_: Type) -> bool:

@@ -9,7 +9,9 @@ from rewriter.errors import SourceError
 from rewriter.glsl.syntax.lexer import Token, stray_error
 
 NESTING_LIMIT = 256
+MOST_ELSE_IFS = 1024
 _FRAMES_PER_LEVEL = 20
+_MOST_FRAMES = 1000 + (NESTING_LIMIT + MOST_ELSE_IFS) * _FRAMES_PER_LEVEL
 
 
 class UnexpectedToken(SourceError):
@@ -22,9 +24,10 @@ class Cursor:
         self.position = 0
         self.token = tokens[0]
         self.depth = 0
+        self._else_ifs = 0  # that lead to this token
         self.deepest = 0  # the greatest depth in the operand that is being read
         # The parser, and whatever walks its trees, recurse once for each level of nesting.
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + NESTING_LIMIT * _FRAMES_PER_LEVEL))
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _MOST_FRAMES))
 
     @property
     def previous(self) -> Token:
@@ -109,3 +112,14 @@ class Cursor:
             yield
         finally:
             self.depth -= 1
+
+    @contextmanager
+    def chained(self) -> Iterator[None]:
+        """An `else if`, which authors do not think of as nesting."""
+        if self._else_ifs >= MOST_ELSE_IFS:
+            raise self.token.error(f"more than {MOST_ELSE_IFS:,} 'else if' are chained, which is the limit")
+        self._else_ifs += 1
+        try:
+            yield
+        finally:
+            self._else_ifs -= 1

@@ -43,10 +43,26 @@ def starts_with_keyword(cursor: Cursor) -> bool:
 
 def parse_statement(cursor: Cursor) -> Syntax:
     with cursor.nested():
-        attributes = parse_attributes(cursor)
-        first = cursor.token
-        syntax = _statement(cursor, Syntax(first.text, first, first, attributes=attributes))
-        return syntax._replace(last=cursor.previous)
+        return _on_this_level(cursor)
+
+
+def _body(cursor: Cursor) -> Syntax:
+    """Braces count as one level with the statement that owns them, so adding them never passes the limit."""
+    return _on_this_level(cursor) if cursor.token.text == "{" else parse_statement(cursor)
+
+
+def _else_arm(cursor: Cursor) -> Syntax:
+    if cursor.token.text != "if":
+        return _body(cursor)
+    with cursor.chained():
+        return _on_this_level(cursor)
+
+
+def _on_this_level(cursor: Cursor) -> Syntax:
+    attributes = parse_attributes(cursor)
+    first = cursor.token
+    syntax = _statement(cursor, Syntax(first.text, first, first, attributes=attributes))
+    return syntax._replace(last=cursor.previous)
 
 
 def _statement(cursor: Cursor, syntax: Syntax) -> Syntax:
@@ -69,17 +85,17 @@ def _statement(cursor: Cursor, syntax: Syntax) -> Syntax:
 def _after_keyword(cursor: Cursor, syntax: Syntax) -> Syntax:
     match cursor.advance().text:
         case "if":
-            condition, arms = _parenthesised(cursor), [parse_statement(cursor)]
+            condition, arms = _parenthesised(cursor), [_body(cursor)]
             if cursor.accept("else"):
-                arms.append(parse_statement(cursor))
+                arms.append(_else_arm(cursor))
             return syntax._replace(expression=condition, children=tuple(arms))
         case "switch":
-            return syntax._replace(expression=_parenthesised(cursor), children=(parse_statement(cursor),))
+            return syntax._replace(expression=_parenthesised(cursor), children=(_body(cursor),))
         case "while":
             cursor.expect("(")
-            return _with_condition(cursor, syntax, ")")._replace(children=(parse_statement(cursor),))
+            return _with_condition(cursor, syntax, ")")._replace(children=(_body(cursor),))
         case "do":
-            body = parse_statement(cursor)
+            body = _body(cursor)
             cursor.expect("while")
             syntax = syntax._replace(expression=_parenthesised(cursor), children=(body,))
         case "for":
@@ -87,7 +103,7 @@ def _after_keyword(cursor: Cursor, syntax: Syntax) -> Syntax:
             start = parse_statement(cursor)
             syntax = syntax if cursor.accept(";") else _with_condition(cursor, syntax, ";")
             step = None if cursor.accept(")") else _expression_before(cursor, ")")
-            return syntax._replace(step=step, children=(start, parse_statement(cursor)))
+            return syntax._replace(step=step, children=(start, _body(cursor)))
         case "case":
             return syntax._replace(expression=_expression_before(cursor, ":"))
         case "default":

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple, NoReturn
 
+from rewriter.ir.aggregates import scalars_in
 from rewriter.ir.execute import Machine, OutOfSteps
-from rewriter.ir.interpret import Arithmetic, ieee, typed
+from rewriter.ir.interpret import Arithmetic, Outcome, ieee, typed
 from rewriter.ir.node import Node
 from rewriter.ir.numbers import Value
-from rewriter.ir.operators.structure import INDEX
+from rewriter.ir.operators.structure import INDEX, UNSET
 from rewriter.ir.places import steps_of, variable_of
 from rewriter.ir.program import (
     BUFFER,
@@ -26,9 +27,10 @@ from rewriter.ir.program import (
     Variable,
 )
 from rewriter.ir.ranges import Ranges
-from rewriter.soundness.runs.world import World
+from rewriter.soundness.runs.world import LONGEST_ARRAY, World
 
 MOST_STEPS = 150_000
+MOST_SCALARS = 1 << 18  # of one value
 END, RUNS_ON = "the end", "does not end"
 SCALES = (1, 1, 1e30, -1e30)  # of an arbitrary float, so that no bound hides it
 
@@ -104,9 +106,19 @@ class Run(Machine):
             or (variable.storage == INPUT and variable.initial)
         ):
             return super().start_of(variable)
+        self._check_room(scalars_in(variable.type, LONGEST_ARRAY))
         range_ = self._subject.ranges.of(variable.leaf)
         self.given[variable] = self._world.input(self._subject.name_of(variable), variable.type, range_)
         return self.given[variable]
+
+    def computed(self, node: Node, operands: Sequence[Outcome]) -> Outcome:
+        if node.op is UNSET:
+            self._check_room(scalars_in(node.type))
+        return super().computed(node, operands)
+
+    def _check_room(self, scalars: int) -> None:
+        if scalars > MOST_SCALARS:
+            self._fail("holds an array that is too large to run")
 
     def instead_of_undefined(self, node: Node, value: Value) -> Value:
         self.has_doubts = True
