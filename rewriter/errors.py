@@ -4,6 +4,18 @@ from collections.abc import Iterable
 
 from rewriter.source import Location, Word
 
+# What word processors and web pages put in the place of ASCII.
+_LOOKALIKES = {
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
+    **dict.fromkeys("\u00b7\u00d7\u2217\u22c5", "*"),
+    **dict.fromkeys("\u00f7\u2215", "/"),
+    **dict.fromkeys("\u2192\u21d2", "=>"),
+    **dict.fromkeys("\u2194\u21d4", "<=>"),
+    "\u2260": "!=",
+    "\u2264": "<=",
+    "\u2265": ">=",
+}
+
 
 class RewriterError(Exception):
     """A fault in the input. It has a `line` and `column` in text, a `word` in SPIR-V, and otherwise None."""
@@ -75,3 +87,16 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     by_lowercase = {name.lower(): name for name in known if name != word}
     nearest = difflib.get_close_matches(word.lower(), by_lowercase, n=1, cutoff=0.65)
     return f"; did you mean '{by_lowercase[nearest[0]]}'?" if nearest else ""
+
+
+def misplaced(character: str, language: str) -> str:
+    """A message that names a character which may be invisible, or pass for another."""
+    import unicodedata
+
+    if "\udc80" <= character <= "\udcff":
+        return "this byte is not UTF-8, which only a comment may hold"
+    name = unicodedata.name(character, "a control character").lower()
+    plain = unicodedata.normalize("NFKC", character) if name.startswith("fullwidth") else None
+    meant = _LOOKALIKES.get(character, plain)
+    hint = f"; did you mean '{meant}'?" if meant else ""
+    return f"U+{ord(character):04X} ({name}) is not {language}{hint}"

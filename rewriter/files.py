@@ -3,12 +3,14 @@
 import os
 import re
 import stat
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
-from rewriter.errors import OptionError, RewriterError, SourceError
+from rewriter.errors import OptionError, SourceError
 from rewriter.glsl.dialect import STAGES
-from rewriter.source import decode, read_bytes
+from rewriter.glsl.syntax.includes import paths_for
+from rewriter.source import LARGEST_SOURCE, decode, read_bytes, read_stream, with_plain_line_ends
 from rewriter.spirv.magic import byte_order_of
 
 _OTHER_SUFFIXES = {
@@ -68,19 +70,30 @@ def included_by(shaders: Iterable[str], include_dirs: Sequence[str]) -> set[str]
     """Those of the shaders that another includes. Their meaning depends on where they are included."""
     by_real_path = {os.path.realpath(path): path for path in shaders}
     wanted = (
-        os.path.realpath(os.path.join(folder, name))
+        os.path.realpath(place)
         for path in by_real_path.values()
         for name in re.findall(_INCLUDE, _text_of(path))
-        for folder in (os.path.dirname(path), *include_dirs)
+        for place in paths_for(name, path, include_dirs)
     )
     return {by_real_path[path] for path in wanted if path in by_real_path}
 
 
-def read_file(path: str) -> bytes:
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
     try:
-        return read_bytes(path)
+        yield
     except OSError as error:
-        raise SourceError(f"cannot read '{path}': {error.strerror}") from None
+        raise SourceError(f"cannot read '{name}': {error.strerror}") from None
+
+
+def read_file(path: str) -> bytes:
+    with _reading(path):
+        return read_bytes(path)
+
+
+def read_standard_input() -> bytes:
+    with _reading("<stdin>"):
+        return read_stream(sys.stdin.buffer)
 
 
 def write_file(path: str, data: bytes) -> None:
@@ -115,17 +128,19 @@ def _replace(path: str, data: bytes) -> None:
 
 
 def copy_file(source: str, destination: str) -> None:
+    """Of any size: a texture may lie among the shaders."""
     if os.path.realpath(source) != os.path.realpath(destination):
-        write_file(destination, read_file(source))
+        with _reading(source), open(source, "rb") as file:
+            data = file.read()
+        write_file(destination, data)
 
 
 def _data_of(path: str) -> bytes:
     """Nothing, for a file that cannot be read: that is reported when its turn comes."""
-    try:
-        return read_file(path)
-    except RewriterError:
-        return b""
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(LARGEST_SOURCE)
+    return b""
 
 
 def _text_of(path: str) -> str:
-    return decode(_data_of(path))
+    return with_plain_line_ends(decode(_data_of(path)))

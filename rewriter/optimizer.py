@@ -9,9 +9,8 @@ from rewriter.glsl.syntax.includes import Includes
 from rewriter.options import Options, Setup, load_setup
 from rewriter.results import Optimized
 from rewriter.settings import ONE_AT_A_TIME
-from rewriter.source import Source
+from rewriter.source import LARGEST_SOURCE, Source
 
-LARGEST_SOURCE = 16 << 20
 _MOST_REPEATS = 8
 
 

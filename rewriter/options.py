@@ -11,7 +11,7 @@ from rewriter.glsl.dialect import STAGES
 from rewriter.glsl.syntax.includes import Includes
 from rewriter.passes.settings import Settings
 from rewriter.settings import ONE_AT_A_TIME, Path, listed, load_settings
-from rewriter.source import Source, decode
+from rewriter.source import Source, source_from
 from rewriter.spirv.environments import LATEST_VERSIONS
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def _glsl_options(options: Options, assumptions: list[Source]) -> GlslOptions:
     given = options.get("defines") or {}
     defines = {name: str(int(x) if isinstance(x, bool) else x) for name, x in given.items()}
     _check_macros(defines, undefines)
-    preludes = [Source(path, decode(read_file(path))) for path in listed(options.get("prelude", ()))]
+    preludes = [source_from(path, read_file(path)) for path in listed(options.get("prelude", ()))]
     folders = listed(options.get("include_dirs", ()))
     return GlslOptions(
         stage, options.get("resolve", False), defines, undefines, folders, preludes, assumptions

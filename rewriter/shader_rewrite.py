@@ -23,7 +23,7 @@ from rewriter.passes.pipeline import Pipeline
 from rewriter.passes.settings import Settings
 from rewriter.results import Note, Optimized, Stats
 from rewriter.settings import assumed_ranges
-from rewriter.source import Source, decode, encode_like
+from rewriter.source import Source, decode, encode_like, with_plain_line_ends
 
 LARGEST_CALLEE, MOST_GROWTH = 400, 2000  # of inlining, which makes source harder to read
 
@@ -33,13 +33,14 @@ def rewrite_shader(
 ) -> Optimized:
     def read(text: str) -> Shader:
         stage = options.stage or stage_of(filename)
-        return Shader(Source(filename, text), options.preprocessor(includes), stage, settings.mode)
+        source = Source(filename, with_plain_line_ends(text))
+        return Shader(source, options.preprocessor(includes), stage, settings.mode)
 
     written = decode(data)
     if "\0" in written.rstrip("\0"):
         raise SourceError(f"'{filename}' is not GLSL text, nor SPIR-V")
     rewrite = _ShaderRewrite(read(written), settings, options.assumptions)
-    text = rewrite.text(options.defines, options.undefines)
+    text = spliced(written, rewrite.edits(options.defines, options.undefines))
     output = data if text == written else encode_like(text, data)
     result = Optimized(text, output, rewrite.rewritten, rewrite.unchanged, rewrite.notes, rewrite.stats)
     if settings.verifies and rewrite.rewritten:
@@ -92,11 +93,11 @@ class _ShaderRewrite:
             for name, why in sorted(self._skipped, key=lambda skipped: skipped.name.start)
         ]
 
-    def text(self, defines: Mapping[str, str], undefines: Sequence[str]) -> str:
+    def edits(self, defines: Mapping[str, str], undefines: Sequence[str]) -> list[Edit]:
         source = self._shader.source
         own = (x for x in self._shader.preprocessor.directives if x.line[0].source is source)
         version = next((directive for directive in own if directive.words[0] == "version"), None)
-        return spliced(source.text, [*self._edits, macros_edit(source.text, version, defines, undefines)])
+        return [*self._edits, macros_edit(source.text, version, defines, undefines)]
 
     def _rewrite(self, definition: Definition, as_written: Cost) -> Cost:
         """Returns the cost of the body that the output has."""

@@ -1,11 +1,14 @@
 """Texts that the user gave, and places in them."""
 
 import codecs
+import errno
+import re
 from bisect import bisect_right
 from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
+LARGEST_SOURCE = 16 << 20
 _EXCERPT_WIDTH = 100
 
 
@@ -57,7 +60,7 @@ class Word(NamedTuple):
 
 def with_plain_line_ends(text: str) -> str:
     """The same length of text, in which a lone carriage return is a line feed."""
-    return text.replace("\r\n", " \n").replace("\r", "\n")
+    return re.sub(r"\r(?!\n)", "\n", text)
 
 
 @lru_cache(maxsize=16)
@@ -71,6 +74,8 @@ def _encoding_of(data: bytes) -> tuple[bytes, str, str]:
     for mark, codec in ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")):
         if data.startswith(mark):
             return mark, codec, "replace"
+        if len(data) >= 4 and re.fullmatch("[\t-~]{2}", data[:4].decode(codec, "replace")):
+            return b"", codec, "replace"  # as ASCII, it would hold NULs
     return codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b"", "utf-8", "surrogateescape"
 
 
@@ -85,10 +90,22 @@ def encode_like(text: str, original: bytes) -> bytes:
     return mark + text.encode(codec, errors)
 
 
+def source_from(name: str, data: bytes) -> Source:
+    return Source(name, with_plain_line_ends(decode(data)))
+
+
+def read_stream(stream: BinaryIO) -> bytes:
+    """Stops just past the limit, so that an endless input is refused too."""
+    data = stream.read(LARGEST_SOURCE + 1)
+    if len(data) > LARGEST_SOURCE:
+        raise OSError(errno.EFBIG, f"it is larger than {LARGEST_SOURCE >> 20} MiB, which is the limit")
+    return data
+
+
 def read_bytes(path: str) -> bytes:
     with open(path, "rb") as file:
-        return file.read()
+        return read_stream(file)
 
 
 def read_source(path: str) -> Source:
-    return Source(path, decode(read_bytes(path)))
+    return source_from(path, read_bytes(path))

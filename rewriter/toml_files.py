@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
-from rewriter.errors import RewriterError, did_you_mean
+from rewriter.errors import RewriterError, did_you_mean, misplaced
 from rewriter.source import Location, Source
 
 
@@ -46,13 +46,24 @@ class TomlFile:
         return self._source.at(found.start(1) if found else start)
 
     def _parsed(self) -> dict[str, Any]:
-        text = self._source.text
         try:
-            return tomllib.loads(text)
+            return tomllib.loads(self._source.text)
         except tomllib.TOMLDecodeError as error:
-            message, _, place = str(error).partition(" (at ")
-            offset = len(text.rstrip())
-            if found := re.match(r"line (\d+), column (\d+)", place):
-                lines_before = text.split("\n")[: int(found[1]) - 1]
-                offset = sum(len(line) + 1 for line in lines_before) + int(found[2]) - 1
-            raise self._fault(message[0].lower() + message[1:], self._source.at(offset)) from None
+            raise self._syntax_fault(error) from None
+        except RecursionError:
+            raise self._fault("its lists or tables are nested too deep", self._source.at(0)) from None
+        except ValueError:
+            raise self._fault("one of its numbers has too many digits", self._source.at(0)) from None
+
+    def _syntax_fault(self, error: tomllib.TOMLDecodeError) -> RewriterError:
+        text = self._source.text
+        message, _, place = str(error).partition(" (at ")
+        offset = len(text.rstrip())
+        if found := re.match(r"line (\d+), column (\d+)", place):
+            lines_before = text.split("\n")[: int(found[1]) - 1]
+            offset = sum(len(line) + 1 for line in lines_before) + int(found[2]) - 1
+        if not text[offset : offset + 1].isascii():
+            message = misplaced(text[offset], "TOML")
+        else:
+            message = message[0].lower() + message[1:]
+        return self._fault(message, self._source.at(offset))

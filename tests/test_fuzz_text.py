@@ -136,7 +136,6 @@ FAULTY_SHADERS = {
     "an unclosed string": ('"\\' * 25_000, "'\"' has no meaning here"),
     "unclosed layouts": ("layout(;" * 4000, "this '(' is never closed"),
     "unclosed indices": ("float a = " + "b[" * 30_000, "nested more than 256 deep"),
-    "a comment made by a continuation": ("/\\\n/ a", "expected a type, but found '/'"),
     "a comment made by pasting": ("#define C / ## /\nC", "pasting '/' and '/' does not give one token"),
     "pastes that double": (
         "#define F(a) a ## a\n#define G(a) F(a)\n" + "G(" * 40 + "x" + ")" * 40,

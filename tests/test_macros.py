@@ -149,13 +149,13 @@ def test_includes(tmp_path):
 
 def test_a_file_that_includes_itself(tmp_path):
     (tmp_path / "a.frag").write_text('#include "a.frag"\n')
-    with pytest.raises(SourceError, match="more than 64 deep"):
+    with pytest.raises(SourceError, match="includes itself more than 4 deep"):
         optimize(tmp_path / "a.frag")
 
 
 def test_a_macro_that_explodes():
     macros = "".join(f"#define M{n + 1} {f'M{n} ' * 100}\n" for n in range(9))
-    with pytest.raises(SourceError, match="macros expand to more than"):
+    with pytest.raises(SourceError, match="expands to more than 200,000"):
         optimize(macros + "M9")
 
 

@@ -6,7 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from rewriter.errors import did_you_mean
+from rewriter.errors import did_you_mean, misplaced
+
+_PASTED_OPTION = "[\u2013\u2014\u2212]+-?[A-Za-z][a-z-]*"  # as a word processor leaves `--exact`
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
@@ -45,6 +47,8 @@ class Parser(argparse.ArgumentParser):
             elif re.fullmatch(option_pattern, name) and not os.path.exists(word):
                 hint = did_you_mean(name, takes_value) or f"; '{self.prog} --help' lists those that it takes"
                 self.exit(2, f"{self.prog}: error: unknown option '{name}'{hint}\n")
+            elif re.fullmatch(_PASTED_OPTION, name) and not os.path.exists(word):
+                self.exit(2, f"{self.prog}: error: in '{name}', {misplaced(name[0], 'a hyphen')}\n")
             else:
                 operands.append(word)
         return self.parse_args([*options, "--", *operands] if operands else options)

@@ -1,12 +1,12 @@
 """`rewriter equal`."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any
 
 import rewriter
 from rewriter.cli.arguments import Parser
 from rewriter.cli.output import FINDING, print_json
+from rewriter.files import read_standard_input
 from rewriter.source import decode
 
 SUMMARY = "say whether two GLSL expressions agree"
@@ -30,7 +30,7 @@ def run(argv: Sequence[str]) -> int:
     args = parser.parse_with_expressions(argv)
     if args.a == args.b == "-":
         parser.error("only one of A and B can be standard input")
-    a, b = (decode(sys.stdin.buffer.read()) if text == "-" else text for text in (args.a, args.b))
+    a, b = (decode(read_standard_input()) if text == "-" else text for text in (args.a, args.b))
     answer = rewriter.equal(a, b, exact=args.exact, keep=args.keep, assume=args.assume)
     if args.json:
         found = answer.counterexample

@@ -12,6 +12,7 @@ from rewriter.cli.arguments import (
     optimiser_options,
 )
 from rewriter.cli.output import print_json, print_stats
+from rewriter.files import read_standard_input
 from rewriter.source import decode
 
 SUMMARY = "print the cheapest form of a GLSL expression"
@@ -31,7 +32,7 @@ def run(argv: Sequence[str]) -> int:
     add_optimiser_options(parser)
     add_inspection_options(parser)
     args = parser.parse_with_expressions(argv)
-    text, name = (decode(sys.stdin.buffer.read()), "<stdin>") if args.text == "-" else (args.text, "<text>")
+    text, name = (decode(read_standard_input()), "<stdin>") if args.text == "-" else (args.text, "<text>")
     answer = simplify(text, filename=name, **optimiser_options(args), **inspection_options(args))
     inspected = {}
     if answer.explanation or args.verify:

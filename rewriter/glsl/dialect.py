@@ -49,6 +49,11 @@ class Dialect(NamedTuple):
         return self.since(120, 300)
 
     @property
+    def continues_comments(self) -> bool:
+        """Whether all compilers agree that a backslash carries a `//` comment onto the next line."""
+        return self.since(420, 300) or "GL_ARB_shading_language_420pack" in self.extensions
+
+    @property
     def restricts_loops(self) -> bool:
         """ES 1.00 has only counted `for` loops, and indexes only by constants and their counters."""
         return self.version <= 110

@@ -6,7 +6,8 @@ from typing import Any
 
 import pyparsing as pp
 
-from rewriter.errors import RuleError, did_you_mean
+from rewriter.errors import RuleError, did_you_mean, misplaced
+from rewriter.glsl.syntax.lexer import CONTINUATION
 from rewriter.glsl.type_names import TYPES
 from rewriter.ir.node import DOMAIN, RELAXATIONS
 from rewriter.ir.types import NUMERIC_KINDS
@@ -16,6 +17,8 @@ from rewriter.source import Source, with_plain_line_ends
 SHAPES = ("scalar", "vector", "matrix", "any")
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|(?P<unclosed>\Z))", re.DOTALL)
+_ODD_SPACE = re.compile(rf"{CONTINUATION}|[^\S\t\r\n ]")
+_FOREIGN = re.compile(r"[^\w\s!-~]")
 _RULE = re.compile(r"\S.*(?:\n\s*[ \t]\S.*)*")  # a line, and the indented lines under it
 
 
@@ -52,6 +55,9 @@ def parse_rules(source: Source) -> Iterator[Rule]:
         try:
             parsed = _GRAMMAR.parse_string(found[0])
         except pp.ParseBaseException as error:
+            if foreign := _FOREIGN.search(found[0]):
+                place = source.at(found.start() + foreign.start())
+                raise RuleError(misplaced(foreign[0], "part of a rule"), place) from None
             place = source.at(found.start() + min(error.loc, len(found[0].rstrip())))
             raise RuleError(error.msg[0].lower() + error.msg[1:], place) from None
         yield from _Clauses(source, found.start()).rules(parsed.as_dict())
@@ -65,7 +71,8 @@ def _without_comments(source: Source) -> str:
             raise RuleError("this comment is never closed", source.at(comment.start()))
         return re.sub(r"[^\n]", " ", comment[0])
 
-    return _COMMENT.sub(blanked, with_plain_line_ends(source.text).replace("\xa0", " "))
+    text = _COMMENT.sub(blanked, with_plain_line_ends(source.text))
+    return _ODD_SPACE.sub(lambda space: " " * len(space[0]), text)
 
 
 class _Clauses:

@@ -4,6 +4,7 @@ import re
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
+from rewriter.glsl.syntax.lexer import COMMENT, CONTINUATION
 from rewriter.ir.node import RELAXATIONS
 from rewriter.rulebook.book import Rulebook, shown_path
 from rewriter.rulebook.instance import Instance
@@ -12,7 +13,7 @@ from rewriter.source import Source, with_plain_line_ends
 
 BIT_SIZES = (32, 16, 64, 8)
 
-_GAP = re.compile(r"(?://[^\r\n]*|/\*.*?\*/|\s)+", re.DOTALL)
+_GAP = re.compile(rf"(?:{COMMENT}|{CONTINUATION}|\s)+")
 _PARTS = re.compile(r" ?\bwhere \w+ ?=.*")
 
 

@@ -9,7 +9,7 @@ from rewriter.errors import OptionError
 from rewriter.files import read_file
 from rewriter.glsl.dialect import STAGES
 from rewriter.ir.node import RELAXATIONS
-from rewriter.source import Source, decode
+from rewriter.source import source_from
 from rewriter.spirv.environments import LATEST_VERSIONS
 from rewriter.targets.load import BUILT_IN
 from rewriter.toml_files import COUNT, FLAG, Expected, TomlFile, format_number
@@ -32,7 +32,7 @@ def _some(each: Expected) -> Expected:
     )
 
 
-_TEXT = Expected(lambda value: isinstance(value, str), "a string")
+_TEXT = Expected(lambda value: isinstance(value, str) and "\0" not in value, "a string")
 _MACROS = Expected(
     lambda value: isinstance(value, dict) and all(isinstance(x, str | int | float) for x in value.values()),
     "a table of strings, numbers and booleans",
@@ -70,7 +70,7 @@ def _folders_over(path: str) -> Iterator[str]:
 
 def read_config(path: str) -> dict[str, Any]:
     """The settings, as the command line's arguments would have them."""
-    settings = TomlFile(Source(path, decode(read_file(path))), OptionError).settings(_SETTINGS)
+    settings = TomlFile(source_from(path, read_file(path)), OptionError).settings(_SETTINGS)
     settings.pop("format", None)
     folder = os.path.dirname(os.path.abspath(path))
     return {_ARGUMENTS.get(key, key): _argument(key, value, folder) for key, value in settings.items()}

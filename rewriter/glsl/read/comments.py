@@ -2,8 +2,10 @@
 
 import re
 from collections import deque
+from collections.abc import Iterator
+from string import whitespace
 
-from rewriter.glsl.syntax.lexer import COMMENT, STRING, Token
+from rewriter.glsl.syntax.lexer import COMMENT, CONTINUATION, STRING, Token
 from rewriter.ir.program import Comment, Statement
 
 _COMMENT_OR_BLANK_LINE = rf"{STRING}|{COMMENT}|\n[ \t\r]*(?=\n)"
@@ -12,17 +14,12 @@ _SPACES = re.compile(r"[ \t]*")
 
 class Comments:
     def __init__(self, first: Token | None = None, last: Token | None = None) -> None:
-        found = (
-            re.compile(_COMMENT_OR_BLANK_LINE).finditer(first.source.text, first.end, last.start)
-            if first and last
-            else ()
-        )
-        self._pending = deque(match for match in found if not match[0].startswith('"'))
+        self._pending = deque(_between(first, last) if first and last else ())
 
     def before(self, token: Token) -> list[Statement]:
         taken: list[Statement] = []
         while self._pending and self._pending[0].start() < token.start:
-            taken.append(Comment(_dedented(self._pending.popleft())))
+            taken.append(Comment(_movable(_dedented(self._pending.popleft()))))
         return taken
 
     def trailing(self, last: Token) -> list[Statement]:
@@ -31,7 +28,24 @@ class Comments:
             return []
         if not _SPACES.fullmatch(last.source.text, last.end, self._pending[0].start()):
             return []
-        return [Comment(self._pending.popleft()[0].rstrip(), trails=True)]
+        return [Comment(_movable(self._pending.popleft()[0]), trails=True)]
+
+
+def continues_onto_code(first: Token, last: Token) -> bool:
+    """Whether a `//` comment between these takes in a line that would otherwise be code."""
+    line_comments = (match[0] for match in _between(first, last) if match[0].startswith("//"))
+    return any(re.search(r"(?m)^(?![ \t\r\\]*(//|$))", comment) for comment in line_comments)
+
+
+def _between(first: Token, last: Token) -> Iterator[re.Match[str]]:
+    found = re.compile(_COMMENT_OR_BLANK_LINE).finditer(first.source.text, first.end, last.start)
+    return (match for match in found if not match[0].startswith('"'))
+
+
+def _movable(comment: str) -> str:
+    """Indenting must not part its delimiters, and it must not continue onto whatever is put after it."""
+    whole = re.sub(rf"\A/(?:{CONTINUATION})+|(?<=\*)(?:{CONTINUATION})+/\Z", "/", comment)
+    return whole.rstrip(f"\\{whitespace}")
 
 
 def _dedented(comment: re.Match[str]) -> str:

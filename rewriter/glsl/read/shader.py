@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from rewriter.errors import SourceError
 from rewriter.glsl.builder import Builder
-from rewriter.glsl.left_alone import LeftAlone, depends_on
+from rewriter.glsl.left_alone import UNSUPPORTED, LeftAlone, depends_on
 from rewriter.glsl.read.builtin_variables import built_in_symbols
+from rewriter.glsl.read.comments import continues_onto_code
 from rewriter.glsl.read.doubts import Doubts
 from rewriter.glsl.read.functions import lower_body, signature_of
 from rewriter.glsl.read.globals import GlobalLowering, GlobalScope
@@ -20,6 +21,8 @@ from rewriter.glsl.syntax.statements import parse_statement
 from rewriter.glsl.syntax.unit import Item, declared_names, defined_functions, parse_unit
 from rewriter.ir.program import Block, Function, Statement
 from rewriter.source import Source
+
+_DISPUTED_COMMENT = "compilers differ on whether the line after a // comment with a backslash is code"
 
 _SENSITIVE = ("isnan", "isinf", "fract", "mod", "floatBitsToInt", "floatBitsToUint")
 
@@ -129,8 +132,11 @@ class Shader:
 
         function.is_entry = function.name == "main"
         words = self._doubts.words_in(item)
+        braces = self._tokens[start], self._tokens[item.end - 1]
         try:
             self._doubts.check_body(start, item.end)
+            if not self.dialect.continues_comments and continues_onto_code(*braces):
+                raise LeftAlone(UNSUPPORTED, _DISPUTED_COMMENT)
             body = parse_statement(Cursor([*self._tokens[start : item.end], self._tokens[-1]]))
             lowered = lower_body(new_lowering, function, body)
         except LeftAlone as why:
@@ -140,7 +146,6 @@ class Shader:
             self._skip(name, words, self._doubts.excuse_for(error, start, item.end))
             return
         self._words.setdefault(name.text, set()).update(words)
-        braces = self._tokens[start], self._tokens[item.end - 1]
         is_own = all(x.source is self.source and self.source.text[x.start : x.end] == x.text for x in braces)
         self.definitions.append(
             Definition(

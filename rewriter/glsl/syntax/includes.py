@@ -1,9 +1,15 @@
 """The files that a shader includes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 MOST_INCLUDED_BYTES = 16 << 20
+
+
+def paths_for(name: str, includer: str, folders: Sequence[str]) -> Iterator[str]:
+    """Where to look, in order. A backslash parts folders on every system, as in glslang."""
+    portable = name.replace("\\", "/")
+    return (os.path.join(folder, portable) for folder in (os.path.dirname(includer), *folders))
 
 
 class Includes:
@@ -17,7 +23,7 @@ class Includes:
 
     def path_of(self, name: str, includer: str) -> str | None:
         if (includer, name) not in self.found:
-            paths = (os.path.join(folder, name) for folder in (os.path.dirname(includer), *self._folders))
+            paths = paths_for(name, includer, self._folders)
             self.found[includer, name] = next(filter(os.path.isfile, paths), None)
         return self.found[includer, name]
 

@@ -1,9 +1,11 @@
 """Cuts GLSL into tokens."""
 
 import re
+from bisect import bisect_left, bisect_right
+from itertools import accumulate
 from typing import NamedTuple
 
-from rewriter.errors import SourceError
+from rewriter.errors import SourceError, misplaced
 from rewriter.source import Location, Source
 
 LONGEST_JOINED_TOKEN = 1024  # characters, as in glslang
@@ -30,9 +32,9 @@ class Token(NamedTuple):
 STRING = r'(?<!\\)"(?:\\.|[^"\\\n])*+"'
 _TOKEN = re.compile(
     rf"""
-    (?: \s+ | \\\r?\n | //(?:\\\r?\n|[^\r\n])* | /\*.*?\*/ )*+
+    (?: \s+ | //[^\r\n]* | /\*.*?\*/ )*+
     (?: (?P<name>[A-Za-z_][A-Za-z0-9_]*)
-      | (?P<number>0[xX]\w*|\.?[0-9][0-9.]*+(?:[eE][+-]?[0-9]++)?\w*)
+      | (?P<number>(?a:0[xX]\w*|\.?[0-9][0-9.]*+(?:[eE][+-]?[0-9]++)?\w*))
       | (?P<symbol><<=|>>=|\+\+|--|<<|>>|&&|\|\||\^\^|[-+*%<>=!&|^]=?|/(?!\*)=?|[~?:;,.(){{}}\[\]])
       | (?P<string>{STRING})
       | (?P<end>\Z)
@@ -40,25 +42,40 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-COMMENT = r"//(?:\\\r?\n|[^\r\n])*|(?s:/\*.*?\*/)"
-_NOT_A_LINE_END = COMMENT + r"|\\\r?\n"
-_LOOKALIKES = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00d7": "*", "\u00b7": "*", "\u00f7": "/"}
-_LOOKALIKES |= {"\u2264": "<=", "\u2265": ">=", "\u2260": "!="}
+CONTINUATION = r"\\(?:\r\n?|\n)"
+_JOINT = rf"(?:{CONTINUATION})*+"
+COMMENT = rf"/{_JOINT}(?:/(?:{CONTINUATION}|[^\r\n])*+|\*(?s:.*?)\*{_JOINT}/)"  # in the text as it is written
+
+
+class _Unfolded:
+    """A stretch of text with its continued lines joined, and the way back to offsets in the whole."""
+
+    def __init__(self, text: str, start: int, end: int | None) -> None:
+        pieces = re.split(f"({CONTINUATION})", text[start:end])
+        self.text = "".join(pieces[::2])
+        self._joints = list(accumulate(map(len, pieces[:-1:2])))
+        self._shifts = list(accumulate(map(len, pieces[1::2]), initial=start))
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        joints, shifts = self._joints, self._shifts
+        return start + shifts[bisect_right(joints, start)], end + shifts[bisect_left(joints, end)]
+
+
+def without_continuations(text: str) -> str:
+    return re.sub(CONTINUATION, "", text)
 
 
 def tokenize(source: Source, start: int = 0, end: int | None = None) -> list[Token]:
     """The tokens of a stretch of the source, the last of kind "end"."""
     tokens: list[Token] = []
-    for match in _TOKEN.finditer(source.text, start, len(source.text) if end is None else end):
+    unfolded = _Unfolded(source.text, start, end)
+    for match in _TOKEN.finditer(unfolded.text):
         kind = match.lastgroup or "end"
         if kind == "end":
             break
-        gap = source.text[match.start() : match.start(kind)]
-        if gap in ("\\\n", "\\\r\n") and tokens and (whole := joined(tokens[-1], match[kind])):
-            tokens[-1] = whole._replace(end=match.end())
-            continue
+        gap = unfolded.text[match.start() : match.start(kind)]
         starts_line = not tokens or (gap not in ("", " ") and _ends_a_line(gap))
-        tokens.append(Token(kind, match[kind], source, match.start(kind), match.end(), starts_line))
+        tokens.append(Token(kind, match[kind], source, *unfolded.span(*match.span(kind)), starts_line))
         if match[kind] == "/*":
             raise tokens[-1].error("this comment is never closed")
     last = tokens[-1].end if tokens else start
@@ -75,16 +92,11 @@ def joined(token: Token, more: str) -> Token | None:
 
 
 def _ends_a_line(gap: str) -> bool:
-    return ("\n" in gap or "\r" in gap) and not {"\n", "\r"}.isdisjoint(re.sub(_NOT_A_LINE_END, "", gap))
+    outside = re.sub(r"(?s)//[^\r\n]*|/\*.*?\*/", "", gap) if "/" in gap else gap
+    return "\n" in outside or "\r" in outside
 
 
 def stray_error(token: Token) -> SourceError:
-    if "\udc80" <= token.text <= "\udcff":
-        return token.error("this byte is not UTF-8, which only a comment may hold")
     if token.text.isascii() and token.text.isprintable():
         return token.error(f"'{token.text}' has no meaning here")
-    import unicodedata
-
-    name = unicodedata.name(token.text[0], "a control character").lower()
-    hint = f"; did you mean '{_LOOKALIKES[token.text]}'?" if token.text in _LOOKALIKES else ""
-    return token.error(f"U+{ord(token.text):04X} ({name}) is not GLSL{hint}")
+    return token.error(misplaced(token.text, "GLSL"))

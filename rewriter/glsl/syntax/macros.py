@@ -5,9 +5,10 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from rewriter.glsl.syntax.lexer import LONGEST_JOINED_TOKEN, Token, joined
+from rewriter.glsl.syntax.lexer import LONGEST_JOINED_TOKEN, Token, joined, without_continuations
 
 MOST_EXPANDED_TOKENS = 1_000_000
+MOST_TOKENS_OF_ONE_USE = 200_000  # so that a macro which doubles and doubles is refused soon
 DEEPEST_MACROS = 200
 
 
@@ -28,7 +29,7 @@ class Macro(NamedTuple):
 def parse_definition(line: Sequence[Token]) -> tuple[Token, Macro]:
     """From the tokens of a `#define`, from its name on."""
     name, *rest = line
-    if not rest or rest[0].text != "(" or rest[0].start != name.end:
+    if not rest or rest[0].text != "(" or without_continuations(name.source.text[name.end : rest[0].start]):
         return name, Macro(None, tuple(rest))
     texts = [token.text for token in rest]
     end = texts.index(")") if ")" in texts else 0
@@ -42,7 +43,7 @@ class Expander:
 
     def __init__(self, macros: Mapping[str, Macro], open_names: Mapping[str, str]) -> None:
         self._macros, self._open_names = macros, open_names
-        self._budget = MOST_EXPANDED_TOKENS
+        self._spent = self._spent_before_use = 0
 
     def expand(self, tokens: Sequence[Token]) -> list[Token]:
         return [pending.token for pending in self._expanded([_Pending(token) for token in tokens], 0)]
@@ -65,12 +66,16 @@ class Expander:
             ):
                 done.append(pending)
             else:
-                if max(depth, len(hidden)) > DEEPEST_MACROS:
+                if max(depth, len(hidden)) >= DEEPEST_MACROS:
                     raise token.error(
                         f"macros are nested more than {DEEPEST_MACROS} deep, which is the limit"
                     )
+                if not depth and not hidden:
+                    self._spent_before_use = self._spent
                 arguments = {} if macro.parameters is None else _arguments(token, macro.parameters, stack)
-                stack += reversed(self._replacement(token, hidden | {token.text}, macro, arguments, depth))
+                stack += reversed(
+                    self._replacement(token, _with(hidden, token.text), macro, arguments, depth)
+                )
         return done
 
     def _replacement(
@@ -118,9 +123,18 @@ class Expander:
         return marked or [_Pending(use._replace(kind="mark", text=""), hidden)]
 
     def _spend(self, use: Token, tokens: int) -> None:
-        self._budget -= tokens
-        if self._budget < 0:
+        self._spent += tokens
+        if self._spent - self._spent_before_use > MOST_TOKENS_OF_ONE_USE:
+            raise use.error(
+                f"this expands to more than {MOST_TOKENS_OF_ONE_USE:,} tokens, which is the limit"
+            )
+        if self._spent > MOST_EXPANDED_TOKENS:
             raise use.error(f"macros expand to more than {MOST_EXPANDED_TOKENS:,} tokens, which is the limit")
+
+
+@lru_cache(maxsize=256)
+def _with(hidden: frozenset[str], name: str) -> frozenset[str]:
+    return hidden | {name}
 
 
 @lru_cache(maxsize=256)

@@ -14,12 +14,13 @@ from typing import NamedTuple
 from rewriter.errors import SourceError
 from rewriter.glsl.syntax.conditions import evaluate_condition
 from rewriter.glsl.syntax.includes import MOST_INCLUDED_BYTES, Includes
-from rewriter.glsl.syntax.lexer import Token, tokenize
+from rewriter.glsl.syntax.lexer import Token, tokenize, without_continuations
 from rewriter.glsl.syntax.macros import Expander, Macro, parse_definition
-from rewriter.source import Source, decode
+from rewriter.source import Source, source_from
 
 DEEPEST_INCLUDE = 64
 MOST_INCLUDES = 10_000
+DEEPEST_SELF_INCLUDE = 4  # so that a cycle of large files ends soon
 
 _OPENING = ("if", "ifdef", "ifndef")
 CONDITIONALS = (*_OPENING, "elif", "else", "endif")
@@ -81,6 +82,7 @@ class Preprocessor:
         self._expander = Expander(self.macros, self._open_names)
         self._branches: list[_Branches] = []
         self._includes = self._included_bytes = 0
+        self._reading: list[str] = []  # the included files that have not ended yet
         self._once: set[str] = set()
         if not resolve:
             self._open_names["__VERSION__"] = "__VERSION__"
@@ -94,7 +96,7 @@ class Preprocessor:
         by_driver = name == "VULKAN" or (name.startswith("GL_") and not name.endswith(("GL_ES", "_profile")))
         return by_driver or not self._resolve
 
-    def read(self, source: Source, depth: int = 0) -> None:
+    def read(self, source: Source) -> None:
         chunks, outer = list(_chunks(tokenize(source)[:-1])), len(self._branches)
         if guard := _include_guard(chunks):
             self._closed.add(guard)
@@ -102,7 +104,7 @@ class Preprocessor:
             if chunk[0].text != "#" or not chunk[0].starts_line:
                 self._text(chunk)
             elif len(chunk) > 1:
-                self._directive(chunk, outer, depth)
+                self._directive(chunk, outer)
         if len(self._branches) > outer:
             raise self._branches[-1].start.error("this conditional has no #endif")
 
@@ -126,7 +128,7 @@ class Preprocessor:
             else:
                 self.tokens.append(token._replace(open_macro=open_macro) if open_macro else token)
 
-    def _directive(self, line: Sequence[Token], outer: int, depth: int) -> None:
+    def _directive(self, line: Sequence[Token], outer: int) -> None:
         name, rest = line[1], line[2:]
         if name.text in CONDITIONALS:
             self._conditional(line, outer)
@@ -138,7 +140,7 @@ class Preprocessor:
         if name.text in ("define", "undef"):
             self._define(name, rest, is_active, open_macro)
         elif name.text == "include":
-            self._include(name, rest, depth, open_macro)
+            self._include(name, rest, open_macro)
         elif not is_active:
             return
         elif name.text == "version":
@@ -228,8 +230,8 @@ class Preprocessor:
         self._closed |= {"GL_ES", "GL_es_profile", "GL_core_profile", "GL_compatibility_profile"}
         self._open_names.pop("__VERSION__", None)
 
-    def _include(self, directive: Token, rest: Sequence[Token], depth: int, open_macro: str) -> None:
-        written = directive.source.text[rest[0].start : rest[-1].end] if rest else ""
+    def _include(self, directive: Token, rest: Sequence[Token], open_macro: str) -> None:
+        written = without_continuations(directive.source.text[rest[0].start : rest[-1].end]) if rest else ""
         if len(written) < 3 or written[0] + written[-1] not in ('""', "<>"):
             raise directive.error('expected a file name, as "name" or <name>')
         path = self._files.path_of(written[1:-1], directive.source.name)
@@ -238,22 +240,34 @@ class Preprocessor:
             return
         if path is None:
             raise rest[0].error(f"cannot find {written}; -I adds a folder to search")
-        if depth >= DEEPEST_INCLUDE or self._includes >= MOST_INCLUDES:
-            limit = f"{DEEPEST_INCLUDE} deep" if depth >= DEEPEST_INCLUDE else f"{MOST_INCLUDES:,} times"
-            raise rest[0].error(f"files are included more than {limit}, which is the limit")
+        identity = self._files.identity(path)
+        self._count_include(identity, rest[0])
+        if identity not in self._once:
+            self._reading.append(identity)
+            self.read(self._included(path, rest[0]))
+            self._reading.pop()
+
+    def _count_include(self, identity: str, written: Token) -> None:
         self._includes += 1
-        if self._files.identity(path) not in self._once:
-            try:
-                self.read(self._included(path, rest[0]), depth + 1)
-            except OSError as error:
-                raise rest[0].error(f"cannot read {written}: {error.strerror}") from None
+        if self._reading.count(identity) >= DEEPEST_SELF_INCLUDE:
+            raise written.error(
+                f"this file includes itself more than {DEEPEST_SELF_INCLUDE} deep, which is the limit; "
+                "does it lack an include guard?"
+            )
+        if len(self._reading) >= DEEPEST_INCLUDE:
+            raise written.error(f"files are included more than {DEEPEST_INCLUDE} deep, which is the limit")
+        if self._includes > MOST_INCLUDES:
+            raise written.error(f"files are included more than {MOST_INCLUDES:,} times, which is the limit")
 
     def _included(self, path: str, written: Token) -> Source:
-        data = self._files.read(path)
+        try:
+            data = self._files.read(path)
+        except OSError as error:
+            raise written.error(f"cannot read '{path}': {error.strerror}") from None
         self._included_bytes += len(data)
         if self._included_bytes > MOST_INCLUDED_BYTES:
             raise written.error(f"more than {MOST_INCLUDED_BYTES >> 20} MiB is included, which is the limit")
-        return Source(path, decode(data))
+        return source_from(path, data)
 
 
 def _macros_from(texts: Mapping[str, str]) -> dict[str, Macro]:

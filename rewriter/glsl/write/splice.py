@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from rewriter.glsl.syntax.lexer import Token
+from rewriter.glsl.syntax.lexer import COMMENT, CONTINUATION, Token
 from rewriter.glsl.syntax.preprocessor import Directive
 
 Edit = tuple[int, int, str]  # a span, and the text for it, with "\n" for each line end
 
-_REST_OF_LINE = re.compile(r"(?:/\*.*?\*/|[^\r\n])*", re.DOTALL)
+_REST_OF_LINE = re.compile(rf"(?:{COMMENT}|{CONTINUATION}|[^\r\n])*")
 
 
 def spliced(text: str, edits: Sequence[Edit]) -> str:
