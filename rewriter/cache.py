@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from rewriter.source import Source
+from rewriter.version import __version__
 
 T = TypeVar("T")
 
@@ -20,7 +21,7 @@ _DERIVING_PACKAGES = ("glsl", "glsl/syntax", "ir", "ir/operators", "rulebook", "
 
 def cached(source: Source, derive: Callable[[Source], T]) -> T:
     """`derive(source)`, from disk if this code has seen this text under this name before."""
-    key = (source, _code_stamp())
+    key = (source, __version__, _code_stamp())
     name = f"{derive.__name__}-{zlib.crc32(os.fsencode(source.name)):08x}"
     stored_key, value = load(name) or (None, None)
     if stored_key != key:
@@ -63,9 +64,8 @@ def _checksum(payload: bytes) -> bytes:
 def cache_folder() -> str:
     if chosen := os.environ.get("REWRITER_CACHE_DIR"):
         return chosen
-    if (
-        sys.platform == "linux"
-    ):  # platformdirs' own answer, without an import that takes a tenth of a short run
+    if sys.platform == "linux":
+        # platformdirs' own answer, without an import that takes a tenth of a short run.
         base = os.environ.get("XDG_CACHE_HOME", "").strip() or os.path.expanduser("~/.cache")
         return os.path.join(base, "rewriter")
     import platformdirs

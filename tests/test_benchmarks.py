@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from khronos import compiled, tool
 
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmarks use Linux's process limits")
+
 BENCHMARKS = Path(__file__).parent.parent / "benchmarks"
 FRAGMENT = """#version 450
 layout(binding = 0) uniform Lights { float gain; ivec2 counts[2]; };

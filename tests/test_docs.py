@@ -23,7 +23,7 @@ def console_examples():
     """`echo TEXT > FILE` makes a file for the rest of its page."""
     for page in PAGES:
         files = {}
-        for block in re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL):
+        for block in re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
             for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
                 line, _, shown = example.partition("\n")
                 match shlex.split(line):
@@ -44,7 +44,7 @@ def test_console_example(command, monkeypatch, tmp_path, line, shown, files):
 
 
 def example(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
 
 
 def test_the_readme_shows_a_real_before_and_after():
@@ -95,19 +95,19 @@ def test_the_javascript_example_loads_a_shader(project, command):
 
 def test_python_examples(monkeypatch):
     monkeypatch.chdir(ROOT)
-    results = doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False)
+    results = doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8")
     assert results.attempted
     assert not results.failed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links(page):
-    for name, anchor in re.findall(r"\]\((?!http)([^)# ]*)#?([^) ]*)\)", page.read_text()):
+    for name, anchor in re.findall(r"\]\((?!http)([^)# ]*)#?([^) ]*)\)", page.read_text("utf-8")):
         target = page.parent / name if name else page
         assert target.exists()
         assert not anchor or anchor in anchors_in(target)
 
 
 def anchors_in(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

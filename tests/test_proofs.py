@@ -14,7 +14,7 @@ from rewriter.soundness.standing import Standing
 
 PROVED, PROVED_NARROW, UNPROVED, _, REFUTED = Standing
 RULEBOOK = load_rulebook()
-PAGE = (Path(__file__).parent.parent / "docs" / "proofs.md").read_text()
+PAGE = (Path(__file__).parent.parent / "docs" / "proofs.md").read_text("utf-8")
 LISTED = dict(re.findall(r"^\| `([\w-]+)` \| (unproved|proved at a smaller width) \|", PAGE, re.MULTILINE))
 TRANSCENDENTAL = re.compile(r"exp2?|log2?|pow|a?(sin|cos|tan)h?|atan2")
 

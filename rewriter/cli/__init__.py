@@ -1,7 +1,9 @@
 """The `rewriter` command."""
 
+import errno
 import gc
 import importlib
+import io
 import os
 import signal
 import sys
@@ -16,12 +18,20 @@ from rewriter.errors import OptionError, did_you_mean
 from rewriter.version import __version__
 
 _COMMANDS = ("simplify", "optimize", "equal", "rules")  # each is a module, imported only when it is needed
+_EXAMPLES = """examples:
+  rewriter simplify "max(max(3, a), max(b, 2))"
+  rewriter optimize shaders -o build/shaders
+  rewriter equal "a * b + a * c" "a * (b + c)"
+  rewriter rules check my.rules
+"""
 
 
 def script() -> NoReturn:
     """The process's entry point. It skips the collector's passes and the teardown: a tenth of a short run."""
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as after Ctrl-C
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a path or a comment that its encoding lacks
     status = main()
     with suppress(OSError):
         sys.stderr.flush()
@@ -39,6 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except OSError as error:  # of a standard stream: every file has a message of its own
+        if os.name == "nt" and error.errno == errno.EINVAL:  # its way to say that the pipe is broken
+            return 0
         return report(OptionError(f"cannot go on: {error.strerror}"))
     except Exception as error:
         return report(error)
@@ -58,7 +70,8 @@ def _run(argv: list[str]) -> int:
 def _answer_without_a_command(argv: list[str]) -> None:
     """Exits, with the help, the version or a complaint."""
     summaries = "\n".join(f"  {name:10}{_command(name).SUMMARY}" for name in _COMMANDS)
-    parser = Parser("rewriter", "A rule-driven optimiser for GPU shaders.", f"commands:\n{summaries}")
+    epilog = f"commands:\n{summaries}\n\n{_EXAMPLES}"
+    parser = Parser("rewriter", "A rule-driven optimiser for GPU shaders.", epilog)
     parser.add_argument("--version", action="version", version=f"rewriter {__version__}")
     parser.add_argument("command", metavar="COMMAND", help="see 'rewriter COMMAND --help'")
     command = parser.parse_args(argv[:1]).command

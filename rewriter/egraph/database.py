@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from rewriter.egraph.native import new_egraph
@@ -112,19 +112,20 @@ class Database:
         import tempfile
 
         try:
-            descriptor, path = tempfile.mkstemp(prefix="rewriter-", suffix=".tsv")
+            descriptor, path = tempfile.mkstemp(prefix=b"rewriter-", suffix=b".tsv")
         except OSError:
             return False
         try:
             line = b"\t".join([b"%d"] * len(rows[0])) + b"\n"
             with open(descriptor, "wb") as file:
                 file.write(b"".join([line % row for row in rows]))
-            quoted = path.replace("\\", "\\\\").replace('"', '\\"')
+            quoted = path.decode().replace("\\", "\\\\").replace('"', '\\"')  # egglog takes only UTF-8
             self._run(f'(input {table} "{quoted}")')
-        except OSError:
+        except (OSError, UnicodeDecodeError):
             return False
         finally:
-            os.unlink(path)
+            with suppress(OSError):  # on Windows, a virus scanner may hold it open
+                os.unlink(path)
         return True
 
 
