@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from typing import Any, ParamSpec, TypeVar
 
 from rewriter.errors import InternalError
@@ -58,6 +59,7 @@ class _Worker:
         context = multiprocessing.get_context("spawn")  # which every system has, and is safe beside threads
         self._pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        _hold_interrupts()
         self.process.start()
         theirs.close()
 
@@ -73,6 +75,13 @@ class _Worker:
         if has_failed:
             raise value
         return value
+
+
+def _hold_interrupts() -> None:
+    """In this thread, and so in a worker that it starts, which else prints a traceback while it loads."""
+    if hasattr(signal, "pthread_sigmask"):
+        resource_tracker.ensure_running()  # first, since its start lets them through again
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
 def _serve(pipe: Any) -> None:
