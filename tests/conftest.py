@@ -37,5 +37,5 @@ def command(capsys, monkeypatch):
 def workspace(tmp_path, monkeypatch):
     """An empty working folder, and no results from other tests."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("rewriter.batch.known._code_digest", lambda: str(tmp_path))
+    monkeypatch.setattr("rewriter.batch.known.exact_version", lambda: str(tmp_path))
     return tmp_path

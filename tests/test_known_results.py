@@ -84,7 +84,7 @@ def test_another_version_or_stage_is_a_miss(monkeypatch):
     make(FILES | {"a.vert": INCLUDER})
     outcome()
     assert not outcome("a.vert").is_cached
-    monkeypatch.setattr("rewriter.batch.known._code_digest", lambda: f"after {os.getcwd()}")
+    monkeypatch.setattr("rewriter.batch.known.exact_version", lambda: f"after {os.getcwd()}")
     assert not outcome().is_cached
 
 

@@ -1,6 +1,9 @@
 """One shader with all that its result depends on, so that it can be sent anywhere."""
 
+import hashlib
 import re
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from rewriter.errors import InternalError, OptionError, RewriterError
@@ -18,7 +21,15 @@ class Job(NamedTuple):
     data: bytes
     includes: Includes
     setup: Setup
-    version: str = __version__
+    version: str
+
+
+@cache
+def exact_version() -> str:
+    """It tells apart any two states of the code, released or not, wherever they are installed."""
+    files = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    code = b"\0".join(path.read_bytes().replace(b"\r\n", b"\n") for path in files)
+    return f"{__version__}+{hashlib.sha256(code).hexdigest()[:16]}"
 
 
 def job_for(name: str, data: bytes, setup: Setup) -> Job:
@@ -29,7 +40,7 @@ def job_for(name: str, data: bytes, setup: Setup) -> Job:
         source = Source(name, decode(data))
         if any(map(_may_include, (source, *setup.glsl.preludes))):
             setup.glsl.preprocessor(includes).read(source)
-    return Job(name, data, includes, setup)
+    return Job(name, data, includes, setup, exact_version())
 
 
 def _may_include(source: Source) -> bool:
@@ -38,8 +49,8 @@ def _may_include(source: Source) -> bool:
 
 def run(job: Job) -> Optimized:
     """What a worker does. Whatever it raises can be pickled."""
-    if job.version != __version__:
-        raise OptionError(f"a worker has rewriter {__version__}, and this is {job.version}")
+    if job.version != exact_version():
+        raise OptionError(f"a worker has rewriter {exact_version()}, and this is {job.version}")
     try:
         return rewrite(job.data, job.name, job.setup, job.includes)
     except RewriterError:

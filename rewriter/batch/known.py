@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-from functools import cache
-from pathlib import Path
 
-from rewriter.batch.job import Job
+from rewriter.batch.job import Job, exact_version
 from rewriter.cache import load, store, trim
 from rewriter.files import is_spirv, stage_of
 from rewriter.options import Setup
@@ -17,7 +15,7 @@ _FOLDER_BYTES = 4 << 20  # in each of 256
 
 class KnownResults:
     def __init__(self, setup: Setup) -> None:
-        self._of_setup = _digest([_code_digest(), setup])
+        self._of_setup = _digest([exact_version(), setup])
 
     def _entry_for(self, job: Job) -> str:
         """It depends on content and not on paths, so a copy of a shader finds it too."""
@@ -42,12 +40,6 @@ class KnownResults:
         entry = self._entry_for(job)
         store(entry, (_paths_of(job), result))
         trim(entry.rpartition("/")[0], _FOLDER_BYTES)
-
-
-@cache
-def _code_digest() -> str:
-    """It tells versions apart, released or not, and is the same after a new install."""
-    return _digest([path.read_bytes() for path in sorted(Path(__file__).parent.parent.rglob("*.py"))])
 
 
 def _paths_of(job: Job) -> list[str]:
