@@ -1,16 +1,16 @@
-"""Finding, reading and writing shader files."""
+"""Reading and writing shader files."""
 
+import errno
 import os
 import re
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from rewriter.errors import OptionError, SourceError
 from rewriter.glsl.dialect import STAGES
-from rewriter.glsl.syntax.includes import paths_for
-from rewriter.source import LARGEST_SOURCE, decode, read_bytes, read_stream, with_plain_line_ends
+from rewriter.source import decode, read_bytes, read_stream
 from rewriter.spirv.magic import byte_order_of
 
 _OTHER_SUFFIXES = {
@@ -18,9 +18,8 @@ _OTHER_SUFFIXES = {
     **dict.fromkeys(("fs", "fsh", "glslf"), "frag"),
     **dict.fromkeys(("gs", "gsh"), "geom"),
 }
-_STARTS_WITH_VERSION = r"(?:\s|//.*|(?s:/\*.*?\*/))*+#\s*version\s+\d{3}\b"
-_HAS_MAIN = r"\bvoid\s+main(Image)?\s*\("
-_INCLUDE = r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)'
+_WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+HAS_MAIN = r"\bvoid\s+main(Image)?\s*\("
 
 
 def stage_of(filename: str) -> str | None:
@@ -31,51 +30,11 @@ def stage_of(filename: str) -> str | None:
     )
 
 
-def files_under(folder: str, leaving_out: str = os.devnull) -> list[str]:
-    """Hidden files and folders are left out too."""
-    found = []
-    for parent, folders, names in os.walk(folder):
-        inside = (name for name in folders if not name.startswith("."))
-        folders[:] = [
-            x for x in inside if os.path.realpath(os.path.join(parent, x)) != os.path.realpath(leaving_out)
-        ]
-        found += [os.path.join(parent, name) for name in names if not name.startswith(".")]
-    return sorted(found)
-
-
 def is_spirv(data: bytes, filename: str) -> bool:
     """By its content. What is no shader at all goes by its name, so that the right fault is told."""
     return bool(byte_order_of(data)) or (
-        filename.lower().endswith(".spv") and not re.search(_HAS_MAIN, decode(data))
+        filename.lower().endswith(".spv") and not re.search(HAS_MAIN, decode(data))
     )
-
-
-def is_shader(path: str, any_suffix: bool) -> bool:
-    suffix = os.path.splitext(path)[1].lower()
-    if suffix in (".glsl", ".essl", ".spv") or stage_of(f"shader{suffix}") or byte_order_of(_data_of(path)):
-        return True
-    text = _text_of(path)
-    return bool(re.match(_STARTS_WITH_VERSION, text) or (any_suffix and re.search(_HAS_MAIN, text)))
-
-
-def shaders_in(path: str, any_suffix: bool, include_dirs: Sequence[str]) -> list[str]:
-    """The file itself, or the shaders under the folder that no other includes."""
-    if not os.path.isdir(path):
-        return [path]
-    shaders = [file for file in files_under(path) if is_shader(file, any_suffix)]
-    return sorted(set(shaders) - included_by(shaders, include_dirs))
-
-
-def included_by(shaders: Iterable[str], include_dirs: Sequence[str]) -> set[str]:
-    """Those of the shaders that another includes. Their meaning depends on where they are included."""
-    by_real_path = {os.path.realpath(path): path for path in shaders}
-    wanted = (
-        os.path.realpath(place)
-        for path in by_real_path.values()
-        for name in re.findall(_INCLUDE, _text_of(path))
-        for place in paths_for(name, path, include_dirs)
-    )
-    return {by_real_path[path] for path in wanted if path in by_real_path}
 
 
 @contextmanager
@@ -97,7 +56,7 @@ def read_standard_input() -> bytes:
 
 
 def write_file(path: str, data: bytes) -> None:
-    """The file is replaced whole, or not at all. It keeps its permissions, and a link to it stays one."""
+    """The file is replaced whole, or not at all. A link to it stays one."""
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # such as /dev/null
             with open(path, "wb") as special:
@@ -118,7 +77,7 @@ def _replace(path: str, data: bytes) -> None:
         with open(partial, "xb") as file:
             file.write(data)
             if os.path.exists(path):
-                os.chmod(partial, stat.S_IMODE(os.stat(path).st_mode))
+                _take_over(path, partial)
                 file.flush()
                 os.fsync(file.fileno())  # or a power cut could leave neither the old file nor the new
         os.replace(partial, path)
@@ -127,20 +86,21 @@ def _replace(path: str, data: bytes) -> None:
             os.unlink(partial)
 
 
+def _take_over(old: str, new: str) -> None:
+    """A rename heeds none of the old file's permissions, and keeps none."""
+    status = os.stat(old)
+    if not (status.st_mode & _WRITABLE and os.access(old, os.W_OK)):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            os.chown(new, -1, status.st_gid)
+            os.chown(new, status.st_uid, -1)
+    os.chmod(new, stat.S_IMODE(status.st_mode))
+
+
 def copy_file(source: str, destination: str) -> None:
     """Of any size: a texture may lie among the shaders."""
     if os.path.realpath(source) != os.path.realpath(destination):
         with _reading(source), open(source, "rb") as file:
             data = file.read()
         write_file(destination, data)
-
-
-def _data_of(path: str) -> bytes:
-    """Nothing, for a file that cannot be read: that is reported when its turn comes."""
-    with suppress(OSError), open(path, "rb") as file:
-        return file.read(LARGEST_SOURCE)
-    return b""
-
-
-def _text_of(path: str) -> str:
-    return with_plain_line_ends(decode(_data_of(path)))

@@ -40,7 +40,7 @@ def test_an_output_folder_inside_the_input_is_not_read(command):
     assert tree(".") == {"a.frag": DEAR, "out/a.frag": CHEAP}
 
 
-@pytest.mark.parametrize("pattern", ["vendor", "vendor/*", "b.*", "in/vendor/b.frag"])
+@pytest.mark.parametrize("pattern", ["vendor", "vendor/*", "b.*", "in/vendor/b.frag", "./in/vendor/"])
 def test_an_excluded_shader_is_copied(command, pattern):
     make({"in/a.frag": DEAR, "in/vendor/b.frag": DEAR})
     command("optimize", "in", "-o", "out", "--exclude", pattern)
@@ -59,6 +59,9 @@ def test_an_excluded_shader_is_copied(command, pattern):
         (["in", "-o", "out", "-j", "0"], "expected a positive integer"),
         (["in", "-o", "out", "--effort", "most"], "most"),
         (["in/a.frag", "--depfile", "a.d"], "--depfile needs -o"),
+        (["--report", "in/a.frag", "in/sub/a.frag"], "--report needs a file of its own"),
+        (["--graph", "in/a.frag", "in/sub/a.frag"], "--graph needs a file of its own"),
+        (["in/a.frag", "-o", "out", "--depfile", "out"], "--depfile needs a file of its own"),
     ],
 )
 def test_a_senseless_request_changes_nothing(command, argv, complaint):
@@ -66,6 +69,65 @@ def test_a_senseless_request_changes_nothing(command, argv, complaint):
     run = command("optimize", *argv)
     assert (run.status, tree(".")) == (2, files)
     assert complaint in run.err
+
+
+@pytest.mark.parametrize("pattern", ["vendor", "vend*", "*dor/in"])
+def test_a_pattern_does_not_match_above_the_folder(command, pattern):
+    make({"vendor/in/a.frag": DEAR})
+    assert command("optimize", os.path.abspath("vendor/in"), "--check", "--exclude", pattern).status == 1
+
+
+def test_a_named_file_is_never_excluded(command):
+    make({"in/a.frag": DEAR})
+    assert command("optimize", "in", "in/a.frag", "--check", "--exclude", "a.*").status == 1
+
+
+HELPER = "float f(float x) { return x * 2.0 * 3.0; }\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "options"),
+    [('#include "f.glsl"\n', []), ('#include "via.h"\n', []), ("", ["--prelude", "f.glsl"])],
+)
+def test_a_part_of_other_shaders_is_left_as_written(command, before, options):
+    make({"a.frag": shader("f(x)", before), "via.h": '/* f */ #include "f.glsl"', "f.glsl": HELPER})
+    assert command("optimize", ".", "--in-place", "-DA=1", *options).status == 0
+    assert tree(".")["f.glsl"] == HELPER
+
+
+@pytest.mark.parametrize("before", ['/*\n#include "lib/b.frag"\n*/\n', '#include "b.frag"\n'])
+def test_a_shader_that_only_seems_included_is_done(command, before):
+    make({"a.frag": shader("x", before), "b.frag": "", "lib/b.frag": DEAR})
+    command("optimize", ".", "--in-place", "-Ilib", "-j1")
+    assert tree(".")["lib/b.frag"] == CHEAP
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links and pipes")
+def test_links_to_folders_are_followed_but_loops_and_pipes_are_not(command):
+    make({"real/a.frag": DEAR, "in/b.frag": DEAR})
+    for link, target in {"in/shared": "../real", "in/up": "..", "real/back": "../in"}.items():
+        os.symlink(target, link)
+    os.mkfifo("in/pipe")
+    assert command("optimize", "in", "-o", "out", "-j1").status == 0
+    assert tree("out") == {"shared/a.frag": CHEAP, "b.frag": CHEAP}
+
+
+def test_a_folder_that_cannot_be_listed_is_a_fault(command, monkeypatch):
+    def listdir(path, otherwise=os.listdir):
+        if path.endswith("locked"):
+            raise PermissionError
+        return otherwise(path)
+
+    make({"in/a.frag": DEAR, "in/locked/b.frag": DEAR})
+    monkeypatch.setattr(os, "listdir", listdir)
+    run = command("optimize", "in", "--in-place", "-j1")
+    assert (run.status, "locked" in run.err, tree("in")["a.frag"]) == (2, True, CHEAP)
+
+
+def test_standard_input_is_a_shader_like_any_other(command):
+    assert command("optimize", "-", "--check", stdin=DEAR.encode()) == (1, "", "<stdin>: would change\n")
+    assert command("optimize", "-", "--report", "r.html", stdin=b"oops").status == 2
+    assert "Failed" in tree(".")["r.html"]
 
 
 def test_check_then_in_place_then_check(command):
@@ -132,8 +194,37 @@ def test_a_depfile_names_all_that_an_output_depends_on(command):
     for _ in ("computed", "from the cache"):
         assert command("optimize", "my src/a.frag", "-o", "a.frag", *options).status == 0
         text = Path("a.d").read_text().replace(f"inc{os.sep}", "inc/")
-        assert text == "a.frag: my\\ src/a.frag inc/gain.h inc/$$\\#.h engine.glsl my.rules\n"
+        assert text.startswith("a.frag: my\\ src/a.frag inc/gain.h inc/$$\\#.h engine.glsl my.rules\n")
         os.remove("a.d")
+
+
+def test_a_depfile_lets_make_go_on_without_a_header_and_names_copies(command):
+    make({"in/a.frag": INCLUDER, "in/notes.txt": "", "inc/gain.h": "#define GAIN 2.0"})
+    command("optimize", "in", "-o", "out", "-Iinc", "--depfile", "all.d")
+    rules = ["out/notes.txt: in/notes.txt", "out/a.frag: in/a.frag inc/gain.h", "inc/gain.h:"]
+    assert Path("all.d").read_text().replace(os.sep, "/").splitlines() == rules
+
+
+def test_a_failure_leaves_the_last_depfile(command):
+    make({"in/a.frag": INCLUDER, "in/b.frag": DEAR})
+    for header, status in (("#define GAIN 2.0", 0), ("#error no", 2)):
+        make({"gain.h": header})
+        assert command("optimize", "in", "-o", "out", "-I.", "--depfile", "all.d", "-j1").status == status
+        assert "gain.h" in Path("all.d").read_text()
+
+
+def test_an_empty_folder_gets_an_empty_depfile(command):
+    os.mkdir("in")
+    assert (command("optimize", "in", "-o", "out", "--depfile", "all.d").status, tree(".")) == (
+        0,
+        {"all.d": ""},
+    )
+
+
+def test_a_depfile_that_cannot_be_written_does_not_cost_the_report(command):
+    make({"in/a.frag": DEAR})
+    run = command("optimize", "in", "-o", "out", "--depfile", "in/a.frag/all.d", "--report", "r.html")
+    assert (run.status, "r.html" in tree("."), "1 changed" in run.err) == (2, True, True)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")

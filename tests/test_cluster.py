@@ -3,11 +3,13 @@
 import os
 import socket
 import sys
+from concurrent.futures import CancelledError, Executor, Future
 
 import pytest
 from distributed import Client, LocalCluster
-from projects import DEAR, INCLUDER, make, tree
+from projects import DEAR, INCLUDER, make, start, tree
 
+import rewriter
 from rewriter.batch.job import job_for, run
 from rewriter.errors import OptionError
 from rewriter.options import load_setup
@@ -44,8 +46,31 @@ def test_a_cluster_gives_the_same_bytes_without_the_files(command, tmp_path_fact
     assert "sinh" not in tree("remote")["b.frag"]
 
 
+def test_a_run_says_that_it_waits_for_workers_and_ends_with_its_scheduler():
+    make({"a.frag": DEAR})
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
+        waiting = start("optimize", "a.frag", "--no-cache", "--scheduler", cluster.scheduler_address)
+        assert "has no workers yet" in waiting.stderr.readline()
+    errors = waiting.communicate(timeout=60)[1]
+    assert (waiting.returncode, errors.count("\n")) == (3, 1)
+    assert errors.startswith("a.frag: internal error: its task was ")
+
+
+@pytest.mark.parametrize("fault", [CancelledError(), RuntimeError("3 workers died")])
+def test_a_lost_task_is_not_called_a_bug(fault):
+    class Losing(Executor):
+        def submit(self, *_):
+            future = Future()
+            future.set_exception(fault)
+            return future
+
+    make({"a.frag": DEAR})
+    (outcome,) = rewriter.optimize_many("a.frag", executor=Losing())
+    assert (outcome.error.trace, str(fault) in outcome.error.message) == ("", True)
+
+
 def test_a_scheduler_that_does_not_answer(command, monkeypatch):
-    monkeypatch.setattr("rewriter.batch.cluster._SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("rewriter.cli.optimize.cluster._SECONDS_TO_CONNECT", 0.2)
     make({"a.frag": DEAR})
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
@@ -60,6 +85,6 @@ def test_without_dask_the_extra_is_named(command, monkeypatch):
     assert "rewriter[cluster]" in command("optimize", "a.frag", "--scheduler", "unused").err
 
 
-def test_a_worker_of_another_version_refuses():
+def test_a_worker_of_other_code_refuses():
     with pytest.raises(OptionError, match="a worker has rewriter"):
-        run(job_for("a.frag", DEAR.encode(), load_setup({}))._replace(version="0.0"))
+        run(job_for("a.frag", DEAR.encode(), load_setup({}))._replace(version=rewriter.__version__))

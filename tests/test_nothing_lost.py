@@ -57,6 +57,14 @@ def test_a_shader_that_is_edited_meanwhile_keeps_the_edit(command, monkeypatch):
     assert "edited meanwhile" in run.err
 
 
+def test_a_read_only_shader_is_not_replaced(command):
+    make({"a.frag": DEAR, "b.frag": DEAR})
+    os.chmod("a.frag", 0o444)
+    run = command("optimize", ".", "--in-place", "-j1")
+    assert (run.status, tree(".")) == (2, {"a.frag": DEAR, "b.frag": CHEAP})
+    assert "a.frag': it is read-only" in run.err
+
+
 @needs_posix
 def test_a_full_disk_leaves_the_old_file():
     import resource
@@ -81,6 +89,14 @@ def test_an_interrupt(jobs, number):
     assert (run.communicate()[1], run.returncode) == ("./b.frag: interrupted, with 1 of 2 done\n", 130)
     assert tree(".") == files | {"a.frag": CHEAP}
     until(lambda: not any(x.is_running() and x.status() != psutil.STATUS_ZOMBIE for x in workers))
+
+
+@needs_posix
+def test_an_interrupt_does_not_reach_a_worker_that_is_loading():
+    make({"a.frag": DEAR, "b.frag": DEAR})
+    run = start("optimize", ".", "--in-place", "-q", "-j2", "--no-cache")
+    until(lambda: workers_of(run))[0].send_signal(signal.SIGINT)
+    assert (run.communicate()[1], run.returncode) == ("", 0)
 
 
 @needs_posix
@@ -114,6 +130,15 @@ def test_a_closed_pipe_is_quiet_and_stops_no_work(options, status, left):
     run = start("optimize", ".", "--diff", "-q", "-j1", *options, stdout=writer)
     complaints = [line for line in run.communicate()[1].splitlines() if not line.endswith("would change")]
     assert (complaints, run.returncode, tree(".")) == ([], status, {"a.frag": left, "b.frag": left})
+
+
+@needs_posix
+@pytest.mark.parametrize(("argv", "left"), [(["a.frag"], DEAR), ([".", "--in-place", "-j1"], CHEAP)])
+@pytest.mark.parametrize("lose_stderr", [lambda: os.dup2(os.pipe()[0], 2), lambda: os.close(2)])
+def test_lost_messages_change_neither_the_work_nor_the_status(argv, left, lose_stderr):
+    make({"a.frag": "oops", "b.frag": DEAR})
+    run = start("optimize", *argv, preexec_fn=lose_stderr)
+    assert (run.communicate()[0], run.returncode, tree(".")["b.frag"]) == ("", 2, left)
 
 
 def test_a_fault_inside_egglog_does_not_reach_the_next_shader(command, monkeypatch):

@@ -80,7 +80,7 @@ def test_a_folder_is_told_apart(save, folder, command, tmp_path):
     (folder / "lib").mkdir()
     (folder / "lib" / "part.glsl").write_bytes(save("float f(float x) { return x * 1.0; }\n"))
     run = command("optimize", folder, "-o", tmp_path / "out", "-j", 1)
-    assert (run.status, "another shader includes it" in run.err) == (0, True)
+    assert (run.status, "it is part of other shaders" in run.err) == (0, True)
 
 
 def test_a_rule_file(save, folder, command):

@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
+from contextlib import contextmanager
 from typing import NamedTuple, Unpack
 
-from rewriter.batch.job import job_for, run
+from rewriter.batch.job import Job, job_for, run
 from rewriter.batch.known import KnownResults
 from rewriter.errors import InternalError, RewriterError
 from rewriter.files import read_file
@@ -18,8 +19,8 @@ _MOST_IN_FLIGHT = 1024  # enough to keep a cluster busy behind one slow shader
 
 class _Started(NamedTuple):
     outcome: Outcome
-    wait: Callable[[], Optimized] | None = None  # unless the outcome is settled
-    future: Future[Optimized] | None = None
+    job: Job | None = None  # unless the outcome is settled
+    future: Future[Optimized] | None = None  # unless the job is for this process
 
 
 def optimize_many(
@@ -41,50 +42,65 @@ class Batch:
         self._setup, self._executor = setup, executor
         self._known = KnownResults(setup) if uses_cache else None
 
-    def outcomes(self, paths: Iterable[str]) -> Iterator[Outcome]:
+    def outcomes(self, paths: Iterable[str], read: Callable[[str], bytes] = read_file) -> Iterator[Outcome]:
         waiting: deque[_Started] = deque()
         try:
             for path in paths:
-                waiting.append(self._start(path))
+                waiting.append(self._start(path, read))
                 while waiting and (len(waiting) > _MOST_IN_FLIGHT or _is_ready(waiting[0])):
-                    yield _finished(waiting.popleft())
+                    yield self._finish(waiting.popleft())
             while waiting:
-                yield _finished(waiting.popleft())
+                yield self._finish(waiting.popleft())
         finally:
             for started in waiting:
                 if started.future:
                     started.future.cancel()
 
-    def _start(self, path: str) -> _Started:
+    def _start(self, path: str, read: Callable[[str], bytes]) -> _Started:
         outcome = Outcome(path)
         try:
-            outcome = outcome._replace(original=read_file(path))
+            outcome = outcome._replace(original=read(path))
             job = job_for(path, outcome.original, self._setup)
             outcome = outcome._replace(includes=tuple(job.includes.contents))
             if self._known and (result := self._known.result_of(job)):
                 return _Started(outcome._replace(result=result, is_cached=True))
-            future = self._executor.submit(run, job) if self._executor else None
+            return _Started(outcome, job, self._submit(job))
         except Exception as error:
             return _Started(_failed(outcome, error))
 
-        def wait() -> Optimized:
-            result = future.result() if future else run(job)
+    def _submit(self, job: Job) -> Future[Optimized] | None:
+        with _executor_blamed():
+            return self._executor.submit(run, job) if self._executor else None
+
+    def _finish(self, started: _Started) -> Outcome:
+        outcome, job, future = started
+        if job is None:
+            return outcome
+        try:
+            with _executor_blamed():
+                result = future.result() if future else run(job)
             if self._known:
                 self._known.remember(job, result)
-            return result
+        except Exception as error:
+            return _failed(outcome, error)
+        return outcome._replace(result=result)
 
-        return _Started(outcome, wait, future)
+
+@contextmanager
+def _executor_blamed() -> Iterator[None]:
+    """`run` raises only our own errors, so any other is a lost worker or scheduler, and no bug of ours."""
+    try:
+        yield
+    except (RewriterError, InternalError):
+        raise
+    except CancelledError:
+        raise InternalError("its task was cancelled, or the scheduler is gone") from None
+    except Exception as error:
+        raise InternalError(f"its task was lost: {str(error) or repr(error)}") from error
 
 
 def _is_ready(started: _Started) -> bool:
     return not started.future or started.future.done()
-
-
-def _finished(started: _Started) -> Outcome:
-    try:
-        return started.outcome._replace(result=started.wait()) if started.wait else started.outcome
-    except Exception as error:
-        return _failed(started.outcome, error)
 
 
 def _failed(outcome: Outcome, error: Exception) -> Outcome:

@@ -14,6 +14,7 @@ from typing import NoReturn
 
 from rewriter.cli.arguments import Parser
 from rewriter.cli.output import INTERRUPTED, report
+from rewriter.cli.streams import forgive, open_closed_streams
 from rewriter.errors import OptionError, did_you_mean
 from rewriter.version import __version__
 
@@ -30,6 +31,8 @@ def script() -> NoReturn:
     """The process's entry point. It skips the collector's passes and the teardown: a tenth of a short run."""
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as after Ctrl-C
+    open_closed_streams()
+    forgive("stderr", OSError)  # a message that is lost changes neither the work nor the status
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a path or a comment that its encoding lacks
     status = main()

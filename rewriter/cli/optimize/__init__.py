@@ -2,22 +2,19 @@
 
 import argparse
 import gc
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from typing import cast
 
-from rewriter import Outcome
 from rewriter.batch.many import Batch
 from rewriter.cli.arguments import inspection_options, optimiser_options, shader_options
 from rewriter.cli.optimize.arguments import SUMMARY, parse_arguments
 from rewriter.cli.optimize.delivery import Delivery
-from rewriter.cli.optimize.pipes import outlive_readers
 from rewriter.cli.optimize.plan import STANDARD_STREAM, Plan, plan_for
 from rewriter.cli.optimize.progress import Progress
-from rewriter.glsl.syntax.includes import Includes
-from rewriter.optimizer import rewrite
+from rewriter.cli.streams import forgive
+from rewriter.files import read_file, read_standard_input
 from rewriter.options import Options, Setup, load_setup
 
 __all__ = ["SUMMARY", "run"]
@@ -27,12 +24,13 @@ def run(argv: Sequence[str]) -> int:
     args = parse_arguments(argv)
     setup, plan = _setup(args), plan_for(args)
     if args.output not in (None, STANDARD_STREAM) or args.in_place or args.check or args.report:
-        outlive_readers()
+        forgive("stdout", BrokenPipeError)  # so that every file is still written or checked
+    read = (lambda _: read_standard_input()) if STANDARD_STREAM in args.inputs else read_file
     delivery = Delivery(args, plan)
     with _executor(args, plan) as executor:
         delivery.copy_other_files()
         with Progress(list(plan.shaders), is_shown=plan.is_batch and not args.quiet) as progress:
-            for outcome in _outcomes(plan, setup, executor, args.cache):
+            for outcome in Batch(setup, executor, args.cache).outcomes(plan.shaders, read):
                 with progress.step():
                     delivery.deliver(outcome)
                 gc.collect(0)  # much quicker now, while this shader's garbage is in the processor's cache
@@ -46,17 +44,9 @@ def _setup(args: argparse.Namespace) -> Setup:
     return load_setup(cast(Options, options))._replace(settles=args.in_place or args.diff)
 
 
-def _outcomes(plan: Plan, setup: Setup, executor: Executor | None, cache: bool) -> Iterator[Outcome]:
-    if STANDARD_STREAM not in plan.shaders:
-        return Batch(setup, executor, cache).outcomes(plan.shaders)
-    data = sys.stdin.buffer.read()
-    result = rewrite(data, "<stdin>", setup, Includes(setup.glsl.include_dirs))
-    return iter([Outcome(STANDARD_STREAM, result, original=data)])
-
-
 def _executor(args: argparse.Namespace, plan: Plan) -> AbstractContextManager[Executor | None]:
     if args.scheduler is not None:
-        from rewriter.batch.cluster import cluster_at
+        from rewriter.cli.optimize.cluster import cluster_at
 
         return cluster_at(args.scheduler)
     if args.jobs == 1 or len(plan.shaders) < 2:

@@ -22,16 +22,18 @@ class Delivery:
         self._errors: dict[str, str] = {}
         self._dependencies: dict[str, list[str]] = {}  # by output
         self._outcomes: list[Outcome] = []  # for --report
-        is_diverted = args.output not in (None, STANDARD_STREAM) or args.in_place or args.check or args.diff
-        self._prints_shader = not (plan.is_batch or is_diverted or args.json)
+        self._files_of_settings = files_of_settings(args) if args.depfile else []
+        self._is_dry = args.output in (None, STANDARD_STREAM) and not args.in_place
+        self._prints_shader = self._is_dry and not (plan.is_batch or args.check or args.diff or args.json)
 
     def copy_other_files(self) -> None:
         for path in self._plan.included:
             verb = "copied" if path in self._plan.others else "left"
-            print(f"{path}: note: {verb} as written, since another shader includes it", file=sys.stderr)
+            print(f"{path}: note: {verb} as written, since it is part of other shaders", file=sys.stderr)
         for path, (name, destination) in self._plan.others.items():
             try:
                 copy_file(path, destination or path)
+                self._dependencies[destination or path] = [path]
             except RewriterError as error:
                 self._fail(path, name, error)
 
@@ -60,9 +62,9 @@ class Delivery:
         inspected = inspect(result, args, stream, outcome.path * self._plan.is_batch)
         if result.data != outcome.original:
             self._use_change(outcome, result)
-        if destination and not args.in_place:
+        if destination:
             write_file(destination, result.data)
-            self._dependencies[destination] = [outcome.path, *outcome.includes]
+            self._dependencies[destination] = [outcome.path, *outcome.includes, *self._files_of_settings]
         if self._prints_shader:
             if byte_order_of(result.data) and sys.stdout.isatty():
                 raise OptionError("SPIR-V is not printed to a terminal; give -o FILE")
@@ -88,13 +90,14 @@ class Delivery:
     def finish(self) -> int:
         """Returns the exit status."""
         args, is_batch = self._args, self._plan.is_batch
-        summary = self._totals.summary(is_dry=not (args.in_place or args.output))
-        if args.depfile and self._dependencies:
-            write_file(args.depfile, os.fsencode(depfile_text(self._dependencies, files_of_settings(args))))
+        summary = self._totals.summary(self._is_dry)
+        # After a failure the last depfile stays, or Make would take the older output as up to date.
+        if args.depfile and not self._errors:
+            self._write_side_file(args.depfile, os.fsencode(depfile_text(self._dependencies)))
         if args.report:
             from rewriter.cli.optimize.report import page_for
 
-            write_file(args.report, page_for(self._outcomes, summary).encode(errors="replace"))
+            self._write_side_file(args.report, page_for(self._outcomes, summary).encode(errors="replace"))
         if args.json and (is_batch or self._fields):
             print_json(
                 {"files": self._fields, "errors": self._errors} if is_batch else self._fields.popitem()[1]
@@ -105,3 +108,9 @@ class Delivery:
             sys.stdout.flush()
             print(summary, file=sys.stderr)
         return self._status
+
+    def _write_side_file(self, path: str, data: bytes) -> None:
+        try:
+            write_file(path, data)
+        except RewriterError as error:
+            self._status = max(self._status, report(error))

@@ -9,16 +9,18 @@ from rewriter.targets.load import BUILT_IN
 
 
 def files_of_settings(args: argparse.Namespace) -> list[str]:
-    """Those that every output depends on."""
+    """Those that every shader's output depends on."""
     rules = [file for path in args.rules for file in rule_files_at(path)]
     target = [] if args.target in BUILT_IN else [args.target]
     return [*args.prelude, *rules, *target, *filter(None, [args.config])]
 
 
-def depfile_text(dependencies: Mapping[str, Sequence[str]], shared: Sequence[str]) -> str:
+def depfile_text(dependencies: Mapping[str, Sequence[str]]) -> str:
+    """Each input but an output's first gets an empty rule too, so that Make goes on once it is deleted."""
+    others = {path: () for _, *paths in dependencies.values() for path in paths if path not in dependencies}
     return "".join(
-        f"{_escaped(output)}: {' '.join(map(_escaped, dict.fromkeys([*inputs, *shared])))}\n"
-        for output, inputs in dependencies.items()
+        f"{_escaped(target)}:{''.join(f' {_escaped(path)}' for path in dict.fromkeys(inputs))}\n"
+        for target, inputs in {**dependencies, **others}.items()
     )
 
 

@@ -4,17 +4,19 @@ import argparse
 import os
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from pathlib import PurePath
 from typing import NamedTuple
 
 from rewriter.errors import OptionError
-from rewriter.files import files_under, included_by, is_shader
+from rewriter.finding import files_under, included_among, is_shader
 
 STANDARD_STREAM = "-"
+_STDIN_NAME = "<stdin>"
 
 
 class Item(NamedTuple):
     name: str  # within the output folder
-    destination: str | None  # None if it is not written to a file
+    destination: str | None  # None without -o
 
 
 class Plan(NamedTuple):
@@ -24,57 +26,86 @@ class Plan(NamedTuple):
     is_batch: bool
 
 
+class _Found(NamedTuple):
+    path: str
+    name: str
+    is_shader: bool
+
+
 def is_batch(inputs: Sequence[str]) -> bool:
     return len(inputs) > 1 or os.path.isdir(inputs[0])
 
 
 def plan_for(args: argparse.Namespace) -> Plan:
     output = None if args.output == STANDARD_STREAM else args.output
-    if not is_batch(args.inputs):
-        (path,) = args.inputs
-        if output and path != STANDARD_STREAM and (os.path.isdir(output) or output.endswith(("/", os.sep))):
-            output = os.path.join(output, os.path.basename(path))
-        return Plan({path: Item(path, path if args.in_place else output)}, {}, [], is_batch=False)
+    plan = _for_many(args, output) if is_batch(args.inputs) else _for_one(args, output)
+    _check_side_files(args, plan)
+    return plan
+
+
+def _for_one(args: argparse.Namespace, output: str | None) -> Plan:
+    (path,) = args.inputs
+    if path == STANDARD_STREAM:
+        path = _STDIN_NAME
+    elif output and (os.path.isdir(output) or output.endswith(("/", os.sep))):
+        output = os.path.join(output, os.path.basename(path))
+    return Plan({path: Item(path, output)}, {}, [], is_batch=False)
+
+
+def _for_many(args: argparse.Namespace, output: str | None) -> Plan:
     if output and os.path.isfile(output):
         raise OptionError(f"'{output}' is a file, and a batch needs -o DIR")
-    items, shaders = {}, set()
-    for path, name, counts in _distinct(_files(args, output)):
-        items[path] = Item(name, path if args.in_place else output and os.path.join(output, name))
-        shaders.update([path] * counts)
+    found = _distinct(_files(args, output))
+    items = {x.path: Item(x.name, output and os.path.join(output, x.name)) for x in found}
     if output:
         _check_apart(items)
-    included = included_by(shaders, args.I)
-    shaders -= included
+    candidates = [x.path for x in found if x.is_shader]
+    included = included_among(candidates, args.I, args.prelude)
+    shaders = {path: items[path] for path in candidates if path not in included}
     others = {path: item for path, item in items.items() if output and path not in shaders}
-    return Plan(
-        {path: items[path] for path in items if path in shaders}, others, sorted(included), is_batch=True
-    )
+    return Plan(shaders, others, sorted(included), is_batch=True)
 
 
-def _files(args: argparse.Namespace, output: str | None) -> Iterator[tuple[str, str, bool]]:
-    """Each with its name, and whether it is a shader. A folder's own name counts only beside other inputs."""
+def _files(args: argparse.Namespace, output: str | None) -> Iterator[_Found]:
+    """A folder's own name is part of its files' names only beside other inputs."""
     for given in args.inputs:
         own_name = os.path.basename(os.path.abspath(given))
         if not os.path.isdir(given):
-            yield given, own_name, True
+            yield _Found(given, own_name, is_shader=True)
             continue
         for path in files_under(given, leaving_out=output or os.devnull):
             inner = os.path.relpath(path, given)
-            counts = not _is_excluded(path, args.exclude) and is_shader(path, any_suffix=bool(args.stage))
-            yield path, os.path.join(own_name, inner) if len(args.inputs) > 1 else inner, counts
+            name = os.path.join(own_name, inner) if len(args.inputs) > 1 else inner
+            is_excluded = any(_matches(pattern, given, inner) for pattern in args.exclude)
+            yield _Found(path, name, not is_excluded and is_shader(path, any_suffix=bool(args.stage)))
 
 
-def _is_excluded(path: str, patterns: Sequence[str]) -> bool:
-    """A pattern may match from any folder of the path, and up to any."""
-    whole = os.path.abspath(path).replace(os.sep, "/")
-    return any(fnmatchcase(f"{whole}/", f"*/{pattern.strip('/')}/*") for pattern in patterns)
+def _matches(pattern: str, folder: str, inner: str) -> bool:
+    """Whether it matches a run of the path's parts that ends inside the folder."""
+    wanted = os.path.normpath(pattern).replace(os.sep, "/").strip("/")
+    reach = wanted.count("/")
+    outer = PurePath(os.path.abspath(folder)).parts[-reach:] if reach else ()
+    return fnmatchcase(f"/{'/'.join([*outer, *PurePath(inner).parts])}/", f"*/{wanted}/*")
 
 
-def _distinct(files: Iterator[tuple[str, str, bool]]) -> list[tuple[str, str, bool]]:
-    first: dict[str, tuple[str, str, bool]] = {}
+def _distinct(files: Iterator[_Found]) -> list[_Found]:
+    """A file that is named is a shader, even if its folder came first."""
+    first: dict[str, _Found] = {}
     for file in files:
-        first.setdefault(os.path.abspath(file[0]), file)
+        place = os.path.abspath(file.path)
+        if not first.setdefault(place, file).is_shader:
+            first[place] = first[place]._replace(is_shader=file.is_shader)
     return list(first.values())
+
+
+def _check_side_files(args: argparse.Namespace, plan: Plan) -> None:
+    """In `--report *.frag`, the page would replace the first shader."""
+    outputs = [item.destination for item in plan.shaders.values() if item.destination]
+    taken = set(map(os.path.abspath, [*plan.shaders, *outputs])) - {os.devnull}
+    for flag in ("report", "depfile", "graph"):
+        path = getattr(args, flag)
+        if path and (os.path.abspath(path) in taken or (os.path.isfile(path) and is_shader(path))):
+            raise OptionError(f"--{flag} needs a file of its own, and '{path}' is a shader")
 
 
 def _check_apart(items: dict[str, Item]) -> None:

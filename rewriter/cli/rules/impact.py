@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from rewriter.cli.arguments import (
     shader_options,
 )
 from rewriter.cli.output import print_json, report
-from rewriter.files import shaders_in
+from rewriter.finding import shaders_in
 from rewriter.rulebook.book import load_rulebook, rule_files_at
 
 SUMMARY = "tell how often new rules fire, and which shaders they make cheaper or dearer"
@@ -49,7 +50,8 @@ def run(argv: Sequence[str]) -> int:
     tried = load_rulebook([args.file], built_in=False).rules
     rules = list(dict.fromkeys((os.path.realpath(rule.source.name), rule.name) for rule in tried))
     status, impacts = 0, {}
-    for path in (x for given in args.shaders for x in shaders_in(given, bool(args.stage), args.I)):
+    found = (shaders_in(given, bool(args.stage), args.I, args.prelude) for given in args.shaders)
+    for path in chain.from_iterable(found):
         try:
             impacts[path] = _impact(path, options, rule_files_at(args.file))
         except Exception as error:

@@ -1,5 +1,7 @@
 """An executor whose workers are those of a Dask cluster."""
 
+import logging
+import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -15,9 +17,12 @@ def cluster_at(address: str) -> Iterator[Executor]:
         from distributed import Client
     except ImportError:
         raise OptionError("--scheduler needs Dask; install 'rewriter[cluster]'") from None
+    logging.getLogger("distributed.client").disabled = True  # it retells a lost scheduler in tracebacks
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise OptionError(f"cannot reach a scheduler at '{address}': {error}") from None
     with client:
+        if not client.nthreads():
+            print(f"note: waiting, since the scheduler at '{address}' has no workers yet", file=sys.stderr)
         yield client.get_executor(pure=False)
