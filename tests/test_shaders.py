@@ -93,6 +93,28 @@ def test_a_built_in_that_the_author_has_hidden_is_not_used():
     assert "mix(" not in optimize(text).text
 
 
+@pytest.mark.parametrize(
+    ("name", "use"),
+    [
+        ("equal", "vec2(equal(a, b))"),
+        ("not", "vec2(not(p))"),
+        ("mix", "mix(a, b, p)"),
+        ("matrixCompMult", "matrixCompMult(m, n) * a"),
+    ],
+)
+def test_a_local_does_not_hide_a_built_in_that_inlining_brings_in(name, use):
+    text = f"""#version 450
+    uniform vec2 a, b; uniform bvec2 p; uniform mat2 m, n; out vec2 y;
+    vec2 f(float k) {{ return {use} + exp(k); }}
+    void main() {{ float {name} = sin(a.x); y = f(2.0) * {name} + {name}; }}"""
+    assert statements(text)[0] == f"float {name}_1 = sin(a.x);"
+
+
+def test_a_comparison_of_whole_vectors_takes_no_name_from_a_local():
+    main = "void main() { bool equal = a == b; gl_FragColor = vec4(equal) * 1.0; }"
+    assert statements(f"uniform vec2 a, b; {main}")[0] == "bool equal = a == b;"
+
+
 def test_no_operation_becomes_narrower():
     text = """#version 100
     precision mediump float; varying lowp float c;

@@ -4,7 +4,7 @@ A tree reads its variables when its statement runs, and may hold loads and calls
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from rewriter.glsl.write.schedule import Schedule
 from rewriter.glsl.write.surroundings import Surroundings
@@ -27,7 +27,7 @@ from rewriter.ir.program import (
     Variable,
 )
 from rewriter.ir.regions import Point, Region
-from rewriter.ir.skeleton import with_blocks, with_values
+from rewriter.ir.skeleton import operands_of, with_blocks, with_values
 from rewriter.ir.types import VOID
 
 CALL = Operator("call", componentwise=False, moves=True, listed=False)  # its detail is (callee, directions)
@@ -42,6 +42,11 @@ def variables_in(tree: Node) -> Counter[Variable]:
         for arg in node.args:
             times[arg] += times[node]
     return Counter({node.detail: times[node] for node in order if node.op is VARIABLE})
+
+
+def trees_of(statement: Statement) -> Sequence[Node]:
+    """The expressions in its own text, with the target of a store."""
+    return statement if isinstance(statement, Store) else operands_of(statement)
 
 
 def to_assignments(block: Block, surroundings: Surroundings) -> list[Statement]:

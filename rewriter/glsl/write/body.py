@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 from rewriter.glsl.left_alone import unwritable
 from rewriter.glsl.type_names import type_name
-from rewriter.glsl.write.assignments import CALL, to_assignments, variables_in
+from rewriter.glsl.write.assignments import CALL, to_assignments, trees_of, variables_in
 from rewriter.glsl.write.coalesce import coalesce
 from rewriter.glsl.write.defaults import defaults_first
 from rewriter.glsl.write.inline_reads import inline_reads
 from rewriter.glsl.write.itemwise import stored_itemwise
+from rewriter.glsl.write.layout import compares_whole, function_of
 from rewriter.glsl.write.precision import hold_precisions
 from rewriter.glsl.write.shapes import loop_test, shaped
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.glsl.write.text import Printer
 from rewriter.ir.node import Node, postorder, unrelaxed
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import CONSTRUCT
 from rewriter.ir.program import INPUT, LOCAL, RESULT, Block, Loop, Return, Store
-from rewriter.ir.skeleton import Rebuilder, operands_of, walk
+from rewriter.ir.skeleton import Rebuilder, walk
 
 
 def write_body(block: Block, surroundings: Surroundings) -> list[str]:
@@ -36,9 +36,10 @@ def write_body(block: Block, surroundings: Surroundings) -> list[str]:
         block = stored_itemwise(block)
     if block and block[-1] == Return(None):
         block.pop()
-    nodes = postorder(tree for x in walk(block) for tree in (x if isinstance(x, Store) else operands_of(x)))
+    trees = [tree for statement in walk(block) for tree in trees_of(statement)]
+    nodes = postorder(trees)
     _check_dialect(block, nodes, surroundings)
-    printer = Printer(surroundings, _reserved(nodes, surroundings))
+    printer = Printer(surroundings, _reserved(trees, nodes, surroundings))
     printer.body(block)
     return printer.lines.finished()
 
@@ -50,13 +51,13 @@ class _Plain(Rebuilder):
         return unrelaxed(node)
 
 
-def _reserved(nodes: Sequence[Node], surroundings: Surroundings) -> set[str]:
-    """The names that no local may take."""
+def _reserved(trees: Sequence[Node], nodes: Sequence[Node], surroundings: Surroundings) -> set[str]:
+    """The names that no local may take. `nodes` are those of the trees."""
+    spelt = {*trees, *(arg for node in nodes if not compares_whole(node) for arg in node.args)}
     variables = [x.detail for x in nodes if x.op is VARIABLE and x.detail.storage not in (LOCAL, RESULT)]
     outside = {variable.name for variable in variables if variable not in surroundings.parameters}
     outside |= {node.detail[0].name for node in nodes if node.op is CALL}
-    outside |= {node.op.function for node in nodes if node.op.function and not node.op.symbol}
-    outside |= {"mix" for node in nodes if node.op is SELECT and node.args[0].type.is_vector}
+    outside.update(filter(None, map(function_of, spelt)))
     outside |= {node.type.innermost.name for node in nodes if node.op in (CONSTRUCT, VARIABLE)} - {""}
     parameters = {parameter.name for parameter in surroundings.parameters}
     if hidden := sorted(outside & (parameters | surroundings.macros)):

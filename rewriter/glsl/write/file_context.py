@@ -1,13 +1,15 @@
 """What a file allows in the bodies that are written into it."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rewriter.glsl.read.shader import Definition, Shader
-from rewriter.glsl.syntax.lexer import tokenize
+from rewriter.glsl.syntax.lexer import Token, tokenize
+from rewriter.glsl.write.layout import function_of
 from rewriter.glsl.write.splice import indent_of
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.node import Node, postorder
+from rewriter.ir.operator import Operator
 from rewriter.ir.operators.structure import AT_PRECISION
 from rewriter.ir.skeleton import roots_of
 from rewriter.ir.types import Type
@@ -24,13 +26,10 @@ class FileContext:
             x.words[1] for x in shader.preprocessor.directives if x.words[0] == "define" and x.words[1:]
         )
         self._macros = {*defined, *shader.preprocessor.macros}
-        tokens = shader.preprocessor.tokens
-        swizzles = [(a.text, set(c.text)) for a, b, c in zip(tokens, tokens[1:], tokens[2:]) if b.text == "."]
-        votes = Counter(name for name, letters in swizzles if letters <= set("rgba"))
-        self._colours = set(votes - Counter(name for name, letters in swizzles if letters <= set("xyzw")))
+        self._colours = _colours_in(shader.preprocessor.tokens)
         # Whatever the version seems to be, the file's compiler has what the file uses.
         written = [root for definition in shader.definitions for root in roots_of(definition.written)]
-        self._used = {(node.op, node.symbol[1]) for node in postorder(written)}
+        self._used = set(map(_overload_of, postorder(written)))
 
     def can_write(self, definition: Definition) -> Callable[[Node], bool]:
         dialect, used = self._shader.dialect, self._used
@@ -38,8 +37,7 @@ class FileContext:
         hidden.update(parameter.name for parameter in definition.function.parameters)
 
         def can_write(form: Node) -> bool:
-            name = "mix" if form.op.name == "select" and form.args[0].type.is_vector else form.op.function
-            return name not in hidden and (dialect.has(form) or (form.op, form.symbol[1]) in used)
+            return function_of(form) not in hidden and (dialect.has(form) or _overload_of(form) in used)
 
         return can_write
 
@@ -71,3 +69,17 @@ class FileContext:
                 ):
                     constants[value] = name
         return constants
+
+
+def _overload_of(node: Node) -> tuple[Operator, tuple[Type, ...]]:
+    _, operand_types = node.symbol
+    return node.op, operand_types
+
+
+def _colours_in(tokens: Sequence[Token]) -> set[str]:
+    """The names that are swizzled more often with rgba than with xyzw."""
+    triples = zip(tokens, tokens[1:], tokens[2:])
+    swizzles = [(name.text, set(field.text)) for name, dot, field in triples if dot.text == "."]
+    as_colour = Counter(name for name, letters in swizzles if letters <= set("rgba"))
+    as_point = Counter(name for name, letters in swizzles if letters <= set("xyzw"))
+    return set(as_colour - as_point)

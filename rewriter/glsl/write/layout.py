@@ -24,6 +24,7 @@ from rewriter.ir.shuffle import scalar_of
 from rewriter.ir.types import BOOL, UINT, Type
 
 _AS_COLOURS = str.maketrans("xyzw", "rgba")
+_WHOLE_COMPARISONS = {ALL: EQ, ANY: NE, NOT: SAME}  # each with the operator of its operand
 
 
 class Hole(NamedTuple):
@@ -59,18 +60,35 @@ def layout(node: Node) -> Layout:
         return Layout(POSTFIX, [Hole(node.args[1], POSTFIX)])
     if op is INDEX:
         return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), "[", Hole(node.args[1]), "]"])
+    if compares_whole(node):
+        return _whole_comparison(node)
+    if function := function_of(node):
+        return _call(function, _function_arguments(node))
     if op is SELECT:
         return _choice(node)
-    if whole := _whole_comparison(node):
-        return whole
-    if op.function and (not op.symbol or node.type.is_vector):
-        return _call(op.function, _function_arguments(node))
     if op in (NEG, NOT, BIT_NOT):
         doubled = op is NEG and (node.args[0].op is NEG or node.args[0].is_constant)  # not `--x`
         return Layout(PREFIX, [str(op.symbol), Hole(node.args[0], POSTFIX if doubled else PREFIX)])
     if op.symbol:
         return _operation(node)
     return _call(type_name(node.type), _constructor_arguments(node))
+
+
+def function_of(node: Node) -> str | None:
+    """The built-in function that spells the node's operator, which another use of the name would hide."""
+    op = node.op
+    if op is SELECT:
+        return "mix" if node.args[0].type.is_vector else None
+    if op is MUL and node.type.is_matrix and not any(map(scalar_of, node.args)):
+        return "matrixCompMult"
+    return op.function if not op.symbol or node.type.is_vector else None
+
+
+def compares_whole(node: Node) -> bool:
+    """Whether it is written as `==` or `!=` on whole vectors, matrices, arrays or structs."""
+    return node.op is SAME or (
+        node.op in _WHOLE_COMPARISONS and node.args[0].op is _WHOLE_COMPARISONS[node.op]
+    )
 
 
 def render(root: Node, surroundings: Surroundings) -> str:
@@ -118,31 +136,20 @@ def _infix(left: Node, symbol: str, right: Node) -> Layout:
 
 def _choice(node: Node) -> Layout:
     condition, yes, no = node.args
-    if condition.type.is_vector:
-        return _call("mix", [no, yes, condition])
     if node.type == BOOL and (no.is_all(False) or yes.is_all(True)):
         return _infix(condition, "&&", yes) if no.is_all(False) else _infix(condition, "||", no)
     return Layout(TERNARY, [Hole(condition, TERNARY + 1), " ? ", Hole(yes), " : ", Hole(no, TERNARY)])
 
 
-def _whole_comparison(node: Node) -> Layout | None:
-    """`==` and `!=` on whole vectors, matrices, arrays and structs."""
-    if node.op is SAME:
-        return _infix(node.args[0], "==", node.args[1])
-    inner = node.args[0]
-    if (node.op, inner.op) in ((ALL, EQ), (ANY, NE), (NOT, SAME)):
-        return _infix(inner.args[0], "==" if node.op is ALL else "!=", inner.args[1])
-    return None
+def _whole_comparison(node: Node) -> Layout:
+    left, right = node.args if node.op is SAME else node.args[0].args
+    return _infix(left, "==" if node.op in (SAME, ALL) else "!=", right)
 
 
 def _function_arguments(node: Node) -> list[Node]:
     args = list(node.args)
-    if (
-        node.op.swapped is node.op
-        and node.op.scalar_operands
-        and scalar_of(args[0])
-        and not scalar_of(args[1])
-    ):
+    may_swap = node.op.swapped is node.op and node.op.scalar_operands
+    if node.op is SELECT or (may_swap and scalar_of(args[0]) and not scalar_of(args[1])):
         args.reverse()
     scalars = {at: scalar_of(args[at]) for at in node.op.scalar_operands}
     return [scalars.get(at) or arg for at, arg in enumerate(args)] if all(scalars.values()) else args
@@ -164,8 +171,6 @@ def _operation(node: Node) -> Layout:
         right = scalar
     elif not node.op.scalar_operands and (scalar := scalar_of(left)):
         left = scalar
-    elif node.op is MUL and node.type.is_matrix:
-        return _call("matrixCompMult", [left, right])
     return _infix(left, symbol, right)
 
 

@@ -8,7 +8,7 @@ from itertools import count
 from rewriter.glsl.left_alone import unwritable
 from rewriter.glsl.read.scope import default_in
 from rewriter.glsl.type_names import type_name
-from rewriter.glsl.write.assignments import NOWHERE, variables_in
+from rewriter.glsl.write.assignments import NOWHERE, trees_of, variables_in
 from rewriter.glsl.write.layout import Hole, layout, render
 from rewriter.glsl.write.lines import Lines
 from rewriter.glsl.write.shapes import is_empty, loop_test, negated
@@ -238,8 +238,7 @@ class Printer:
 
 
 def _own_locals(statement: Statement) -> Sequence[Variable]:
-    trees = [*statement] if isinstance(statement, Store) else operands_of(statement)
-    found = (x for tree in trees if tree is not NOWHERE for x in variables_in(tree))
+    found = (x for tree in trees_of(statement) if tree is not NOWHERE for x in variables_in(tree))
     return [variable for variable in found if variable.storage in (LOCAL, RESULT)]
 
 
