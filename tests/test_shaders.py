@@ -166,6 +166,21 @@ def test_an_argument_that_must_be_constant_stays_so():
     assert optimize(text).text.count("uv, ivec2[4](") == 2
 
 
+@pytest.mark.parametrize(
+    ("sampler", "call"),
+    [
+        ("sampler2DShadow", "sparseTextureARB(s, p.xyz, texel)"),
+        ("sampler2DShadow", "sparseTextureLodARB(s, p.xyz, depth, texel)"),
+        ("samplerCubeArrayShadow", "sparseTextureARB(s, p, depth, texel)"),
+    ],
+)
+def test_a_sparse_lookup_sets_its_texel(sampler, call):
+    text = f"""#version 450
+    uniform {sampler} s; in vec4 p; out vec2 y;
+    void main() {{ float depth = p.x * 2.0 * 3.0, texel = 0.0; int code = {call}; y = vec2(texel, code); }}"""
+    assert statements(text)[-2:] == [f"int code = {call};", "y = vec2(texel, code);"]
+
+
 def test_buffer_references_may_point_anywhere():
     text = """#version 450
     #extension GL_EXT_buffer_reference : require

@@ -13,7 +13,7 @@ from rewriter.glsl.conversions import Mismatch
 from rewriter.ir.program import ACTS, BY_NAME, IN, OBSERVES, OUT, PURE, RESULT, Effects, Function, Variable
 from rewriter.ir.types import BOOL, FLOAT, INT, UINT, VOID, Type
 
-_SHAPE = r"(1D|2DRect|2D|3D|Cube|Buffer|ExternalOES)(MS)?(Array)?(Shadow)?"
+_SHAPE = r"(?P<space>1D|2DRect|2D|3D|Cube|Buffer|ExternalOES)(MS)?(?P<layers>Array)?(Shadow)?"
 _HANDLE = rf"([iu]|[iu]64|f16)?(sampler|texture|image){_SHAPE}"
 _OTHER_HANDLES = (
     r"[iu]?subpassInput(MS)?|sampler(Shadow)?|atomic_uint|accelerationStructure(EXT|NV)|rayQueryEXT"
@@ -56,7 +56,7 @@ def _size(args: Sequence[Type]) -> Type:
     found = re.fullmatch(_HANDLE, _handle(args))
     if not found:
         raise Mismatch
-    return INT.shaped(_DIMENSIONS.get(found[3], 2) + bool(found[5]))
+    return INT.shaped(_DIMENSIONS.get(found["space"], 2) + bool(found["layers"]))
 
 
 def _first(args: Sequence[Type]) -> Type:
@@ -87,7 +87,8 @@ _FAMILIES = [
     Family("texelFetch(?:Offset)?|textureGather(?:Offsets?)?", _texel, PURE, "texture"),
     Family("shadow2D(?:Proj)?EXT", FLOAT, PURE, "texture"),
     Family(f"shadow(?:[12]D|2DRect){_LOOKUP}(?:ARB)?", FLOAT.shaped(4), PURE, "texture"),
-    Family("sparseTexture(?:Lod)?(?:Clamp)?ARB|sparseTexelFetchARB", INT, PURE, "texture"),
+    Family("sparseTextureARB", INT, PURE, "texture", ((2, OUT),)),
+    Family("sparse(?:TextureLod|TextureClamp|TexelFetch)ARB", INT, PURE, "texture", ((3, OUT),)),
     Family("sparseTexelsResidentARB", BOOL, PURE),
     Family("textureSize|imageSize", _size, PURE),
     Family("textureQueryL(?:od|OD)", FLOAT.shaped(2), PURE, "texture"),
@@ -150,14 +151,13 @@ def family_of(name: str) -> Family | None:
 def builtin_call(name: str, family: Family, args: Sequence[Type]) -> tuple[Function, tuple[str, ...]]:
     """The function that these arguments select, and how each is passed. Raises `Mismatch`."""
     places = dict(family.places)
-    if name.startswith("sparseTex") and not name.startswith("sparseTexels"):
-        places = {2 if name == "sparseTextureARB" else 3: OUT}
+    if args and args[0].name.endswith("CubeArrayShadow"):  # its reference depth is one more argument
+        places = {position + 1: direction for position, direction in places.items()}
     if any(position >= len(args) for position in places):
         raise Mismatch
     returns = family.result if isinstance(family.result, Type) else family.result(args)
-    return builtin(name, returns, family.effects, family.kind), tuple(
-        places.get(x, IN) for x in range(len(args))
-    )
+    directions = tuple(places.get(position, IN) for position in range(len(args)))
+    return builtin(name, returns, family.effects, family.kind), directions
 
 
 @cache
