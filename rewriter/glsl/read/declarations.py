@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rewriter.glsl.left_alone import LeftAlone, unsupported
+from rewriter.glsl.qualifiers import PRECISIONS, default_precision
 from rewriter.glsl.read.builtin_functions import handle_type
 from rewriter.glsl.read.expressions import ExpressionLowering
 from rewriter.glsl.syntax.cursor import NESTING_LIMIT
@@ -12,11 +13,10 @@ from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.type_names import TYPES, type_name
 from rewriter.ir.aggregates import part_types
 from rewriter.ir.fold import fold
-from rewriter.ir.node import HIGH, LOW, MEDIUM, Node, apply
+from rewriter.ir.node import HIGH, Node, apply
 from rewriter.ir.operators.structure import CONSTRUCT
 from rewriter.ir.types import VOID, Type
 
-PRECISIONS = {"highp": HIGH, "mediump": MEDIUM, "lowp": LOW}
 MOST_MEMBERS = 16_384  # of one struct, with those of the structs in it
 
 
@@ -62,22 +62,22 @@ class DeclarationLowering(ExpressionLowering):
     def sized(self, type_: Type, sizes: Sizes) -> Type:
         """A size that is left out, or that a specialisation constant decides, is unknown."""
         for size in reversed(sizes):
-            length = self.constant(size) if size else None
-            if (
-                size
-                and length
-                and not (length.type.is_scalar and length.type.is_integer and length.value[0] > 0)
-            ):
-                raise size.token.error("an array's size must be a positive integer")
-            type_ = type_.array(length.value[0] if length else 0)
+            type_ = type_.array(self._length(size) if size else 0)
         return type_
+
+    def _length(self, size: Expression) -> int:
+        length = self.constant(size)
+        if length is None:
+            return 0
+        if not (length.type.is_scalar and length.type.is_integer and length.value[0] > 0):
+            raise size.token.error("an array's size must be a positive integer")
+        return int(length.value[0])
 
     def declared_precision(self, qualifiers: frozenset[str], type_: Type) -> int:
         if not self.dialect.tracks_precision:
             return HIGH
-        return next(
-            (PRECISIONS[x] for x in qualifiers if x in PRECISIONS), self.scope.default_precision(type_)
-        )
+        default = default_precision(self.scope.precisions, type_)
+        return next((PRECISIONS[word] for word in qualifiers if word in PRECISIONS), default)
 
     def set_default_precision(self, declaration: Declaration) -> None:
         """From `precision mediump float;`, which parses as a qualifier on the name `float`."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from rewriter.glsl.left_alone import LeftAlone, depends_on, unsupported
+from rewriter.glsl.qualifiers import CHANGES_UNSEEN, changes_unseen
 from rewriter.glsl.read.expressions import as_constant
 from rewriter.glsl.read.scope import Scope, Symbol
 from rewriter.glsl.read.statements import StatementLowering
@@ -25,7 +26,6 @@ _BETWEEN_STAGES = (
     "shared",
 )
 _IN_BLOCK = "in a block"  # added to the qualifiers of a block and its members
-_CHANGES_UNSEEN = ("volatile", "coherent")  # also as the ends of longer qualifiers
 
 
 class GlobalScope(Scope):
@@ -95,9 +95,7 @@ class GlobalLowering(StatementLowering):
         self.scope.declare(name, reference)
         if syntax and syntax.members is not None:
             memory = Variable("", self.type_of(syntax).array(0), BUFFER)
-            memory.is_volatile = any(
-                x.endswith(_CHANGES_UNSEEN) for x in qualifiers | _member_qualifiers(syntax)
-            )
+            memory.is_volatile = changes_unseen(qualifiers | _member_qualifiers(syntax))
             self.scope.referents[reference] = memory.leaf
 
     def declare_one(self, declarator: Declarator, type_: Type, qualifiers: frozenset[str]) -> None:
@@ -107,15 +105,17 @@ class GlobalLowering(StatementLowering):
             name, value.type if value else type_, storage, self.declared_precision(qualifiers, type_)
         )
         variable.is_const = storage == INPUT
-        variable.is_volatile = storage != INPUT and any(word.endswith(_CHANGES_UNSEEN) for word in qualifiers)
+        variable.is_volatile = storage != INPUT and changes_unseen(qualifiers)
         variable.is_precise = bool(qualifiers & {"invariant", "precise"}) or (
             self.dialect.all_invariant and storage in (OUTPUT, SHARED)
         )
         variable.is_position = name == "gl_Position" or "gl_Position" in dict(type_.innermost.members)
         variable.is_compile_time = "const" in qualifiers
         is_fixed = "const" in qualifiers and "layout constant_id" not in qualifiers
-        if storage == PRIVATE or is_fixed:
-            variable.initial = as_constant(value) if value else None if is_fixed else unset(type_)
+        if value and (storage == PRIVATE or is_fixed):
+            variable.initial = as_constant(value)
+        elif storage == PRIVATE:
+            variable.initial = unset(type_)
         if is_fixed and variable.initial and variable.initial.is_constant:
             self.scope.declare(declarator.name, self.at_precision(variable.initial, variable.precision))
         else:
@@ -142,5 +142,5 @@ class GlobalLowering(StatementLowering):
 def _member_qualifiers(syntax: TypeSyntax) -> frozenset[str]:
     """What one member of a block asks for, the whole block gets."""
     words = {word for member in syntax.members or () for word in member.qualifiers}
-    asked = frozenset(word for word in words if word.endswith((*_CHANGES_UNSEEN, "invariant", "precise")))
+    asked = frozenset(word for word in words if word.endswith((*CHANGES_UNSEEN, "invariant", "precise")))
     return asked | {_IN_BLOCK} if syntax.is_block else asked

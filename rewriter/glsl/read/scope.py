@@ -1,11 +1,11 @@
 """Names, and what they stand for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from rewriter.errors import did_you_mean
 from rewriter.glsl.left_alone import LeftAlone
 from rewriter.glsl.syntax.lexer import Token
-from rewriter.ir.node import HIGH, Node
+from rewriter.ir.node import Node
 from rewriter.ir.program import Function
 from rewriter.ir.types import Type
 
@@ -39,11 +39,3 @@ class Scope:
         if self.outer:
             return self.outer.missing(name, message, [*known, *self.symbols])
         return name.error(message + did_you_mean(name.text, [*known, *self.symbols]))
-
-    def default_precision(self, type_: Type) -> int:
-        return default_in(self.precisions, type_)
-
-
-def default_in(precisions: Mapping[str, int], type_: Type) -> int:
-    element = type_.innermost
-    return precisions.get("int" if element.is_integer else element.name or element.kind, HIGH)

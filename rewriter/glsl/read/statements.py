@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from rewriter.glsl.builder import Builder
 from rewriter.glsl.dialect import Dialect
 from rewriter.glsl.left_alone import unsupported
+from rewriter.glsl.qualifiers import changes_unseen
 from rewriter.glsl.read.builtin_functions import builtin
 from rewriter.glsl.read.calls import CallLowering
 from rewriter.glsl.read.comments import Comments
@@ -59,12 +60,12 @@ class StatementLowering(CallLowering):
     def statement(self, syntax: Syntax) -> None:
         is_simple = not syntax.children and syntax.form != "block"
         self.block += self.comments.before(syntax.last if is_simple else syntax.first)
-        self.block += self.comments.trailing(syntax.last) if is_simple else []
+        if is_simple:
+            self.block += self.comments.trailing(syntax.last)
         count = len(self.block)
         self._lower(syntax)
-        self.starts += [
-            (statement, syntax.first) for statement in self.block[count:] if syntax.form != "block"
-        ]
+        if syntax.form != "block":
+            self.starts += [(statement, syntax.first) for statement in self.block[count:]]
 
     def _lower(self, syntax: Syntax) -> None:
         match syntax:
@@ -78,8 +79,9 @@ class StatementLowering(CallLowering):
             case Syntax(form="precision", declaration=Declaration() as declaration):
                 self.set_default_precision(declaration)
             case Syntax(form="if", expression=Expression() as test):
-                condition, arms = self._condition(test), [self._nested(arm) for arm in syntax.children]
-                self.block.append(If(condition, arms[0], arms[1] if arms[1:] else [], syntax.attributes))
+                condition = self._condition(test)
+                then, *otherwise = map(self._nested, syntax.children)
+                self.block.append(If(condition, then, otherwise[0] if otherwise else [], syntax.attributes))
             case Syntax(form="for" | "while" | "do"):
                 with self._scoped():
                     self._loop(syntax)
@@ -116,7 +118,7 @@ class StatementLowering(CallLowering):
 
     def declare_one(self, declarator: Declarator, type_: Type, qualifiers: frozenset[str]) -> None:
         value = self.initial_value(declarator.value, type_) if declarator.value else unset(type_)
-        if any(word.endswith(("volatile", "coherent")) for word in qualifiers):
+        if changes_unseen(qualifiers):
             raise unsupported("a local with a memory qualifier", declarator.name)
         self.check_is_sized(value.type, declarator.name)
         local = Variable(declarator.name.text, value.type, LOCAL, self.declared_precision(qualifiers, type_))
@@ -178,7 +180,7 @@ class StatementLowering(CallLowering):
         body = self._nested(body_syntax, ["loop"])
         step = test() if syntax.form == "do" else []
         if advance := syntax.step:
-            step, _ = self.captured(lambda: self.value(advance))
+            step = self.captured(lambda: self.value(advance)).effects
         self.block.append(Loop([*head, *body], step, syntax.form, object(), syntax.attributes, is_counted))
 
     def _is_counted(self, loop: Syntax) -> bool:
@@ -186,10 +188,12 @@ class StatementLowering(CallLowering):
         start, test, step = loop.children[0].declaration, loop.expression, loop.step
         if loop.form != "for" or not (start and test and step and test.form == "binary" and step.operands):
             return False
-        counter, *others = start.declarators
+        if len(start.declarators) != 1:
+            return False
+        (counter,) = start.declarators
         numbers = [counter.value, test.operands[1], *step.operands[1:]]
         names = {x.token.text for x in (test.operands[0], step.operands[0])}
-        return not others and names == {counter.name.text} and all(x and self.constant(x) for x in numbers)
+        return names == {counter.name.text} and all(x and self.constant(x) for x in numbers)
 
     def _switch(self, syntax: Syntax, selector_syntax: Expression) -> None:
         selector = self.selector(selector_syntax)
@@ -209,7 +213,8 @@ class StatementLowering(CallLowering):
             follows_label = child.form in ("case", "default")
         self._enclosing.pop()
         if not any(None in labels for labels, _ in cases):
-            self.block += [BREAK] if cases else []
+            if cases:  # the last must not fall into the default that is added
+                self.block.append(BREAK)
             cases.append(([None], [BREAK]))
         self.block = outer
         self.block.append(

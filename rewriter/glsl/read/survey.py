@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rewriter.glsl.dialect import Dialect
+from rewriter.glsl.qualifiers import PRECISIONS
 from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.syntax.preprocessor import Preprocessor
 from rewriter.ir.node import HIGH, LOW, MEDIUM, OPEN
@@ -62,11 +63,14 @@ class Survey:
         stage = stage or next(
             (name for name, telling in _TELLING_NAMES.items() if self._words & telling), None
         )
-        qualifiers = [token for token in self._tokens if token.text in ("highp", "mediump", "lowp")]
+        qualifiers = [token for token in self._tokens if token.text in PRECISIONS]
         if version:
-            number, is_es = version[0], version[1] == "es"
+            number, profile = version
+        elif self.is_shadertoy:
+            number, profile = 300, "es"
         else:
-            number, is_es = (300, True) if self.is_shadertoy else (100, True) if qualifiers else (110, False)
+            number, profile = (100, "es") if qualifiers else (110, "")
+        is_es = profile == "es"
         certain = {token.text for token in qualifiers if not token.open_macro}
         return Dialect(
             number,

@@ -1,19 +1,14 @@
 """Prints statements. Each variable is declared in the smallest block that holds all its uses."""
 
-import re
-from collections.abc import Iterator, Sequence, Set
-from contextlib import contextmanager
-from itertools import count
+from collections.abc import Sequence, Set
 
-from rewriter.glsl.left_alone import unwritable
-from rewriter.glsl.read.scope import default_in
-from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.assignments import NOWHERE, trees_of, variables_in
+from rewriter.glsl.write.declarations import Declarations
 from rewriter.glsl.write.layout import Hole, layout, render
 from rewriter.glsl.write.lines import Lines
 from rewriter.glsl.write.shapes import is_empty, loop_test, negated
 from rewriter.glsl.write.surroundings import Surroundings
-from rewriter.ir.node import HIGH, LOW, MEDIUM, OPEN, Node, postorder
+from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import CONSTANT
 from rewriter.ir.operators.arithmetic import ADD, MUL
 from rewriter.ir.operators.structure import CONSTRUCT, UNSET
@@ -34,7 +29,6 @@ from rewriter.ir.program import (
 )
 from rewriter.ir.skeleton import blocks_of, comments_in, operands_of
 
-_QUALIFIERS = {HIGH: "highp", MEDIUM: "mediump", LOW: "lowp"}
 _COMPOUND = (" + ", " - ", " * ", " / ", " % ", " << ", " >> ", " & ", " | ", " ^ ")
 
 _Variables = dict[Variable, None]  # a set that keeps its order
@@ -44,10 +38,8 @@ class Printer:
     def __init__(self, surroundings: Surroundings, reserved: Set[str]) -> None:
         self.lines = Lines(surroundings.indent)
         self._surroundings = surroundings
-        self._taken = set(reserved)
-        self._scopes: list[list[str]] = [[]]
+        self._declarations = Declarations(surroundings, reserved)
         self._mentioned: dict[int, _Variables] = {}
-        self._temporaries = (f"t{number}" for number in count())
 
     def body(self, block: Block) -> None:
         self._block(block, self._mentioned_in(block))
@@ -69,17 +61,14 @@ class Printer:
             for variable in filter(owned.__contains__, self._mentions(statement)):
                 first.setdefault(variable, at)
                 last[variable] = at
-        start: Store | None = None
+        start: Store | None = None  # held back for the header of the next loop
         for at, statement in enumerate(block):
             new = [x for x in self._mentions(statement) if first.get(x) == at]
             following = block[at + 1] if at + 1 < len(block) else None
-            if (
-                isinstance(statement, Store)
-                and _starts(statement, following)
-                and last.get(statement.place.detail) == at + 1
-            ):
-                start = statement if new == [statement.place.detail] else None
-                if start:
+            if isinstance(statement, Store) and _starts(statement, following):
+                counter = statement.place.detail
+                if new == [counter] and last[counter] == at + 1:
+                    start = statement
                     continue
             inside = {x: None for x in new if last[x] == at and self._fits_inside(x, statement)}
             declared = (
@@ -87,7 +76,7 @@ class Printer:
             )
             for variable in new:
                 if variable not in inside and variable is not declared:
-                    self.lines.add(f"{self._declaration(variable)};")
+                    self.lines.add(f"{self._declarations.declare(variable)};")
             self._statement(statement, inside, declared in new, start)
             start = None
 
@@ -110,8 +99,8 @@ class Printer:
             case If():
                 self._if(statement, inside, "")
             case Loop():
-                with self._scope():
-                    self._loop(statement, inside, self._store(start, True) if start else "")
+                with self._declarations.scope():
+                    self._loop(statement, inside, self._store(start, declares=True) if start else "")
             case Switch():
                 self._switch(statement, inside)
             case Jump():
@@ -125,7 +114,7 @@ class Printer:
 
     def _nested(self, opening: str, block: Block, inside: _Variables) -> None:
         self.lines.add(f"{opening} {{")
-        with self.lines.indented(), self._scope():
+        with self.lines.indented(), self._declarations.scope():
             self._block(block, inside)
 
     def _if(self, branch: If, inside: _Variables, before: str) -> None:
@@ -153,14 +142,15 @@ class Printer:
             self.lines.add(f"}} while ({self._text(operands_of(loop.step[0])[0])});")
             return
         test = loop_test(loop.body[0]) if loop.body else None
-        test = None if test and any(x in inside for x in variables_in(test)) else test
+        if test and any(x in inside for x in variables_in(test)):  # the header could not see it
+            test = None
         condition = self._text(test) if test else ""
         if loop.keyword == "for":
-            steps = ", ".join(self._store(x, False) for x in loop.step if isinstance(x, Store))
-            header = f"for ({start};{' ' * bool(condition)}{condition};{' ' * bool(steps)}{steps})"
+            steps = ", ".join(self._store(x, declares=False) for x in loop.step if isinstance(x, Store))
+            header = f"for ({start};{_spaced(condition)};{_spaced(steps)})"
         else:
             header = f"while ({condition or 'true'})"
-        self._nested(prefix + header, loop.body[bool(test) :], inside)
+        self._nested(prefix + header, loop.body[1:] if test else loop.body, inside)
         self.lines.add("}")
 
     def _switch(self, switch: Switch, inside: _Variables) -> None:
@@ -176,8 +166,8 @@ class Printer:
             with self.lines.indented():
                 for other in others:
                     self.lines.add(other)
-                self.lines.add(label + " {" * declares)
-                with self.lines.indented(), self._scope():
+                self.lines.add(f"{label} {{" if declares else label)
+                with self.lines.indented(), self._declarations.scope():
                     self._block(body, inside)
                 if declares:
                     self.lines.add("}")
@@ -188,7 +178,7 @@ class Printer:
         if place is NOWHERE:
             return self._text(value)
         if declares:
-            declaration = ("const " if _is_table(store) else "") + self._declaration(place.detail)
+            declaration = ("const " if _is_table(store) else "") + self._declarations.declare(place.detail)
             return declaration if value.op is UNSET else f"{declaration} = {self._text(value)}"
         if value.op in (ADD, MUL) and value.args[1] is place:
             value = value.head(*reversed(value.args))
@@ -202,39 +192,6 @@ class Printer:
 
     def _text(self, tree: Node) -> str:
         return render(tree, self._surroundings)
-
-    def _declaration(self, variable: Variable) -> str:
-        """Also settles the variable's name."""
-        surroundings, type_ = self._surroundings, variable.type
-        if not surroundings.can_declare(type_):
-            raise unwritable(f"it needs a variable of type '{type_name(type_) or 'struct'}'")
-        base = re.sub("_+", "_", variable.name)
-        choices = (f"{base.rstrip('_')}_{n}" if n else base for n in count()) if base else self._temporaries
-        variable.name = next(name for name in choices if name not in self._taken)
-        self._taken.add(variable.name)
-        self._scopes[-1].append(variable.name)
-        words = ["precise"] if variable.is_precise else []
-        has_precision = (
-            surroundings.dialect.tracks_precision
-            and surroundings.dialect.has_qualifiers
-            and type_.innermost.kind
-            in (
-                "float",
-                "int",
-                "uint",
-            )
-        )
-        if has_precision and variable.precision != default_in(surroundings.precisions, type_):
-            widest = HIGH if surroundings.dialect.has_highp else MEDIUM
-            words.append(_QUALIFIERS[widest if variable.precision == OPEN else variable.precision])
-        element = type_name(type_.innermost)
-        return " ".join([*words, element, variable.name + type_name(type_).removeprefix(element)])
-
-    @contextmanager
-    def _scope(self) -> Iterator[None]:
-        self._scopes.append([])
-        yield
-        self._taken.difference_update(self._scopes.pop())
 
 
 def _own_locals(statement: Statement) -> Sequence[Variable]:
@@ -262,3 +219,7 @@ def _starts(store: Store, following: Statement | None) -> bool:
 
 def _prefix(attributes: str) -> str:
     return f"{attributes} " if attributes else ""
+
+
+def _spaced(clause: str) -> str:
+    return f" {clause}" if clause else ""
