@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from rewriter.errors import SourceError
 from rewriter.glsl.read.pair import Pair, read_pair
+from rewriter.glsl.read.question import check_is_answered
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.aggregates import scalars_in
 from rewriter.ir.node import postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import Call, Function
-from rewriter.ir.skeleton import may_return, operands_of, walk
+from rewriter.ir.skeleton import operands_of, walk
 from rewriter.results import Compared, Difference
 from rewriter.settings import ONE_AT_A_TIME, assumed_ranges, listed, mode_from
 from rewriter.soundness.claim import Finding, Inputs
@@ -36,10 +37,8 @@ def equal(
     """
     with ONE_AT_A_TIME:
         mode = mode_from(exact, keep)
-        sources, conditions = (
-            (Source("<A>", a), Source("<B>", b)),
-            [Source("<assume>", x) for x in listed(assume)],
-        )
+        sources = Source("<A>", a), Source("<B>", b)
+        conditions = [Source("<assume>", x) for x in listed(assume)]
         pair = read_pair(*sources, conditions)
         assumed_ranges(pair.assumptions, conditions)  # refuses those that cannot all hold
         for function, source in zip(pair.functions, sources):
@@ -63,8 +62,7 @@ def _check_is_comparable(function: Function, source: Source) -> None:
     body, type_ = function.body or [], function.returns.type
     if not type_.is_numeric:
         raise SourceError(f"a {type_name(type_)} cannot be compared whole; compare its parts", source.at(0))
-    if not may_return(body):
-        raise SourceError("the last expression is never reached", source.at(0))
+    check_is_answered(body, source)
     for statement in walk(body):
         if isinstance(statement, Call) and statement.callee.effects.must_run:
             message = f"only values can be compared, and '{statement.callee.name}' has an effect"
@@ -88,10 +86,10 @@ def _comparison(pair: Pair, mode: int) -> Comparison:
 
 def _difference(inputs: Inputs, finding: Finding, pair: Pair) -> Difference:
     a, b = (shown(side, pair.functions[0].returns.type) for side in finding.sides)
-    return Difference(_inputs(inputs), a, b)
+    return Difference(_shown_inputs(inputs), a, b)
 
 
-def _inputs(inputs: Inputs) -> dict[str, str]:
+def _shown_inputs(inputs: Inputs) -> dict[str, str]:
     return {x.detail: shown(outcome, x.type) for x, outcome in inputs.items()}
 
 
@@ -99,7 +97,7 @@ def _notes(evidence: Evidence) -> Iterator[str]:
     for kind, side in ((ONLY_FIRST, "A"), (ONLY_SECOND, "B")):
         if kind in evidence.differences:
             inputs, _ = evidence.differences[kind]
-            at = ", ".join(f"{name} = {value}" for name, value in _inputs(inputs).items())
+            at = ", ".join(f"{name} = {value}" for name, value in _shown_inputs(inputs).items())
             yield f"only {side} is defined at {at}" if at else f"only {side} is defined"
     if not evidence.is_reached:
         yield "no input was found at which the two could be compared"

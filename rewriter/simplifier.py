@@ -10,13 +10,12 @@ from rewriter.egraph.options import Pricing, cost_in
 from rewriter.errors import SourceError
 from rewriter.explain import explainer_for
 from rewriter.glsl.left_alone import LeftAlone
-from rewriter.glsl.read.question import read_question
+from rewriter.glsl.read.question import check_is_answered, read_question
 from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.body import write_body
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.program import Block, Function, Return
 from rewriter.ir.ranges import Ranges
-from rewriter.ir.skeleton import may_return
 from rewriter.passes.settings import Settings
 from rewriter.results import Simplified, Stats
 from rewriter.settings import ONE_AT_A_TIME, Path, assumed_ranges, listed, load_settings
@@ -57,8 +56,7 @@ def simplify(
         surroundings = Surroundings(dialect, function.parameters, is_function=False)
         ranges = assumed_ranges(assumptions, conditions)
         body, stats = _optimised(function, settings, ranges, explainer, surroundings)
-        if not may_return(body):
-            raise SourceError("the last expression is never reached", source.at(0))
+        check_is_answered(body, source)
         try:
             lines = write_body(body, surroundings)
         except LeftAlone as why:

@@ -6,6 +6,7 @@ from rewriter.egraph.history import Choice, Search
 from rewriter.egraph.snapshot import Classes
 from rewriter.explain.wording import Wording
 from rewriter.glsl.type_names import type_name
+from rewriter.glsl.write.layout import field_of
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operators.structure import MEMBER, SWIZZLE
 
@@ -105,10 +106,8 @@ class _Drawing:
     def _label(self, form: Node) -> str:
         if not form.args:
             return self._wording.text(form)
-        if form.op is SWIZZLE:
-            return "." + "".join("xyzw"[at] for at in form.detail)
-        if form.op is MEMBER:
-            return f".{form.args[0].type.members[form.detail][0]}"
+        if form.op in (MEMBER, SWIZZLE):
+            return f".{field_of(form)}"
         return form.op.symbol or form.op.function or form.op.name
 
 

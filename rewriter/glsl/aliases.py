@@ -93,7 +93,8 @@ class AliasBuilder(Builder):
             return self._alias(name, args)
         type_ = _HLSL_TYPES.get(name)
         if type_ and type_.is_matrix and len(args) > 1:  # HLSL lists a matrix row by row
-            by_rows = super().call(f"{'d' * (type_.bits == 64)}mat{type_.rows}x{type_.columns}", args)
+            prefix = "d" if type_.bits == 64 else ""
+            by_rows = super().call(f"{prefix}mat{type_.rows}x{type_.columns}", args)
             return fold(super().call("transpose", [by_rows]))
         return super().call(name, args)
 

@@ -19,7 +19,7 @@ from rewriter.ir.operators.logic import ALL, AND, ANY, COMPARISONS, EQ, NE, NOT,
 from rewriter.ir.operators.matrix import MATMUL
 from rewriter.ir.operators.structure import INDEX
 from rewriter.ir.shuffle import splat
-from rewriter.ir.types import BOOL, FLOAT, INT, Type
+from rewriter.ir.types import BOOL, DOUBLE, FLOAT, INT, UINT, Type
 
 _PREFIX = {"-": NEG, "!": NOT, "~": BIT_NOT}
 _INFIX = {op.symbol: op for op in OPERATORS.values() if op.symbol and op not in (*_PREFIX.values(), MATMUL)}
@@ -190,7 +190,7 @@ class Builder:
 
     def elements_to_try(self, args: Sequence[Node]) -> Iterable[Type]:
         own = sorted({arg.type.element for arg in args}, key=rank)
-        return (*own, Type("uint"), FLOAT, Type("float", 64))
+        return (*own, UINT, FLOAT, DOUBLE)
 
     def _passed(self, arg: Node, parameter: Type, spreads: bool) -> Node | None:
         if spreads and arg.type.is_scalar:

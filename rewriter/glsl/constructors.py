@@ -27,7 +27,8 @@ def construct(type_: Type, args: Sequence[Node], mode: int) -> Node:
         return matrix if matrix.type == type_ else fold(apply(RESIZE, type_, matrix, mode=mode))
     given = sum(arg.type.size for arg in args)
     if given < type_.size or given - args[-1].type.size >= type_.size:
-        raise Mismatch(f"a {name} has {type_.size} component{'s' * (type_.size > 1)}, but this gives {given}")
+        wanted = "1 component" if type_.is_scalar else f"{type_.size} components"
+        raise Mismatch(f"a {name} has {wanted}, but this gives {given}")
     pieces = [piece for arg in reversed(args) for piece in reversed(_columns(arg))]
     columns = [_take(pieces, type_.shaped(type_.rows), mode) for _ in range(type_.columns)]
     return columns[0] if len(columns) == 1 else fold(apply(CONSTRUCT, type_, *columns))

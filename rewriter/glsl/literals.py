@@ -40,7 +40,8 @@ def write_literal(x: Number, element: Type) -> str:
         return sign + _shortest(abs(x), element.bits) + _FLOAT_SUFFIXES[element.bits]
     if element.bits not in _INTEGER_SUFFIXES:
         return f"{element.kind}{element.bits}_t({x})"
-    return f"{x}{'u' * (element.kind == 'uint')}{_INTEGER_SUFFIXES[element.bits]}"
+    unsigned = "u" if element.kind == "uint" else ""
+    return f"{x}{unsigned}{_INTEGER_SUFFIXES[element.bits]}"
 
 
 def _shortest(x: float, bits: int) -> str:

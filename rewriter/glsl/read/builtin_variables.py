@@ -12,7 +12,7 @@ from rewriter.source import Source
 
 # A `const` with no value is known only to the compiler.
 # `out` here only means that it can be assigned. Where a stage can only read one, it is merely read each time.
-BUILT_IN = Source(
+_BUILT_IN = Source(
     "<built-in>",
     """
 in int gl_VertexID, gl_InstanceID, gl_VertexIndex, gl_InstanceIndex, gl_BaseVertex, gl_BaseInstance,
@@ -95,13 +95,13 @@ uniform struct gl_LightProducts { vec4 ambient, diffuse, specular; } gl_FrontLig
 uniform struct gl_FogParameters { vec4 color; float density, start, end, scale; } gl_Fog;
 """
     + "".join(
-        f"uniform mat4 gl_{matrix}Matrix{form}{'[]' * (matrix == 'Texture')};\n"
+        f"uniform mat4 gl_{matrix}Matrix{form}{'[]' if matrix == 'Texture' else ''};\n"
         for matrix in ("ModelView", "Projection", "ModelViewProjection", "Texture")
         for form in ("", "Inverse", "Transpose", "InverseTranspose")
     ),
 )
 
-SHADERTOY = Source(
+_SHADERTOY = Source(
     "<shadertoy>",
     """
 uniform vec3 iResolution, iChannelResolution[4]; uniform vec4 iMouse, iDate; uniform int iFrame;
@@ -116,8 +116,12 @@ def built_in_symbols(survey: Survey, mode: int) -> dict[str, Symbol]:
     """New variables for each shader, since it may make one invariant."""
     scope = GlobalScope({}, lambda _: False)
     lowering = GlobalLowering(Builder(mode), scope, survey.dialect, None)
-    sources = {BUILT_IN: True, SHADERTOY: survey.is_shadertoy, _ES_100: survey.dialect.version == 100}
-    for item in (item for source, applies in sources.items() if applies for item in _parsed(source)):
+    items = list(_parsed(_BUILT_IN))
+    if survey.is_shadertoy:
+        items += _parsed(_SHADERTOY)
+    if survey.dialect.version == 100:
+        items += _parsed(_ES_100)
+    for item in items:
         assert item.declaration is not None
         lowering.declare(item.declaration)
     return scope.symbols

@@ -8,19 +8,17 @@ from rewriter.glsl.conversions import Mismatch, converts_implicitly, listed_type
 from rewriter.glsl.left_alone import unsupported
 from rewriter.glsl.read.builtin_functions import Family, builtin, builtin_call, family_of
 from rewriter.glsl.read.declarations import DeclarationLowering
+from rewriter.glsl.read.expressions import Captured
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.ir.aggregates import unset
 from rewriter.ir.node import Node, apply
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import VERBATIM
 from rewriter.ir.places import base_of
-from rewriter.ir.program import BY_NAME, IN, PURE, Call, Function, Statement, result
+from rewriter.ir.program import BY_NAME, IN, PURE, Call, Function, result
 from rewriter.ir.types import INT, VOID, Type
 
 LENGTH = builtin(".length", INT, PURE, "item")
-
-# An argument's effects and its value or place. Until the overload is known, a place is not loaded.
-_Argument = tuple[list[Statement], Node]
 
 
 class CallLowering(DeclarationLowering):
@@ -30,6 +28,7 @@ class CallLowering(DeclarationLowering):
         name, type_ = expression.token.text, self.type_named(expression.token)
         if type_ and (expression.sizes or type_.kind == "struct"):
             return self.assembled(expression, self.sized(type_, expression.sizes), expression.operands)
+        # Until the overload is known, a place is not loaded.
         arguments = [self.captured(partial(self.access, operand)) for operand in expression.operands]
         types = [node.type for _, node in arguments]
         symbol = self.scope.find(expression.token)
@@ -55,11 +54,11 @@ class CallLowering(DeclarationLowering):
             )
         return self.combine(expression, values)
 
-    def _passed_by_value(self, argument: _Argument) -> Node:
-        self.block += argument[0]
-        return self.loaded(argument[1])
+    def _passed_by_value(self, argument: Captured) -> Node:
+        self.block += argument.effects
+        return self.loaded(argument.node)
 
-    def _builtin(self, expression: Expression, family: Family, arguments: Sequence[_Argument]) -> Node:
+    def _builtin(self, expression: Expression, family: Family, arguments: Sequence[Captured]) -> Node:
         name, nodes = expression.token.text, [node for _, node in arguments]
         try:
             function, directions = builtin_call(name, family, [node.type for node in nodes])
@@ -72,20 +71,20 @@ class CallLowering(DeclarationLowering):
         expression: Expression,
         function: Function,
         directions: tuple[str, ...],
-        arguments: Sequence[_Argument],
+        arguments: Sequence[Captured],
     ) -> Node:
         args = []
         for at, (syntax, direction, argument) in enumerate(zip(expression.operands, directions, arguments)):
-            wanted = function.parameters[at].type if function.parameters else argument[1].type
+            wanted = function.parameters[at].type if function.parameters else argument.node.type
             if direction == IN:
                 args.append(self.as_type(syntax, self._passed_by_value(argument), wanted))
                 continue
-            self.block += argument[0]
-            if argument[1].type != wanted:
+            self.block += argument.effects
+            if argument.node.type != wanted:
                 raise unsupported("an 'out' argument that is converted", syntax.token)
-            if base_of(argument[1]).op is not VARIABLE:
+            if base_of(argument.node).op is not VARIABLE:
                 raise syntax.token.error("this argument must be a variable")
-            args.append(argument[1] if direction == BY_NAME else self.writable(syntax, argument[1]))
+            args.append(argument.node if direction == BY_NAME else self.writable(syntax, argument.node))
         return self._emit(function, args, directions)
 
     def _emit(self, function: Function, args: Sequence[Node], directions: tuple[str, ...]) -> Node:

@@ -24,11 +24,14 @@ class Comments:
 
     def trailing(self, last: Token) -> list[Statement]:
         """A comment that follows the token on its line."""
-        if not self._pending or not self._pending[0][0].strip() or "\n" in self._pending[0][0]:
+        if not self._pending:
             return []
-        if not _SPACES.fullmatch(last.source.text, last.end, self._pending[0].start()):
+        text, start = self._pending[0].group(), self._pending[0].start()
+        is_one_line = text.strip() and "\n" not in text
+        if not is_one_line or not _SPACES.fullmatch(last.source.text, last.end, start):
             return []
-        return [Comment(_movable(self._pending.popleft()[0]), trails=True)]
+        self._pending.popleft()
+        return [Comment(_movable(text), trails=True)]
 
 
 def continues_onto_code(first: Token, last: Token) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from rewriter.glsl.builder import FUNCTIONS, Builder
 from rewriter.glsl.conversions import Mismatch
@@ -41,6 +42,13 @@ _FIXED_PRECISIONS = {
     **dict.fromkeys(("unpackHalf2x16", "unpackUnorm4x8", "unpackSnorm4x8"), MEDIUM),
     **dict.fromkeys(("bitCount", "findLSB", "findMSB"), LOW),
 }
+
+
+class Captured(NamedTuple):
+    """A value or a place, with the statements that must run first and are in no block yet."""
+
+    effects: list[Statement]
+    node: Node
 
 
 class ExpressionLowering:
@@ -107,8 +115,7 @@ class ExpressionLowering:
 
     def constant(self, expression: Expression) -> Node | None:
         """The value of a constant expression, or None if it is not one that can be known now."""
-        _, node = self.captured(lambda: self.value(expression))
-        return as_constant(node)
+        return as_constant(self.captured(lambda: self.value(expression)).node)
 
     def precision_of(self, *nodes: Node) -> int:
         known = map(self._precisions.of, nodes) if self.dialect.tracks_precision else ()
@@ -121,10 +128,10 @@ class ExpressionLowering:
             return node
         return apply(AT_PRECISION, node.type, node, mode=self._mode | precision)
 
-    def captured(self, lower: Callable[[], Node]) -> tuple[list[Statement], Node]:
+    def captured(self, lower: Callable[[], Node]) -> Captured:
         outer, self.block = self.block, []
         try:
-            return self.block, lower()
+            return Captured(self.block, lower())
         finally:
             self.block = outer
 
@@ -194,9 +201,8 @@ class ExpressionLowering:
         target, token = expression.operands[0], expression.token
         place = self.writable(target, self.access(target))
         if token.text == "=":
-            return self.store(
-                place, self.as_type(expression.operands[1], self.value(expression.operands[1]), place.type)
-            )
+            source = expression.operands[1]
+            return self.store(place, self.as_type(source, self.value(source), place.type))
         if expression.form == "assign":
             symbol, operands = token.text[:-1], expression.operands
             operand = self.value(operands[1])
@@ -209,28 +215,28 @@ class ExpressionLowering:
         return before if expression.form == "after" else after
 
     def _short_circuit(self, expression: Expression, left: Node) -> Node:
-        effects, right = self.captured(lambda: self.value(expression.operands[1]))
-        eager = self.combine(expression, [left, right])
-        if _is_harmless(effects, right) or not left.type == right.type == BOOL:
-            self.block += effects
+        right = self.captured(lambda: self.value(expression.operands[1]))
+        eager = self.combine(expression, [left, right.node])
+        if _is_harmless(right) or not left.type == right.node.type == BOOL:
+            self.block += right.effects
             return eager
-        arms = [(effects, right), ([], filled(BOOL, expression.token.text == "||"))]
-        return self._branch(left, arms if expression.token.text == "&&" else arms[::-1])
+        if expression.token.text == "&&":
+            return self._branch(left, right, Captured([], filled(BOOL, False)))
+        return self._branch(left, Captured([], filled(BOOL, True)), right)
 
     def _ternary(self, expression: Expression) -> Node:
         condition = self.value(expression.operands[0])
-        arms = [self.captured(partial(self.value, arm)) for arm in expression.operands[1:]]
-        eager = self.combine(expression, [condition, *(value for _, value in arms)])
-        if eager.type != VOID and all(_is_harmless(*arm) for arm in arms):
-            self.block += arms[0][0] + arms[1][0]
+        yes, no = (self.captured(partial(self.value, arm)) for arm in expression.operands[1:])
+        eager = self.combine(expression, [condition, yes.node, no.node])
+        if eager.type != VOID and _is_harmless(yes) and _is_harmless(no):
+            self.block += yes.effects + no.effects
             return eager
-        return self._branch(
-            eager.args[0], [(effects, value) for (effects, _), value in zip(arms, eager.args[1:])]
-        )
+        condition, converted_yes, converted_no = eager.args
+        return self._branch(condition, yes._replace(node=converted_yes), no._replace(node=converted_no))
 
-    def _branch(self, condition: Node, arms: Sequence[tuple[list[Statement], Node]]) -> Node:
-        phi = result(arms[0][1].type, self.precision_of(*(value for _, value in arms)))
-        then, otherwise = ([*effects, Copies({phi: value})] for effects, value in arms)
+    def _branch(self, condition: Node, yes: Captured, no: Captured) -> Node:
+        phi = result(yes.node.type, self.precision_of(yes.node, no.node))
+        then, otherwise = ([*arm.effects, Copies({phi: arm.node})] for arm in (yes, no))
         self.block += [If(condition, then, otherwise, is_expression=True), Merge((phi,))]
         return phi
 
@@ -247,12 +253,12 @@ def as_constant(node: Node) -> Node | None:
     return value if is_known else None
 
 
-def _is_harmless(effects: Sequence[Statement], value: Node) -> bool:
+def _is_harmless(operand: Captured) -> bool:
     """Whether an operand of `?:`, `&&` or `||` may as well be evaluated when it is not chosen."""
-    return not any(map(may_trap, postorder([value]))) and all(
+    return not any(map(may_trap, postorder([operand.node]))) and all(
         isinstance(x, Load)
         and not is_dynamic(x.place)
         and not variable_of(x.place).is_volatile
         and variable_of(x.place).storage != BUFFER
-        for x in effects
+        for x in operand.effects
     )

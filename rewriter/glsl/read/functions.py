@@ -35,10 +35,8 @@ def _variable(lowering: DeclarationLowering, declaration: Declaration, storage: 
     if type_.name == "rayQueryEXT" or "nonuniformEXT" in declaration.qualifiers:
         raise unsupported(f"a parameter such as '{name}'", declaration.type.name)
     variable = Variable(name, type_, storage, lowering.declared_precision(declaration.qualifiers, type_))
-    variable.is_precise, variable.is_const = (
-        "precise" in declaration.qualifiers,
-        "const" in declaration.qualifiers,
-    )
+    variable.is_precise = "precise" in declaration.qualifiers
+    variable.is_const = "const" in declaration.qualifiers
     return variable
 
 

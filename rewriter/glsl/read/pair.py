@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewriter.errors import SourceError
-from rewriter.glsl.read.question import read_question, with_temporaries_of
+from rewriter.glsl.read.question import parse_question, read_question
+from rewriter.glsl.syntax.lexer import tokenize
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.node import STRICT, Node
 from rewriter.ir.program import Function
@@ -20,7 +21,7 @@ class Pair(NamedTuple):
 
 def read_pair(a: Source, b: Source, assumptions: Sequence[Source]) -> Pair:
     """An undeclared name's type is a guess, so where one text's guesses fail, the other's are tried."""
-    sources = with_temporaries_of(b, a), with_temporaries_of(a, b)
+    sources = _with_temporaries_of(b, a), _with_temporaries_of(a, b)
     try:
         functions = _read(sources, leading=0)
     except SourceError as fault:
@@ -31,6 +32,16 @@ def read_pair(a: Source, b: Source, assumptions: Sequence[Source]) -> Pair:
     inputs = _inputs_of(*functions)
     about_inputs = read_question(Source(a.name, "true"), assumptions, STRICT, inputs)
     return Pair(functions, inputs, about_inputs.assumptions)
+
+
+def _with_temporaries_of(other: Source, source: Source) -> Source:
+    """The question, after the other one's statements if it uses a temporary that only those declare."""
+    theirs, own = parse_question(tokenize(other)).statements, parse_question(tokenize(source))
+    free = {name for expression in own.expressions for name in expression.names()} - own.declared
+    outermost = (x.declaration for x in theirs if x.form == "declaration" and x.declaration)
+    if not any(x.value and x.name.text in free for declaration in outermost for x in declaration.declarators):
+        return source
+    return Source(source.name, f"{other.text[: theirs[-1].last.end]} {source.text}")
 
 
 def _read(sources: tuple[Source, Source], leading: int) -> list[Function]:

@@ -18,11 +18,25 @@ from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.glsl.syntax.statements import KEYWORDS, Syntax, parse_statement, starts_with_keyword
 from rewriter.glsl.type_names import TYPES
 from rewriter.ir.node import Node
-from rewriter.ir.program import INPUT, RESULT, Function, Return, Variable
+from rewriter.ir.program import INPUT, RESULT, Block, Function, Return, Variable
+from rewriter.ir.skeleton import may_return
 from rewriter.ir.types import BOOL, INT, VOID, Type
 from rewriter.source import Source
 
 _EVERY_TYPE = frozenset(["GL_EXT_shader_explicit_arithmetic_types"])
+
+
+class QuestionSyntax(NamedTuple):
+    statements: list[Syntax]
+    result: Expression
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return [*(x for statement in self.statements for x in _expressions_in(statement)), self.result]
+
+    @property
+    def declared(self) -> set[str]:
+        return {x.name.text for statement in self.statements for x in _declarators_in(statement)}
 
 
 class Question(NamedTuple):
@@ -35,18 +49,17 @@ def read_question(
     source: Source, assumptions: Sequence[Source], mode: int, given: Mapping[str, Type] | None = None
 ) -> Question:
     """`given` names inputs that are declared elsewhere. The text's own declarations come first."""
-    cursor = Cursor(tokenize(source))
-    statements, result = _parse(cursor)
+    tokens = tokenize(source)
+    syntax = parse_question(tokens)
     conditions = [parse_whole_expression(assumption) for assumption in assumptions]
-    expressions = [*(x for statement in statements for x in _expressions_in(statement)), result]
-    declared = {x.name.text for statement in statements for x in _declarators_in(statement)}
+    expressions, declared = syntax.expressions, syntax.declared
     given = {name: type_ for name, type_ in (given or {}).items() if name not in declared}
     known = declared.union(given, *(expression.names() for expression in expressions))
     for name, token in (item for condition in conditions for item in condition.names().items()):
         if name not in known:
             raise token.error(f"the question has no '{name}'{did_you_mean(name, known)}")
     dialect = Dialect(
-        tracks_precision=any(token.text in ("mediump", "lowp") for token in cursor.tokens),
+        tracks_precision=any(token.text in ("mediump", "lowp") for token in tokens),
         extensions=_EVERY_TYPE,
     )
     undeclared = Undeclared(AliasBuilder(mode), [*expressions, *conditions], declared)
@@ -56,9 +69,9 @@ def read_question(
     while True:
         types, lowering = dict(undeclared.types), _Lowering(mode, dialect, undeclared, assigned)
         try:
-            question = lowering.question(statements, result, conditions)
+            question = lowering.question(syntax, conditions)
         except LeftAlone as why:
-            raise (why.token or result.token).error(why.fault) from None
+            raise (why.token or syntax.result.token).error(why.fault) from None
         except SourceError:
             if undeclared.types == types:
                 raise
@@ -69,23 +82,13 @@ def read_question(
             assigned |= names
 
 
-def with_temporaries_of(other: Source, source: Source) -> Source:
-    """The question, after the other one's statements if it uses a temporary that only those declare."""
-    theirs, _ = _parse(Cursor(tokenize(other)))
-    statements, result = _parse(Cursor(tokenize(source)))
-    expressions = [*(x for statement in statements for x in _expressions_in(statement)), result]
-    declared = {x.name.text for statement in statements for x in _declarators_in(statement)}
-    free = {name for expression in expressions for name in expression.names()} - declared
-    outermost = (
-        x for statement in theirs if statement.form == "declaration" for x in _declarators_in(statement)
-    )
-    if not any(x.value and x.name.text in free for x in outermost):
-        return source
-    return Source(source.name, f"{other.text[: theirs[-1].last.end]} {source.text}")
+def check_is_answered(body: Block, source: Source) -> None:
+    if not may_return(body):
+        raise SourceError("the last expression is never reached", source.at(0))
 
 
-def _parse(cursor: Cursor) -> tuple[list[Syntax], Expression]:
-    statements = []
+def parse_question(tokens: list[Token]) -> QuestionSyntax:
+    cursor, statements = Cursor(tokens), list[Syntax]()
     while True:
         if starts_with_keyword(cursor):
             statements.append(parse_statement(cursor))
@@ -93,7 +96,7 @@ def _parse(cursor: Cursor) -> tuple[list[Syntax], Expression]:
         first, expression = cursor.token, parse_expression(cursor)
         if not cursor.accept(";") or cursor.token.kind == "end":
             cursor.expect_end()
-            return statements, expression
+            return QuestionSyntax(statements, expression)
         statements.append(Syntax("expression", first, cursor.previous, expression))
 
 
@@ -117,9 +120,8 @@ class _Lowering(StatementLowering):
         self._outermost = self.scope
         self._inputs: list[Variable] = []
 
-    def question(
-        self, statements: Sequence[Syntax], result: Expression, conditions: Sequence[Expression]
-    ) -> Question:
+    def question(self, syntax: QuestionSyntax, conditions: Sequence[Expression]) -> Question:
+        statements, result = syntax
         for name, type_ in self._undeclared.types.items():
             if name not in TYPES and name not in KEYWORDS:
                 self.scope.symbols[name] = self._input(Variable(name, type_, INPUT))
@@ -164,9 +166,8 @@ class _Lowering(StatementLowering):
         return super().named(name)
 
     def refused(self, expression: Expression, operands: Sequence[Node], mismatch: Mismatch) -> Node:
-        return self._undeclared.repair(expression, operands) or super().refused(
-            expression, operands, mismatch
-        )
+        repaired = self._undeclared.repair(expression, operands)
+        return repaired or super().refused(expression, operands, mismatch)
 
     def as_type(self, expression: Expression, node: Node, type_: Type) -> Node:
         if type_.is_numeric and node.type.is_numeric and self.builder.implicitly(node, type_) is None:
@@ -174,7 +175,7 @@ class _Lowering(StatementLowering):
         return super().as_type(expression, node, type_)
 
     def selector(self, expression: Expression) -> Node:
-        value = self.captured(lambda: self.value(expression))[1]
+        value = self.captured(lambda: self.value(expression)).node
         if value.type.kind == "float":
             self._undeclared.require(expression, value.type, INT)
         return super().selector(expression)

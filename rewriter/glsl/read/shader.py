@@ -146,6 +146,7 @@ class Shader:
             self._skip(name, words, self._doubts.excuse_for(error, start, item.end))
             return
         self._words.setdefault(name.text, set()).update(words)
+        directives = self._doubts.directives_in(start, item.end)
         is_own = all(x.source is self.source and self.source.text[x.start : x.end] == x.text for x in braces)
         self.definitions.append(
             Definition(
@@ -157,11 +158,7 @@ class Shader:
                 position=item.start,
                 latest_use=self.scope.latest_use,
                 precisions=dict(self.scope.precisions),
-                directives=[
-                    x
-                    for x in self._doubts.directives_in(start, item.end)
-                    if x.words[0] in ("define", "undef")
-                ],
+                directives=[x for x in directives if x.words[0] in ("define", "undef")],
             )
         )
 

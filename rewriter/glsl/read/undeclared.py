@@ -16,7 +16,7 @@ from rewriter.ir.types import BOOL, FLOAT, INT, UINT, Type
 
 _VECTORS = [element.shaped(rows) for element in (FLOAT, BOOL, INT, UINT) for rows in (4, 3, 2)]
 _CANDIDATES = [INT, BOOL, UINT, *_VECTORS, *(FLOAT.shaped(order, order) for order in (4, 3, 2))]
-_MOST_OPERANDS_CHANGED = 3
+_MOST_OPERANDS_CHANGED, _MOST_OPERANDS_TRIED = 3, 8
 _MOST_OPERANDS = 16  # of `mat4`; nothing takes more
 _MOST_TRIALS = 15_000  # for one operation, which is enough for every change to three operands
 
@@ -33,13 +33,12 @@ class Undeclared:
         self.types.update(types)
         self._called_for.update(types)
 
-    def require(self, expression: Expression, old: Type, new: Type) -> bool:
+    def require(self, expression: Expression, old: Type, new: Type) -> None:
         """Changes the names behind the expression so that it has the new type, if any can change."""
         names = self._open_names(expression)
         for name in dict.fromkeys(names):
             self.types[name] = _following(self.types[name], old, new)
         self._called_for.update(names)
-        return bool(names)
 
     def repair(self, expression: Expression, operands: Sequence[Node]) -> Node | None:
         """Changes names so that the operation accepts its operands. Returns a placeholder for its result."""
@@ -53,7 +52,7 @@ class Undeclared:
         open_ = [at for at, operand in enumerate(expression.operands) if self._open_names(operand)]
         beside = [operand.type for operand in operands if operand.type.is_numeric and operand.type != FLOAT]
         for count in range(1, min(len(open_), _MOST_OPERANDS_CHANGED) + 1):
-            for changed in combinations(open_[:8], count):
+            for changed in combinations(open_[:_MOST_OPERANDS_TRIED], count):
                 choices = [list(dict.fromkeys([*beside, *_kin(operands[at].type)])) for at in changed]
                 for types in sorted(product(*choices), key=lambda types: len(set(types))):
                     yield dict(zip(changed, types))
@@ -103,7 +102,7 @@ class Undeclared:
     def _passes_type_on(self, part: Expression) -> bool:
         if part.form == "call":
             return not self._builder.type_named(part.token.text)
-        return part.form in ("unary", "binary") and part.token.text in "+-*/"
+        return part.form in ("unary", "binary") and part.token.text in ("+", "-", "*", "/")
 
 
 def _following(own: Type, old: Type, new: Type) -> Type:

@@ -105,15 +105,15 @@ class _Emitter:
         if leaf.op is not VARIABLE or leaf.detail.storage not in (LOCAL, RESULT):
             return leaf
         if leaf not in self._own:
-            names = (
-                self._schedule.names.get(leaf)
-                if leaf.detail.storage == RESULT and not leaf.detail.name
-                else None
-            )
-            self._own[leaf] = (
-                self._variable(leaf, names[0][1]) if names else leaf.detail.version(leaf.detail.storage).leaf
-            )
+            self._own[leaf] = self._own_copy(leaf)
         return self._own[leaf]
+
+    def _own_copy(self, leaf: Node) -> Node:
+        variable: Variable = leaf.detail
+        if variable.storage == RESULT and not variable.name and (names := self._schedule.names.get(leaf)):
+            _, name = names[0]
+            return self._variable(leaf, name)
+        return variable.version(variable.storage).leaf
 
     def _variable(self, value: Node, name: Variable | None) -> Node:
         dialect = self._surroundings.dialect

@@ -80,12 +80,8 @@ def _check_dialect(block: Block, nodes: Sequence[Node], surroundings: Surroundin
 def _is_counted(loop: Loop) -> bool:
     """Whether it has the form that ES 1.00 requires."""
     test = loop_test(loop.body[0]) if loop.body else None
-    if (
-        loop.keyword != "for"
-        or test is None
-        or len(loop.step) != 1
-        or not isinstance(step := loop.step[0], Store)
-    ):
+    step = loop.step[0] if len(loop.step) == 1 else None
+    if loop.keyword != "for" or test is None or not isinstance(step, Store):
         return False
     is_assigned = any(isinstance(x, Store) and x.place is step.place for x in walk(loop.body))
     compares_counter = bool(test.args) and test.args[0] is step.place and test.args[-1].is_constant

@@ -27,6 +27,7 @@ from rewriter.ir.program import (
 )
 from rewriter.ir.skeleton import Rebuilder, blocks_of, operands_of, walk
 
+_MOST_VERSIONS_TRIED = 4
 _Live = frozenset[Variable]
 
 
@@ -48,11 +49,9 @@ def _target(statement: Statement) -> Variable | None:
 
 
 def _copied(statement: Statement) -> Variable | None:
-    return (
-        variable_of(statement.value)
-        if isinstance(statement, Store) and statement.value.op is VARIABLE
-        else None
-    )
+    if isinstance(statement, Store) and statement.value.op is VARIABLE:
+        return variable_of(statement.value)
+    return None
 
 
 def _counters(block: Block) -> set[Variable]:
@@ -150,16 +149,13 @@ class _Groups:
         return True
 
     def _can_join(self, a: Variable, b: Variable) -> bool:
-        is_same_variable = a.origin is b.origin or not b.name
-        if (
-            a.type != b.type
-            or b.storage != RESULT
-            or ((self.is_counter(a) or self.is_counter(b)) and not is_same_variable)
-        ):
+        if a.type != b.type or b.storage != RESULT:
             return False
-        if a.storage != RESULT and not (
-            a in self._parameters and b.origin is a and a.precision == b.precision
-        ):
+        is_same_variable = a.origin is b.origin or not b.name
+        if (self.is_counter(a) or self.is_counter(b)) and not is_same_variable:
+            return False
+        is_own_parameter = a in self._parameters and b.origin is a and a.precision == b.precision
+        if a.storage != RESULT and not is_own_parameter:
             return False
         return not any(self.leader(other) is a for other in self._conflicts[b])
 
@@ -171,7 +167,8 @@ def _join_versions(block: Block, groups: _Groups, in_scope: dict[Variable, list[
         target = _target(statement)
         if target and target.name and not groups.is_counter(target):
             earlier = in_scope.setdefault(target.origin, [])
-            if not any(x.precision == target.precision and groups.join(x, target) for x in earlier[-4:]):
+            latest = earlier[-_MOST_VERSIONS_TRIED:]
+            if not any(x.precision == target.precision and groups.join(x, target) for x in latest):
                 earlier.append(target)
                 added.append(earlier)
         for inner in blocks_of(statement):

@@ -15,17 +15,15 @@ def defaults_first(block: Block) -> list[Statement]:
     for statement in block:
         statement = with_blocks(statement, [defaults_first(inner) for inner in blocks_of(statement)])
         match statement:
-            case If(otherwise=[Copies(values) as defaults], is_expression=False) if all(
-                map(_is_free, values.values())
-            ):
+            case If(otherwise=[Copies() as defaults], is_expression=False) if _are_free(defaults):
                 moved += [defaults, statement._replace(otherwise=[])]
-            case Switch(cases=(*others, Case((None,), [Copies(values) as defaults, jump]))) if (
-                jump is BREAK and all(map(_is_free, values.values())) and not _has_case_phis(statement)
+            case Switch(cases=(*others, Case((None,), [Copies() as defaults, jump]))) if (
+                jump is BREAK and _are_free(defaults) and not _has_case_phis(statement)
             ):
                 moved += [defaults, statement._replace(cases=(*others, Case((None,), [BREAK])))]
             case Loop():
                 # Before the loop's own copies, which its header may take in.
-                at = len(moved) - bool(moved and isinstance(moved[-1], Copies))
+                at = len(moved) - 1 if moved and isinstance(moved[-1], Copies) else len(moved)
                 exits: dict[Node, Node] = {}
                 body, step = (_without_constant_exits(inner, exits) for inner in blocks_of(statement))
                 moved[at:at] = [Copies(exits)]
@@ -39,8 +37,8 @@ def _has_case_phis(switch: Switch) -> bool:
     return any(leading_phis(case.body) for case in switch.cases)
 
 
-def _is_free(value: Node) -> bool:
-    return not base_of(value).args and not is_dynamic(value)
+def _are_free(copies: Copies) -> bool:
+    return all(not base_of(value).args and not is_dynamic(value) for value in copies.values.values())
 
 
 def _without_constant_exits(block: Block, exits: dict[Node, Node]) -> list[Statement]:
@@ -49,13 +47,7 @@ def _without_constant_exits(block: Block, exits: dict[Node, Node]) -> list[State
     for statement in block:
         match statement:
             case If(then=[], otherwise=[Copies(values), jump]) if jump is BREAK and not exits:
-                exits.update(
-                    {
-                        phi: value
-                        for phi, value in values.items()
-                        if not value.args and value.op is not VARIABLE
-                    }
-                )
+                exits.update({phi: x for phi, x in values.items() if not x.args and x.op is not VARIABLE})
                 rest = Copies({phi: value for phi, value in values.items() if phi not in exits})
                 statement = statement._replace(otherwise=[rest, BREAK])
         kept.append(statement)

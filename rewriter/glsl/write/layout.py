@@ -52,10 +52,8 @@ def layout(node: Node) -> Layout:
         return _called(node.detail[0].name, node.args)
     if op is VERBATIM:
         return _call(node.detail, list(node.args)) if node.args else Layout(POSTFIX, [node.detail])
-    if op is MEMBER:
-        return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), "." + node.args[0].type.members[node.detail][0]])
-    if op is SWIZZLE:
-        return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), "." + "".join("xyzw"[at] for at in node.detail)])
+    if op in (MEMBER, SWIZZLE):
+        return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), f".{field_of(node)}"])
     if op is INDEX and node.args[1].type.kind == "reference":
         return Layout(POSTFIX, [Hole(node.args[1], POSTFIX)])
     if op is INDEX:
@@ -82,6 +80,14 @@ def function_of(node: Node) -> str | None:
     if op is MUL and node.type.is_matrix and not any(map(scalar_of, node.args)):
         return "matrixCompMult"
     return op.function if not op.symbol or node.type.is_vector else None
+
+
+def field_of(access: Node) -> str:
+    """A member's name, or a swizzle's letters."""
+    if access.op is SWIZZLE:
+        return "".join("xyzw"[at] for at in access.detail)
+    name, _ = access.args[0].type.members[int(access.detail)]
+    return name
 
 
 def compares_whole(node: Node) -> bool:
@@ -112,7 +118,7 @@ def render(root: Node, surroundings: Surroundings) -> str:
 def _last_name(node: Node) -> str:
     """The name that a swizzle of the node follows in the text, or ")" for a call."""
     if node.op is MEMBER:
-        return node.args[0].type.members[int(node.detail)][0]
+        return field_of(node)
     return str(node.detail.origin.name) if node.op is VARIABLE else ")" if node.op is CALL else ""
 
 

@@ -23,18 +23,12 @@ class _Holder(Rebuilder):
 
     def own(self, statement: Statement) -> Statement:
         statement = super().own(statement)
-        if (
-            isinstance(statement, Store) and statement.value.op is AT_PRECISION
-        ):  # the variable itself does that
-            is_same = self._precisions.of(statement.value) == self._precisions.of(statement.place)
-            return Store(statement.place, statement.value.args[0]) if is_same else statement
-        if (
-            isinstance(statement, Call)
-            and statement.result
-            and statement.callee.follows_first_argument
-            and statement.args
-        ):
-            return self._call(statement, statement.result)
+        match statement:
+            case Store(place, value) if value.op is AT_PRECISION:
+                is_held_by_place = self._precisions.of(value) == self._precisions.of(place)
+                return Store(place, value.args[0]) if is_held_by_place else statement
+            case Call(leaf, callee, args) if leaf and callee.follows_first_argument and args:
+                return self._call(statement, leaf)
         return statement
 
     def _call(self, call: Call, leaf: Node) -> Call:
