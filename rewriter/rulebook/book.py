@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache
+from typing import NamedTuple
 
 from rewriter.cache import cached
 from rewriter.errors import OptionError, RuleError, SourceError, did_you_mean
 from rewriter.ir.node import Node, Symbol
 from rewriter.ir.types import Type
-from rewriter.rulebook.index import Entry, Link, RuleFile, Word, word_of
+from rewriter.rulebook.index import Link, RuleFile, Word, word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.source import Source, read_source
@@ -16,11 +17,25 @@ from rewriter.source import Source, read_source
 SUFFIX = ".rules"
 
 
+class _Candidate(NamedTuple):
+    """An `Entry` with its rule: an instance that may not have been built yet."""
+
+    rule: Rule
+    typing: tuple[tuple[str, Type], ...]
+    links: frozenset[Link]
+    relaxations: int
+    collapses: bool
+    is_associativity: bool
+
+    def allowed_in(self, mode: int) -> bool:
+        return not self.relaxations & ~mode
+
+
 class Rulebook:
     def __init__(self, files: Sequence[RuleFile], disabled: tuple[str, ...] = ()) -> None:
         self.origin = tuple(file.rules[0].source for file in files if file.rules), disabled
         self._files, self._disabled = files, disabled
-        self._entries: dict[Word, list[tuple[Rule, Entry]]] = {}
+        self._candidates: dict[Word, list[_Candidate]] = {}
         self._built: dict[tuple[int, int], Instance | None] = {}
         self._collapsing: dict[tuple[Symbol, int], list[Instance]] = {}
 
@@ -34,44 +49,43 @@ class Rulebook:
 
     def instances_of(self, rule: Rule, bits: int = 32) -> list[Instance]:
         words = dict.fromkeys(word for file in self._files for word in file.entries)
-        return list(
-            self._instances((x for word in words for x in self._rooted_at(word) if x[0] is rule), bits)
-        )
+        return self._instances((x for word in words for x in self._rooted_at(word) if x.rule is rule), bits)
 
     def matching(self, root: Word, links: Set[Link], bits: int) -> Iterator[tuple[Instance, bool]]:
         """The instances that could match at `root` among these links, and whether each is associativity."""
-        for rule, entry in self._rooted_at(root):
-            if entry[2] <= links and (instance := self._instance(rule, entry, bits)):
-                yield instance, entry[5]
+        for candidate in self._rooted_at(root):
+            if candidate.links <= links and (instance := self._instance(candidate, bits)):
+                yield instance, candidate.is_associativity
 
     def collapsing(self, node: Node, bits: int) -> list[Instance]:
         """The instances that turn such a node into a constant or something under it."""
         symbol = node.symbol
         if (symbol, bits) not in self._collapsing:
-            entries = (x for x in self._rooted_at(word_of(symbol)) if x[1][4] and not x[1][3] & ~node.mode)
-            self._collapsing[symbol, bits] = list(self._instances(entries, bits))
+            found = (x for x in self._rooted_at(word_of(symbol)) if x.collapses and x.allowed_in(node.mode))
+            self._collapsing[symbol, bits] = self._instances(found, bits)
         return self._collapsing[symbol, bits]
 
     def is_associative(self, node: Node) -> bool:
-        return any(
-            entry[5] and not entry[3] & ~node.mode for _, entry in self._rooted_at(word_of(node.symbol))
-        )
+        candidates = self._rooted_at(word_of(node.symbol))
+        return any(x.is_associativity and x.allowed_in(node.mode) for x in candidates)
 
-    def _rooted_at(self, word: Word) -> list[tuple[Rule, Entry]]:
-        if word not in self._entries:
-            found = (
-                (file.rules[entry[0]], entry) for file in self._files for entry in file.entries.get(word, ())
-            )
-            self._entries[word] = [(rule, entry) for rule, entry in found if rule.name not in self._disabled]
-        return self._entries[word]
+    def _rooted_at(self, word: Word) -> list[_Candidate]:
+        if word not in self._candidates:
+            self._candidates[word] = [
+                _Candidate(file.rules[position], typing, links, relaxations, collapses, regroups)
+                for file in self._files
+                for position, typing, links, relaxations, collapses, regroups in file.entries.get(word, ())
+                if file.rules[position].name not in self._disabled
+            ]
+        return self._candidates[word]
 
-    def _instances(self, entries: Iterable[tuple[Rule, Entry]], bits: int) -> Iterator[Instance]:
-        return filter(None, (self._instance(rule, entry, bits) for rule, entry in entries))
+    def _instances(self, candidates: Iterable[_Candidate], bits: int) -> list[Instance]:
+        return [instance for candidate in candidates if (instance := self._instance(candidate, bits))]
 
-    def _instance(self, rule: Rule, entry: Entry, bits: int) -> Instance | None:
-        key = (id(entry), bits)
+    def _instance(self, candidate: _Candidate, bits: int) -> Instance | None:
+        key = id(candidate), bits
         if key not in self._built:
-            self._built[key] = _at_size(rule, dict(entry[1]), bits)
+            self._built[key] = _at_size(candidate.rule, dict(candidate.typing), bits)
         return self._built[key]
 
 
@@ -106,11 +120,8 @@ def shown_path(path: str) -> str:
 
 def load_rulebook(paths: Sequence[str] = (), built_in: bool = True, disable: Sequence[str] = ()) -> Rulebook:
     """`paths` are files or folders. `disable` holds names of rules, and names or paths of files."""
-    files = [
-        file
-        for path in ([built_in_folder()] if built_in else []) + list(paths)
-        for file in rule_files_at(path)
-    ]
+    places = [built_in_folder(), *paths] if built_in else paths
+    files = [file for place in places for file in rule_files_at(place)]
     distinct = {os.path.realpath(file): file for file in files}.values()
     sources = [_read(file) for file in distinct]
     kept = tuple(source for source in sources if not any(_names_file(word, source) for word in disable))

@@ -19,6 +19,7 @@ IS_CONSTANT = Operator("const", listed=False)
 IS_DEFINED = Operator("defined", listed=False)
 ARE_TOGETHER = Operator("together", listed=False)
 PREDICATES = {op.name: op for op in (IS_CONSTANT, IS_DEFINED, ARE_TOGETHER)}
+MATTERS_OF_FORM = (IS_CONSTANT, ARE_TOGETHER)  # these ask how an operand is written, and not its value
 
 
 class PatternBuilder(AliasBuilder):

@@ -24,7 +24,7 @@ def compile_rules(source: Source) -> RuleFile:
         if first_of.setdefault(rule.name, rule).location != rule.location:
             line = first_of[rule.name].location.line
             raise RuleError(f"a rule named '{rule.name}' is already on line {line}", rule.location)
-        instances = instances_of(rule)
+        instances = _instances_of(rule)
         regroups = any(instance.is_associativity for instance in instances)
         for instance in instances:
             typing = tuple(
@@ -43,7 +43,7 @@ def compile_rules(source: Source) -> RuleFile:
     return RuleFile(rules, entries)
 
 
-def instances_of(rule: Rule) -> list[Instance]:
+def _instances_of(rule: Rule) -> list[Instance]:
     """The rule at each 32-bit typing that no other one covers."""
     try:
         pattern = _checked_pattern(rule)
@@ -57,11 +57,7 @@ def instances_of(rule: Rule) -> list[Instance]:
             return _most_general(instances)
     instances, fault = _built(rule, typings_of(rule, pattern))
     if not instances:
-        raise (
-            RuleError.retold(fault)
-            if fault
-            else RuleError(_NOTHING_TO_MATCH, rule.source.at(rule.pattern[0]))
-        )
+        raise RuleError.retold(fault) if fault else RuleError(_NOTHING_TO_MATCH, rule.start_of(rule.pattern))
     if not (instances := _of_listed_kinds(rule, instances)):
         raise RuleError(f"this rule does not type-check for {' or '.join(rule.kinds)}", rule.location)
     return _most_general(instances)
@@ -91,15 +87,15 @@ def _built(rule: Rule, typings: list[Typing]) -> tuple[list[Instance], RewriterE
         except SourceError as error:
             fault = fault or error
             continue
-        is_bound = set(instance.variables) <= set(postorder([instance.pattern]))
-        if (
-            instance.pattern.args
-            and instance.variables
-            and is_bound
-            and instance.pattern is not instance.replacement
-        ):
+        if _has_something_to_match(instance):
             instances.append(instance)
     return instances, fault
+
+
+def _has_something_to_match(instance: Instance) -> bool:
+    pattern, variables = instance.pattern, set(instance.variables)
+    binds_all = variables <= set(postorder([pattern]))
+    return bool(pattern.args and variables) and binds_all and pattern is not instance.replacement
 
 
 def _of_listed_kinds(rule: Rule, instances: list[Instance]) -> list[Instance]:

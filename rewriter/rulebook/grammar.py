@@ -15,6 +15,7 @@ from rewriter.rulebook.rule import Rule, Span
 from rewriter.source import Source, with_plain_line_ends
 
 SHAPES = ("scalar", "vector", "matrix", "any")
+_MOST_LISTED = 4  # choices in a message: the shapes, and not every type after them
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|(?P<unclosed>\Z))", re.DOTALL)
 _ODD_SPACE = re.compile(rf"{CONTINUATION}|[^\S\t\r\n ]")
@@ -82,11 +83,11 @@ class _Clauses:
     def rules(self, parsed: dict[str, Any]) -> Iterator[Rule]:
         left, arrow, right = parsed["equation"]
         types = parsed.get("types", [])
-        kinds = [self._one_of(item[0], NUMERIC_KINDS, "element type") for item in types if len(item) == 1]
+        kinds = [self._one_of(word, NUMERIC_KINDS, "element type") for word, *names in types if not names]
         shapes = [
-            (self._text(item[1]), self._one_of(item[0], (*SHAPES, *TYPES), "shape or type"))
-            for item in types
-            if len(item) == 2
+            (self._text(name), self._one_of(word, (*SHAPES, *TYPES), "shape or type"))
+            for word, *names in types
+            for name in names
         ]
         ignored = {
             self._one_of(span, tuple(RELAXATIONS), "relaxation") for span in parsed.get("relaxations", [])
@@ -116,6 +117,6 @@ class _Clauses:
     def _one_of(self, span: Span, choices: tuple[str, ...], what: str) -> str:
         word = self._text(span)
         if word not in choices:
-            hint = did_you_mean(word, choices) or f"; expected {', '.join(choices[:4])}"
+            hint = did_you_mean(word, choices) or f"; expected {', '.join(choices[:_MOST_LISTED])}"
             raise RuleError(f"unknown {what} '{word}'{hint}", self._source.at(self._start + span[0]))
         return word

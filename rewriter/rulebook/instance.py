@@ -33,14 +33,14 @@ class Instance:
         if fitted is None:
             types = type_name(self.pattern.type), type_name(replacement.type)
             message = "the pattern is a {}, but the replacement is a {}".format(*types)
-            raise SourceError(message, rule.source.at(rule.replacement[0]))
+            raise SourceError(message, rule.start_of(rule.replacement))
         self.replacement = fitted
         self.conditions: list[Node] = []  # all of these must hold
         if rule.condition:
             condition = self._lower(rule.condition, ConditionBuilder(bits))
             if condition.type.kind != "bool":
                 message = f"a condition must be a bool, not a {type_name(condition.type)}"
-                raise SourceError(message, rule.source.at(rule.condition[0]))
+                raise SourceError(message, rule.start_of(rule.condition))
             self.conditions = _conjuncts(condition)
 
     def _lower(self, span: Span, builder: PatternBuilder) -> Node:
@@ -65,11 +65,19 @@ class Instance:
         """The variables that must be swizzles or constants."""
         return [arg for x in self.conditions if x.op is ARE_TOGETHER for arg in x.args if arg.op is VARIABLE]
 
+    @property
+    def size(self) -> int:
+        """The components of all its variables."""
+        return sum(x.type.size for x in self.variables)
+
+    @property
+    def has_floats(self) -> bool:
+        return any(node.type.kind == "float" for node in postorder([self.pattern, self.replacement]))
+
     @cached_property
     def relaxations(self) -> int:
         """Without floats there is no rounding, and there are no special values."""
-        has_floats = any(node.type.kind == "float" for node in postorder([self.pattern, self.replacement]))
-        return self.rule.relaxations if has_floats else self.rule.relaxations & DOMAIN
+        return self.rule.relaxations if self.has_floats else self.rule.relaxations & DOMAIN
 
     def allowed_in(self, mode: int) -> bool:
         return not self.relaxations & ~mode
@@ -102,12 +110,9 @@ class Instance:
                 return None
             return {*root.args, *inner[0].args} - {inner[0]}
 
-        three = set(self.variables)
-        return (
-            not self.conditions
-            and len(three) == 3
-            and operands(self.pattern) == three == operands(self.replacement)
-        )
+        if self.conditions or len(self.variables) != 3:
+            return False
+        return operands(self.pattern) == set(self.variables) == operands(self.replacement)
 
     def only_spreads(self, scalar: Node) -> bool:
         """Whether the variable is only ever splatted, so that its vector instance covers this one."""

@@ -29,5 +29,8 @@ class Rule(NamedTuple):
     def spans(self) -> list[Span]:
         return [self.pattern, self.replacement, *([self.condition] if self.condition else [])]
 
+    def start_of(self, span: Span) -> Location:
+        return self.source.at(span[0])
+
     def parse(self, span: Span) -> Expression:
         return parse_with_parts(self.source, *span)

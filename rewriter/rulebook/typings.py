@@ -86,23 +86,30 @@ class _Search:
         for operand in expression.operands:
             rows = list(self._joined(rows, self._table(operand)))
         outcomes = [(typing, _outcome(expression, operands)) for typing, operands in rows]
-        table = [(typing, (outcome,)) for typing, outcome in outcomes if isinstance(outcome, Node)]
+        table: list[_Row] = [
+            (typing, (outcome,)) for typing, outcome in outcomes if isinstance(outcome, Node)
+        ]
         if not table:
             complaint = str(outcomes[0][1]) if outcomes else "no types suit every use of these variables"
             raise RuleError(complaint, expression.token.location)
-        return list(table)
+        return table
 
     def _joined(self, left: list[_Row], right: list[_Row]) -> Iterator[_Row]:
-        shared = [name for name in left[0][0] if name in right[0][0]] if left and right else []
+        shared = [name for name in _names_in(left) if name in _names_in(right)]
         by_shared: dict[tuple[Type, ...], list[_Row]] = {}
-        for row in right:
-            by_shared.setdefault(tuple(row[0][name] for name in shared), []).append(row)
+        for typing, operands in right:
+            by_shared.setdefault(tuple(typing[name] for name in shared), []).append((typing, operands))
         self._rows += len(left) * max(map(len, by_shared.values()), default=0)
         if self._rows > MOST_ROWS:
             raise self._too_many()
         for typing, operands in left:
             for more, operand in by_shared.get(tuple(typing[name] for name in shared), ()):
                 yield typing | more, operands + operand
+
+
+def _names_in(table: list[_Row]) -> list[str]:
+    """Every row types the same ones."""
+    return next((list(typing) for typing, _ in table), [])
 
 
 @cache

@@ -13,16 +13,11 @@ from rewriter.ir.numbers import Number
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.packing import FLOAT_INSPECTING_CASTS, PACK_HALF
 from rewriter.ir.operators.transcendental import ATAN2
-from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, PREDICATES
+from rewriter.rulebook.builder import MATTERS_OF_FORM, PREDICATES
 from rewriter.soundness.finite import finite_lanes
 from rewriter.soundness.reals import OutOfReach, are_equal, precisely
 
 Inputs = Mapping[Node, Outcome]  # a variable stands for any expression, so it too can be undefined
-
-_MATTERS_OF_FORM = (
-    IS_CONSTANT,
-    ARE_TOGETHER,
-)  # these ask how an operand is written, so may answer either way
 
 
 class Equality(Hashable, Protocol):
@@ -85,7 +80,7 @@ class Condition:
 
 
 def _answers(predicate: Node, inputs: Inputs) -> tuple[bool, ...]:
-    if predicate.op in _MATTERS_OF_FORM:
+    if predicate.op in MATTERS_OF_FORM:
         return True, False
     # A NaN that comes in is defined: the optimiser proves `defined` of any input.
     return (trace(postorder(predicate.args), inputs)[predicate.args[0]].defined,)
@@ -98,7 +93,7 @@ class Claim:
         self._order = postorder(self._sides)
         self._kept = set(postorder([instance.replacement]))
         self._signed = [x for node in self._order if reads_sign_of_zero(node) for x in node.args]
-        self.conditions = [Condition(x) for x in instance.conditions if x.op not in _MATTERS_OF_FORM]
+        self.conditions = [Condition(x) for x in instance.conditions if x.op not in MATTERS_OF_FORM]
 
     def applies(self, inputs: Inputs) -> bool:
         """Whether the optimiser could prove the rule's condition of these inputs."""

@@ -1,7 +1,7 @@
 """What a rule claims, and of which types, in words."""
 
 from rewriter.glsl.type_names import type_name
-from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, postorder
+from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS
 from rewriter.ir.types import NUMERIC_KINDS, Type
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.meaning import meaning_of
@@ -18,9 +18,9 @@ _OF_FLOATS = {
 def claim_in_words(statement: Statement) -> list[str]:
     wording, instances = statement.wording, statement.instances()
     sentences = [f"Where {wording.condition}:"] if wording.condition else []
-    claimed = {meaning_of(x).relaxations & ~DOMAIN for x in instances if has_floats(x)}
+    claimed = {meaning_of(x).relaxations & ~DOMAIN for x in instances if x.has_floats}
     sentences += [_OF_FLOATS[relaxations] for relaxations in sorted(claimed)]
-    if not all(map(has_floats, instances)):
+    if not all(x.has_floats for x in instances):
         sentences.append("Integers and bools agree exactly.")
     if wording.relaxations & DOMAIN:
         return [*sentences, "The replacement is defined wherever the pattern is, and may be elsewhere too."]
@@ -40,12 +40,8 @@ def types_of(statement: Statement) -> dict[str, list[str]]:
 
 
 def bit_sizes_of(statement: Statement) -> list[int]:
-    """None for a rule of bools alone."""
+    """Empty for a rule of bools alone."""
     return sorted(bits for bits in BIT_SIZES if any(map(_has_numbers, statement.instances(bits))))
-
-
-def has_floats(instance: Instance) -> bool:
-    return any(node.type.kind == "float" for node in postorder([instance.pattern, instance.replacement]))
 
 
 def _has_numbers(instance: Instance) -> bool:

@@ -58,7 +58,7 @@ def search(rule: Rule, rulebook: Rulebook, effort: int = 1, seed: int = 0) -> Fi
 
 def smallest_of_each_kind(instances: Sequence[Instance]) -> list[Instance]:
     firsts: dict[object, Instance] = {}
-    for instance in sorted(instances, key=_size):
+    for instance in sorted(instances, key=lambda instance: instance.size):
         firsts.setdefault(tuple(x.type.kind for x in instance.variables), instance)
     return list(firsts.values())
 
@@ -70,7 +70,7 @@ class _Plan:
         self._random, self._effort = random, effort
 
     def trials(self, rule: Rule, rulebook: Rulebook) -> _Trials:
-        usual = sorted(rulebook.instances_of(rule), key=_size)
+        usual = sorted(rulebook.instances_of(rule), key=lambda instance: instance.size)
         yield from self._sweep(smallest_of_each_kind(usual), share=1)
         mixing = [instance for instance in usual if _mixes_lanes(instance)]
         for instance in mixing:
@@ -156,10 +156,6 @@ class _Plan:
             claim = Claim(meaning_of(instance))
             if inputs := Steering(claim, InputSpace(instance), self._random).satisfying(start):
                 yield claim, inputs
-
-
-def _size(instance: Instance) -> int:
-    return sum(x.type.size for x in instance.variables)
 
 
 def _weight(instance: Instance) -> int:

@@ -76,7 +76,7 @@ def _prove_family(family: str, by_size: dict[int, list[Instance]], prover: Prove
 
 def _obstacle(instances: Sequence[Instance], prover: Prover, floats: Theory = FLOATS) -> str:
     """Why the first instance that has no proof has none. The smallest come first."""
-    for instance in sorted(instances, key=lambda instance: sum(x.type.size for x in instance.variables)):
+    for instance in sorted(instances, key=lambda instance: instance.size):
         claim = Claim(meaning_of(instance))
         obstacle, refutation = prover.decide(Goal.of(claim.instance), claim, floats)
         if refutation is not None:

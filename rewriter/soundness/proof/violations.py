@@ -7,7 +7,7 @@ import z3
 
 from rewriter.ir.node import SPECIALS, Node, postorder, transform, variable
 from rewriter.ir.types import BOOL
-from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT
+from rewriter.rulebook.builder import MATTERS_OF_FORM
 from rewriter.soundness.proof.encoder import EXTENDED_REALS, Encoder, Theory
 from rewriter.soundness.proof.extended import Extended
 from rewriter.soundness.proof.finite import are_finite, finite_lanes
@@ -102,7 +102,7 @@ def _can_hold(condition: Node, number: int, encoder: Encoder) -> Formula:
 
     def answered(node: Node) -> Node:
         """`const` and `together` are about how an operand is written, so they may answer either way."""
-        if node.op not in (IS_CONSTANT, ARE_TOGETHER):
+        if node.op not in MATTERS_OF_FORM:
             return node
         return variable(BOOL, f"answer {number}.{questions.setdefault(node, len(questions))}")
 
