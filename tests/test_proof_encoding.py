@@ -16,9 +16,10 @@ from rewriter.ir.operators.logic import ORDERED_NE
 from rewriter.ir.operators.structure import AT_PRECISION
 from rewriter.ir.types import BOOL, FLOAT, INT
 from rewriter.soundness.edges import edges, sharpest_edges
-from rewriter.soundness.proof.encoder import EXTENDED_REALS, FLOATS, REALS, ROUNDED_REALS, Encoder
+from rewriter.soundness.proof.encoder import Encoder
 from rewriter.soundness.proof.operators import DOMAINS, VALUES
 from rewriter.soundness.proof.terms import Inexpressible
+from rewriter.soundness.proof.theories import EXTENDED_REALS, FLOATS, REALS, ROUNDED_REALS
 from rewriter.soundness.reals import Reals
 
 POINTS = 24  # of each expression in each theory

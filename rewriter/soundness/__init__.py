@@ -1,1 +1,1 @@
-"""Tests and proofs that rules claim nothing false. The only importer of hypothesis and mpmath."""
+"""Tests and proofs of rules, and comparisons of results. The only importer of hypothesis and mpmath."""

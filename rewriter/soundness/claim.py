@@ -51,7 +51,7 @@ class Finding(NamedTuple):
         return self.ruling not in (Ruling.HOLDS, Ruling.SILENT)
 
 
-_SILENT = Finding(Ruling.SILENT)
+NO_CLAIM = Finding(Ruling.SILENT)
 
 
 class Condition:
@@ -62,16 +62,18 @@ class Condition:
         self._order = postorder([root])
         self._predicates = [node for node in self._order if node.op in PREDICATES.values()]
         self.variables = [node for node in self._order if node.op is VARIABLE]
-        self._last: tuple[list[Outcome], list[int]] | None = None
+        self._last_given: list[Outcome] | None = None
+        self._last_failing: list[int] = []
 
     def failing_lanes(self, inputs: Inputs) -> list[int]:
         """The components in which it is false or undefined, when its predicates answer for the best."""
         given = [inputs[x] for x in self.variables]
         # A search moves one variable at a time. Equality would not do here, as 0.0 == -0.0.
-        if not (self._last and all(map(is_, given, self._last[0]))):
+        if self._last_given is None or not all(map(is_, given, self._last_given)):
             choices = product(*(_answers(predicate, inputs) for predicate in self._predicates))
-            self._last = given, min((self._failing_lanes(inputs, answers) for answers in choices), key=len)
-        return self._last[1]
+            self._last_failing = min((self._failing_lanes(inputs, answers) for answers in choices), key=len)
+            self._last_given = given
+        return self._last_failing
 
     def _failing_lanes(self, inputs: Inputs, answers: tuple[bool, ...]) -> list[int]:
         answered = {predicate: Outcome((answer,)) for predicate, answer in zip(self._predicates, answers)}
@@ -102,7 +104,7 @@ class Claim:
     def at(self, inputs: Inputs) -> Finding:
         ignores_specials = self.instance.relaxations & SPECIALS
         if (ignores_specials and not _are_finite(inputs.values())) or not self.applies(inputs):
-            return _SILENT
+            return NO_CLAIM
         if self.instance.relaxations & ROUNDING:
             return self._over_reals(inputs) if ignores_specials else self._with_specials(inputs)
         outcomes = trace(self._order, inputs)
@@ -116,7 +118,7 @@ class Claim:
         counted = [a and b for a, b in zip(*(lanes[side] for side in self._sides))]
         if all(counted) or (any(counted) and all(outcomes[side].defined for side in self._sides)):
             return self._compared(outcomes, _are_one_number, counted)
-        return _SILENT
+        return NO_CLAIM
 
     def _over_reals(self, inputs: Inputs) -> Finding:
         """A difference counts only if twice the digits do not make it go away."""
@@ -125,7 +127,7 @@ class Claim:
             if finding.refutes:
                 finding = self._compared(self._exactly(inputs, factor=2), are_equal)
         except OutOfReach:
-            return _SILENT
+            return NO_CLAIM
         is_in_value = finding.ruling is Ruling.DIFFERS
         return finding._replace(ruling=Ruling.DIFFERS_OVER_REALS) if is_in_value else finding
 
@@ -173,7 +175,7 @@ class Claim:
         if not pattern.defined:
             dropped = (x for x in self.instance.variables if x not in self._kept)
             may_widen = self.instance.relaxations & DOMAIN or any(not outcomes[x].defined for x in dropped)
-            return Finding(Ruling.WIDENS_DOMAIN, sides) if replacement.defined and not may_widen else _SILENT
+            return Finding(Ruling.WIDENS_DOMAIN, sides) if replacement.defined and not may_widen else NO_CLAIM
         if not replacement.defined:
             return Finding(Ruling.NARROWS_DOMAIN, sides)
         if self.instance.pattern.type.kind != "float":

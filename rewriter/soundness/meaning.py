@@ -3,8 +3,9 @@
 from functools import lru_cache
 
 from rewriter.ir.fold import fold
+from rewriter.ir.intervals import epsilon
 from rewriter.ir.node import ROUNDING, Node, apply, constant, postorder, transform
-from rewriter.ir.numbers import MANTISSA_BITS, Number
+from rewriter.ir.numbers import Number
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.structure import CONSTRUCT, SPLAT, SWIZZLE
 from rewriter.ir.types import Type
@@ -45,7 +46,7 @@ class _Constants:
         except OutOfReach:
             return
         for at, (rounded, real) in enumerate(zip(fold(operation).value, reals)):
-            if defined and 0 < abs(real - rounded) <= ULPS * 2.0 ** -MANTISSA_BITS[type_.bits] * abs(real):
+            if defined and 0 < abs(real - rounded) <= ULPS * epsilon(type_.bits) * abs(real):
                 lane = formula if type_.is_scalar else apply(SWIZZLE, type_.element, formula, detail=(at,))
                 self._formulas.setdefault((type_.element, rounded), lane)
                 self._formulas.setdefault((type_.element, -rounded), apply(NEG, type_.element, lane))

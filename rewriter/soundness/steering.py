@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 from rewriter.ir.interpret import Arithmetic, Outcome, ieee, trace
 from rewriter.ir.node import ROUNDING, Node, filled, postorder
-from rewriter.ir.numbers import MANTISSA_BITS, Number, bits_to_float, fit, float_to_bits
+from rewriter.ir.numbers import Number, fit
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators import arithmetic, common, transcendental
 from rewriter.ir.operators.logic import COMPARISONS, EQ
-from rewriter.ir.types import Type
 from rewriter.rulebook.builder import PREDICATES
 from rewriter.soundness.claim import Claim, Condition, Inputs
 from rewriter.soundness.edges import neighbour
 from rewriter.soundness.inputs import InputSpace, Pin
+from rewriter.soundness.roots import descended, is_crossed, root_of
 
 _MOVES = 24  # to meet a condition, from one input
 _PINNED_MOVES = 6  # a pin often leaves no way to meet it
@@ -29,7 +29,6 @@ _TIE_SHARE, _TIE_SHARE_OF_EQUALITY = 0.12, 0.4
 _STEPS = (0, 0, -1, 1)  # from a tie to the number that is tried
 _BRACKETS = 4  # numbers that are tried for the far side of a tie
 COMPARING = (*COMPARISONS, common.MIN, common.MAX, common.CLAMP, common.STEP, common.SMOOTHSTEP)
-_DESCENT_STEPS = 48
 # Where the last operand of each makes it jump, bend or leave its domain.
 _TURNS = {
     **dict.fromkeys((common.ABS, common.SIGN, arithmetic.DIV), (0,)),
@@ -56,6 +55,10 @@ class _Pair(NamedTuple):
         outcomes = trace(self.order, inputs, arithmetic)
         numbers = (outcomes[side].value[lane] for side in self.sides)
         return [float(x) if isinstance(x, float) else x for x in numbers]  # whose difference does not round
+
+    def gap(self, inputs: Inputs, lane: int, arithmetic: Arithmetic = ieee) -> Number:
+        left, right = self.at(inputs, lane, arithmetic)
+        return 0 if left == right else left - right  # two infinities tie
 
 
 class Steering:
@@ -100,11 +103,11 @@ class Steering:
             moved = lane if size == turn.size else self._random.randrange(size)
             pin, start = partial(Pin, variable, (moved,)), inputs[variable].value[moved]
             gap = partial(self._gap_at, turn, lane, inputs, pin)
-            end = _descended(gap, start, element)
+            end = descended(gap, start, element)
             inputs = pin(end).put_in(inputs)
             yield inputs
-            if _is_crossed(gap(start), gap(end)):
-                tie = _root(gap, [start, end], element)
+            if is_crossed(gap(start), gap(end)):
+                tie = root_of(gap, [start, end], element)
                 around = (tie, *(neighbour(tie, element, upward) for upward in (False, True)))
                 yield from (pin(number).put_in(inputs) for number in around)
                 return
@@ -116,10 +119,7 @@ class Steering:
         inputs = pin(x).put_in(inputs)
         if not self._claim.applies(inputs):
             return math.nan
-        left, right = turn.at(
-            inputs, lane, _in_doubles if self._claim.instance.relaxations & ROUNDING else ieee
-        )
-        return 0 if left == right else left - right
+        return turn.gap(inputs, lane, _in_doubles if self._claim.instance.relaxations & ROUNDING else ieee)
 
     def _moved(self, inputs: Inputs, condition: Condition, lanes: list[int], variable: Node) -> Inputs:
         inputs = {**inputs, variable: Outcome(inputs[variable].value)}  # nothing is proved of the undefined
@@ -142,15 +142,14 @@ class Steering:
         moved = lane if size == pair.size else self._random.randrange(size)
 
         def gap(number: Number) -> Number:
-            left, right = pair.at(Pin(variable, (moved,), number).put_in(inputs), lane)
-            return 0 if left == right else left - right
+            return pair.gap(Pin(variable, (moved,), number).put_in(inputs), lane)
 
         start, (left, right) = inputs[variable].value[moved], pair.at(inputs, lane)
         # These solve most comparisons outright, and bracket most others.
         guesses = [right, left, start + (right - left), start - (right - left)]
         numbers = [fit(x, element) for x in guesses if element.kind == "float" or math.isfinite(x)]
         numbers += [self._space.number(variable, self._random) for _ in range(_BRACKETS)]
-        number = _root(gap, [start, *numbers], element)
+        number = root_of(gap, [start, *numbers], element)
         return Pin(variable, (moved,), neighbour(number, element, upward=step > 0) if step else number)
 
 
@@ -176,58 +175,3 @@ def _turns_under(*roots: Node) -> list[_Pair]:
 def _in_doubles(x: Number, _: int) -> Number:
     """Near enough to the reals to tell the neighbours of a float apart."""
     return ieee(x, 64)
-
-
-def _is_crossed(before: Number, after: Number) -> bool:
-    return bool(after == 0 or after < 0 < before or before < 0 < after)
-
-
-def _descended(gap: Callable[[Number], Number], start: Number, element: Type) -> Number:
-    """Goes downhill until `gap` changes sign, or is as near to zero as it gets. So it finds a peak's tip."""
-    rank, least, growth = _rank(start, element), gap(start), 2
-    stride, end = 1, 1 << element.bits
-    if element.kind == "float":
-        stride, end = 1 << MANTISSA_BITS[element.bits] - 2, _rank(math.inf, element)
-    for _ in range(_DESCENT_STEPS):
-        for trial in (min(rank + stride, end), max(rank - stride, -end)):
-            found = gap(_ranked(trial, element))
-            if _is_crossed(least, found):
-                return _ranked(trial, element)
-            if abs(found) < abs(least):
-                rank, least, stride = trial, found, growth * stride
-                break
-        else:  # the bottom is within a stride
-            stride, growth = stride // 2, 1
-        if not stride:
-            break
-    return _ranked(rank, element)
-
-
-def _root(gap: Callable[[Number], Number], numbers: list[Number], element: Type) -> Number:
-    """Where `gap` is zero or changes sign, at or between these numbers. Failing that, the last of them."""
-    by_sign: dict[bool, Number] = {}
-    for number in numbers:
-        if (found := gap(number)) == 0:
-            return number
-        if found == found and number == number:
-            by_sign[found > 0] = number
-    if len(by_sign) < 2:
-        return numbers[-1]
-    under, over = _rank(by_sign[False], element), _rank(by_sign[True], element)
-    while abs(over - under) > 1:
-        middle = (under + over) // 2
-        under, over = (under, middle) if gap(_ranked(middle, element)) >= 0 else (middle, over)
-    return _ranked(over, element)
-
-
-def _rank(x: Number, element: Type) -> int:
-    """The position of a number among those of its type, counted from zero."""
-    if element.kind != "float":
-        return int(x)
-    return float_to_bits(abs(x), element.bits) * (-1 if x < 0 else 1)
-
-
-def _ranked(rank: int, element: Type) -> Number:
-    if element.kind != "float":
-        return fit(rank, element)
-    return math.copysign(bits_to_float(abs(rank), element.bits), rank)

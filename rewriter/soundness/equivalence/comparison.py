@@ -9,18 +9,17 @@ from rewriter.ir.operators.structure import CONSTRUCT
 from rewriter.ir.program import Function
 from rewriter.ir.skeleton import roots_of
 from rewriter.ir.types import VOID
-from rewriter.soundness.claim import Claim, Finding, Inputs, Ruling
+from rewriter.soundness.claim import NO_CLAIM, Claim, Finding, Inputs, Ruling
+from rewriter.soundness.equivalence.calls import is_call
 from rewriter.soundness.equivalence.equation import Equation
 from rewriter.soundness.equivalence.slack import Nudged, Slack
 from rewriter.soundness.equivalence.unfold import TooLong, unfold
-from rewriter.soundness.equivalence.values import is_call
 from rewriter.soundness.reals import OutOfReach, Reals, precisely
 
 # A kind of difference, as which of the two sides are defined.
 Kind = tuple[bool, bool]
 IN_VALUE, ONLY_FIRST, ONLY_SECOND = (True, True), (True, False), (False, True)
 
-_SILENT = Finding(Ruling.SILENT)
 _WORK_OF_A_BRANCH = 10
 
 
@@ -68,7 +67,7 @@ class Comparison:
                 self.met_rounded_constants = True
                 return Finding(Ruling.HOLDS)
         except (TooLong, OutOfReach, _Undecided):
-            return _SILENT
+            return NO_CLAIM
         return finding
 
     def _case(self, sides: Sequence[Node]) -> _Case:

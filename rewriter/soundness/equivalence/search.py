@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from rewriter.ir.interpret import Outcome
 from rewriter.ir.node import DOMAIN
-from rewriter.soundness.claim import Claim, Finding, Inputs, Ruling
+from rewriter.soundness.claim import NO_CLAIM, Claim, Finding, Inputs, Ruling
+from rewriter.soundness.equivalence.calls import told_apart
 from rewriter.soundness.equivalence.comparison import IN_VALUE, ONLY_FIRST, ONLY_SECOND, Comparison, Kind
 from rewriter.soundness.equivalence.equation import Equation
-from rewriter.soundness.equivalence.values import told_apart, uses_partly_set
+from rewriter.soundness.equivalence.values import uses_partly_set
 from rewriter.soundness.inputs import InputSpace
 from rewriter.soundness.shrink import shrunk
 from rewriter.soundness.standing import HOW_TO_PROVE, can_prove
@@ -69,7 +70,7 @@ class _Seeking(Claim):
             if finding.refutes and _kind_of(finding) == self._kind:
                 self._known = inputs
                 return finding
-        return Finding(Ruling.SILENT)
+        return NO_CLAIM
 
 
 def _trials(claim: Claim, random: Random) -> Iterator[Inputs]:
@@ -87,7 +88,8 @@ def _trials(claim: Claim, random: Random) -> Iterator[Inputs]:
     for start in chain.from_iterable(zip_longest(*kinds)):
         if start is not None:
             inputs = steering.satisfying({x: Outcome(outcome.value) for x, outcome in start.items()})
-            yield from [] if inputs is None else [inputs]
+            if inputs is not None:
+                yield inputs
 
 
 def _ask_z3(comparison: Comparison, mode: int, found: dict[Kind, Inputs]) -> str:
@@ -105,7 +107,8 @@ def _ask_z3(comparison: Comparison, mode: int, found: dict[Kind, Inputs]) -> str
     for kind in (IN_VALUE, ONLY_FIRST, ONLY_SECOND):
         if kind not in found:
             why, inputs = prover.decide(*kind, _Seeking(comparison, kind))
-            found |= {} if inputs is None else {kind: inputs}
+            if inputs is not None:
+                found[kind] = inputs
             obstacle = obstacle or (why if kind in forbidden_in(mode) else "")
     return obstacle
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from rewriter.ir.interpret import Outcome, ieee, step, typed
+from rewriter.ir.intervals import epsilon
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import MANTISSA_BITS, Number
 from rewriter.ir.operator import VARIABLE
@@ -41,7 +42,7 @@ class Nudged:
     def _operand(self, user: Node, arg: Node) -> Outcome:
         if not self._way or not (rounded := _rounded_in(user, arg)):
             return self._outcomes[arg]
-        error = self._way * ULPS * 2.0 ** -MANTISSA_BITS[arg.type.bits]
+        error = self._way * ULPS * epsilon(arg.type.bits)
         pairs = zip(self._outcomes[arg].value, arg.value)
         return Outcome(tuple(x + x * error if y in rounded and self._moves(user, y) else x for x, y in pairs))
 

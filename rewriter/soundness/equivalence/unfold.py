@@ -34,7 +34,8 @@ from rewriter.ir.program import (
     Switch,
 )
 from rewriter.ir.types import BOOL
-from rewriter.soundness.equivalence.values import all_of, called, is_number, merged, resolved, stored
+from rewriter.soundness.equivalence.calls import called
+from rewriter.soundness.equivalence.values import all_of, is_number, merged, resolved, stored
 
 MOST_TRIPS = 4096  # of all loops together
 MOST_OPEN_BRANCHES = 256  # whose conditions are not known, so that both ways are taken

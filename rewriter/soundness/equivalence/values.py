@@ -1,19 +1,17 @@
 """Values that are numeric throughout: an array or a struct is only ever a constructor, and is taken apart."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, reduce
+from functools import reduce
 from itertools import count
 from weakref import WeakKeyDictionary
 
 from rewriter.ir.aggregates import part, part_types, zero
-from rewriter.ir.node import Node, apply, constant, filled, postorder, transform, variable
-from rewriter.ir.numbers import Value
-from rewriter.ir.operator import Operator
+from rewriter.ir.node import Node, apply, constant, filled, postorder, variable
 from rewriter.ir.operators.logic import AND, EQ, GE, LT, SAME, SELECT
 from rewriter.ir.operators.structure import CONSTRUCT, INDEX, MEMBER, SWIZZLE, UNSET, VERBATIM
 from rewriter.ir.shuffle import is_out_of_range, normalise, replaced
 from rewriter.ir.types import BOOL, INT, UINT, Type
-from rewriter.soundness.runs.world import World
+from rewriter.soundness.equivalence.calls import called, numeric_parts
 
 TRUE, FALSE = filled(BOOL, True), filled(BOOL, False)
 # Two undefined bools, which differ so that it can be told what a value is undefined for.
@@ -59,7 +57,7 @@ def resolved(node: Node) -> Node:
     if not (node.args and node.args[0].type.members):
         return normalise(node)
     if node.op is SAME:
-        return all_of([normalise(apply(SAME, BOOL, a, b)) for a, b in zip(*map(_numeric_parts, node.args))])
+        return all_of([normalise(apply(SAME, BOOL, a, b)) for a, b in zip(*map(numeric_parts, node.args))])
     return node.args[0].args[node.detail] if node.op is MEMBER else _item(*node.args)
 
 
@@ -171,46 +169,3 @@ def is_number(x: Node, number: int) -> Node:
 
 def all_of(conditions: Sequence[Node]) -> Node:
     return reduce(lambda a, b: normalise(apply(AND, BOOL, a, b)), conditions) if conditions else TRUE
-
-
-def _numeric_parts(whole: Node) -> list[Node]:
-    return [x for arg in whole.args for x in _numeric_parts(arg)] if whole.type.members else [whole]
-
-
-def called(name: str, type_: Type, args: Sequence[Node], branch: tuple[Node, ...] | None = None) -> Node:
-    """The result of a function that has no formula, such as `texture`.
-
-    One that reads the neighbouring pixels is given its `branch`: the conditions under which they get there.
-    """
-    return apply(_outside(name), type_, *(x for arg in args for x in _numeric_parts(arg)), detail=branch)
-
-
-def told_apart(sides: Sequence[Node]) -> list[Node]:
-    """Gives each call that reads the neighbouring pixels a number of its own, as one more argument.
-
-    Arguments that are equal at this pixel need not be at the next, so only the same call has the same result.
-    """
-    numbers = count()
-
-    def numbered(node: Node) -> Node:
-        if not is_call(node) or node.detail is None:
-            return node
-        return node.head(*node.args, constant(UINT, [next(numbers)]))
-
-    return transform(sides, numbered)
-
-
-def is_call(node: Node) -> bool:
-    return node.op.evaluate is _made_up
-
-
-@cache
-def _outside(name: str) -> Operator:
-    return Operator(name, evaluate=_made_up, componentwise=False, listed=False)
-
-
-def _made_up(node: Node, *args: Value) -> Value:
-    """In doubles, which show the effect of a float's last bit."""
-    plain = [tuple(x if isinstance(x, int) else float(x) for x in arg) for arg in args]
-    type_ = node.type._replace(bits=64) if node.type.kind == "float" else node.type
-    return World(0, with_specials=False).answer(node.op.name, type_, plain)

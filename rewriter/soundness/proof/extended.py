@@ -122,7 +122,8 @@ class Extended(Numeral):
 
     @property
     def is_negative(self) -> Formula:
-        return self.parts[2]
+        _, _, negative, _ = self.parts
+        return negative
 
     @cached_property
     def is_special(self) -> Formula:

@@ -9,11 +9,11 @@ from rewriter.rulebook.rule import Rule
 from rewriter.soundness.claim import Claim
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.meaning import meaning_of
-from rewriter.soundness.proof.encoder import FLOATS, TINY_FLOATS, Theory
 from rewriter.soundness.proof.floats import TINY_FLOAT
 from rewriter.soundness.proof.goals import Goal
 from rewriter.soundness.proof.prover import OUT_OF_BUDGET, Prover
 from rewriter.soundness.proof.solver import BUDGET
+from rewriter.soundness.proof.theories import FLOATS, TINY_FLOATS, Theory
 from rewriter.soundness.shrink import shrunk
 from rewriter.soundness.standing import Standing
 from rewriter.soundness.statement import BIT_SIZES

@@ -8,7 +8,11 @@ from rewriter.ir.node import ROUNDING, SPECIALS, bit_sizes, postorder
 from rewriter.ir.numbers import fit
 from rewriter.soundness.claim import Claim, Equality, Inputs, Ruling, reads_sign_of_zero
 from rewriter.soundness.proof import violations
-from rewriter.soundness.proof.encoder import (
+from rewriter.soundness.proof.encoder import unknown_functions
+from rewriter.soundness.proof.goals import Goal, at_any_width, by_lanes
+from rewriter.soundness.proof.solver import Engine, Reply, satisfy
+from rewriter.soundness.proof.terms import Formula, Inexpressible
+from rewriter.soundness.proof.theories import (
     ALGEBRA,
     EXTENDED_REALS,
     FLOATS,
@@ -17,11 +21,7 @@ from rewriter.soundness.proof.encoder import (
     REALS,
     ROUNDED_REALS,
     Theory,
-    unknown_functions,
 )
-from rewriter.soundness.proof.goals import Goal, at_any_width, by_lanes
-from rewriter.soundness.proof.solver import Engine, Reply, satisfy
-from rewriter.soundness.proof.terms import Formula, Inexpressible
 
 OUT_OF_BUDGET = "timed out"
 _UNCONFIRMED = "Z3 found only a difference that floats do not show"
@@ -102,7 +102,8 @@ class Prover:
         key = formula.get_id(), engine  # equal formulas have one id, for as long as one of them is held
         if key not in self._replies:
             self._replies[key] = formula, satisfy(formula, engine, budget)
-        return self._replies[key][1]
+        _, reply = self._replies[key]
+        return reply
 
 
 def _inputs(instance: Equality, model: Mapping[str, Outcome]) -> Inputs:

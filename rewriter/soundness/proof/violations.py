@@ -8,11 +8,12 @@ import z3
 from rewriter.ir.node import SPECIALS, Node, postorder, transform, variable
 from rewriter.ir.types import BOOL
 from rewriter.rulebook.builder import MATTERS_OF_FORM
-from rewriter.soundness.proof.encoder import EXTENDED_REALS, Encoder, Theory
+from rewriter.soundness.proof.encoder import Encoder
 from rewriter.soundness.proof.extended import Extended
 from rewriter.soundness.proof.finite import are_finite, finite_lanes
 from rewriter.soundness.proof.goals import Goal, may_round
 from rewriter.soundness.proof.terms import TRUE, Formula, all_of
+from rewriter.soundness.proof.theories import EXTENDED_REALS, Theory
 
 
 class Violation(NamedTuple):

@@ -74,12 +74,10 @@ class _Trial:
         before, after = self._before, self._after
         if after.failure or before.events != after.events:
             self._variants()  # which must all take the old way
-            old, new = next(x for x in zip(before.events, [*after.events, "nothing"]) if x[0] != x[1])
-            return (
-                f"the output {after.failure}"
-                if after.failure
-                else f"the input reaches {old} where the output reaches {new}"
-            )
+            if after.failure:
+                return f"the output {after.failure}"
+            old, new = next((a, b) for a, b in zip(before.events, [*after.events, "nothing"]) if a != b)
+            return f"the input reaches {old} where the output reaches {new}"
         for at, name, old_value in self._seen():
             new_value = self._held(after, at, name)
             if new_value and self._has_moved(old_value, new_value, at, name):
@@ -90,8 +88,11 @@ class _Trial:
         return None
 
     def inputs(self) -> str:
-        given = [x for x in self._before.given.items() if x[0].storage == INPUT and x[0].type.is_numeric]
-        listed = ", ".join(f"{self._old.name_of(variable)} = {_shown(value)}" for variable, value in given)
+        listed = ", ".join(
+            f"{self._old.name_of(variable)} = {_shown(value)}"
+            for variable, value in self._before.given.items()
+            if variable.storage == INPUT and variable.type.is_numeric
+        )
         return f", given {listed}" if listed else ""
 
     def _seen(self) -> Iterator[tuple[int, str, Value]]:
@@ -120,7 +121,7 @@ class _Trial:
         pairs = enumerate(zip(numbers_in(old), numbers_in(new)))
         moved = [(position, a, b) for position, (a, b) in pairs if not self._is_near(a, b, 0)]
         stable = self._stable(old, at, name) if moved else []
-        if not (moved := [x for x in moved if stable[x[0]]]):
+        if not (moved := [(position, a, b) for position, a, b in moved if stable[position]]):
             return False
         versions = [list(numbers_in(self._held(run, at, name) or old)) for run in self._noisy]
         return any(self._is_far(a, b, [x[position] for x in versions]) for position, a, b in moved)
@@ -163,5 +164,6 @@ class _Trial:
 
 def _shown(value: Value) -> str:
     numbers = [f"{x:.9g}" if isinstance(x, float) else str(x).lower() for x in numbers_in(value)]
-    listed = ", ".join([*numbers[:_LONGEST_SHOWN], *["..."] * (len(numbers) > _LONGEST_SHOWN)])
-    return listed if len(numbers) == 1 else f"({listed})"
+    if len(numbers) > _LONGEST_SHOWN:
+        numbers[_LONGEST_SHOWN:] = ["..."]
+    return numbers[0] if len(numbers) == 1 else f"({', '.join(numbers)})"

@@ -100,11 +100,8 @@ class Run(Machine):
         function = self._subject.function
         is_own = variable.storage in (LOCAL, RESULT) or (variable.storage == PRIVATE and function.is_entry)
         is_out = (variable, OUT) in zip(function.parameters, function.directions)
-        if (
-            (is_own and variable not in function.parameters)
-            or is_out
-            or (variable.storage == INPUT and variable.initial)
-        ):
+        is_table = variable.storage == INPUT and variable.initial
+        if (is_own and variable not in function.parameters) or is_out or is_table:
             return super().start_of(variable)
         self._check_room(scalars_in(variable.type, LONGEST_ARRAY))
         range_ = self._subject.ranges.of(variable.leaf)
@@ -125,7 +122,7 @@ class Run(Machine):
         is_unsized = node.type.kind == "array" and not node.type.length
         if self._doubt is None and not is_unsized:
             return value
-        arbitrary = World(self._doubt or 0, False).input(self._random.random(), node.type)
+        arbitrary = World(self._doubt or 0, with_specials=False).input(self._random.random(), node.type)
         scale = self._random.choice(SCALES) if node.type.kind == "float" else 1
         return typed(tuple(x * scale for x in arbitrary), node.type) if scale != 1 else arbitrary
 

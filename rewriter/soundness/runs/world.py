@@ -14,6 +14,8 @@ LONGEST_ARRAY, RUNTIME_LENGTH = 1024, 8
 
 # The spans of floats and of integers. Most shaders are defined only on the first two.
 _SPANS = ((0.05, 1, 0, 3), (-2, 2, -3, 5), (0.05, 1, 0, 1), (-40, 40, -70, 70))
+# The style of a run's numbers is one of the spans, or one of these. Two are given to the landmarks, if any.
+_AT_TIES, _AT_EXTREMES, _AT_LANDMARKS = range(len(_SPANS), len(_SPANS) + 3)
 _TIES = (0, 1, -1, 0.5, 2)
 _NEAR_SHARE = 0.7  # of the numbers, in a run that is given to the landmarks
 _SPECIALS = (-0.0, math.inf, -math.inf, math.nan)
@@ -56,15 +58,15 @@ class World:
         )
 
     def _number(self, element: Type, random: Random) -> Number:
-        style = self._seed % (len(_SPANS) + (4 if self._landmarks else 2))
+        style = self._seed % (_AT_LANDMARKS + 2 if self._landmarks else _AT_LANDMARKS)
         if element.kind == "bool":
             return random.random() < 0.5
-        if style < len(_SPANS):
+        if style < _AT_TIES:
             low, high, least, greatest = _SPANS[style]
             return random.uniform(low, high) if element.kind == "float" else random.randint(least, greatest)
-        if style > len(_SPANS) + 1 and random.random() < _NEAR_SHARE:
+        if style >= _AT_LANDMARKS and random.random() < _NEAR_SHARE:
             return _near(random.choice(self._landmarks), element, random)
-        if style != len(_SPANS) + 1 or random.random() < 0.5:
+        if style != _AT_EXTREMES or random.random() < 0.5:
             return random.choice(_TIES)
         if element.is_integer:
             return random.choice([*element.limits, random.randint(*element.limits)])
@@ -83,19 +85,13 @@ def _within(number: Number, interval: Interval, random: Random) -> Number:
     low, high, _ = interval
     if interval.holds(number) or (number != number and interval.doubt):
         return number
-    if interval.is_unbounded:
-        return (
-            low + random.random()
-            if math.isfinite(low)
-            else high - random.random()
-            if math.isfinite(high)
-            else 0
-        )
-    return (
-        random.randint(low, high)
-        if isinstance(low, int) and isinstance(high, int)
-        else random.uniform(low, high)
-    )
+    if isinstance(low, int) and isinstance(high, int):
+        return random.randint(low, high)
+    if not interval.is_unbounded:
+        return random.uniform(low, high)
+    if math.isfinite(low):
+        return low + random.random()
+    return high - random.random() if math.isfinite(high) else 0
 
 
 def numbers_in(value: Value) -> Iterator[Number]:
