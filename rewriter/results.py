@@ -91,9 +91,8 @@ class Compared(NamedTuple):
         return self.verdict not in ("untested", "refuted")
 
     def __str__(self) -> str:
-        lines = [
-            {"tested": "no counterexample found", "refuted": "counterexample"}.get(self.verdict, self.verdict)
-        ]
+        headlines = {"tested": "no counterexample found", "refuted": "counterexample"}
+        lines = [headlines.get(self.verdict, self.verdict)]
         if found := self.counterexample:
             lines += [f"    {name} = {value}" for name, value in found.inputs.items()]
             lines += [f"    A is {found.a}", f"    B is {found.b}"]

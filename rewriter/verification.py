@@ -1,4 +1,7 @@
-"""`--verify`: reads the output back as any input is read, and runs it beside the input."""
+"""`--verify`: reads the output back as any input is read, and runs it beside the input.
+
+Each public function returns the fewest runs that any function was compared on.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -24,7 +27,6 @@ _Pair = tuple[Subject, Subject, Location | Word]
 def verify_question(
     source: Source, assumptions: Sequence[Source], mode: int, answer: str, body: Block
 ) -> int:
-    """Each of these returns the fewest runs that any function was compared on."""
     old, conditions, _ = read_question(source, assumptions, mode)
     old.name = ""
     if all(x.type.innermost.is_numeric for x in (*old.parameters, old.returns)):
@@ -48,7 +50,7 @@ def verify_shader(
     pairs = []
     for function, name in ((x.function, x.name) for x in old.definitions if x.function.name in rewritten):
         if _signature(function) not in counterparts:
-            raise VerificationError(f"the new '{function.name}' cannot be read back", name.location)
+            raise _unreadable(function, name.location)
         pairs.append(
             (Subject(function, ranges), Subject(counterparts[_signature(function)], Ranges()), name.location)
         )
@@ -67,20 +69,23 @@ def verify_module(old: Program, new: Program, ranges: Ranges, filename: str, mod
             return f"{old.module.names.get(named.id, '')} %{named.id}".strip()
         if isinstance(named, Defined):
             return f"%{named.id}"
-        return (
-            " ".join([named.name, *map(str, named.template.operands)])
-            if isinstance(named, Opaque)
-            else named.name
-        )
+        if isinstance(named, Opaque):
+            return " ".join([named.name, *map(str, named.template.operands)])
+        return named.name
 
     pairs = []
     for before, after in ((old.functions[id_], function) for id_, function in new.functions.items()):
         location = Word(filename, before.instructions[0].word)
-        if before.body is not None and after.body is None:
-            raise VerificationError(f"the new '{before.name}' cannot be read back", location)
-        if before.body is not None:
-            pairs.append((Subject(before, ranges, name_of), Subject(after, Ranges(), name_of), location))
+        if before.body is None:
+            continue
+        if after.body is None:
+            raise _unreadable(before, location)
+        pairs.append((Subject(before, ranges, name_of), Subject(after, Ranges(), name_of), location))
     return _verified(pairs, mode, RUNS_OF_A_FUNCTION)
+
+
+def _unreadable(function: Function, location: Location | Word) -> VerificationError:
+    return VerificationError(f"the new '{function.name}' cannot be read back", location)
 
 
 def _verified(pairs: Iterable[_Pair], mode: int, runs: int) -> int:

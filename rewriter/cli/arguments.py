@@ -17,10 +17,14 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, prog: str, description: str, epilog: str) -> None:
+    def __init__(self, prog: str, summary: str, epilog: str) -> None:
+        description = f"{summary[0].upper()}{summary[1:].removesuffix('.')}."
         super().__init__(
             prog, description=description, epilog=epilog, formatter_class=_Formatter, allow_abbrev=False
         )
+
+    def add_repeatable(self, flag: str, metavar: str, help_: str) -> None:
+        self.add_argument(flag, metavar=metavar, help=help_, action="append", default=[])
 
     def parse_with_expressions(self, argv: Sequence[str]) -> argparse.Namespace:
         """Like `parse_args`, but `-x * y` is an expression, as an operand and as an option's value."""
@@ -41,7 +45,8 @@ class Parser(argparse.ArgumentParser):
                 operands += words
             elif takes_value.get(word):
                 value = next(words, None)
-                options.append(word if value is None else f"{word}{'=' * word.startswith('--')}{value}")
+                joint = "=" if word.startswith("--") else ""
+                options.append(word if value is None else f"{word}{joint}{value}")
             elif name in takes_value or (takes_value.get(word[:2]) and not word.startswith("--")):
                 options.append(word)
             elif re.fullmatch(option_pattern, name) and not os.path.exists(word):
@@ -70,10 +75,7 @@ def add_optimiser_options(parser: Parser, with_stats: bool = True) -> None:
     if with_stats:
         add("--stats", action="store_true", help="print costs and the search's effort to standard error")
     add("--json", action="store_true", help="print the result as a JSON object")
-    add("--exact", action="store_true", help="keep every result bit for bit")
-    repeatable: dict[str, Any] = {"action": "append", "default": []}
-    add("--keep", metavar="WHAT", help="forbid one relaxation: specials, rounding or domain", **repeatable)
-    add("--assume", metavar="CONDITION", help="a fact about the inputs, as '0 <= t && t <= 1'", **repeatable)
+    add_meaning_options(parser, exact="keep every result bit for bit")
     add(
         "--effort",
         metavar="LEVEL",
@@ -84,12 +86,17 @@ def add_optimiser_options(parser: Parser, with_stats: bool = True) -> None:
     add_rule_options(parser)
 
 
+def add_meaning_options(parser: Parser, exact: str) -> None:
+    """`exact` is the help for `--exact`."""
+    parser.add_argument("--exact", action="store_true", help=exact)
+    parser.add_repeatable("--keep", "WHAT", "forbid one relaxation: specials, rounding or domain")
+    parser.add_repeatable("--assume", "CONDITION", "a fact about the inputs, as '0 <= t && t <= 1'")
+
+
 def add_rule_options(parser: Parser) -> None:
-    add = parser.add_argument
-    repeatable: dict[str, Any] = {"action": "append", "default": []}
-    add("--rules", metavar="FILE|DIR", help="add these rules to the built-in ones", **repeatable)
-    add("--no-default-rules", action="store_true", help="leave out the built-in rules")
-    add("--disable", metavar="RULE|FILE", help="leave out a rule, or a file of them", **repeatable)
+    parser.add_repeatable("--rules", "FILE|DIR", "add these rules to the built-in ones")
+    parser.add_argument("--no-default-rules", action="store_true", help="leave out the built-in rules")
+    parser.add_repeatable("--disable", "RULE|FILE", "leave out a rule, or a file of them")
 
 
 def optimiser_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -103,12 +110,11 @@ def optimiser_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def add_shader_options(parser: Parser) -> None:
     add = parser.add_argument
-    repeatable: dict[str, Any] = {"action": "append", "default": []}
-    add("-D", metavar="NAME[=VALUE]", help="define a macro, here and in the output", **repeatable)
-    add("-U", metavar="NAME", help="fix a macro as undefined", **repeatable)
-    add("-I", metavar="DIR", help="search this folder for #include", **repeatable)
+    parser.add_repeatable("-D", "NAME[=VALUE]", "define a macro, here and in the output")
+    parser.add_repeatable("-U", "NAME", "fix a macro as undefined")
+    parser.add_repeatable("-I", "DIR", "search this folder for #include")
     add("--resolve", action="store_true", help="take every other macro as undefined, as a compiler would")
-    add("--prelude", metavar="FILE", help="declarations that the engine supplies", **repeatable)
+    parser.add_repeatable("--prelude", "FILE", "declarations that the engine supplies")
     add("--stage", help="vert, frag, comp and so on, where the file's name does not tell")
 
 

@@ -1,10 +1,9 @@
 """`rewriter equal`."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import rewriter
-from rewriter.cli.arguments import Parser
+from rewriter.cli.arguments import Parser, add_meaning_options
 from rewriter.cli.output import FINDING, print_json
 from rewriter.files import read_standard_input
 from rewriter.source import decode
@@ -18,15 +17,12 @@ _EXAMPLES = """examples:
 
 
 def run(argv: Sequence[str]) -> int:
-    parser = Parser("rewriter equal", f"{SUMMARY[0].upper()}{SUMMARY[1:]}.", _EXAMPLES)
+    parser = Parser("rewriter equal", SUMMARY, _EXAMPLES)
     add = parser.add_argument
     add("a", metavar="A", help="any statements, then an expression; - for standard input")
     add("b", metavar="B", help="the same; inputs that are declared in either are those of both")
     add("--json", action="store_true", help="print the result as a JSON object")
-    add("--exact", action="store_true", help="compare bits")
-    repeatable: dict[str, Any] = {"action": "append", "default": []}
-    add("--keep", metavar="WHAT", help="forbid one relaxation: specials, rounding or domain", **repeatable)
-    add("--assume", metavar="CONDITION", help="a fact about the inputs, as '0 <= t && t <= 1'", **repeatable)
+    add_meaning_options(parser, exact="compare bits")
     args = parser.parse_with_expressions(argv)
     if args.a == args.b == "-":
         parser.error("only one of A and B can be standard input")

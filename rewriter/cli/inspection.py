@@ -56,7 +56,8 @@ def _explained(result: Simplified | Optimized, explanation: Explanation, path: s
     function = None
     for number, step in enumerate(explanation.steps, 1):
         if step.function != function:
-            yield f"steps in {(function := step.function)}:"
+            function = step.function
+            yield f"steps in {function}:"
         yield from _step_lines(number, step)
     if not explanation.steps:
         is_cheaper = result.stats.cost_after < result.stats.cost_before
@@ -64,7 +65,8 @@ def _explained(result: Simplified | Optimized, explanation: Explanation, path: s
     if isinstance(result, Optimized):
         files = {saving.file for saving in explanation.savings}
         functions = {saving.function for saving in explanation.savings}
-        yield from ["savings:"] * bool(files)
+        if explanation.savings:
+            yield "savings:"
         yield from (
             _saving_line(saving, len(files) > 1, len(functions) > 1) for saving in explanation.savings
         )
@@ -73,10 +75,11 @@ def _explained(result: Simplified | Optimized, explanation: Explanation, path: s
 
 def _step_lines(number: int, step: Step) -> Iterator[str]:
     indent = " " * len(f"{number}. ")
-    causes = [f"rule {step.rule} ({shown_path(step.file or '')}:{step.line})"] * bool(step.rule)
-    causes += [f"pass {step.pass_name}"] * bool(step.pass_name)
+    causes = [f"rule {step.rule} ({shown_path(step.file or '')}:{step.line})"] if step.rule else []
+    if step.pass_name:
+        causes.append(f"pass {step.pass_name}")
     yield f"{number}. {step.before} -> {step.after}"
-    yield f"{indent}by {', in '.join(causes)}{', from right to left' * step.is_backwards}"
+    yield f"{indent}by {', in '.join(causes)}{', from right to left' if step.is_backwards else ''}"
     if step.fact:
         yield f"{indent}since {step.fact}"
     if step.fault:
@@ -88,5 +91,6 @@ def _step_lines(number: int, step: Step) -> Iterator[str]:
 def _saving_line(saving: Saving, names_file: bool, names_function: bool) -> str:
     place = f"word {saving.word}" if saving.line is None else f"line {saving.line}"
     effect = f"saves {saving.saves:g}" if saving.saves > 0 else f"costs {-saving.saves:g} more"
-    file, function = f" of {saving.file}" * names_file, f" (in {saving.function})" * names_function
+    file = f" of {saving.file}" if names_file else ""
+    function = f" (in {saving.function})" if names_function else ""
     return f"{place}{file}: {saving.before} -> {saving.after}, {effect}{function}"

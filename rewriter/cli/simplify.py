@@ -25,7 +25,7 @@ _EXAMPLES = """examples:
 
 
 def run(argv: Sequence[str]) -> int:
-    parser = Parser("rewriter simplify", f"{SUMMARY[0].upper()}{SUMMARY[1:]}.", _EXAMPLES)
+    parser = Parser("rewriter simplify", SUMMARY, _EXAMPLES)
     parser.add_argument(
         "text", metavar="TEXT", help="any statements, then an expression; - for standard input"
     )

@@ -92,11 +92,8 @@ class _Searched:
         for offer in search.offers:
             self._offers.setdefault(self._classes(offer.node, offer.stand_in), offer)
         self._swept: dict[int, _Swept] = {}
-        self._start, self._finish, self._between = (
-            cache(self._start_of),
-            cache(self._finish_of),
-            cache(self._way),
-        )
+        self._start, self._finish = cache(self._start_of), cache(self._finish_of)
+        self._between = cache(self._way)
 
     def of(self, root: Node) -> Derivation:
         return self._towards(root, self._search.choices[root])
@@ -168,10 +165,15 @@ class _Searched:
 
     def _lined_up(self, a: Node, b: Node) -> tuple[float, Node]:
         """When their operands became equal, and `a` with its own in the order that makes them so."""
-        orders = [a] * (a.head == b.head) + ([b.head(*a.args[::-1])] if is_mirrored(a, b) else [])
-        return min(
-            ((max(map(self._closure.time, x.args, b.args), default=0), x) for x in orders), key=lambda x: x[0]
-        )
+
+        def time_of(lined_up: Node) -> float:
+            return max(map(self._closure.time, lined_up.args, b.args), default=0)
+
+        orders = [a] if a.head == b.head else []
+        if is_mirrored(a, b):
+            orders.append(b.head(*a.args[::-1]))
+        earliest = min(orders, key=time_of)
+        return time_of(earliest), earliest
 
     def _congruence(self, a: Node, b: Node) -> _Edge:
         time, lined_up = self._lined_up(a, b)

@@ -107,7 +107,7 @@ class Explainer:
         """Also counts the matches."""
         size = len(postorder([*dag.first_roots, *dag.roots]))
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000 + _FRAMES_PER_NODE * size))
-        reasons = {x[:2]: x.reason for entry in dag.history or () for x in entry.matches()}
+        reasons = {(x.before, x.after): x.reason for entry in dag.history or () for x in entry.matches()}
         rules = (reason.instance.rule for reason in reasons.values() if reason.instance)
         self._matches.update((rule.name, rule.source.name, rule.location.line) for rule in rules)
         return derive(dag.first_roots, dag.history or ())
@@ -115,19 +115,21 @@ class Explainer:
     def _steps_for(self, derivations: Sequence[Derivation], wording: Wording, ranges: Ranges) -> list[Step]:
         moves: dict[tuple[Node, Node], Move] = {}
         for move in filter(is_visible, each_once(derivations)):
-            moves.setdefault(move.rewrite[:2], move)
+            moves.setdefault((move.rewrite.before, move.rewrite.after), move)
         steps = (step_for(move, wording, ranges, self._mode) for move in moves.values())
         return [step for step in steps if step.before != step.after or step.fault]
 
     def _draw(self, name: str, dags: Sequence[tuple[Dag, Wording]], roots: Sequence[Node]) -> None:
         """The searches that changed something, or else the last."""
         searches = [(x, wording) for dag, wording in dags for x in dag.history or () if isinstance(x, Search)]
-        useful = [
-            x for x in searches if any(node is not choice.node for node, choice in x[0].choices.items())
-        ]
+        useful = [(search, wording) for search, wording in searches if _changes_anything(search)]
         plain = search_of(roots), dags[-1][1] if dags else Wording([], _PARTS_IN_A_SHADER)
         for number, (search, wording) in enumerate(useful or searches[-1:] or [plain], 1):
             self._drawings.append((f"{name}, round {number}".removeprefix(", "), search, wording))
+
+
+def _changes_anything(search: Search) -> bool:
+    return any(node is not choice.node for node, choice in search.choices.items())
 
 
 def _without_detours(start: Node, moves: Sequence[tuple[Move, Node]]) -> list[tuple[Move, Node]]:

@@ -76,22 +76,30 @@ class _Drawing:
             f"{len(self._numbers)} of {total} classes" if len(self._numbers) < total else f"{total} classes"
         )
         yield f"subgraph cluster_{self._prefix} {{ label={_quoted(f'{title}: {extent}')}; color=grey80"
-        edges: list[str] = []
         for class_ in self._numbers:
-            name, chosen = self._name(class_), self._chosen.get(class_, set())
-            yield f"subgraph cluster_{name} {{ label={_quoted(type_name(class_.type))}; {_CLASS}"
-            for at, form in enumerate(self._forms(class_)):
-                yield f"{name}_{at} [label={_quoted(self._label(form))}{_CHOSEN_NODE * (form in chosen)}]"
-                for position, arg in enumerate(form.args):
-                    order = f", taillabel={position + 1}, labelfontsize=8" * (
-                        form.op.swapped is not form.op and len(form.args) > 1
-                    )
-                    edges += self._edge(f"{name}_{at}", class_, arg, order + _CHOSEN_EDGE * (form in chosen))
-            yield "}"
-            for other in self._classes.stand_ins.get(class_, ()):
-                style = f", ltail=cluster_{name}, style=dashed{_CHOSEN_EDGE * ((other,) in chosen)}"
-                edges += self._edge(f"{name}_0", class_, other, style)
-        yield from (*edges, "}")
+            yield from self._box(class_)
+        for class_ in self._numbers:
+            yield from self._edges_from(class_)
+        yield "}"
+
+    def _box(self, class_: Node) -> Iterator[str]:
+        name, chosen = self._name(class_), self._chosen.get(class_, set())
+        yield f"subgraph cluster_{name} {{ label={_quoted(type_name(class_.type))}; {_CLASS}"
+        for at, form in enumerate(self._forms(class_)):
+            yield f"{name}_{at} [label={_quoted(self._label(form))}{_CHOSEN_NODE if form in chosen else ''}]"
+        yield "}"
+
+    def _edges_from(self, class_: Node) -> Iterator[str]:
+        name, chosen = self._name(class_), self._chosen.get(class_, set())
+        for at, form in enumerate(self._forms(class_)):
+            is_ordered = form.op.swapped is not form.op and len(form.args) > 1
+            weight = _CHOSEN_EDGE if form in chosen else ""
+            for position, arg in enumerate(form.args, 1):
+                label = f", taillabel={position}, labelfontsize=8" if is_ordered else ""
+                yield from self._edge(f"{name}_{at}", class_, arg, label + weight)
+        for other in self._classes.stand_ins.get(class_, ()):
+            weight = _CHOSEN_EDGE if (other,) in chosen else ""
+            yield from self._edge(f"{name}_0", class_, other, f", ltail=cluster_{name}, style=dashed{weight}")
 
     def _edge(self, source: str, from_class: Node, to_class: Node, style: str) -> list[str]:
         if to_class not in self._numbers:

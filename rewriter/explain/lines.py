@@ -35,7 +35,8 @@ def _new_work(root: Node, done: set[Node], pricing: Pricing) -> float:
     """The cost of what is not `done` yet, which then is."""
     weights, cut = dict(pricing.weights), dict[Node, Node]()
     for node in postorder([root], done.__contains__):
-        done.update([node] if node.args else [])
+        if node.args:
+            done.add(node)
         cut[node] = node.with_args([cut.get(arg) or _as_leaf(arg, weights) for arg in node.args])
     return cost_in(price_of([cut[root]], pricing.target, weights)) if root in cut else 0
 
@@ -47,6 +48,6 @@ def _as_leaf(node: Node, weights: dict[Node, int]) -> Node:
 
 
 def _differing_parts(a: Node, b: Node) -> tuple[Node, Node]:
-    while a.head == b.head and len(pairs := [x for x in zip(a.args, b.args) if x[0] is not x[1]]) == 1:
+    while a.head == b.head and len(pairs := [(x, y) for x, y in zip(a.args, b.args) if x is not y]) == 1:
         a, b = pairs[0]
     return a, b

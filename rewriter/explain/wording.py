@@ -29,15 +29,8 @@ class Wording:
         self._most_parts = most_parts
         self._sources: dict[Node, Node] = {}  # what a load or a call looks like
         for statement in walk(block):
-            if (
-                isinstance(statement, Name)
-                and statement.variable.storage != RESULT
-                and statement.variable.name
-            ):
-                if statement.value.args or (
-                    statement.value.op is VARIABLE and not statement.value.detail.name
-                ):
-                    self.names.setdefault(statement.value, statement.variable.name)
+            if isinstance(statement, Name) and _is_worth_showing(statement):
+                self.names.setdefault(statement.value, statement.variable.name)
             elif isinstance(statement, Load):
                 self._sources[statement.result] = statement.place
             elif isinstance(statement, Call) and statement.result:
@@ -77,6 +70,13 @@ class Wording:
         return args[0] if node.op is AT_PRECISION else node.with_args(args)
 
 
+def _is_worth_showing(name: Name) -> bool:
+    """Whether it is the author's name for a value that is neither a literal nor named already."""
+    variable, value = name
+    is_nameless = bool(value.args) or (value.op is VARIABLE and not value.detail.name)
+    return variable.storage != RESULT and bool(variable.name) and is_nameless
+
+
 def _word(node: Node, text: str) -> Node:
     return Variable(text, node.type, RESULT).leaf
 
@@ -90,6 +90,6 @@ def range_text(range_: Range, type_: Type) -> str:
 def _interval_text(interval: Interval, element: Type) -> str:
     ends = (
         write_literal(x, element) if math.isfinite(x) and element.is_integer else f"{x + 0:.7g}"
-        for x in interval[:2]
+        for x in (interval.low, interval.high)
     )
     return "[{}, {}]".format(*ends)

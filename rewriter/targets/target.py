@@ -1,5 +1,6 @@
 """What one operation costs on a target."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -91,7 +92,9 @@ class _Prices:
 
     def __call__(self, name: str, components: int) -> float:
         each = next((table[name] for table in self._tables if name in table), self._target.default)
-        return each * (components if name in self._target.one_lane else -(-components // self._target.lanes))
+        return each * (
+            components if name in self._target.one_lane else math.ceil(components / self._target.lanes)
+        )
 
     def multiply_add(self, components: int) -> float:
         return self("add", components) + (0 if self._target.fused_multiply_add else self("mul", components))

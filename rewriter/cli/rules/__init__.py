@@ -38,7 +38,7 @@ def _subcommand(name: str) -> ModuleType:
 def _answer_without_a_subcommand(argv: Sequence[str]) -> None:
     """Exits, with the help or a complaint."""
     summaries = "\n".join(f"  {name:10}{_subcommand(name).SUMMARY}" for name in _SUBCOMMANDS)
-    parser = Parser("rewriter rules", f"{SUMMARY.capitalize()}.", f"commands:\n{summaries}\n\n{_EXAMPLES}")
+    parser = Parser("rewriter rules", SUMMARY, f"commands:\n{summaries}\n\n{_EXAMPLES}")
     parser.add_argument("command", metavar="COMMAND", help="see 'rewriter rules COMMAND --help'")
     command = parser.parse_args(argv[:1]).command
     parser.error(f"unknown command '{command}'{did_you_mean(command, _SUBCOMMANDS)}")

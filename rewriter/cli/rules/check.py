@@ -46,7 +46,7 @@ def run(argv: Sequence[str]) -> int:
 
 
 def _parser() -> Parser:
-    parser = Parser("rewriter rules check", f"{SUMMARY[0].upper()}{SUMMARY[1:]}.", _EXAMPLES)
+    parser = Parser("rewriter rules check", SUMMARY, _EXAMPLES)
     add = parser.add_argument
     add("paths", metavar="FILE|DIR", nargs="*", help="the rules to check; by default, the built-in ones")
     add("--no-prove", action="store_true", help="test only, even if Z3 is installed")
@@ -91,7 +91,7 @@ def _summary(reports: Sequence[Report], is_brief: bool) -> str:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _as_json(report: Report) -> dict[str, Any]:

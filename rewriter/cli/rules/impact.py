@@ -25,7 +25,10 @@ _EXAMPLES = """examples:
   rewriter rules impact my.rules lit.frag lit.vert.spv --target vec4
 """
 
-_Rule = tuple[str, str]  # its file's real path, and its name
+
+class _Rule(NamedTuple):
+    real_path: str  # of its file
+    name: str
 
 
 class _Impact(NamedTuple):
@@ -38,7 +41,7 @@ class _Impact(NamedTuple):
 
 
 def run(argv: Sequence[str]) -> int:
-    parser = Parser("rewriter rules impact", f"{SUMMARY.capitalize()}.", _EXAMPLES)
+    parser = Parser("rewriter rules impact", SUMMARY, _EXAMPLES)
     parser.add_argument("file", metavar="FILE|DIR", help="the rules to try, which may be built-in ones")
     parser.add_argument("shaders", metavar="SHADER|DIR", nargs="+", help="GLSL or SPIR-V; none is changed")
     add_shader_options(parser)
@@ -48,7 +51,7 @@ def run(argv: Sequence[str]) -> int:
     options = optimiser_options(args) | shader_options(args)
     optimize("", **options)  # a faulty option or rule is reported once
     tried = load_rulebook([args.file], built_in=False).rules
-    rules = list(dict.fromkeys((os.path.realpath(rule.source.name), rule.name) for rule in tried))
+    rules = list(dict.fromkeys(_rule(rule.source.name, rule.name) for rule in tried))
     status, impacts = 0, {}
     found = (shaders_in(given, bool(args.stage), args.I, args.prelude) for given in args.shaders)
     for path in chain.from_iterable(found):
@@ -64,13 +67,17 @@ def run(argv: Sequence[str]) -> int:
     return status
 
 
+def _rule(file: str, name: str) -> _Rule:
+    return _Rule(os.path.realpath(file), name)
+
+
 def _impact(path: str, options: dict[str, Any], files: list[str]) -> _Impact:
     disabled: dict[str, Any] = {"disable": [*options["disable"], *files]}
     without = optimize(Path(path), **(options | disabled))
     result = optimize(Path(path), explain=True, **options)
     assert result.explanation is not None
-    matches = Counter({(os.path.realpath(x.file), x.rule): x.times for x in result.explanation.matches})
-    steps = Counter((os.path.realpath(x.file), x.rule) for x in result.explanation.steps if x.file and x.rule)
+    matches = Counter({_rule(x.file, x.rule): x.times for x in result.explanation.matches})
+    steps = Counter(_rule(x.file, x.rule) for x in result.explanation.steps if x.file and x.rule)
     return _Impact(without.stats.cost_after, result.stats.cost_after, matches, steps)
 
 
@@ -78,7 +85,7 @@ def _summary(rules: Sequence[_Rule], impacts: dict[str, _Impact]) -> dict[str, A
     return {
         "rules": [
             {
-                "name": rule[1],
+                "name": rule.name,
                 "matches": sum(x.matches[rule] for x in impacts.values()),
                 "used": sum(x.steps[rule] for x in impacts.values()),
                 "used_in": sum(x.steps[rule] > 0 for x in impacts.values()),

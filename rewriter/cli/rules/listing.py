@@ -14,7 +14,7 @@ _EXAMPLES = """examples:
 
 
 def run(argv: Sequence[str]) -> int:
-    parser = Parser("rewriter rules list", f"{SUMMARY.capitalize()}.", _EXAMPLES)
+    parser = Parser("rewriter rules list", SUMMARY, _EXAMPLES)
     parser.add_argument("--json", action="store_true", help="print the rules as a JSON object")
     add_rule_options(parser)
     args = parser.parse_with_paths(argv)

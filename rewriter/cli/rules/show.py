@@ -17,7 +17,7 @@ _EXAMPLES = """examples:
 
 
 def run(argv: Sequence[str]) -> int:
-    parser = Parser("rewriter rules show", f"{SUMMARY.capitalize()}.", _EXAMPLES)
+    parser = Parser("rewriter rules show", SUMMARY, _EXAMPLES)
     parser.add_argument("name", metavar="NAME", help="a rule's name, as 'rewriter rules list' prints it")
     parser.add_argument("--json", action="store_true", help="print the rule as a JSON object")
     add_rule_options(parser)
