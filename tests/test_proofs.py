@@ -15,7 +15,7 @@ from rewriter.soundness.standing import Standing
 PROVED, PROVED_NARROW, UNPROVED, _, REFUTED = Standing
 RULEBOOK = load_rulebook()
 PAGE = (Path(__file__).parent.parent / "docs" / "proofs.md").read_text("utf-8")
-LISTED = dict(re.findall(r"^\| `([\w-]+)` \| (unproved|proved at a smaller width) \|", PAGE, re.MULTILINE))
+LISTED = dict(re.findall(r"^\| `([\w-]+)` \| (tested|proved at a smaller width) \|", PAGE, re.MULTILINE))
 TRANSCENDENTAL = re.compile(r"exp2?|log2?|pow|a?(sin|cos|tan)h?|atan2")
 
 
@@ -31,8 +31,7 @@ def test_shipped_rule(rule):
     if functions := transcendentals_in(rule):
         assert proof.standing is PROVED or proof[:2] == (UNPROVED, f"uses {', '.join(functions)}")
     else:
-        word = "unproved" if proof.standing is UNPROVED else proof.standing.value
-        assert word == LISTED.get(rule.name, "proved"), proof
+        assert proof.standing.value == LISTED.get(rule.name, "proved"), proof
 
 
 def test_page_lists_no_other_rule():
