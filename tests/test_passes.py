@@ -209,6 +209,22 @@ def test_the_work_of_deciding_grows_no_faster_than_the_shader(monkeypatch):
     assert ranges_computed(60) < 2.5 * ranges_computed(30)
 
 
+def test_a_branch_decides_what_follows_an_arm_that_leaves():
+    assert (
+        optimised("if (u0 < 0) { return; } color.x = abs(u0) % 4;")
+        == "if (u0 < 0) { return; } color.x = u0 & 3;"
+    )
+
+
+def test_what_an_early_exit_says_ends_with_its_block():
+    assert stays("if (u1 > 0) { if (u0 < 0) { return; } color.x = 1; } color.y = abs(u0);")
+
+
+def test_a_loop_that_ends_in_while_false_is_unwrapped():
+    body = "do { if (u0 < 0) { break; } color.x = u1; } while (false);"
+    assert optimised(body) == "if (u0 >= 0) { color.x = u1; }"
+
+
 def test_what_a_branch_says_ends_with_it():
     assert stays("if (u0 > 4) { color.x = 1; } color.y = max(u0, 2);")
 

@@ -277,6 +277,22 @@ def test_a_difference_stays_once_a_branch_has_decided_its_limit():
     assert "sqrt((a - 0.1) * 3.0)" in text
 
 
+@pytest.mark.parametrize(
+    ("helper", "use", "kept"),
+    [
+        ("return (max(x, 0.1) - 0.1) * 3.0;", "sqrt(f(a))", "- 0.1) * 3.0"),
+        ("return sqrt((x - 0.1) * 3.0);", "a >= 0.1 ? f(a) : 0.0", "- 0.1) * 3.0"),
+        ("return x / 41.0;", "floor(f(a))", "/ 41.0"),
+        ("if (x > 0.0) { return x / 41.0; } return sin(x) / 47.0;", "floor(f(a))", "/ 47.0"),
+        ("return max(x, 1e-20);", "b / f(a) * (a / f(b))", "b / f(a) * (a / f(b))"),
+        ("float m; if (x < b) { m = x; } else { m = b; } return m;", "float(isnan(f(a)))", "x < b ? x : b"),
+    ],
+)
+def test_a_guard_holds_across_a_call_or_a_branch(helper, use, kept):
+    text = f"#version 450\nin float a, b; out float w; float f(float x) {{ {helper} }}"
+    assert kept in optimize(f"{text} void main() {{ w = {use}; }}").text
+
+
 def test_an_assumption_about_a_uniform():
     text = "uniform float t; void main() { gl_FragColor = vec4(clamp(t, 0.0, 1.0)); }"
     assert statements(text, assume=["0.0 <= t && t <= 1.0", "other > 0.0"]) == ["gl_FragColor = vec4(t);"]

@@ -11,7 +11,7 @@ from functools import cached_property
 from rewriter.algebra.reduce import reduced_alone
 from rewriter.ir.assumptions import facts_from
 from rewriter.ir.node import Node, apply, postorder
-from rewriter.ir.operators.arithmetic import REM
+from rewriter.ir.operators.arithmetic import DIV, REM
 from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, SIGN, STEP
 from rewriter.ir.operators.logic import AND, COMPARISONS, NOT, OR, SELECT
 from rewriter.ir.places import base_of
@@ -19,8 +19,10 @@ from rewriter.ir.ranges import Ranges, ShallowRanges
 from rewriter.ir.shuffle import lanes_of
 from rewriter.ir.traps import may_trap
 from rewriter.rulebook.book import Rulebook
+from rewriter.rulebook.index import ANY_CONSTANT, word_of
+from rewriter.rulebook.matching import first_match, replacement
 
-_DECIDABLE = (*COMPARISONS, MIN, MAX, CLAMP, ABS, SIGN, STEP, REM)
+_DECIDABLE = (*COMPARISONS, MIN, MAX, CLAMP, ABS, SIGN, STEP, DIV, REM)
 _DEEPEST = 4  # operations under an arm of a select
 
 
@@ -41,9 +43,19 @@ class Knowledge:
         if node.op not in _DECIDABLE or self._compared.isdisjoint(node.args):
             return node
         # A computed float may be regrouped, and then round past the bound that a dropped limit held.
-        if node.type.kind == "float" and not all(map(_is_read, node.args)):
+        if node.type.kind == "float" and (node.op is DIV or not all(map(_is_read, node.args))):
             return node
-        return reduced_alone(node, self._rulebook, self._ranges)
+        reduced = reduced_alone(node, self._rulebook, self._ranges)
+        return self._by_constant(reduced) if reduced.op in (DIV, REM) and reduced.type.is_integer else reduced
+
+    def _by_constant(self, node: Node) -> Node:
+        """By a rule that holds only here, as `i % 4` becomes `i & 3` where `i >= 0`."""
+        word = word_of(node.symbol)
+        for instance, _ in self._rulebook.matching(word, {(word, ANY_CONSTANT)}, node.type.bits):
+            bindings = instance.allowed_in(node.mode) and first_match(instance, node, self._ranges)
+            if bindings and not first_match(instance, node, ShallowRanges()):
+                return replacement(instance, bindings, node.mode) or node
+        return node
 
 
 def _is_read(node: Node) -> bool:

@@ -11,6 +11,7 @@ from rewriter.algebra.prune import pruned_trees
 from rewriter.algebra.quotients import merged_quotients
 from rewriter.algebra.reduce import reduce
 from rewriter.algebra.scales import lifted_scales
+from rewriter.algebra.selects import moved_selects
 from rewriter.egraph.budget import Budget
 from rewriter.egraph.extract import extract, price_of
 from rewriter.egraph.history import RESPELT, History, Log, Offer, Reason, Rewrite, Search, Sweep
@@ -143,6 +144,7 @@ def _offers(roots: Sequence[Node], means: Means, frequencies: Frequencies, range
         *([Rewrite(*pair, Reason("narrow"))] for pair in narrowed_swizzles(roots)),
         *([Rewrite(*pair, Reason("regroup"))] for pair in regrouped),
         *([Rewrite(*pair, Reason("scales"))] for pair in lifted_scales(roots, rulebook)),
+        *([Rewrite(*pair, Reason("selects"))] for pair in moved_selects(roots, rulebook)),
         *([Rewrite(*pair, Reason("decide"))] for pair in decided_arms(roots, rulebook)),
         *pruned_trees(roots, rulebook, ranges, stepwise=explains),
     ]

@@ -6,7 +6,13 @@ strictly and loosely becomes two twins, which never share an e-class.
 
 from collections.abc import Sequence
 
-from rewriter.ir.guards import adds_a_guard, constant_components, delicate_operations
+from rewriter.ir.guards import (
+    adds_a_guard,
+    constant_components,
+    delicate_operations,
+    divides_by_a_constant,
+    truncated_values,
+)
 from rewriter.ir.node import RELAXED, ROUNDING, STRICT, Node, postorder, transform, unrelaxed
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import ADD, FMA, MOD, MUL, NEG
@@ -20,7 +26,7 @@ HASH_FACTOR = 1000
 _DEEPEST_TEST = 3
 
 # Why a value is wanted. Of a node's several forms, the one for the earliest reason stands for it.
-PLAINLY, UNDER_FRACT, AS_HASH_INPUT, INSPECTED, PRECISELY = range(5)
+PLAINLY, TRUNCATED, UNDER_FRACT, AS_HASH_INPUT, INSPECTED, PRECISELY = range(6)
 
 _Wanted = dict[Node, dict[int, tuple[int, int]]]  # for each reason to want a node, its `_demands`
 
@@ -30,6 +36,7 @@ def protect(roots: Sequence[Node], ranges: Ranges, reason: int = PLAINLY) -> dic
     order = postorder(roots)
     wanted = _wanted(order, roots, reason)
     delicate = delicate_operations(order, ranges)
+    delicate.update(filter(divides_by_a_constant, _truncated(order, roots, reason)))
     built: dict[tuple[Node, int], Node] = {}
     for node in order:
         for why, (allowed, passed_on) in wanted[node].items():
@@ -41,8 +48,15 @@ def protect(roots: Sequence[Node], ranges: Ranges, reason: int = PLAINLY) -> dic
 
 def wanted_leaves(roots: Sequence[Node], reason: int) -> list[tuple[Node, int]]:
     """The leaves whose own sources must be protected too, each with the reason."""
-    wanted = _wanted(postorder(roots), roots, reason)
-    return [(node, why) for node in wanted if node.op is VARIABLE for why in wanted[node] if why != PLAINLY]
+    order = postorder(roots)
+    wanted = _wanted(order, roots, reason)
+    found = [(node, why) for node in wanted for why in wanted[node] if why > TRUNCATED]
+    found += [(node, TRUNCATED) for node in _truncated(order, roots, reason)]
+    return [(node, why) for node, why in found if node.op is VARIABLE]
+
+
+def _truncated(order: Sequence[Node], roots: Sequence[Node], reason: int) -> list[Node]:
+    return truncated_values(order, roots if reason == TRUNCATED else ())
 
 
 def _wanted(order: Sequence[Node], roots: Sequence[Node], reason: int) -> _Wanted:
@@ -112,10 +126,7 @@ def _inspects(node: Node) -> bool:
         return True
     if node.op in (EQ, NE, LE, GE, SAME):
         return node.args[0] is node.args[1] and not node.args[0].type.is_integer
-    if node.op in (
-        AND,
-        OR,
-    ):  # as `x < 0.0 || x >= 0.0`, which is how to test for NaN where `isnan` is missing
+    if node.op in (AND, OR):  # as `x < 0.0 || x >= 0.0`, the test for NaN where `isnan` is missing
         pairs = [
             frozenset(x.args) for x in _joined_tests(node, _DEEPEST_TEST) if x.args[0].type.kind == "float"
         ]

@@ -1,4 +1,4 @@
-"""Uses what the enclosing branches say of the values in their arms.
+"""Uses what a branch says of the values in its arms, and after it if one arm leaves.
 
 if (i > 4) { y = min(i, 2); }   ->   if (i > 4) { y = 2; }
 """
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from rewriter.algebra.conditions import Knowledge
 from rewriter.ir.node import Node
-from rewriter.ir.program import Block, If, Statement
+from rewriter.ir.program import Block, If, Jump, Return, Statement
 from rewriter.ir.skeleton import Rebuilder, walk
 from rewriter.passes.cost import Costing
 from rewriter.rulebook.book import Rulebook
@@ -31,24 +31,24 @@ class _Decider(Rebuilder):
         self._rulebook = rulebook
         self._enclosing: list[Knowledge] = []
 
+    def block(self, block: Block, *known: Knowledge) -> list[Statement]:
+        count, depth = len(self.values), len(self._enclosing)
+        self._enclosing += known
+        rebuilt = super().block(block)
+        del self._enclosing[depth:]
+        self.forget_since(count)
+        return rebuilt
+
     def statement(self, statement: Statement) -> Iterable[Statement]:
         statement = self.own(statement)
         if not isinstance(statement, If):
             return [self.inside(statement)]
-        then = self._arm(statement.then, statement.condition, True)
-        return [
-            statement._replace(
-                then=then, otherwise=self._arm(statement.otherwise, statement.condition, False)
-            )
-        ]
-
-    def _arm(self, arm: Block, condition: Node, truth: bool) -> Block:
-        count = len(self.values)
-        self._enclosing.append(Knowledge(condition, truth, self._rulebook))
-        rebuilt = self.block(arm)
-        self._enclosing.pop()
-        self.forget_since(count)
-        return rebuilt
+        holds, fails = (Knowledge(statement.condition, truth, self._rulebook) for truth in (True, False))
+        then, otherwise = self.block(statement.then, holds), self.block(statement.otherwise, fails)
+        for arm, afterwards in ((then, fails), (otherwise, holds)):
+            if arm and isinstance(arm[-1], Jump | Return):
+                self._enclosing.append(afterwards)
+        return [statement._replace(then=then, otherwise=otherwise)]
 
     def changed(self, node: Node) -> Node:
         decided = node

@@ -5,7 +5,7 @@ if (p) { x = a * b; } else { x = c; }   ->   x = p ? a * b : c;
 
 from collections.abc import Iterable
 
-from rewriter.ir.node import Node, apply, postorder
+from rewriter.ir.node import RELAXED, Node, apply, postorder
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.program import Block, Comment, Copies, If, Name, Statement
@@ -67,4 +67,5 @@ class _Flattener(Rebuilder):
     def _select(self, condition: Node, yes: Node, no: Node, precision: int) -> Node:
         if UNSET in (yes.op, no.op):
             return no if yes.op is UNSET else yes
-        return apply(SELECT, yes.type, condition, yes, no, mode=self._mode | precision)
+        withdrawn = 0 if condition.op.moves else RELAXED & ~condition.mode
+        return apply(SELECT, yes.type, condition, yes, no, mode=self._mode & ~withdrawn | precision)

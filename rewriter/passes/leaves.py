@@ -5,9 +5,10 @@
 A leaf also inherits "may be undefined" from whatever flows into it, so that a clamp on it stays.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rewriter.ir import intervals
+from rewriter.ir.guards import tiny_bounds
 from rewriter.ir.intervals import MAY_BE_UNDEFINED, Range
 from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
@@ -22,26 +23,31 @@ _MOST_CONSTANTS = 8  # that are remembered for one leaf
 
 def mark_leaves(bodies: Mapping[Function, Block], assumed: Ranges) -> None:
     """Notes on each variable whether it may be undefined, and the constants that it may be given."""
-    flows = Flows(bodies)
-    for leaf in [x for sources in flows.sources.values() for x in sources if x.op is VARIABLE]:
+    _mark(Flows(bodies).sources, assumed)
+
+
+def _mark(flows: Mapping[Node, Sequence[Node]], assumed: Ranges) -> None:
+    for leaf in [x for sources in flows.values() for x in sources if x.op is VARIABLE]:
         if leaf.detail.initial and leaf.detail.initial.is_constant:
             leaf.detail.constants = (leaf.detail.initial,)
-    floats = {leaf: x for leaf, x in flows.sources.items() if leaf.type.innermost.kind in ("float", "struct")}
+    floats = {leaf: x for leaf, x in flows.items() if leaf.type.innermost.kind in ("float", "struct")}
     has_changed = True
     while has_changed:
         has_changed, ranges = False, assumed.with_leaves({})
         for leaf, sources in floats.items():
             variable = leaf.detail
-            given = (
-                x
-                for source in sources
-                for x in (source.detail.constants if source.op is VARIABLE else [source])
-            )
-            constants = tuple(dict.fromkeys([*variable.constants, *(x for x in given if x.is_constant)]))
+            given = (x for source in sources for x in _constants_given_by(source))
+            constants = tuple(dict.fromkeys([*variable.constants, *given]))
             is_undefined = variable.may_be_undefined or any(_may_be_undefined(x, ranges) for x in sources)
             if (constants[:_MOST_CONSTANTS], is_undefined) != (variable.constants, variable.may_be_undefined):
                 variable.constants, variable.may_be_undefined = constants[:_MOST_CONSTANTS], is_undefined
                 has_changed = True
+
+
+def _constants_given_by(source: Node) -> Sequence[Node]:
+    if source.op is VARIABLE:
+        return tuple(source.detail.constants)
+    return [source] if source.is_constant else tiny_bounds(source)
 
 
 def _may_be_undefined(node: Node, ranges: Ranges) -> bool:
@@ -53,8 +59,8 @@ def _may_be_undefined(node: Node, ranges: Ranges) -> bool:
 
 
 def ranges_in(function: Function, block: Block, assumed: Ranges) -> Ranges:
-    mark_leaves({function: block}, assumed)
     sources = Flows({function: block}).sources
+    _mark(sources, assumed)
     carried = {phi for loop in walk(block) if isinstance(loop, Loop) for phi in leading_phis(loop.body)}
     leaves: dict[Node, Range] = {}
     for _, counted in counted_loops(block):

@@ -85,8 +85,8 @@ def _demanded(bodies: Mapping[Function, Block]) -> dict[int, set[Node]]:
         if reason != PLAINLY:
             demanded.setdefault(reason, set()).update(roots)
         for leaf, why in wanted_leaves(roots, reason):
-            if new := [
-                source for source in flows.sources.get(leaf, ()) if source not in demanded.get(why, ())
-            ]:
+            # What chooses a NaN must stay too, or `if (a < b)` could become a `min`.
+            choosing = flows.deciders.get(leaf, []) if why == INSPECTED and leaf.type.kind == "float" else []
+            if new := [x for x in flows.sources.get(leaf, []) + choosing if x not in demanded.get(why, ())]:
                 pending.setdefault(why, []).extend(new)
     return demanded

@@ -25,8 +25,8 @@ def _body_that_runs_once(statement: Statement) -> Block | None:
     match statement:
         case Switch(cases=[only]):
             return only.body
-        case Loop(body=body) if always_exits(body, _BREAKS) and not leading_phis(body):
-            return None if CONTINUE in jumps_out(body) else body
+        case Loop(body=body, step=step) if not leading_phis(body) and CONTINUE not in jumps_out(body):
+            return next((x for x in (body, [*body, *step]) if always_exits(x, _BREAKS)), None)
     return None
 
 

@@ -1,0 +1,55 @@
+"""Moves a select through any operation, which no pattern can name.
+
+p ? sin(a) : sin(b)   ->   sin(p ? a : b)
+sqrt(p ? 4.0 : 9.0)   ->   p ? 2.0 : 3.0
+"""
+
+from collections.abc import Iterator, Sequence
+
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.shuffle import normalise
+from rewriter.rulebook.book import Rulebook
+
+
+def moved_selects(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[Node, Node]]:
+    """It leaves selects alone where no rule knows them."""
+    for node in postorder(roots):
+        if choice := node if _is_choice(node) else _choice_of_constants_in(node):
+            moved = _into_operand(choice) if choice is node else _folded_in_arms(node, choice)
+            if moved and rulebook.collapsing(choice, choice.type.bits):
+                yield node, moved
+
+
+def _is_choice(node: Node) -> bool:
+    return node.op is SELECT and node.args[0].type.is_scalar
+
+
+def _into_operand(choice: Node) -> Node | None:
+    condition, yes, no = choice.args
+    if yes.symbol != no.symbol or yes.op.moves or yes.mode != choice.mode:
+        return None
+    match [at for at, (a, b) in enumerate(zip(yes.args, no.args)) if a is not b]:
+        case [at] if yes.args[at].type.is_numeric and not yes.args[at].type.is_matrix:
+            operand = choice.head._replace(type=yes.args[at].type)(condition, yes.args[at], no.args[at])
+            return yes.with_args([*yes.args[:at], operand, *yes.args[at + 1 :]])
+    return None
+
+
+def _choice_of_constants_in(node: Node) -> Node | None:
+    match [arg for arg in node.args if not arg.is_constant]:
+        case [choice] if _is_choice(choice) and all(arm.is_constant for arm in choice.args[1:]):
+            return choice
+    return None
+
+
+def _folded_in_arms(node: Node, choice: Node) -> Node | None:
+    if node.op.moves or node.mode != choice.mode or not node.type.is_numeric:
+        return None
+    condition, *arms = choice.args
+    folded = [normalise(node.with_args([arm if x is choice else x for x in node.args])) for arm in arms]
+    return (
+        choice.head._replace(type=node.type)(condition, *folded)
+        if all(x.is_constant for x in folded)
+        else None
+    )
