@@ -264,7 +264,7 @@ def test_the_position_is_computed_alike_whatever_shares_its_code(text, rest):
 
 @pytest.mark.parametrize(
     ("value", "use", "kept"),
-    [("a / 41.0", "floor", "floor(a / 41.0)"), ("(max(a, 0.1) - 0.1) * 3.0", "sqrt", "- 0.1) * 3.0)")],
+    [("a / 41.0", "floor", "floor(a / 41.0)"), ("(max(a, 0.1) - 0.1) * 3.0", "sqrt", "- 0.1) * 3.0")],
 )
 def test_a_guard_does_not_take_the_form_of_the_position(value, use, kept):
     body = f"float t = {value}; gl_Position = vec4(t, b * 2.0 * 3.0, 0.0, 1.0); w = {use}(t);"
