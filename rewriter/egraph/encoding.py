@@ -5,8 +5,12 @@ Each is declared once in a process, with its symbols as literals, which egglog j
     (rule ((= root (Node2 7 v0 (Node0 12)))) ((union root v0)))
 
 It has a ruleset to itself, so that a graph runs only those that it has switched on.
+
+A variable that a pattern repeats is matched under a second name, and the two are then compared. Left to join
+on it, egglog may first pair up all the users of each class, and a constant can have thousands.
 """
 
+from collections.abc import Callable
 from functools import cache
 from itertools import count
 from typing import NamedTuple
@@ -33,7 +37,7 @@ _tickets = count()
 @cache
 def encoded(instance: Instance, mode: int, in_regions: bool) -> Encoded:
     ticket, terms = next(_tickets), _Terms(instance, mode)
-    query = [f"(= root {terms.of(instance.pattern)})"]
+    query = terms.query(instance.pattern)
     query += [f"(Constant {terms.of(variable)})" for variable in instance.constants]
     query += [f"(Lanes {terms.of(variable)})" for variable in instance.lanes]
     match = f"{len(instance.variables)} {ticket} root {' '.join(map(terms.of, instance.variables))})"
@@ -71,10 +75,28 @@ class _Terms:
         self._variables = {variable: f"v{at}" for at, variable in enumerate(instance.variables)}
 
     def of(self, node: Node) -> str:
+        return self._term(node, self._variables.__getitem__)
+
+    def query(self, pattern: Node) -> list[str]:
+        bound: set[Node] = set()
+        comparisons: list[str] = []
+
+        def fresh_name(variable: Node) -> str:
+            if variable not in bound:
+                bound.add(variable)
+                return self._variables[variable]
+            name = f"again{len(comparisons)}"
+            comparisons.append(f"(value-eq {name} {self._variables[variable]})")
+            return name
+
+        return [f"(= root {self._term(pattern, fresh_name)})", *comparisons]
+
+    def _term(self, node: Node, name_of: Callable[[Node], str]) -> str:
         if node in self._variables:
-            return self._variables[node]
+            return name_of(node)
         self.mentioned[node if node.is_constant else self._symbol(node)] = None
-        return f"({' '.join([f'Node{len(node.args)}', str(self.number(node)), *map(self.of, node.args)])})"
+        operands = "".join(f" {self._term(arg, name_of)}" for arg in node.args)
+        return f"(Node{len(node.args)} {self.number(node)}{operands})"
 
     def number(self, node: Node) -> int:
         return lasting_number(self._symbol(node))
