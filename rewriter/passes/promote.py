@@ -71,6 +71,10 @@ def _name_of_part(variable: Variable, steps: Sequence[Node]) -> Variable:
     return Variable("_".join([variable.name, *words]), steps[-1].type, RESULT, variable.precision)
 
 
+def _new_phis(variables: Iterable[Variable]) -> _Phis:
+    return {variable: variable.version(RESULT).leaf for variable in variables}
+
+
 class _Promoter(Rebuilder):
     def __init__(self, variables: set[Variable]) -> None:
         super().__init__()
@@ -130,7 +134,7 @@ class _Promoter(Rebuilder):
 
     def _switch(self, switch: Switch) -> list[Statement]:
         outer, self._at_break = self._at_break, self._phis_for([switch])
-        starts = [self._phis_for([switch]) for _ in switch.cases]
+        starts = [_new_phis(self._at_break) for _ in switch.cases]
         # Each case's phis are set before the switch, and set again by a case that falls into it.
         entry = Copies({phi: self._held(variable) for phis in starts for variable, phi in phis.items()})
         cases = [
@@ -146,7 +150,7 @@ class _Promoter(Rebuilder):
 
     def _phis_for(self, block: Block) -> _Phis:
         assigned = (variable_of(statement.place) for statement in walk(block) if isinstance(statement, Store))
-        return {x: x.version(RESULT).leaf for x in dict.fromkeys(assigned) if x in self._variables}
+        return _new_phis(x for x in dict.fromkeys(assigned) if x in self._variables)
 
     def _copies(self, phis: _Phis) -> Copies:
         return Copies({phi: self._held(variable) for variable, phi in phis.items()})
