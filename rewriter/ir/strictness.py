@@ -5,6 +5,7 @@ strictly and loosely becomes two twins, which never share an e-class.
 """
 
 from collections.abc import Sequence
+from itertools import permutations
 
 from rewriter.ir.guards import (
     adds_a_guard,
@@ -84,25 +85,13 @@ def twins(order: Sequence[Node]) -> list[tuple[Node, Node]]:
     families: dict[Node, list[Node]] = {}
     for node, plain in zip(order, without_relaxations(order)):
         families.setdefault(plain, []).append(node)
-    return [
-        (loose, strict)
-        for family in families.values()
-        for loose in family
-        for strict in family
-        if loose is not strict and not loose.op.moves and _is_as_strict(strict, loose)
-    ]
-
-
-def _is_as_strict(strict: Node, loose: Node) -> bool:
-    pending, seen = [(strict, loose)], set()
-    while pending:
-        a, b = pair = pending.pop()
-        if a.mode & ~b.mode:
-            return False
-        if a is not b and pair not in seen:
-            seen.add(pair)
-            pending.extend(zip(a.args, b.args))
-    return True
+    pairs: dict[tuple[Node, Node], None] = {}
+    for family in families.values():  # each after those of its operands
+        for loose, strict in permutations(family, 2):
+            operands = zip(loose.args, strict.args)
+            if not strict.mode & ~loose.mode and all(a is b or (a, b) in pairs for a, b in operands):
+                pairs[loose, strict] = None
+    return [(loose, strict) for loose, strict in pairs if not loose.op.moves]
 
 
 def _demands(node: Node, reason: int, noisy: set[Node]) -> tuple[int, int]:
