@@ -58,9 +58,10 @@ def is_dynamic(place: Node) -> bool:
 
 
 def may_overlap(a: Node, b: Node) -> bool:
-    if variable_of(a) is not variable_of(b):
-        return variable_of(a).storage == variable_of(b).storage == BUFFER
-    if variable_of(a).storage == BUFFER and variable_of(a).type.kind == "array":
+    variable, other = variable_of(a), variable_of(b)
+    if variable is not other:
+        return variable.storage == other.storage == BUFFER
+    if variable.storage == BUFFER and variable.type.kind == "array":
         return True  # two items of an array of buffers may be bound to the same memory
     positions = zip(map(position_of, steps_of(a)), map(position_of, steps_of(b)))
     return not any(x != y and None not in (x, y) for x, y in positions)

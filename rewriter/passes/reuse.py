@@ -5,7 +5,7 @@
 Nothing moves: a later load or call gives way to one that has already run on every path to it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from rewriter.ir.aggregates import part, unset
 from rewriter.ir.node import Node
@@ -28,7 +28,7 @@ from rewriter.ir.program import (
 )
 from rewriter.ir.skeleton import Rebuilder, blocks_of, walk, with_blocks, written_places
 
-_REMEMBERED_PLACES = 128  # every store is compared with each of them
+_REMEMBERED_PLACES = 128  # every load or store is compared with each of them
 
 
 def reuse(block: Block) -> Block:
@@ -99,13 +99,13 @@ def _is_repeatable(call: Call) -> bool:
     return call.callee.effects.is_pure and all(direction == IN for direction in call.directions)
 
 
-def _every_part(place: Node, among: set[Node]) -> bool:
+def _every_part(place: Node, among: Container[Node]) -> bool:
     is_local_array = place.type.is_sized_array and variable_of(place).storage == LOCAL
     return is_local_array and all(part(place, at) in among for at in range(place.type.length))
 
 
 def _without_overwritten_stores(block: list[Statement]) -> list[Statement]:
-    overwritten: set[Node] = set()
+    overwritten: dict[Node, None] = {}  # the nearest last
     kept = []
     for statement in reversed(block):
         if isinstance(statement, Store) and not variable_of(statement.place).is_volatile:
@@ -113,16 +113,17 @@ def _without_overwritten_stores(block: list[Statement]) -> list[Statement]:
                 continue
             if _every_part(statement.place, overwritten):
                 statement = Store(statement.place, unset(statement.place.type))
-            overwritten.add(statement.place)
+            overwritten[statement.place] = None
         elif isinstance(statement, Load):
-            overwritten = {place for place in overwritten if not may_overlap(place, statement.place)}
+            nearest = list(overwritten)[-_REMEMBERED_PLACES:]
+            overwritten = {place: None for place in nearest if not may_overlap(place, statement.place)}
         elif isinstance(statement, Call) and _is_repeatable(statement):
             pass
         elif (
             isinstance(statement, Call) and statement.callee.body is None and statement.callee.effects.is_pure
         ):
-            overwritten.update(written_places(statement))  # as by `modf`
+            overwritten |= dict.fromkeys(written_places(statement))  # as by `modf`
         elif not isinstance(statement, Name | Comment | Copies | Merge):
-            overwritten = set()
+            overwritten = {}
         kept.append(statement)
     return kept[::-1]
