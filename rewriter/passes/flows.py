@@ -18,6 +18,7 @@ from rewriter.ir.program import (
     Statement,
     Store,
     Switch,
+    result,
 )
 from rewriter.ir.skeleton import (
     blocks_of,
@@ -28,6 +29,7 @@ from rewriter.ir.skeleton import (
     walk,
     written_places,
 )
+from rewriter.ir.types import BOOL
 
 
 class Flows:
@@ -55,6 +57,21 @@ class Flows:
                 pending += upstream
         return found
 
+    def upstream_first(self) -> list[Node]:
+        """The leaves that have sources, each after those that flow into it, but for flows round a cycle."""
+        order: list[Node] = []
+        seen: set[Node] = set()
+        pending = [(leaf, False) for leaf in reversed(self.sources)]
+        while pending:
+            node, is_finished = pending.pop()
+            if is_finished:
+                order.append(node)
+            elif node not in seen:
+                seen.add(node)
+                pending.append((node, True))
+                pending += [(x, False) for x in self.sources.get(node, node.args)]
+        return [node for node in order if node in self.sources]
+
     def _add_block(self, block: Block, function: Function, conditions: tuple[Node, ...]) -> None:
         for statement in block:
             for leaf, sources in _edges(statement, function):
@@ -75,7 +92,9 @@ class Flows:
             # Whether the rest of the block runs depends on each branch that can leave it.
             if blocks_of(statement) and (any(jumps_out([statement])) or may_return([statement])):
                 exits = (x for x in walk([statement]) if isinstance(x, If | Switch))
-                conditions = (*conditions, *(operand for x in exits for operand in operands_of(x)))
+                is_reached = result(BOOL)  # one leaf for them all, since a block can have thousands
+                self.deciders[is_reached] = [*conditions, *(y for x in exits for y in operands_of(x))]
+                conditions = (is_reached,)
 
 
 def given_to(call: Call) -> list[Node]:

@@ -23,19 +23,19 @@ _MOST_CONSTANTS = 8  # that are remembered for one leaf
 
 def mark_leaves(bodies: Mapping[Function, Block], assumed: Ranges) -> None:
     """Notes on each variable whether it may be undefined, and the constants that it may be given."""
-    _mark(Flows(bodies).sources, assumed)
+    _mark(Flows(bodies), assumed)
 
 
-def _mark(flows: Mapping[Node, Sequence[Node]], assumed: Ranges) -> None:
-    for leaf in [x for sources in flows.values() for x in sources if x.op is VARIABLE]:
+def _mark(flows: Flows, assumed: Ranges) -> None:
+    for leaf in [x for sources in flows.sources.values() for x in sources if x.op is VARIABLE]:
         if leaf.detail.initial and leaf.detail.initial.is_constant:
             leaf.detail.constants = (leaf.detail.initial,)
-    floats = {leaf: x for leaf, x in flows.items() if leaf.type.innermost.kind in ("float", "struct")}
+    floats = [leaf for leaf in flows.upstream_first() if leaf.type.innermost.kind in ("float", "struct")]
     has_changed = True
     while has_changed:
         has_changed, ranges = False, assumed.with_leaves({})
-        for leaf, sources in floats.items():
-            variable = leaf.detail
+        for leaf in floats:
+            variable, sources = leaf.detail, flows.sources[leaf]
             given = (x for source in sources for x in _constants_given_by(source))
             constants = tuple(dict.fromkeys([*variable.constants, *given]))
             is_undefined = variable.may_be_undefined or any(_may_be_undefined(x, ranges) for x in sources)
@@ -59,8 +59,8 @@ def _may_be_undefined(node: Node, ranges: Ranges) -> bool:
 
 
 def ranges_in(function: Function, block: Block, assumed: Ranges) -> Ranges:
-    sources = Flows({function: block}).sources
-    _mark(sources, assumed)
+    flows = Flows({function: block})
+    _mark(flows, assumed)
     carried = {phi for loop in walk(block) if isinstance(loop, Loop) for phi in leading_phis(loop.body)}
     leaves: dict[Node, Range] = {}
     for _, counted in counted_loops(block):
@@ -68,6 +68,6 @@ def ranges_in(function: Function, block: Block, assumed: Ranges) -> Ranges:
     ranges = assumed.with_leaves(leaves)
     for merge in (statement for statement in walk(block) if isinstance(statement, Merge)):
         for phi in merge.phis:
-            if phi.type.is_numeric and phi not in carried and sources[phi]:
-                leaves[phi] = tuple(map(intervals.hull, zip(*map(ranges.of, sources[phi]))))
+            if phi.type.is_numeric and phi not in carried and flows.sources[phi]:
+                leaves[phi] = tuple(map(intervals.hull, zip(*map(ranges.of, flows.sources[phi]))))
     return ranges

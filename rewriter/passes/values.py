@@ -29,9 +29,9 @@ class ImprovedBlock(NamedTuple):
 
 def mark_positions(bodies: Mapping[Function, Block]) -> None:
     """Marks the results and variables through which one function feeds the position in another."""
-    flows = Flows(bodies)
+    flows, results = Flows(bodies), {function.returns for function in bodies}
     for node in flows.slice_of([leaf for leaf in flows.sources if leaf.detail.is_position]):
-        if node.op is VARIABLE and (node.detail.is_memory or any(node.detail is x.returns for x in bodies)):
+        if node.op is VARIABLE and (node.detail.is_memory or node.detail in results):
             node.detail.is_position = True
 
 
