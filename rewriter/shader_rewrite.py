@@ -16,9 +16,10 @@ from rewriter.glsl.write.file_context import FileContext
 from rewriter.glsl.write.splice import Edit, body_edit, changes_nothing, macros_edit, spliced
 from rewriter.ir.marks import Origin, with_marks, without_marks
 from rewriter.ir.program import Block, Function
+from rewriter.ir.skeleton import size_of
 from rewriter.options import GlslOptions
 from rewriter.passes.cost import Cost
-from rewriter.passes.inline import Inlining
+from rewriter.passes.inline import Inlining, inline
 from rewriter.passes.pipeline import Pipeline
 from rewriter.passes.settings import Settings
 from rewriter.results import Note, Optimized, Stats
@@ -26,6 +27,7 @@ from rewriter.settings import assumed_ranges
 from rewriter.source import Source, decode, encode_like, with_plain_line_ends
 
 LARGEST_CALLEE, MOST_GROWTH = 400, 2000  # of inlining, which makes source harder to read
+MOST_HELPER_GROWTH = 10_000  # in all the functions but the entry point, whether or not it is kept
 
 
 def rewrite_shader(
@@ -63,6 +65,7 @@ class _ShaderRewrite:
         self._shader, self._context = shader, FileContext(shader)
         self._skipped = list(shader.skipped)
         self._edits: list[Edit] = []
+        self._room = MOST_HELPER_GROWTH
         self._definitions = {definition.function: definition for definition in shader.definitions}
         self._pipeline = Pipeline(
             settings, assumed_ranges(read_conditions(assumptions, shader.lowering), assumptions)
@@ -104,8 +107,8 @@ class _ShaderRewrite:
         if definition.braces is None:
             return as_written
         function, callees, refusal = definition.function, self._pipeline.costing.callees, None
-        inlining = Inlining(partial(self._may_inline, definition), LARGEST_CALLEE, MOST_GROWTH)
-        for candidate in self._pipeline.candidates(function, inlining, self._context.can_write(definition)):
+        can_write = self._context.can_write(definition)
+        for candidate in self._pipeline.candidates(function, can_write, self._inlined(definition)):
             if candidate.cost.total(callees) >= as_written.total(callees) and not candidate.moves_position:
                 continue
             try:
@@ -126,6 +129,15 @@ class _ShaderRewrite:
         else:
             self.unchanged.append(function.name)
         return as_written
+
+    def _inlined(self, definition: Definition) -> Block:
+        """Helpers share one allowance, or each link of a long chain would optimise the others again."""
+        body = definition.function.body
+        assert body is not None
+        room = MOST_GROWTH if definition.function.is_entry else min(self._room, MOST_GROWTH)
+        inlined = inline(body, Inlining(partial(self._may_inline, definition), LARGEST_CALLEE, room))
+        self._room -= size_of(inlined) - size_of(body)
+        return inlined
 
     def _may_inline(self, caller: Definition, callee: Function) -> bool:
         """A prelude must not enter the output, and what the body needs must be declared by the caller."""

@@ -14,7 +14,6 @@ from rewriter.passes.dead_code import remove_dead_code
 from rewriter.passes.decide import decide
 from rewriter.passes.effects import callees_first, effects_of
 from rewriter.passes.if_to_select import if_to_select
-from rewriter.passes.inline import Inlining, inline
 from rewriter.passes.leaves import mark_leaves, ranges_in
 from rewriter.passes.localise import localise
 from rewriter.passes.promote import promote
@@ -73,12 +72,11 @@ class Pipeline:
         return list(bodies)
 
     def candidates(
-        self, function: Function, inlining: Inlining, can_write: Callable[[Node], bool]
+        self, function: Function, can_write: Callable[[Node], bool], inlined: Block
     ) -> list[Candidate]:
-        """The function's tidied body, optimised with its calls, and with them inlined if that is better."""
-        assert function.body is not None
+        """The function's tidied body, optimised with its calls, and with them `inlined` if that is better."""
         found = [self.optimised(function, can_write)]
-        if (inlined := inline(function.body, inlining)) is not function.body:
+        if inlined is not function.body:
             found.append(self.optimised(function, can_write, inlined))
         # Inlining shows the whole of the position's data flow, whatever else the shader does.
         if found[-1].moves_position:
