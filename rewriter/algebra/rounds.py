@@ -93,6 +93,7 @@ def improve(
         best, best_price = given, first_price
     effort, fixed = Effort(), {stand_in for _, stand_in in reusable}
     search: Search | None = None
+    later = means._replace(budget=means.budget.for_later_rounds())
     for _ in range(means.budget.rounds):
         order = postorder(current.roots)
         settled = (fixed | far_from_changes(order, search.forms)) if search else fixed
@@ -109,6 +110,7 @@ def improve(
             best, best_price = current, best_price - gain
         if gain <= 0:
             break
+        means = later
     return Improved(best, cost_in(first_price) - cost_in(best_price), effort)
 
 

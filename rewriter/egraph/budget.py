@@ -8,10 +8,14 @@ from rewriter.errors import OptionError
 class Budget(NamedTuple):
     passes: int  # of the algebra, with the skeleton's passes between them
     rounds: int  # of saturation and extraction, in each
-    iterations: int  # in each round
+    iterations: int  # in a round
     # The e-graph may grow to this many times its loaded size, plus an allowance that small inputs live on.
     growth: int
     allowance: int
+
+    def for_later_rounds(self) -> "Budget":
+        """They mostly follow up on what the first one found."""
+        return self._replace(iterations=self.iterations - 1, growth=self.growth - 1)
 
 
 _STEPS = (
