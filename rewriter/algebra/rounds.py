@@ -3,6 +3,7 @@
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
+from rewriter.algebra.absorb import absorbed_factors
 from rewriter.algebra.chains import regrouped_chains, small_regions
 from rewriter.algebra.conditions import decided_arms
 from rewriter.algebra.focus import far_from_changes
@@ -146,6 +147,7 @@ def _offers(roots: Sequence[Node], means: Means, frequencies: Frequencies, range
         *([Rewrite(*pair, Reason("narrow"))] for pair in narrowed_swizzles(roots)),
         *([Rewrite(*pair, Reason("regroup"))] for pair in regrouped),
         *([Rewrite(*pair, Reason("scales"))] for pair in lifted_scales(roots, rulebook)),
+        *([Rewrite(*pair, Reason("absorb"))] for pair in absorbed_factors(roots, rulebook)),
         *([Rewrite(*pair, Reason("selects"))] for pair in moved_selects(roots, rulebook)),
         *([Rewrite(*pair, Reason("decide"))] for pair in decided_arms(roots, rulebook)),
         *pruned_trees(roots, rulebook, ranges, stepwise=explains),

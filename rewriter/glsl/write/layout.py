@@ -184,6 +184,8 @@ def _negated(node: Node) -> Node | None:
     """`x`, where adding the node reads best as subtracting `x`."""
     if node.op is NEG:
         return node.args[0]
+    if node.op is SPLAT:
+        return _negated(node.args[0])
     if not node.is_constant:
         return None
     if node.type.kind == "uint":

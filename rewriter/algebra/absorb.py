@@ -1,0 +1,65 @@
+"""Lets the constants inside a value take up a constant factor that is applied to it.
+
+    (x * (x * 2.0 + 3.0) + 4.0) * 0.5   ->   x * (x + 1.5) + 2.0
+
+Rules could do this a step at a time, but no step pays before the last.
+"""
+
+from collections.abc import Container, Iterator, Sequence
+
+from rewriter.ir.fold import fold_regrouped
+from rewriter.ir.node import RELAXED, Head, Node, postorder, used_once, working_bits
+from rewriter.ir.operator import Operator
+from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
+from rewriter.ir.operators.common import MIX
+from rewriter.ir.operators.logic import SELECT
+from rewriter.rulebook.book import Rulebook
+
+_DEEPEST = 16
+# The sets of operands that can take a factor for the whole: each of one set must.
+_TAKERS: dict[Operator, list[tuple[int, ...]]] = {
+    ADD: [(0, 1)],
+    MIX: [(0, 1)],
+    SELECT: [(1, 2)],
+    NEG: [(0,)],
+    DIV: [(0,)],
+    MUL: [(1,), (0,)],
+}
+
+
+def absorbed_factors(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[Node, Node]]:
+    order = postorder(roots)
+    products = [x for x in order if x.op is MUL and _may_regroup(x) and any(y.is_constant for y in x.args)]
+    private = used_once(order, roots) if products else set()
+    for product in products:
+        value, factor = sorted(product.args, key=lambda x: x.is_constant)
+        scaled = _Factor(factor, product.head, private).taken_by(value, _DEEPEST)
+        if scaled and rulebook.is_associative(product):
+            yield product, scaled
+
+
+def _may_regroup(node: Node) -> bool:
+    return node.type.kind == "float" and node.mode & RELAXED == RELAXED and working_bits(node) >= 32
+
+
+class _Factor:
+    def __init__(self, constant: Node, multiply: Head, private: Container[Node]) -> None:
+        self._constant, self._multiply, self._private = constant, multiply, private
+
+    def taken_by(self, node: Node, depth: int) -> Node | None:
+        """The node times the factor, with no operation added."""
+        if node.is_constant:
+            return fold_regrouped(self._multiply(node, self._constant))
+        # A shared product can be made again, inside a multiply-add.
+        may_change = node in self._private or (node.op is MUL and any(x.is_constant for x in node.args))
+        if not (depth and may_change and node.mode == self._multiply.mode):
+            return None
+        for takers in _TAKERS.get(node.op, ()):
+            args = list(node.args)
+            for at in takers:
+                if not (scaled := self.taken_by(args[at], depth - 1)):
+                    break
+                args[at] = scaled
+            else:
+                return node.with_args(args)
+        return None
