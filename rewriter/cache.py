@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 _CHECKSUM_BYTES = 4
 # The packages whose code decides what an entry holds.
-_DERIVING_PACKAGES = ("glsl", "glsl/syntax", "ir", "ir/operators", "rulebook", "targets")
+_DERIVING_PACKAGES = (".", "glsl", "glsl/syntax", "ir", "ir/operators", "rulebook", "targets")
 
 
 def cached(source: Source, derive: Callable[[Source], T]) -> T:

@@ -12,7 +12,7 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import Call, Function
 from rewriter.ir.skeleton import operands_of, walk
 from rewriter.results import Compared, Difference
-from rewriter.settings import ONE_AT_A_TIME, assumed_ranges, listed, mode_from
+from rewriter.settings import ONE_AT_A_TIME, assumed_ranges, assumptions_in, mode_from
 from rewriter.soundness.claim import Finding, Inputs
 from rewriter.soundness.counterexample import shown
 from rewriter.soundness.equivalence.comparison import ONLY_FIRST, ONLY_SECOND, Comparison
@@ -38,7 +38,7 @@ def equal(
     with ONE_AT_A_TIME:
         mode = mode_from(exact, keep)
         sources = Source("<A>", a), Source("<B>", b)
-        conditions = [Source("<assume>", x) for x in listed(assume)]
+        conditions = assumptions_in(assume)
         pair = read_pair(*sources, conditions)
         assumed_ranges(pair.assumptions, conditions)  # refuses those that cannot all hold
         for function, source in zip(pair.functions, sources):

@@ -12,7 +12,7 @@ from rewriter.ir.program import Block, Function
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import size_of
 from rewriter.options import SpirvOptions
-from rewriter.passes.cost import Cost
+from rewriter.passes.analysis.cost import Cost
 from rewriter.passes.inline import Inlining, inline
 from rewriter.passes.pipeline import Pipeline
 from rewriter.passes.settings import Settings

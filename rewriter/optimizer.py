@@ -35,7 +35,7 @@ def optimize(
 def rewrite(data: bytes, name: str, setup: Setup, includes: Includes) -> Optimized:
     check_size(data, name)
     result = _once(data, name, setup, includes)
-    for _ in range(_MOST_REPEATS * setup.settles):
+    for _ in range(_MOST_REPEATS if setup.settles else 0):
         if result.data == data:
             break
         data = result.data

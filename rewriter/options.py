@@ -10,7 +10,7 @@ from rewriter.files import read_file
 from rewriter.glsl.dialect import STAGES
 from rewriter.glsl.syntax.includes import Includes
 from rewriter.passes.settings import Settings
-from rewriter.settings import ONE_AT_A_TIME, Path, listed, load_settings
+from rewriter.settings import ONE_AT_A_TIME, Path, assumptions_in, listed, load_settings
 from rewriter.source import Source, source_from
 from rewriter.spirv.environments import LATEST_VERSIONS
 
@@ -79,7 +79,7 @@ class Setup(NamedTuple):
 def load_setup(options: Options) -> Setup:
     for name in options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument '{name}'{did_you_mean(name, Options.__annotations__)}")
-    assumptions = [Source("<assume>", x) for x in listed(options.get("assume", ()))]
+    assumptions = assumptions_in(options.get("assume", ()))
     target, environment = options.get("target", "scalar"), options.get("target_env")
     with ONE_AT_A_TIME:
         settings = load_settings(

@@ -11,7 +11,7 @@ from rewriter.ir.node import RELAXATIONS, RELAXED, STRICT, Node, transform
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.shuffle import normalise
 from rewriter.passes.settings import Settings
-from rewriter.rulebook.book import load_rulebook
+from rewriter.rulebook.load import load_rulebook
 from rewriter.source import Source
 from rewriter.targets.load import load_target
 
@@ -43,6 +43,10 @@ def mode_from(exact: bool, keep: str | Iterable[str]) -> int:
             raise OptionError(f"there is no relaxation '{name}' to keep{hint}")
         mode &= ~RELAXATIONS[name]
     return mode
+
+
+def assumptions_in(assume: str | Iterable[str]) -> list[Source]:
+    return [Source("<assume>", text) for text in listed(assume)]
 
 
 def assumed_ranges(conditions: Sequence[Node], sources: Sequence[Source]) -> Ranges:

@@ -18,7 +18,7 @@ from rewriter.ir.marks import Origin, with_marks, without_marks
 from rewriter.ir.program import Block, Function
 from rewriter.ir.skeleton import size_of
 from rewriter.options import GlslOptions
-from rewriter.passes.cost import Cost
+from rewriter.passes.analysis.cost import Cost
 from rewriter.passes.inline import Inlining, inline
 from rewriter.passes.pipeline import Pipeline
 from rewriter.passes.settings import Settings
@@ -86,8 +86,8 @@ class _ShaderRewrite:
             after[function] = self._rewrite(self._definitions[function], cost).total(after)
         called = {callee for cost in written.values() for callee in cost.calls}
         entries = [x for x in written if x.is_entry] or [x for x in written if x not in called]
-        totals = (round(sum(costs[entry] for entry in entries), 6) for costs in (before, after))
-        self.stats = Stats(next(totals), next(totals), *self._pipeline.effort)
+        cost_before, cost_after = (round(sum(costs[x] for x in entries), 6) for costs in (before, after))
+        self.stats = Stats(cost_before, cost_after, *self._pipeline.effort)
 
     @property
     def notes(self) -> list[Note]:

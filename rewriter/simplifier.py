@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rewriter.algebra.rounds import improve
 from rewriter.egraph.budget import budget_for
 from rewriter.egraph.extract import price_of
-from rewriter.egraph.options import Pricing, cost_in
+from rewriter.egraph.pricing import Pricing, cost_in
 from rewriter.errors import SourceError
 from rewriter.explain import explainer_for
 from rewriter.glsl.left_alone import LeftAlone
@@ -18,7 +18,7 @@ from rewriter.ir.program import Block, Function, Return
 from rewriter.ir.ranges import Ranges
 from rewriter.passes.settings import Settings
 from rewriter.results import Simplified, Stats
-from rewriter.settings import ONE_AT_A_TIME, Path, assumed_ranges, listed, load_settings
+from rewriter.settings import ONE_AT_A_TIME, Path, assumed_ranges, assumptions_in, load_settings
 from rewriter.source import Source
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def simplify(
     with ONE_AT_A_TIME:
         budget = budget_for(effort, is_question=True)
         settings = load_settings(exact, keep, target, rules, default_rules, disable, budget, explain, verify)
-        source, conditions = Source(filename, text), [Source("<assume>", x) for x in listed(assume)]
+        source, conditions = Source(filename, text), assumptions_in(assume)
         function, assumptions, dialect = read_question(source, conditions, settings.mode)
         explainer = explainer_for(settings)
         surroundings = Surroundings(dialect, function.parameters, is_function=False)

@@ -6,7 +6,7 @@ from os import PathLike
 import pytest
 
 from rewriter.errors import OptionError, RuleError
-from rewriter.rulebook.book import load_rulebook
+from rewriter.rulebook.load import load_rulebook
 from rewriter.settings import listed
 from rewriter.soundness.check import Rigour
 from rewriter.soundness.report import report_on

@@ -10,7 +10,7 @@ from mutants import mutants_of
 
 from rewriter.errors import RuleError
 from rewriter.ir.node import DOMAIN
-from rewriter.rulebook.book import load_rulebook
+from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.check import Rigour, check
 from rewriter.soundness.proof import prover
 from rewriter.soundness.proof.algebra import Algebra

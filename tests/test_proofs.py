@@ -7,7 +7,7 @@ import pytest
 from test_rules_checker import WRONG
 
 from rewriter.ir.node import postorder
-from rewriter.rulebook.book import load_rulebook
+from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.claim import Claim, Ruling
 from rewriter.soundness.proof.prove import prove_rule
 from rewriter.soundness.standing import Standing

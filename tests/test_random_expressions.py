@@ -10,7 +10,7 @@ from flattened import read_flattened
 
 import rewriter
 from rewriter.egraph.extract import price_of
-from rewriter.egraph.options import cost_in
+from rewriter.egraph.pricing import cost_in
 from rewriter.ir.interpret import Outcome, interpret, trace
 from rewriter.ir.node import STRICT, postorder, variable
 from rewriter.ir.numbers import fit

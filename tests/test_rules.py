@@ -1,6 +1,6 @@
 """Every rule in rules/ is tested against its claim. test_proofs.py proves them."""
 
-from rewriter.rulebook.book import load_rulebook
+from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.duplicates import original_of
 from rewriter.soundness.statement import statements
 from rewriter.testing import rule_tests

@@ -4,7 +4,7 @@ import pytest
 from mutants import mutants_of
 
 from rewriter.errors import RuleError
-from rewriter.rulebook.book import load_rulebook
+from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.check import Rigour, check
 from rewriter.soundness.claim import Ruling
 from rewriter.soundness.duplicates import original_of

@@ -11,7 +11,7 @@ import pytest
 
 import rewriter.testing
 from rewriter import OptionError, RuleError
-from rewriter.rulebook.book import built_in_folder
+from rewriter.rulebook.load import built_in_folder
 from rewriter.soundness.standing import can_prove
 
 TRUE = "halve: x * 0.5 <=> x / 2  for float x"
@@ -120,7 +120,7 @@ def test_warnings_do_not_fail_a_rule_and_only_the_later_twin_gets_one(command):
 
 def test_overflow_in_built_in_rules_is_only_counted(command, monkeypatch):
     write("root: abs(x) => sqrt(x * x)  for float x  if x > 1  ignoring rounding", name="rules/a.rules")
-    monkeypatch.setattr("rewriter.rulebook.book.built_in_folder", lambda: "rules")
+    monkeypatch.setattr("rewriter.rulebook.load.built_in_folder", lambda: "rules")
     brief, *full = (
         command("rules", "check", "--no-prove", *more).out for more in ([], ["--verbose"], ["rules"])
     )

@@ -16,7 +16,7 @@ from rewriter.algebra.selects import moved_selects
 from rewriter.egraph.budget import Budget
 from rewriter.egraph.extract import extract, price_of
 from rewriter.egraph.history import RESPELT, History, Log, Offer, Reason, Rewrite, Search, Sweep
-from rewriter.egraph.options import Frequencies, Pricing, cost_in
+from rewriter.egraph.pricing import Frequencies, Pricing, cost_in
 from rewriter.egraph.saturate import Saturated, saturate
 from rewriter.ir.node import Node, postorder, transformed
 from rewriter.ir.ranges import Ranges

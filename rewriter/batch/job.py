@@ -27,7 +27,7 @@ class Job(NamedTuple):
 @cache
 def exact_version() -> str:
     """It tells apart any two states of the code, released or not, wherever they are installed."""
-    files = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    files = sorted(x for x in Path(__file__).parent.parent.rglob("*") if x.suffix in (".py", ".txt"))
     code = b"\0".join(path.read_bytes().replace(b"\r\n", b"\n") for path in files)
     return f"{__version__}+{hashlib.sha256(code).hexdigest()[:16]}"
 

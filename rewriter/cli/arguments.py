@@ -59,6 +59,12 @@ class Parser(argparse.ArgumentParser):
         return self.parse_args([*options, "--", *operands] if operands else options)
 
 
+def positive_integer(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a positive integer, but found '{text}'")
+    return int(text)
+
+
 def add_inspection_options(parser: Parser) -> None:
     add = parser.add_argument
     add("--explain", action="store_true", help="show each step, with its rule or pass")

@@ -8,7 +8,7 @@ from typing import TextIO
 from rewriter import Explanation, Optimized, OptionError, Simplified
 from rewriter.files import write_file
 from rewriter.results import Saving, Step
-from rewriter.rulebook.book import shown_path
+from rewriter.rulebook.load import shown_path
 
 
 def inspect(

@@ -16,17 +16,11 @@ def report(error: Exception, about: str = "") -> int:
         names_shader = not about or error.file == about or about in error.message
         print(error if names_shader else f"{error}\n{about}: note: this shader was not done", file=sys.stderr)
         return FINDING if isinstance(error, VerificationError) else BAD_INPUT
-    place, internal = (
-        f"{about}: " * bool(about),
-        error if isinstance(error, InternalError) else InternalError.of(error),
-    )
-    print(f"{place}{internal}", file=sys.stderr)
+    internal = error if isinstance(error, InternalError) else InternalError.of(error)
+    print(f"{about}: {internal}" if about else internal, file=sys.stderr)
     if internal.trace:
-        is_debugging = os.environ.get("REWRITER_DEBUG")
-        print(
-            internal.trace if is_debugging else "This is a bug. REWRITER_DEBUG=1 shows where.",
-            file=sys.stderr,
-        )
+        hint = "This is a bug. REWRITER_DEBUG=1 shows where."
+        print(internal.trace if os.environ.get("REWRITER_DEBUG") else hint, file=sys.stderr)
     return INTERNAL_ERROR
 
 

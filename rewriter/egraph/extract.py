@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 
 from rewriter.egraph.history import Choice
-from rewriter.egraph.options import AS_OFFERED, AS_WRITTEN, Option, Pricing, Problem
+from rewriter.egraph.options import AS_OFFERED, AS_WRITTEN, Option, Problem
+from rewriter.egraph.pricing import Pricing
 from rewriter.egraph.snapshot import Classes
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.strictness import without_relaxations

@@ -5,26 +5,18 @@ absorbs into a subtraction, cost nothing, so they are goals apart from the class
 operation that clamps or scales its result on the way out, which is then of no use to anyone else.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from rewriter.egraph.pricing import CHANGE, OPERAND, OPERATOR, Frequencies, Pricing, price_for
 from rewriter.egraph.snapshot import Classes
-from rewriter.ir.node import Head, Node, postorder
+from rewriter.ir.node import Head, Node
 from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.structure import SPLAT
-from rewriter.targets.target import Target, takes_modifiers
+from rewriter.targets.target import takes_modifiers
 
 _VALUE, _FUSED, _SUBTRACTED, _MODIFIED = _ROLES = range(4)
 AS_WRITTEN, AS_OFFERED = 1, 2  # the favourite DAGs: the input, and the input with every offer taken
-
-# A price is one integer that compares like (cost, operators, operands, changes to the input).
-_FIELD = 1 << 32
-CHANGE, _OPERAND, _OPERATOR, _COST = 1, _FIELD, _FIELD**2, _FIELD**3
-_COST_STEPS = 1000  # a target's figures count to this many parts of one
-
-
-def cost_in(price: int) -> float:
-    return price // _COST / _COST_STEPS
 
 
 class Option(NamedTuple):
@@ -32,27 +24,6 @@ class Option(NamedTuple):
     needs: tuple[int, ...]  # goals
     head: Head | None  # None passes its one need through, as a stand-in
     favoured_by: int  # a bit for each favourite DAG that uses this option
-
-
-class Pricing(NamedTuple):
-    target: Target
-    weights: Mapping[Node, int] = {}  # how often each leaf changes, where that is more than once
-    can_write: Callable[[Node], bool] = lambda _: True  # whether the output's language has this operation
-
-
-class Frequencies:
-    """How often each value is computed: as often as its most frequent leaf changes."""
-
-    def __init__(self, of_leaves: Mapping[Node, int]) -> None:
-        self._known = dict(of_leaves)
-
-    def of(self, root: Node) -> int:
-        known = self._known
-        if not known:
-            return 1
-        for node in postorder([root], known.__contains__):
-            known[node] = max((known[arg] for arg in node.args), default=1)
-        return known[root]
 
 
 class Problem:
@@ -129,7 +100,7 @@ class Problem:
             yield self._option(form, self._price(form, 0), roles)
 
     def _price(self, form: Node, cost: float) -> int:
-        return round(cost * _COST_STEPS) * self._frequencies.of(form) * _COST + _size(form)
+        return price_for(cost) * self._frequencies.of(form) + _size(form)
 
     def _option(self, form: Node, price: int, roles: Sequence[int]) -> Option:
         favour = self._favour.get(form, 0)
@@ -197,4 +168,4 @@ _FILLS = {_FUSED: _is_product, _SUBTRACTED: _is_negation, _MODIFIED: takes_modif
 
 def _size(form: Node) -> int:
     """What the form adds to the printed text. A splat is usually implicit."""
-    return 0 if form.op is SPLAT or not form.args else _OPERATOR + len(form.args) * _OPERAND
+    return 0 if form.op is SPLAT or not form.args else OPERATOR + len(form.args) * OPERAND

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rewriter.algebra.rounds import Dag
 from rewriter.egraph.extract import price_of
-from rewriter.egraph.options import Pricing, cost_in
+from rewriter.egraph.pricing import Pricing, cost_in
 from rewriter.explain.wording import Wording
 from rewriter.ir.marks import Mark
 from rewriter.ir.node import Node, postorder, variable

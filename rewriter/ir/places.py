@@ -46,6 +46,10 @@ def followed(base: Node, steps: Sequence[Node], index: Callable[[Node], Node] = 
     return base
 
 
+def with_indices(place: Node, index: Callable[[Node], Node]) -> Node:
+    return followed(base_of(place), steps_of(place), index)
+
+
 def position_of(step: Node) -> int | None:
     """The item or member that a step selects, if that is constant."""
     if step.op is MEMBER:

@@ -1,9 +1,10 @@
 """Walking and rebuilding blocks of statements."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from rewriter.ir.node import Node, postorder
-from rewriter.ir.places import base_of, followed, indices_of, steps_of
+from rewriter.ir.places import indices_of, with_indices
 from rewriter.ir.program import (
     BREAK,
     BY_NAME,
@@ -196,7 +197,7 @@ class Rebuilder:
         return with_blocks(statement, [self.block(block) for block in blocks_of(statement)])
 
     def place(self, place: Node) -> Node:
-        return followed(base_of(place), steps_of(place), self.value)
+        return with_indices(place, self.value)
 
     def value(self, root: Node) -> Node:
         values = self.values
@@ -209,20 +210,12 @@ class Rebuilder:
         """Sees each node once, with its operands already rebuilt."""
         return normalise(node)
 
-    def forget_since(self, count: int) -> None:
-        """Takes back what was substituted since there were `count` values."""
-        while len(self.values) > count:
-            self.values.popitem()
-
 
 def with_roots(
     block: Block, changed: Callable[[Node], Node], named: Callable[[Node], Node | None]
 ) -> list[Statement]:
     """The block with each operand replaced. A `Name` follows `named`, and goes if its value has."""
-
-    def place(node: Node) -> Node:
-        return followed(base_of(node), steps_of(node), changed)
-
+    place = partial(with_indices, index=changed)
     rebuilt: list[Statement] = []
     for statement in block:
         if not isinstance(statement, Name):

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from rewriter.algebra.conditions import Knowledge
 from rewriter.ir.node import Node
 from rewriter.ir.program import Block, If, Jump, Return, Statement
+from rewriter.ir.scopes import scope_of
 from rewriter.ir.skeleton import Rebuilder, walk
-from rewriter.passes.cost import Costing
+from rewriter.passes.analysis.cost import Costing
 from rewriter.rulebook.book import Rulebook
 
 _MOST_CONDITIONS = 4  # the innermost
@@ -32,11 +33,11 @@ class _Decider(Rebuilder):
         self._enclosing: list[Knowledge] = []
 
     def block(self, block: Block, *known: Knowledge) -> list[Statement]:
-        count, depth = len(self.values), len(self._enclosing)
+        depth = len(self._enclosing)
         self._enclosing += known
-        rebuilt = super().block(block)
+        with scope_of(self.values):
+            rebuilt = super().block(block)
         del self._enclosing[depth:]
-        self.forget_since(count)
         return rebuilt
 
     def statement(self, statement: Statement) -> Iterable[Statement]:

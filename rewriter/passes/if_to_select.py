@@ -9,6 +9,7 @@ from rewriter.ir.node import RELAXED, Node, apply, postorder
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.program import Block, Comment, Copies, If, Name, Statement
+from rewriter.ir.scopes import scope_of
 from rewriter.ir.skeleton import Rebuilder, comments_in, operands_of
 from rewriter.ir.traps import may_trap
 from rewriter.targets.target import Target
@@ -39,11 +40,8 @@ class _Flattener(Rebuilder):
         self._computed: dict[Node, None] = {}  # on every path to here
 
     def block(self, block: Block) -> list[Statement]:
-        count = len(self._computed)
-        rebuilt = super().block(block)
-        while len(self._computed) > count:
-            self._computed.popitem()
-        return rebuilt
+        with scope_of(self._computed):
+            return super().block(block)
 
     def statement(self, statement: Statement) -> Iterable[Statement]:
         own = [statement.value] if isinstance(statement, Name) else operands_of(statement)

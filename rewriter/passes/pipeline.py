@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from rewriter.algebra.rounds import Dag, Effort
-from rewriter.egraph.options import Pricing
+from rewriter.egraph.pricing import Pricing
 from rewriter.ir.node import Node
 from rewriter.ir.program import Block, Function
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import roots_of, size_of
-from rewriter.passes.cost import Cost, Costing, leaf_weights, trip_counts
+from rewriter.passes.analysis.cost import Cost, Costing, leaf_weights, trip_counts
+from rewriter.passes.analysis.effects import callees_first, effects_of
+from rewriter.passes.analysis.leaves import mark_leaves, ranges_in
 from rewriter.passes.dead_code import remove_dead_code
 from rewriter.passes.decide import decide
-from rewriter.passes.effects import callees_first, effects_of
 from rewriter.passes.if_to_select import if_to_select
-from rewriter.passes.leaves import mark_leaves, ranges_in
 from rewriter.passes.localise import localise
 from rewriter.passes.promote import promote
 from rewriter.passes.propagate import propagate
@@ -128,7 +128,8 @@ class Pipeline:
         size = size_of(block)
         for _ in range(MOST_TIDYINGS):
             for name, run in passes.items():
-                self._note(Stage(name, block, block := run(block)))
+                before, block = block, run(block)
+                self._note(Stage(name, before, block))
             previous, size = size, size_of(block)
             if size == previous:
                 break

@@ -34,6 +34,7 @@ from rewriter.ir.program import (
     Switch,
 )
 from rewriter.ir.ranges import Ranges
+from rewriter.ir.scopes import forget_since, scope_of
 from rewriter.ir.shuffle import is_out_of_range, normalise
 from rewriter.ir.skeleton import Rebuilder, comments_in, jumps_out, leading_phis, with_values
 
@@ -101,11 +102,8 @@ class _Propagator(Rebuilder):
         return normalise(node)
 
     def block(self, block: Block) -> list[Statement]:
-        count = len(self._known)
-        rebuilt = self._reachable_part(block)
-        while len(self._known) > count:
-            self._known.popitem()
-        return rebuilt
+        with scope_of(self._known):
+            return self._reachable_part(block)
 
     def _reachable_part(self, block: Block) -> list[Statement]:
         rebuilt: list[Statement] = []
@@ -200,7 +198,7 @@ class _Propagator(Rebuilder):
             if not wrong:
                 break
             self._varying.update(wrong)
-            self.forget_since(count)
+            forget_since(count, self.values)
         runs_once = back is None and not self._continues
         self._flow = _joined(self._breaks)
         self._breaks, self._continues = outer

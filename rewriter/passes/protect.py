@@ -14,7 +14,7 @@ from rewriter.ir.program import INPUT, Block, Call, Function
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import roots_of, walk, with_roots, written_places
 from rewriter.ir.strictness import INSPECTED, PLAINLY, PRECISELY, protect, wanted_leaves
-from rewriter.passes.flows import Flows, given_to
+from rewriter.passes.analysis.flows import Flows, given_to
 
 
 def protect_flows(

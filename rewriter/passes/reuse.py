@@ -26,6 +26,7 @@ from rewriter.ir.program import (
     Store,
     Switch,
 )
+from rewriter.ir.scopes import scope_of
 from rewriter.ir.skeleton import Rebuilder, blocks_of, walk, with_blocks, written_places
 
 _REMEMBERED_PLACES = 128  # every load or store is compared with each of them
@@ -67,12 +68,11 @@ class _Reuser(Rebuilder):
     def _construct(self, statement: Statement) -> Statement:
         if isinstance(statement, Loop | Switch):  # their blocks can be entered from each other
             self._forget_what_changes([statement])
-        memory, count, blocks = self._memory, len(self._calls), []
+        memory, blocks = self._memory, []
         for block in blocks_of(statement):
             self._memory = dict(memory)
-            blocks.append(self.block(block))
-            while len(self._calls) > count:
-                self._calls.popitem()
+            with scope_of(self._calls):
+                blocks.append(self.block(block))
         self._memory = memory
         self._forget_what_changes([statement])
         return with_blocks(statement, blocks)

@@ -11,9 +11,9 @@ from rewriter.ir.node import postorder
 from rewriter.ir.program import BREAK, DONT_UNROLL, Block, Comment, Copies, Loop, Merge, Statement
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import Rebuilder, comments_in, jumps_out, leading_phis, size_of, walk
+from rewriter.passes.analysis.cost import Costing
+from rewriter.passes.analysis.counting import Counted, counted_loops
 from rewriter.passes.clone import Cloner
-from rewriter.passes.cost import Costing
-from rewriter.passes.counting import Counted, counted_loops
 from rewriter.passes.propagate import propagate
 
 MOST_WORK = 4000  # trips times size: what is worth trying

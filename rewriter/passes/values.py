@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rewriter.algebra.rounds import Dag, Effort, Means, improve
 from rewriter.egraph.history import RESPELT, Sweep
-from rewriter.egraph.options import Pricing
+from rewriter.egraph.pricing import Pricing
 from rewriter.ir.node import Node, postorder, transformed, unrelaxed
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.places import variable_of
@@ -17,7 +17,7 @@ from rewriter.ir.program import Block, Function
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import roots_of, walk, with_roots, written_places
 from rewriter.ir.strictness import protect
-from rewriter.passes.flows import Flows
+from rewriter.passes.analysis.flows import Flows
 
 
 class ImprovedBlock(NamedTuple):

@@ -1,20 +1,17 @@
 """The rules in force, and their instances, built as they are needed."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
 from rewriter.cache import cached
-from rewriter.errors import OptionError, RuleError, SourceError, did_you_mean
+from rewriter.errors import SourceError
 from rewriter.ir.node import Node, Symbol
 from rewriter.ir.types import Type
 from rewriter.rulebook.index import Link, RuleFile, Word, word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
-from rewriter.source import Source, read_source
-
-SUFFIX = ".rules"
+from rewriter.source import Source
 
 
 class _Candidate(NamedTuple):
@@ -41,7 +38,7 @@ class Rulebook:
 
     def __reduce__(self) -> tuple[object, ...]:
         """It is pickled as its text, and a process that is sent it many times builds it once."""
-        return _rulebook, self.origin
+        return rulebook_of, self.origin
 
     @property
     def rules(self) -> list[Rule]:
@@ -105,71 +102,12 @@ def _at_size(rule: Rule, typing: dict[str, Type], bits: int) -> Instance | None:
         return None
 
 
-def built_in_folder() -> str:
-    """Inside the package when it is installed from a wheel, and beside it in a checkout."""
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    inside = os.path.join(package, "rules")
-    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), "rules")
-
-
-def shown_path(path: str) -> str:
-    """A built-in file is called `rules/NAME`, wherever it is installed."""
-    folder, name = os.path.split(path)
-    return f"rules/{name}" if folder == built_in_folder() else path
-
-
-def load_rulebook(paths: Sequence[str] = (), built_in: bool = True, disable: Sequence[str] = ()) -> Rulebook:
-    """`paths` are files or folders. `disable` holds names of rules, and names or paths of files."""
-    places = [built_in_folder(), *paths] if built_in else paths
-    files = [file for place in places for file in rule_files_at(place)]
-    distinct = {os.path.realpath(file): file for file in files}.values()
-    sources = [_read(file) for file in distinct]
-    kept = tuple(source for source in sources if not any(_names_file(word, source) for word in disable))
-    names = tuple(word for word in disable if not any(_names_file(word, source) for source in sources))
-    if names:
-        _check_names(names, _rulebook(tuple(sources), ()).rules)
-    return _rulebook(kept, names)
-
-
 @lru_cache(maxsize=8)
-def _rulebook(sources: tuple[Source, ...], disabled: tuple[str, ...]) -> Rulebook:
+def rulebook_of(sources: tuple[Source, ...], disabled: tuple[str, ...]) -> Rulebook:
     return Rulebook([cached(source, _compiled) for source in sources], disabled)
-
-
-def _check_names(names: Sequence[str], rules: Sequence[Rule]) -> None:
-    known = {rule.name for rule in rules}
-    for name in names:
-        if name not in known:
-            hint = did_you_mean(name, known | {os.path.basename(rule.source.name) for rule in rules})
-            raise OptionError(f"there is no rule or rule file '{name}' to disable{hint}")
 
 
 def _compiled(source: Source) -> RuleFile:
     from rewriter.rulebook.compile import compile_rules
 
     return compile_rules(source)
-
-
-def _names_file(word: str, source: Source) -> bool:
-    name = os.path.basename(source.name)
-    spellings = (name, name.removesuffix(SUFFIX), f"rules/{name}")
-    return word in spellings or os.path.realpath(word) == os.path.realpath(source.name)
-
-
-def rule_files_at(path: str) -> list[str]:
-    if not os.path.isdir(path):
-        return [path]
-    found = [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names]
-    files = sorted(
-        file for file in found if file.endswith(SUFFIX) and not os.path.basename(file).startswith(".")
-    )
-    if not files:
-        raise RuleError(f"there is no {SUFFIX} file in '{path}'")
-    return files
-
-
-def _read(path: str) -> Source:
-    try:
-        return read_source(path)
-    except OSError as error:
-        raise RuleError(f"cannot read the rule file '{path}': {error.strerror}") from None

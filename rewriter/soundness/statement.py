@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from rewriter.glsl.syntax.lexer import COMMENT, CONTINUATION
 from rewriter.ir.node import RELAXATIONS
-from rewriter.rulebook.book import Rulebook, shown_path
+from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.load import shown_path
 from rewriter.rulebook.rule import Rule, Span
 from rewriter.source import Source, with_plain_line_ends
 

@@ -4,7 +4,13 @@ import argparse
 import os
 from collections.abc import Sequence
 
-from rewriter.cli.arguments import Parser, add_inspection_options, add_optimiser_options, add_shader_options
+from rewriter.cli.arguments import (
+    Parser,
+    add_inspection_options,
+    add_optimiser_options,
+    add_shader_options,
+    positive_integer,
+)
 from rewriter.cli.optimize.config import FILE_NAME, find_config, read_config
 from rewriter.cli.optimize.plan import STANDARD_STREAM, is_batch
 
@@ -62,14 +68,8 @@ def _conflict(args: argparse.Namespace) -> str | None:
     return None
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a positive integer, but found '{text}'")
-    return int(text)
-
-
 def _parser() -> Parser:
-    parser = Parser("rewriter optimize", f"{SUMMARY[0].upper()}{SUMMARY[1:]}.", _EXAMPLES)
+    parser = Parser("rewriter optimize", SUMMARY, _EXAMPLES)
     add = parser.add_argument
     add("inputs", metavar="FILE|DIR", nargs="+", help="shaders and folders, or - for standard input")
     add("-o", "--output", metavar="FILE|DIR", help="where the result goes; standard output by default")
@@ -95,7 +95,13 @@ def _add_build_options(parser: Parser) -> None:
         default=[],
         help="leave these files of a folder as they are",
     )
-    add("-j", "--jobs", metavar="N", type=_count, help="use this many processes; all cores by default")
+    add(
+        "-j",
+        "--jobs",
+        metavar="N",
+        type=positive_integer,
+        help="use this many processes; all cores by default",
+    )
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--no-cache", dest="cache", action="store_false", help="neither reuse nor keep results")
     add("--config", metavar="FILE", help=f"take settings from this, and not from the nearest {FILE_NAME}")

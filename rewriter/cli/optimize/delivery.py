@@ -59,7 +59,7 @@ class Delivery:
         for note in result.notes:
             print(note, file=sys.stderr)
         stream = sys.stderr if self._prints_shader or args.diff else sys.stdout
-        inspected = inspect(result, args, stream, outcome.path * self._plan.is_batch)
+        inspected = inspect(result, args, stream, outcome.path if self._plan.is_batch else "")
         if result.data != outcome.original:
             self._use_change(outcome, result)
         if destination:

@@ -4,7 +4,7 @@ import argparse
 import re
 from collections.abc import Mapping, Sequence
 
-from rewriter.rulebook.book import rule_files_at
+from rewriter.rulebook.load import rule_files_at
 from rewriter.targets.load import BUILT_IN
 
 

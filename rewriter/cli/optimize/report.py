@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from rewriter import Explanation, Optimized, Outcome
 from rewriter.cli.optimize.totals import change_in_cost
-from rewriter.rulebook.book import shown_path
+from rewriter.rulebook.load import shown_path
 from rewriter.source import decode
 from rewriter.spirv.listing import listing_of
 from rewriter.spirv.magic import byte_order_of
@@ -90,16 +90,19 @@ def _side_by_side(before: Sequence[str], after: Sequence[str]) -> str:
     old, new = list(enumerate(before, 1)), list(enumerate(after, 1))
     rows: list[str] = []
     for group in difflib.SequenceMatcher(None, before, after).get_grouped_opcodes():
-        rows += ['<tr class="gap"><td colspan="4">⋯</td></tr>'] * bool(rows)
+        if rows:
+            rows.append(_gap("⋯"))
         for kind, old_start, old_end, new_start, new_end in group:
             for left, right in zip_longest(old[old_start:old_end], new[new_start:new_end]):
                 marks = ("", "") if kind == "equal" else ("old", "new")
                 rows.append(f"<tr>{_cells(left, marks[0])}{_cells(right, marks[1])}</tr>")
     if len(rows) > _MOST_ROWS:
-        rows[_MOST_ROWS:] = [
-            f'<tr class="gap"><td colspan="4">and {len(rows) - _MOST_ROWS:,} more lines</td></tr>'
-        ]
+        rows[_MOST_ROWS:] = [_gap(f"and {len(rows) - _MOST_ROWS:,} more lines")]
     return f'<table class="changes">{_CHANGES_HEAD}{"".join(rows)}</table>'
+
+
+def _gap(text: str) -> str:
+    return f'<tr class="gap"><td colspan="4">{text}</td></tr>'
 
 
 def _cells(line: _Line, mark: str) -> str:

@@ -30,7 +30,7 @@ class Totals:
 
     def add(self, outcome: Outcome) -> None:
         result = outcome.result
-        self._counts.update(shaders=1, failed=result is None, cached=outcome.is_cached)
+        self._counts.update({"shaders": 1, "failed": result is None, "from the cache": outcome.is_cached})
         if result is not None:
             self._counts.update(
                 changed=result.data != outcome.original,
@@ -45,10 +45,9 @@ class Totals:
         parts = [
             f"{counts['changed']} {'would change' if is_dry else 'changed'}",
             f"{len(self._stats) - counts['changed']} unchanged",
-            *[f"{counts['failed']} failed"] * bool(counts["failed"]),
-            *[f"{counts['cached']} from the cache"] * bool(counts["cached"]),
+            *(f"{counts[what]} {what}" for what in ("failed", "from the cache") if counts[what]),
         ]
-        shaders = f"{counts['shaders']} shader{'s' * (counts['shaders'] != 1)}"
+        shaders = "1 shader" if counts["shaders"] == 1 else f"{counts['shaders']} shaders"
         return f"{shaders}: {', '.join(parts)}; cost {change_in_cost(total.cost_before, total.cost_after)}"
 
     def print_stats(self, counts_shaders: bool) -> None:

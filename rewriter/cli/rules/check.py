@@ -1,6 +1,5 @@
 """`rewriter rules check`."""
 
-import argparse
 import os
 import sys
 from collections import Counter
@@ -8,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rewriter.cache import cache_folder
-from rewriter.cli.arguments import Parser
+from rewriter.cli.arguments import Parser, positive_integer
 from rewriter.cli.output import FINDING, print_json
 from rewriter.cli.rules.selection import identity
-from rewriter.rulebook.book import load_rulebook
+from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.check import Rigour
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.report import OVERFLOW, Report, report_on, with_cautions
@@ -50,17 +49,11 @@ def _parser() -> Parser:
     add = parser.add_argument
     add("paths", metavar="FILE|DIR", nargs="*", help="the rules to check; by default, the built-in ones")
     add("--no-prove", action="store_true", help="test only, even if Z3 is installed")
-    add("--effort", metavar="N", type=_positive, default=1, help="try N times as many inputs")
+    add("--effort", metavar="N", type=positive_integer, default=1, help="try N times as many inputs")
     add("--seed", metavar="N", type=int, default=0, help="try other inputs")
     add("--verbose", action="store_true", help="show the overflow warnings of the built-in rules")
     add("--json", action="store_true", help="print the results as a JSON object")
     return parser
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not '{text}'")
-    return int(text)
 
 
 def _reports(paths: Sequence[str], rigour: Rigour) -> Iterator[Report]:

@@ -17,7 +17,7 @@ from rewriter.cli.arguments import (
 )
 from rewriter.cli.output import print_json, report
 from rewriter.finding import shaders_in
-from rewriter.rulebook.book import load_rulebook, rule_files_at
+from rewriter.rulebook.load import load_rulebook, rule_files_at
 
 SUMMARY = "tell how often new rules fire, and which shaders they make cheaper or dearer"
 _EXAMPLES = """examples:

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from rewriter.rulebook.book import load_rulebook
+from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.statement import Statement, statements
 
 

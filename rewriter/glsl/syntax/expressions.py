@@ -7,7 +7,7 @@ from rewriter.glsl.syntax.cursor import NESTING_LIMIT, Cursor
 from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.source import Source
 
-SEQUENCE, ASSIGNMENT, TERNARY = 1, 2, 3
+ASSIGNMENT, TERNARY = 2, 3
 _BINARY_LEVELS = ["||", "^^", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"]
 PRECEDENCE = {
     symbol: level for level, symbols in enumerate(_BINARY_LEVELS, TERNARY + 1) for symbol in symbols.split()
@@ -50,8 +50,8 @@ class Expression(NamedTuple):
         return found
 
 
-def parse_whole_expression(source: Source, start: int = 0, end: int | None = None) -> Expression:
-    cursor = Cursor(tokenize(source, start, end))
+def parse_whole_expression(source: Source) -> Expression:
+    cursor = Cursor(tokenize(source))
     expression = parse_expression(cursor)
     cursor.expect_end()
     return expression

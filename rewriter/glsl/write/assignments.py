@@ -27,6 +27,7 @@ from rewriter.ir.program import (
     Variable,
 )
 from rewriter.ir.regions import Point, Region
+from rewriter.ir.scopes import forget_since
 from rewriter.ir.skeleton import operands_of, with_blocks, with_values
 from rewriter.ir.types import VOID
 
@@ -69,8 +70,7 @@ class _Emitter:
                 statements.append(Store(self._in_scope[value], tree))
             inner = [self.region(each) for each in region.inner[at]]
             statements += (with_blocks(x, inner) for x in self._statement(statement))
-        while len(self._in_scope) > count:
-            self._in_scope.popitem()
+        forget_since(count, self._in_scope)
         return statements
 
     def _statement(self, statement: Statement) -> Iterator[Statement]:

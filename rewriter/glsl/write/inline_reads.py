@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from rewriter.glsl.write.assignments import CALL, NOWHERE, variables_in
 from rewriter.ir.node import Node, apply, postorder, transform
 from rewriter.ir.operators.logic import AND, OR, SELECT
-from rewriter.ir.places import base_of, followed, is_dynamic, is_place, steps_of, variable_of
+from rewriter.ir.places import base_of, is_dynamic, is_place, variable_of, with_indices
 from rewriter.ir.program import BUFFER, IN, RESULT, SHARED, Block, Comment, If, Statement, Store, Variable
 from rewriter.ir.skeleton import blocks_of, operands_of, walk, with_blocks, with_values
 
@@ -133,7 +133,5 @@ class _Inliner:
             return transform([tree], lambda node: read.tree if node is read.leaf else node)[0]
 
         for at in users:
-            later[at] = with_values(
-                later[at], filled, lambda place: followed(base_of(place), steps_of(place), filled)
-            )
+            later[at] = with_values(later[at], filled, lambda place: with_indices(place, filled))
         return True

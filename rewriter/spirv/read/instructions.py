@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rewriter.ir.aggregates import unset
 from rewriter.ir.node import Node, transform
-from rewriter.ir.places import base_of, followed, steps_of, variable_of
+from rewriter.ir.places import variable_of, with_indices
 from rewriter.ir.program import (
     ACTS,
     IN,
@@ -161,7 +161,7 @@ class InstructionReader(ValueReader):
         if not pointee or self.types.of(pointee, self.current) != place.type:
             raise self.malformed("does not give a pointer of its type")
         if NON_UNIFORM in self.decorations:
-            place = followed(base_of(place), steps_of(place), non_uniform)
+            place = with_indices(place, non_uniform)
         self.locals[self.current.result] = Place(place)
 
     def _load(self, pointer: int) -> Node:

@@ -84,7 +84,7 @@ class FunctionReader(InstructionReader):
         while label:
             block = self._blocks[label]
             is_loop = block.merge and block.merge.name == "LoopMerge"
-            label = self._go(self._loop(block, exits) if is_loop else self._basic_block(block, exits), exits)
+            label = self._go(self._loop(block) if is_loop else self._basic_block(block, exits), exits)
 
     def _go(self, label: int | None, exits: _Exits) -> int | None:
         """Goes to a label whose phis are set. Returns it if it is simply the next block."""
@@ -187,7 +187,7 @@ class FunctionReader(InstructionReader):
         self.block.append(If(condition, self._arm(block, yes, exits), self._arm(block, no, exits)))
         return None
 
-    def _loop(self, header: BasicBlock, exits: _Exits) -> int | None:
+    def _loop(self, header: BasicBlock) -> int | None:
         assert header.merge is not None
         merge, continue_target, *control = header.merge.operands
         inside = _Exits(continue_target, merge, continue_target)

@@ -10,7 +10,8 @@ from rewriter.spirv.instruction import Id, Instruction, words_of
 from rewriter.spirv.module import DECLARATIONS, IMPORTS, Module
 from rewriter.spirv.types import Types
 
-_POOLED = ("TypePointer", "Undef", "Constant", "ConstantTrue", "ConstantFalse", "ConstantComposite")
+_CONSTANTS = ("Constant", "ConstantTrue", "ConstantFalse", "ConstantComposite")
+_POOLED = ("TypePointer", "Undef", *_CONSTANTS)
 
 
 class Pool:
@@ -21,7 +22,7 @@ class Pool:
         for x in module.sections[DECLARATIONS]:
             if x.name in _POOLED and not module.decorations.get(x.result):
                 self._declared.setdefault((x.name, x.type, x.operands), Id(x.result))
-            if x.name in (*_POOLED[2:], "ConstantNull"):
+            if x.name in (*_CONSTANTS, "ConstantNull"):
                 self.constants.add(x.result)
         everything = (
             x for part in (*module.sections, *module.functions.values(), module.trailer) for x in part

@@ -1,7 +1,7 @@
 """Writes pure values and pointers."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from rewriter.ir.node import PRECISE, PRECISION_BITS, Node
 from rewriter.ir.numbers import round_float
@@ -9,6 +9,7 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import INDEX, MEMBER, UNSET, VERBATIM
 from rewriter.ir.program import Variable
 from rewriter.ir.regions import Point
+from rewriter.ir.scopes import scope_of
 from rewriter.ir.types import INT, Type
 from rewriter.spirv.float_controls import fast_math_flags
 from rewriter.spirv.grammar import GLSL_STD, STORAGE_CLASSES, TABLES
@@ -33,12 +34,8 @@ class ValueWriter:
         self._is_nan_aware = is_nan_aware
         self._known: dict[object, Id] = {}  # in this scope: nodes, and instructions without their results
 
-    @contextmanager
-    def scope(self) -> Iterator[None]:
-        count = len(self._known)
-        yield
-        while len(self._known) > count:
-            self._known.popitem()
+    def scope(self) -> AbstractContextManager[None]:
+        return scope_of(self._known)
 
     def known(self, node: Node) -> Id | None:
         return self.value(node) if node.is_constant else self._known.get(node)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rewriter.egraph.extract import price_of
-from rewriter.egraph.options import cost_in
+from rewriter.egraph.pricing import cost_in
 from rewriter.ir.node import Node, apply, postorder
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import INDEX, UNSET
@@ -27,7 +27,7 @@ from rewriter.ir.program import (
 )
 from rewriter.ir.skeleton import blocks_of, operands_of, results_of, roots_of, walk
 from rewriter.ir.strictness import without_relaxations
-from rewriter.passes.counting import counted_loops
+from rewriter.passes.analysis.counting import counted_loops
 from rewriter.targets.target import Target
 
 GUESSED_TRIPS = 8

@@ -15,8 +15,8 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import Block, Function, Loop, Merge
 from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import leading_phis, walk
-from rewriter.passes.counting import counted_loops
-from rewriter.passes.flows import Flows
+from rewriter.passes.analysis.counting import counted_loops
+from rewriter.passes.analysis.flows import Flows
 
 _MOST_CONSTANTS = 8  # that are remembered for one leaf
 

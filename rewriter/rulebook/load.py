@@ -1,0 +1,70 @@
+"""Finds and reads the rule files that the options name."""
+
+import os
+from collections.abc import Sequence
+
+from rewriter.errors import OptionError, RuleError, did_you_mean
+from rewriter.rulebook.book import Rulebook, rulebook_of
+from rewriter.rulebook.rule import Rule
+from rewriter.source import Source, read_source
+
+SUFFIX = ".rules"
+
+
+def built_in_folder() -> str:
+    """Inside the package when it is installed from a wheel, and beside it in a checkout."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    inside = os.path.join(package, "rules")
+    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), "rules")
+
+
+def shown_path(path: str) -> str:
+    """A built-in file is called `rules/NAME`, wherever it is installed."""
+    folder, name = os.path.split(path)
+    return f"rules/{name}" if folder == built_in_folder() else path
+
+
+def load_rulebook(paths: Sequence[str] = (), built_in: bool = True, disable: Sequence[str] = ()) -> Rulebook:
+    """`paths` are files or folders. `disable` holds names of rules, and names or paths of files."""
+    places = [built_in_folder(), *paths] if built_in else paths
+    files = [file for place in places for file in rule_files_at(place)]
+    distinct = {os.path.realpath(file): file for file in files}.values()
+    sources = [_read(file) for file in distinct]
+    kept = tuple(source for source in sources if not any(_names_file(word, source) for word in disable))
+    names = tuple(word for word in disable if not any(_names_file(word, source) for source in sources))
+    if names:
+        _check_names(names, rulebook_of(tuple(sources), ()).rules)
+    return rulebook_of(kept, names)
+
+
+def _check_names(names: Sequence[str], rules: Sequence[Rule]) -> None:
+    known = {rule.name for rule in rules}
+    for name in names:
+        if name not in known:
+            hint = did_you_mean(name, known | {os.path.basename(rule.source.name) for rule in rules})
+            raise OptionError(f"there is no rule or rule file '{name}' to disable{hint}")
+
+
+def _names_file(word: str, source: Source) -> bool:
+    name = os.path.basename(source.name)
+    spellings = (name, name.removesuffix(SUFFIX), f"rules/{name}")
+    return word in spellings or os.path.realpath(word) == os.path.realpath(source.name)
+
+
+def rule_files_at(path: str) -> list[str]:
+    if not os.path.isdir(path):
+        return [path]
+    found = [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names]
+    files = sorted(
+        file for file in found if file.endswith(SUFFIX) and not os.path.basename(file).startswith(".")
+    )
+    if not files:
+        raise RuleError(f"there is no {SUFFIX} file in '{path}'")
+    return files
+
+
+def _read(path: str) -> Source:
+    try:
+        return read_source(path)
+    except OSError as error:
+        raise RuleError(f"cannot read the rule file '{path}': {error.strerror}") from None
