@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import io
 import re
 from bisect import bisect_right
 from functools import lru_cache
@@ -94,9 +95,18 @@ def source_from(name: str, data: bytes) -> Source:
     return Source(name, with_plain_line_ends(decode(data)))
 
 
+def read_at_most(stream: BinaryIO, count: int) -> bytes:
+    """In pieces, since `read(count)` allocates all of `count`."""
+    pieces = []
+    while count and (piece := stream.read(min(count, io.DEFAULT_BUFFER_SIZE))):
+        pieces.append(piece)
+        count -= len(piece)
+    return b"".join(pieces)
+
+
 def read_stream(stream: BinaryIO) -> bytes:
     """Stops just past the limit, so that an endless input is refused too."""
-    data = stream.read(LARGEST_SOURCE + 1)
+    data = read_at_most(stream, LARGEST_SOURCE + 1)
     if len(data) > LARGEST_SOURCE:
         raise OSError(errno.EFBIG, f"it is larger than {LARGEST_SOURCE >> 20} MiB, which is the limit")
     return data

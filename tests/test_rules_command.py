@@ -60,7 +60,7 @@ def test_check_status(command, line, status):
     [
         (["check", "absent.rules"], "cannot read the rule file 'absent.rules'"),
         (["check", "."], "there is no .rules file in '.'"),
-        (["check", "--effort", "0"], "from 1 up"),
+        (["check", "--effort", "0"], "a positive integer"),
         (["chek"], "did you mean 'check'?"),
         (["show", "mul-won"], "did you mean 'mul-one'?"),
         (["show", "mul-one", "--disable", "arithmetic"], "there is no rule 'mul-one'"),

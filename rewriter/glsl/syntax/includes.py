@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 
+from rewriter.source import read_at_most
+
 MOST_INCLUDED_BYTES = 16 << 20
 
 
@@ -37,5 +39,5 @@ class Includes:
         """Stops just past the limit."""
         if path not in self.contents:
             with open(path, "rb") as file:
-                self.contents[path] = file.read(MOST_INCLUDED_BYTES + 1)
+                self.contents[path] = read_at_most(file, MOST_INCLUDED_BYTES + 1)
         return self.contents[path]
