@@ -293,6 +293,26 @@ def test_a_guard_holds_across_a_call_or_a_branch(helper, use, kept):
     assert kept in optimize(f"{text} void main() {{ w = {use}; }}").text
 
 
+def test_an_early_return_that_chooses_a_nan_stays_exact():
+    text = """#version 450\nin float a, b; out float w;
+    void lower(float x, inout float y) { if (x >= y) { return; } y = x; }
+    float least(float x, float y) { lower(x, y); return y; }
+    void main() { w = float(isnan(least(a, b))); }"""
+    assert "min" not in optimize(text).text
+
+
+def test_a_moved_select_keeps_the_precision_of_its_arms():
+    text = """#version 310 es\nprecision highp int; uniform uint A, B; uniform bool p; out ivec2 o;
+    void main() { o.x = p ? bitCount(A) : bitCount(B); o.y = p ? findMSB(A) : findMSB(B); }"""
+    assert re.search(r"^ +(highp )?uint t0 = p \? A : B;", optimize(text).text, re.MULTILINE)
+
+
+@pytest.mark.parametrize(("version", "form"), [("100", "n / 2"), ("120", "n / 2"), ("130", "n >> 1")])
+def test_a_branch_brings_in_no_operator_that_the_version_lacks(version, form):
+    body = "if (n >= 0) { gl_FragColor = vec4(n / 2); } else { discard; }"
+    assert form in optimize(f"#version {version}\nuniform int n; void main() {{ {body} }}").text
+
+
 def test_an_assumption_about_a_uniform():
     text = "uniform float t; void main() { gl_FragColor = vec4(clamp(t, 0.0, 1.0)); }"
     assert statements(text, assume=["0.0 <= t && t <= 1.0", "other > 0.0"]) == ["gl_FragColor = vec4(t);"]

@@ -6,9 +6,10 @@ sqrt(p ? 4.0 : 9.0)   ->   p ? 2.0 : 3.0
 
 from collections.abc import Iterator, Sequence
 
-from rewriter.ir.node import Node, postorder
+from rewriter.ir.node import PRECISION_BITS, Head, Node, postorder
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.shuffle import normalise
+from rewriter.ir.traps import may_trap
 from rewriter.rulebook.book import Rulebook
 
 
@@ -31,8 +32,12 @@ def _into_operand(choice: Node) -> Node | None:
         return None
     match [at for at, (a, b) in enumerate(zip(yes.args, no.args)) if a is not b]:
         case [at] if yes.args[at].type.is_numeric and not yes.args[at].type.is_matrix:
-            operand = choice.head._replace(type=yes.args[at].type)(condition, yes.args[at], no.args[at])
-            return yes.with_args([*yes.args[:at], operand, *yes.args[at + 1 :]])
+            # An operand can need more precision than the result, as that of `bitCount` does.
+            select = Head(SELECT, yes.args[at].type, choice.mode & ~PRECISION_BITS)
+            operand = select(condition, yes.args[at], no.args[at])
+            moved = yes.with_args([*yes.args[:at], operand, *yes.args[at + 1 :]])
+            # A driver divides by a constant with no division.
+            return None if may_trap(moved) and not (may_trap(yes) and may_trap(no)) else moved
     return None
 
 

@@ -3,10 +3,10 @@
 if (i > 4) { y = min(i, 2); }   ->   if (i > 4) { y = 2; }
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from rewriter.algebra.conditions import Knowledge
-from rewriter.ir.node import Node
+from rewriter.ir.node import Node, postorder
 from rewriter.ir.program import Block, If, Jump, Return, Statement
 from rewriter.ir.scopes import scope_of
 from rewriter.ir.skeleton import Rebuilder, walk
@@ -16,20 +16,20 @@ from rewriter.rulebook.book import Rulebook
 _MOST_CONDITIONS = 4  # the innermost
 
 
-def decide(block: Block, rulebook: Rulebook, costing: Costing) -> Block:
+def decide(block: Block, rulebook: Rulebook, costing: Costing, can_write: Callable[[Node], bool]) -> Block:
     """Returns the same block unless it gets cheaper: code after the branch may need the undecided value."""
     if not any(isinstance(statement, If) for statement in walk(block)):
         return block
-    decider = _Decider(rulebook)
+    decider = _Decider(rulebook, can_write)
     decided = decider.block(block)
     return decided if decider.has_changed and costing.total(decided) < costing.total(block) else block
 
 
 class _Decider(Rebuilder):
-    def __init__(self, rulebook: Rulebook) -> None:
+    def __init__(self, rulebook: Rulebook, can_write: Callable[[Node], bool]) -> None:
         super().__init__()
         self.has_changed = False
-        self._rulebook = rulebook
+        self._rulebook, self._can_write = rulebook, can_write
         self._enclosing: list[Knowledge] = []
 
     def block(self, block: Block, *known: Knowledge) -> list[Statement]:
@@ -55,5 +55,7 @@ class _Decider(Rebuilder):
         decided = node
         for knowledge in self._enclosing[-_MOST_CONDITIONS:]:
             decided = knowledge.decided(decided)
-        self.has_changed |= decided is not node
+        if decided is node or not all(map(self._can_write, postorder([decided], node.args.__contains__))):
+            return node
+        self.has_changed = True
         return decided

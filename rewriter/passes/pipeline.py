@@ -104,7 +104,8 @@ class Pipeline:
         pricing, ranges = conditions()
         position, reusable = improve_position(function, block, means, pricing, ranges)
         self._note(Stage("position", block, position.block, position.dag, pricing, ranges))
-        block = self._after("decide", position.block, decide(position.block, means.rulebook, self.costing))
+        decided = decide(position.block, means.rulebook, self.costing, can_write)
+        block = self._after("decide", position.block, decided)
         block, self.effort = self._restructured(block), self.effort.plus(position.effort)
         for _ in range(means.budget.passes):
             pricing, ranges = conditions()

@@ -86,7 +86,7 @@ def _demanded(bodies: Mapping[Function, Block]) -> dict[int, set[Node]]:
             demanded.setdefault(reason, set()).update(roots)
         for leaf, why in wanted_leaves(roots, reason):
             # What chooses a NaN must stay too, or `if (a < b)` could become a `min`.
-            choosing = flows.deciders.get(leaf, []) if why == INSPECTED and leaf.type.kind == "float" else []
+            choosing = flows.deciders.get(leaf, []) if why == INSPECTED and not leaf.type.is_integer else []
             if new := [x for x in flows.sources.get(leaf, []) + choosing if x not in demanded.get(why, ())]:
                 pending.setdefault(why, []).extend(new)
     return demanded
