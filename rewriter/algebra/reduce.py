@@ -8,9 +8,10 @@ One bottom-up pass follows a cascade of these to its end, where the e-graph woul
 from collections.abc import Sequence
 
 from rewriter.egraph.history import FOLDED, Reason, Rewrite, Sweep
-from rewriter.ir.node import SPECIALS, Node, apply, bit_sizes, constant, postorder
+from rewriter.ir.node import ROUNDING, SPECIALS, Node, apply, bit_sizes, constant, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.common import CEIL, CLAMP, FLOOR, MAX, MIN, SIGN, STEP, TRUNC
+from rewriter.ir.operators.geometric import DOT
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import SPLAT, UNSET
 from rewriter.ir.ranges import Ranges, as_seen_in
@@ -28,10 +29,13 @@ def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> Sweep:
     reducer = _Reducer(rulebook, ranges, bit_sizes(order))
     # Twins must stay alike, so that the extractor can still choose to compute them once.
     paired = {node for pair in twins(order) for node in pair}
+    # Drivers factor a splat out of a `dot`, and so would change a hash.
+    dotted = {arg for node in order if node.op is DOT and not node.mode & ROUNDING for arg in node.args}
     reduced: dict[Node, Node] = {}
     for node in order:
         rebuilt = node.with_args([reduced[arg] for arg in node.args])
-        reduced[node] = normalise(rebuilt) if node in paired else reducer.reduced(rebuilt)
+        stays = node in paired or (node in dotted and rebuilt.args and all(map(scalar_of, rebuilt.args)))
+        reduced[node] = normalise(rebuilt) if stays else reducer.reduced(rebuilt)
     return Sweep(reduced, reducer.rewrites)
 
 
