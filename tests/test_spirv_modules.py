@@ -64,6 +64,11 @@ def test_the_rules_apply():
     assert code_of(listing(fragment("color = a * b * v;", before))).count("MatrixTimesVector") == 2
 
 
+def test_a_branch_decides_a_test_and_a_division():
+    code = code_of(listing(fragment("if (n.x <= 4) { return; } color.x = n.x > 2 ? n.x / 8 : n.y;")))
+    assert ("ShiftRightArithmetic" in code, {"SDiv", "Select"} & set(code)) == (True, set())
+
+
 def test_a_value_that_a_loop_uses_and_carries_is_computed_once():
     loop = "for (int i = 0; i < int(v.y); i++) { x = sin(x); if (x > v.z) break; }"
     module = fragment(f"float x = v.x; {loop} color = vec4(x + exp(log(v.w)));")

@@ -5,7 +5,7 @@
 What a condition says holds only there, so it never becomes a range of the e-graph.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from rewriter.algebra.reduce import reduced_alone
@@ -29,9 +29,15 @@ _DEEPEST = 4  # operations under an arm of a select
 class Knowledge:
     """What holds where a condition is true, or where it is false."""
 
-    def __init__(self, condition: Node, truth: bool, rulebook: Rulebook) -> None:
+    def __init__(
+        self,
+        condition: Node,
+        truth: bool,
+        rulebook: Rulebook,
+        can_write: Callable[[Node], bool] = lambda _: True,
+    ) -> None:
         self._holding = condition if truth else apply(NOT, condition.type, condition)
-        self._rulebook = rulebook
+        self._rulebook, self._can_write = rulebook, can_write
         tests = postorder([condition], lambda node: node.op not in (AND, OR, NOT, *COMPARISONS))
         self._compared = {arg for test in tests for arg in test.args if not arg.is_constant}
 
@@ -54,7 +60,9 @@ class Knowledge:
         for instance, _ in self._rulebook.matching(word, {(word, ANY_CONSTANT)}, node.type.bits):
             bindings = instance.allowed_in(node.mode) and first_match(instance, node, self._ranges)
             if bindings and not first_match(instance, node, ShallowRanges()):
-                return replacement(instance, bindings, node.mode) or node
+                result = replacement(instance, bindings, node.mode) or node
+                made = postorder([result], set(bindings.values()).__contains__)
+                return result if all(self._can_write(x) for x in made if x.args) else node
         return node
 
 

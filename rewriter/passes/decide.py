@@ -6,7 +6,7 @@ if (i > 4) { y = min(i, 2); }   ->   if (i > 4) { y = 2; }
 from collections.abc import Callable, Iterable
 
 from rewriter.algebra.conditions import Knowledge
-from rewriter.ir.node import Node, postorder
+from rewriter.ir.node import Node
 from rewriter.ir.program import Block, If, Jump, Return, Statement
 from rewriter.ir.scopes import scope_of
 from rewriter.ir.skeleton import Rebuilder, walk
@@ -44,7 +44,9 @@ class _Decider(Rebuilder):
         statement = self.own(statement)
         if not isinstance(statement, If):
             return [self.inside(statement)]
-        holds, fails = (Knowledge(statement.condition, truth, self._rulebook) for truth in (True, False))
+        holds, fails = (
+            Knowledge(statement.condition, truth, self._rulebook, self._can_write) for truth in (True, False)
+        )
         then, otherwise = self.block(statement.then, holds), self.block(statement.otherwise, fails)
         for arm, afterwards in ((then, fails), (otherwise, holds)):
             if arm and isinstance(arm[-1], Jump | Return):
@@ -55,7 +57,5 @@ class _Decider(Rebuilder):
         decided = node
         for knowledge in self._enclosing[-_MOST_CONDITIONS:]:
             decided = knowledge.decided(decided)
-        if decided is node or not all(map(self._can_write, postorder([decided], node.args.__contains__))):
-            return node
-        self.has_changed = True
+        self.has_changed |= decided is not node
         return decided
