@@ -26,6 +26,11 @@ def test_standard_input(command, encoding):
     assert command("simplify", "-", stdin=text.encode(encoding)) == (0, "u\n", "")
 
 
+@pytest.mark.parametrize("name", ["mul-one", "arithmetic.rules"])
+def test_a_built_in_rule_may_be_left_out_twice(command, name):
+    assert command("simplify", "x * 1.0", "--no-default-rules", "--disable", name) == (0, "x * 1.0\n", "")
+
+
 def test_stats_go_to_standard_error(command):
     run = command("simplify", "--stats", "x / 4.0")
     assert run.out == "x * 0.25\n"

@@ -26,15 +26,19 @@ def shown_path(path: str) -> str:
 
 def load_rulebook(paths: Sequence[str] = (), built_in: bool = True, disable: Sequence[str] = ()) -> Rulebook:
     """`paths` are files or folders. `disable` holds names of rules, and names or paths of files."""
-    places = [built_in_folder(), *paths] if built_in else paths
-    files = [file for place in places for file in rule_files_at(place)]
-    distinct = {os.path.realpath(file): file for file in files}.values()
-    sources = [_read(file) for file in distinct]
+    everywhere = [built_in_folder(), *paths]
+    sources = _sources_at(everywhere if built_in else paths)
+    known = _sources_at(everywhere) if disable else ()  # a built-in one may be left out twice over
     kept = tuple(source for source in sources if not any(_names_file(word, source) for word in disable))
-    names = tuple(word for word in disable if not any(_names_file(word, source) for source in sources))
+    names = tuple(word for word in disable if not any(_names_file(word, source) for source in known))
     if names:
-        _check_names(names, rulebook_of(tuple(sources), ()).rules)
+        _check_names(names, rulebook_of(known, ()).rules)
     return rulebook_of(kept, names)
+
+
+def _sources_at(places: Sequence[str]) -> tuple[Source, ...]:
+    files = [file for place in places for file in rule_files_at(place)]
+    return tuple(map(_read, {os.path.realpath(file): file for file in files}.values()))
 
 
 def _check_names(names: Sequence[str], rules: Sequence[Rule]) -> None:
