@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from rewriter.files import HAS_MAIN, stage_of
 from rewriter.glsl.syntax.includes import Includes
-from rewriter.source import LARGEST_SOURCE, decode, with_plain_line_ends
+from rewriter.source import LARGEST_SOURCE, decode, read_at_most, with_plain_line_ends
 from rewriter.spirv.magic import byte_order_of
 
 _COMMENT = r"//.*|(?s:/\*.*?\*/)"
@@ -89,5 +89,5 @@ def _peek(path: str) -> bytes:
     with suppress(OSError):
         if os.path.isfile(path):
             with open(path, "rb") as file:
-                return file.read(LARGEST_SOURCE)
+                return read_at_most(file, LARGEST_SOURCE)
     return b""

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import pytest
 
 from rewriter.cli import main
+from rewriter.rulebook.load import load_rulebook
+from rewriter.soundness.statement import statements
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -39,3 +41,13 @@ def workspace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("rewriter.batch.known.exact_version", lambda: str(tmp_path))
     return tmp_path
+
+
+@pytest.fixture
+def stated(tmp_path):
+    def stated(text):
+        path = tmp_path / "trial.rules"
+        path.write_text(f"trial: {text}\n")
+        return statements(load_rulebook([str(path)], built_in=False))[0]
+
+    return stated

@@ -47,16 +47,6 @@ def is_proved(statement):
     )
 
 
-@pytest.fixture
-def stated(tmp_path):
-    def stated(text):
-        path = tmp_path / "trial.rules"
-        path.write_text(f"trial: {text}\n")
-        return statements(load_rulebook([str(path)], built_in=False))[0]
-
-    return stated
-
-
 @pytest.mark.parametrize(
     "text",
     [

@@ -18,16 +18,6 @@ TESTS_ONLY, WITH_PROOFS = Rigour(), Rigour(prove=True)
 needs_z3 = pytest.mark.skipif(not can_prove(), reason="Z3 is not installed")
 
 
-@pytest.fixture
-def stated(tmp_path):
-    def stated(text):
-        path = tmp_path / "trial.rules"
-        path.write_text(f"trial: {text}\n")
-        return statements(load_rulebook([str(path)], built_in=False))[0]
-
-    return stated
-
-
 WRONG = {
     Ruling.DIFFERS: [
         # Mesa's first versions.

@@ -7,8 +7,9 @@ Rules could do this a step at a time, but no step pays before the last.
 
 from collections.abc import Container, Iterator, Sequence
 
+from rewriter.algebra.scales import may_be_rescaled
 from rewriter.ir.fold import fold_regrouped
-from rewriter.ir.node import RELAXED, Head, Node, postorder, used_once, working_bits
+from rewriter.ir.node import Head, Node, postorder, used_once
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.common import MIX
@@ -29,17 +30,13 @@ _TAKERS: dict[Operator, list[tuple[int, ...]]] = {
 
 def absorbed_factors(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[Node, Node]]:
     order = postorder(roots)
-    products = [x for x in order if x.op is MUL and _may_regroup(x) and any(y.is_constant for y in x.args)]
+    products = [x for x in order if x.op is MUL and may_be_rescaled(x) and any(y.is_constant for y in x.args)]
     private = used_once(order, roots) if products else set()
     for product in products:
         value, factor = sorted(product.args, key=lambda x: x.is_constant)
         scaled = _Factor(factor, product.head, private).taken_by(value, _DEEPEST)
         if scaled and rulebook.is_associative(product):
             yield product, scaled
-
-
-def _may_regroup(node: Node) -> bool:
-    return node.type.kind == "float" and node.mode & RELAXED == RELAXED and working_bits(node) >= 32
 
 
 class _Factor:

@@ -54,13 +54,15 @@ def lifted_scales(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[N
                 yield node, product._replace(type=node.type)(found.core, scale)
 
 
+def may_be_rescaled(node: Node) -> bool:
+    """Half floats have too little range for a factor to move, as that of a vector to be normalised."""
+    return node.type.kind == "float" and node.mode & RELAXED == RELAXED and working_bits(node) >= 32
+
+
 def _may_regroup(node: Node) -> bool:
-    """Half floats have too little range for products of vectors that were to be normalised."""
     return (
         node.op in (*_LINEAR, NORMALIZE, REFLECT)
-        and node.mode & RELAXED == RELAXED
-        and node.type.kind == "float"
-        and working_bits(node) >= 32
+        and may_be_rescaled(node)
         and not node.type.is_matrix
         and any(arg.type.is_vector for arg in node.args)
     )

@@ -1,7 +1,6 @@
 """One shader with all that its result depends on, so that it can be sent anywhere."""
 
 import hashlib
-import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from rewriter.errors import InternalError, OptionError, RewriterError
 from rewriter.files import is_spirv
 from rewriter.glsl.syntax.includes import Includes
+from rewriter.glsl.syntax.lexer import without_continuations
 from rewriter.optimizer import check_size, rewrite
 from rewriter.options import Setup
 from rewriter.results import Optimized
@@ -44,7 +44,7 @@ def job_for(name: str, data: bytes, setup: Setup) -> Job:
 
 
 def _may_include(source: Source) -> bool:
-    return "include" in re.sub(r"\\[ \t]*[\r\n]+", "", source.text)
+    return "include" in without_continuations(source.text)
 
 
 def run(job: Job) -> Optimized:

@@ -28,7 +28,8 @@ def load_rulebook(paths: Sequence[str] = (), built_in: bool = True, disable: Seq
     """`paths` are files or folders. `disable` holds names of rules, and names or paths of files."""
     everywhere = [built_in_folder(), *paths]
     sources = _sources_at(everywhere if built_in else paths)
-    known = _sources_at(everywhere) if disable else ()  # a built-in one may be left out twice over
+    # A built-in rule may be disabled even where it is left out already.
+    known = _sources_at(everywhere) if disable and not built_in else sources
     kept = tuple(source for source in sources if not any(_names_file(word, source) for word in disable))
     names = tuple(word for word in disable if not any(_names_file(word, source) for source in known))
     if names:

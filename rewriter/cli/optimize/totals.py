@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 
 from rewriter import Optimized, Outcome, Stats
-from rewriter.cli.output import print_stats
+from rewriter.cli.output import counted, print_stats
 
 
 def fields_of(outcome: Outcome, result: Optimized) -> dict[str, object]:
@@ -47,7 +47,7 @@ class Totals:
             f"{len(self._stats) - counts['changed']} unchanged",
             *(f"{counts[what]} {what}" for what in ("failed", "from the cache") if counts[what]),
         ]
-        shaders = "1 shader" if counts["shaders"] == 1 else f"{counts['shaders']} shaders"
+        shaders = counted(counts["shaders"], "shader")
         return f"{shaders}: {', '.join(parts)}; cost {change_in_cost(total.cost_before, total.cost_after)}"
 
     def print_stats(self, counts_shaders: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from rewriter.cache import cache_folder
 from rewriter.cli.arguments import Parser, positive_integer
-from rewriter.cli.output import FINDING, print_json
+from rewriter.cli.output import FINDING, counted, print_json
 from rewriter.cli.rules.selection import identity
 from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.check import Rigour
@@ -75,16 +75,12 @@ def _summary(reports: Sequence[Report], is_brief: bool) -> str:
     kinds = [caution.kind for report in reports for caution in report.cautions]
     hidden = kinds.count(OVERFLOW) if is_brief else 0
     tally = ", ".join(f"{count} {standing}" for standing, count in _tally(reports).items() if count)
-    summary = f"{_counted(len(reports), 'rule')}: {tally}" if reports else "no rules"
+    summary = f"{counted(len(reports), 'rule')}: {tally}" if reports else "no rules"
     if len(kinds) > hidden:
-        summary += f"; {_counted(len(kinds) - hidden, 'warning')}"
+        summary += f"; {counted(len(kinds) - hidden, 'warning')}"
     if hidden:
         summary += f"\n{hidden} can overflow or underflow where their pattern does not; --verbose shows how"
     return summary
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _as_json(report: Report) -> dict[str, Any]:
