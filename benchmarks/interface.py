@@ -5,7 +5,7 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from rewriter.spirv.binary import decode
-from rewriter.spirv.faults import Malformed
+from rewriter.spirv.errors import Malformed
 from rewriter.spirv.grammar import DECORATIONS, STORAGE_CLASSES, TABLES
 from rewriter.spirv.instruction import Instruction, string_in
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from processes import Run, optimize_command, run
 
-from rewriter.files import stage_of
-from rewriter.finding import files_under
+from rewriter.api.discovery import files_under
+from rewriter.driver.detect import stage_of
 
 VERSIONS = ("input", "rewriter", "spirv-opt")
 # A shader takes the first that compiles it. The last gathers loose uniforms, and fills in missing layouts.

@@ -8,10 +8,10 @@ from rewriter.results import Compared, Difference, Explanation, Note, Optimized,
 from rewriter.version import __version__
 
 if TYPE_CHECKING:
-    from rewriter.batch.many import optimize_many
-    from rewriter.equality import equal
-    from rewriter.optimizer import optimize
-    from rewriter.simplifier import simplify
+    from rewriter.api.batch.many import optimize_many
+    from rewriter.api.equal import equal
+    from rewriter.api.optimize import optimize
+    from rewriter.api.simplify import simplify
 
 __all__ = [
     "Compared",
@@ -37,10 +37,10 @@ __all__ = [
 
 
 _HOMES = {
-    "simplify": "simplifier",
-    "optimize": "optimizer",
-    "optimize_many": "batch.many",
-    "equal": "equality",
+    "simplify": "api.simplify",
+    "optimize": "api.optimize",
+    "optimize_many": "api.batch.many",
+    "equal": "api.equal",
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rewriter.source import Location, Word
+from rewriter.support.source import Location, WordLocation
 
 # What word processors and web pages put in the place of ASCII.
 _LOOKALIKES = {
@@ -20,11 +20,11 @@ _LOOKALIKES = {
 class RewriterError(Exception):
     """A fault in the input. It has a `line` and `column` in text, a `word` in SPIR-V, and otherwise None."""
 
-    def __init__(self, message: str, location: Location | Word | None = None) -> None:
+    def __init__(self, message: str, location: Location | WordLocation | None = None) -> None:
         super().__init__(message, location)
         self.message = message
         in_text = location if isinstance(location, Location) else None
-        in_module = location if isinstance(location, Word) else None
+        in_module = location if isinstance(location, WordLocation) else None
         self.file = in_text.source.name if in_text else in_module.file if in_module else None
         self.line = in_text.line if in_text else None
         self.column = in_text.column if in_text else None

@@ -5,13 +5,13 @@ from os import PathLike
 
 import pytest
 
+from rewriter.driver.settings import listed
 from rewriter.errors import OptionError, RuleError
 from rewriter.rulebook.load import load_rulebook
-from rewriter.settings import listed
-from rewriter.soundness.check import Rigour
+from rewriter.soundness.check import CheckOptions
+from rewriter.soundness.named_rule import NamedRule, named_rules
 from rewriter.soundness.report import report_on
-from rewriter.soundness.standing import can_prove
-from rewriter.soundness.statement import Statement, statements
+from rewriter.soundness.verdict import can_prove
 
 __all__ = ["rule_tests"]
 
@@ -25,14 +25,14 @@ def rule_tests(
     """
     if effort < 1:
         raise OptionError(f"the effort must be 1 or more, not {effort}")
-    rules = statements(load_rulebook(listed(paths), built_in=not paths))
+    rules = named_rules(load_rulebook(listed(paths), built_in=not paths))
     if not rules:  # pytest would only skip
         raise RuleError(f"there is no rule to test in {', '.join(listed(paths))}")
-    rigour = Rigour(prove and can_prove(), effort, seed)
+    options = CheckOptions(prove and can_prove(), effort, seed)
 
     @pytest.mark.parametrize("rule", rules, ids=[rule.name for rule in rules])
-    def test_rule(rule: Statement) -> None:
-        report = report_on(rule, rigour)
+    def test_rule(rule: NamedRule) -> None:
+        report = report_on(rule, options)
         if not report.result.passes:
             pytest.fail(str(report), pytrace=False)
 

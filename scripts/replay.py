@@ -61,6 +61,7 @@ def transcript(arguments: list[str]) -> str:
         status = run_rewriter([*arguments, "--json", *destination])
         digest = hashlib.sha256(output.read_bytes()).hexdigest() if output.exists() else "none"
     text = f"status: {status}\noutput: {digest}\n{stdout.getvalue()}{stderr.getvalue()}"
+    text = re.sub(r'"nodes": \d+', '"nodes": _', text)  # it varies with what the process optimised before
     return text.replace(INSTALLATION, "<installation>")  # an explanation gives the paths of rule files
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from rewriter.cli import main
 from rewriter.rulebook.load import load_rulebook
-from rewriter.soundness.statement import statements
+from rewriter.soundness.named_rule import named_rules
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -39,7 +39,7 @@ def command(capsys, monkeypatch):
 def workspace(tmp_path, monkeypatch):
     """An empty working folder, and no results from other tests."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("rewriter.batch.known.exact_version", lambda: str(tmp_path))
+    monkeypatch.setattr("rewriter.api.batch.result_cache.exact_version", lambda: str(tmp_path))
     return tmp_path
 
 
@@ -48,6 +48,6 @@ def stated(tmp_path):
     def stated(text):
         path = tmp_path / "trial.rules"
         path.write_text(f"trial: {text}\n")
-        return statements(load_rulebook([str(path)], built_in=False))[0]
+        return named_rules(load_rulebook([str(path)], built_in=False))[0]
 
     return stated

@@ -10,12 +10,12 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from khronos import tool
-from projects import make
 
 import rewriter
+from tests.support.khronos import tool
+from tests.support.paths import ROOT
+from tests.support.projects import make
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "rules" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

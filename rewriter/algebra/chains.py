@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 
 from rewriter.algebra.joining import joined
 from rewriter.algebra.sharing import negates_termwise, share_operands
-from rewriter.egraph.pricing import Frequencies
+from rewriter.cost.pricing import Frequencies
 from rewriter.ir.fold import fold
 from rewriter.ir.node import Head, Node, apply, postorder, used_once
 from rewriter.ir.operators.arithmetic import NEG

@@ -9,15 +9,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from rewriter.algebra.reduce import reduced_alone
-from rewriter.ir.assumptions import facts_from
+from rewriter.analysis.assumptions import facts_from
+from rewriter.analysis.ranges import Ranges, ShallowRanges
+from rewriter.analysis.speculation import may_trap
 from rewriter.ir.node import Node, apply, postorder
 from rewriter.ir.operators.arithmetic import DIV, REM
 from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, SIGN, STEP
 from rewriter.ir.operators.logic import AND, COMPARISONS, NOT, OR, SELECT
 from rewriter.ir.places import base_of
-from rewriter.ir.ranges import Ranges, ShallowRanges
 from rewriter.ir.shuffle import lanes_of
-from rewriter.ir.traps import may_trap
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.index import ANY_CONSTANT, word_of
 from rewriter.rulebook.matching import first_match, replacement
@@ -26,7 +26,7 @@ _DECIDABLE = (*COMPARISONS, MIN, MAX, CLAMP, ABS, SIGN, STEP, DIV, REM)
 _DEEPEST = 4  # operations under an arm of a select
 
 
-class Knowledge:
+class PathCondition:
     """What holds where a condition is true, or where it is false."""
 
     def __init__(
@@ -75,14 +75,14 @@ def decided_arms(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[No
         if node.op is SELECT and node.args[0].type.is_scalar:
             condition, yes, no = node.args
             arms = (
-                _decided(arm, Knowledge(condition, truth, rulebook), _DEEPEST)
+                _decided(arm, PathCondition(condition, truth, rulebook), _DEEPEST)
                 for arm, truth in ((yes, True), (no, False))
             )
             if (decided := node.with_args([condition, *arms])) is not node:
                 yield node, decided
 
 
-def _decided(node: Node, knowledge: Knowledge, depth: int) -> Node:
+def _decided(node: Node, knowledge: PathCondition, depth: int) -> Node:
     if not depth or may_trap(node):  # both arms run, so a limit on a divisor or an index must stay
         return node
     return knowledge.decided(node.with_args([_decided(arg, knowledge, depth - 1) for arg in node.args]))

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from rewriter.egraph.pricing import Frequencies
+from rewriter.cost.pricing import Frequencies
 from rewriter.ir.fold import fold_regrouped
 from rewriter.ir.node import Head, Node
 from rewriter.ir.operators.arithmetic import ADD, MUL, NEG

@@ -10,13 +10,13 @@ original there, so it is the whole tree that is offered, at its root.
 import math
 from collections.abc import Generator, Iterator, Sequence
 
+from rewriter.analysis.ranges import Ranges, as_seen_in
 from rewriter.egraph.history import Reason, Rewrite
 from rewriter.ir.intervals import EVERYTHING, Interval, Range, image
 from rewriter.ir.node import Node, postorder, users_of
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.common import CLAMP, MAX, MIN
 from rewriter.ir.operators.structure import SPLAT
-from rewriter.ir.ranges import Ranges, as_seen_in
 from rewriter.ir.shuffle import splat
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.index import word_of
@@ -107,13 +107,13 @@ class _Pruner:
         for bound, other in zip(bounds, as_seen_in(parent.mode, self._ranges.of(sibling))):
             limit = _clamped(other, bound)
             narrower = Interval(bound.low, limit.high) if op is MIN else Interval(limit.low, bound.high)
-            tightened.append(bound if other.doubt else narrower)
+            tightened.append(bound if other.taint else narrower)
         return tuple(tightened)
 
     def _by_a_rule(self, node: Node, bounds: Range) -> Node | None:
         seen = {arg: as_seen_in(node.mode, self._ranges.of(arg)) for arg in node.args}
         if len(self._applied) >= self._most_applied or any(
-            x.doubt for range_ in seen.values() for x in range_
+            x.taint for range_ in seen.values() for x in range_
         ):
             return None
         for instance, _ in self._rulebook.matching(word_of(node.symbol), set(), node.type.bits):

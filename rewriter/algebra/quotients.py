@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from rewriter.algebra.joining import joined
-from rewriter.egraph.pricing import Frequencies
+from rewriter.cost.pricing import Frequencies
 from rewriter.ir.node import RELAXED, Head, Node, filled, postorder, used_once
 from rewriter.ir.operators.arithmetic import DIV, MUL, NEG
 from rewriter.ir.operators.structure import SPLAT

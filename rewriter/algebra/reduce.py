@@ -7,6 +7,8 @@ One bottom-up pass follows a cascade of these to its end, where the e-graph woul
 
 from collections.abc import Sequence
 
+from rewriter.analysis.ranges import Ranges, as_seen_in
+from rewriter.analysis.strictness import twins
 from rewriter.egraph.history import FOLDED, Reason, Rewrite, Sweep
 from rewriter.ir.node import ROUNDING, SPECIALS, Node, apply, bit_sizes, constant, postorder
 from rewriter.ir.operator import VARIABLE
@@ -14,9 +16,7 @@ from rewriter.ir.operators.common import CEIL, CLAMP, FLOOR, MAX, MIN, SIGN, STE
 from rewriter.ir.operators.geometric import DOT
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import SPLAT, UNSET
-from rewriter.ir.ranges import Ranges, as_seen_in
 from rewriter.ir.shuffle import normalise, scalar_of, splat
-from rewriter.ir.strictness import twins
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.matching import first_match, replacement
 
@@ -97,7 +97,7 @@ class _Reducer:
         if not node.type.is_numeric or node.op in (MIN, MAX, CLAMP) or (is_float and node.op not in _STEPPED):
             return None
         range_ = as_seen_in(node.mode, self._ranges.of(node))
-        if any(x.low != x.high or x.doubt for x in range_):
+        if any(x.low != x.high or x.taint for x in range_):
             return None
         if is_float and not node.mode & SPECIALS and any(x.low == 0 for x in range_):
             return None  # which zero, a range does not say

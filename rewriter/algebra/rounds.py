@@ -13,19 +13,20 @@ from rewriter.algebra.quotients import merged_quotients
 from rewriter.algebra.reduce import reduce
 from rewriter.algebra.scales import lifted_scales
 from rewriter.algebra.selects import moved_selects
+from rewriter.analysis.ranges import Ranges
+from rewriter.analysis.strictness import protect, twins
+from rewriter.cost.dag import price_of
+from rewriter.cost.pricing import Frequencies, Pricing, cost_in
 from rewriter.egraph.budget import Budget
-from rewriter.egraph.extract import extract, price_of
+from rewriter.egraph.extract import extract
 from rewriter.egraph.history import RESPELT, History, Log, Offer, Reason, Rewrite, Search, Sweep
-from rewriter.egraph.pricing import Frequencies, Pricing, cost_in
 from rewriter.egraph.saturate import Saturated, saturate
 from rewriter.ir.node import Node, postorder, transformed
-from rewriter.ir.ranges import Ranges
 from rewriter.ir.shuffle import normalise
-from rewriter.ir.strictness import protect, twins
 from rewriter.rulebook.book import Rulebook
 
 
-class Means(NamedTuple):
+class Algebra(NamedTuple):
     """What the algebra works with, whatever it works on."""
 
     rulebook: Rulebook
@@ -33,16 +34,16 @@ class Means(NamedTuple):
     explains: bool = False
 
 
-class Effort(NamedTuple):
+class SearchStats(NamedTuple):
     """What the search did: its largest e-graph, its iterations in all, and the first budget that it hit."""
 
     nodes: int = 0
     iterations: int = 0
     stop_reason: str = "saturated"
 
-    def plus(self, more: "Effort | Saturated") -> "Effort":
+    def plus(self, more: "SearchStats | Saturated") -> "SearchStats":
         reason = more.stop_reason if self.stop_reason == "saturated" else self.stop_reason
-        return Effort(max(self.nodes, more.nodes), self.iterations + more.iterations, reason)
+        return SearchStats(max(self.nodes, more.nodes), self.iterations + more.iterations, reason)
 
 
 class Dag(NamedTuple):
@@ -63,12 +64,12 @@ class Dag(NamedTuple):
 class Improved(NamedTuple):
     dag: Dag
     saving: float  # in the target's units
-    effort: Effort
+    stats: SearchStats
 
 
 def improve(
     roots: Sequence[Node],
-    means: Means,
+    algebra: Algebra,
     pricing: Pricing,
     ranges: Ranges,
     reusable: Sequence[tuple[Node, Node]] = (),
@@ -78,7 +79,7 @@ def improve(
     def tidied(dag: Dag) -> Dag:
         # Folding can reveal what must be protected, and so can dropping a clamp.
         safe = protected(dag.after(Sweep(transformed(dag.roots, normalise))))
-        reduced = safe.after(reduce(safe.roots, means.rulebook, ranges))
+        reduced = safe.after(reduce(safe.roots, algebra.rulebook, ranges))
         return reduced if reduced.roots == safe.roots else protected(reduced)
 
     def protected(dag: Dag) -> Dag:
@@ -87,21 +88,23 @@ def improve(
     def price(dag: Dag) -> int:
         return price_of(dag.roots, pricing.target, pricing.weights)
 
-    given = Dag(list(roots), {node: node for node in postorder(roots)}, () if means.explains else None, roots)
+    given = Dag(
+        list(roots), {node: node for node in postorder(roots)}, () if algebra.explains else None, roots
+    )
     current, first_price = tidied(given), price(given)
     best, best_price = current, first_price if current.roots == given.roots else price(current)
     if best_price > first_price:
         best, best_price = given, first_price
-    effort, fixed = Effort(), {stand_in for _, stand_in in reusable}
+    stats, fixed = SearchStats(), {stand_in for _, stand_in in reusable}
     search: Search | None = None
-    later = means._replace(budget=means.budget.for_later_rounds())
-    for _ in range(means.budget.rounds):
+    later = algebra._replace(budget=algebra.budget.for_later_rounds())
+    for _ in range(algebra.budget.rounds):
         order = postorder(current.roots)
         settled = (fixed | far_from_changes(order, search.forms)) if search else fixed
         if all(node.op.moves or node in settled for node in order):
             break
-        search, run = _search(current.roots, [*twins(order), *reusable], means, pricing, ranges, settled)
-        extracted, effort = current.after(search), effort.plus(run)
+        search, run = _search(current.roots, [*twins(order), *reusable], algebra, pricing, ranges, settled)
+        extracted, stats = current.after(search), stats.plus(run)
         if extracted.roots == current.roots:
             best = best._replace(history=extracted.history) if best is current else best
             break
@@ -111,21 +114,21 @@ def improve(
             best, best_price = current, best_price - gain
         if gain <= 0:
             break
-        means = later
-    return Improved(best, cost_in(first_price) - cost_in(best_price), effort)
+        algebra = later
+    return Improved(best, cost_in(first_price) - cost_in(best_price), stats)
 
 
 def _search(
     roots: Sequence[Node],
     alike: Sequence[tuple[Node, Node]],
-    means: Means,
+    algebra: Algebra,
     pricing: Pricing,
     ranges: Ranges,
     settled: Set[Node],
 ) -> tuple[Search, Saturated]:
     """`alike` pairs nodes with stand-ins that are written the same."""
-    rulebook, budget, explains = means
-    offers, log = _offers(roots, means, Frequencies(pricing.weights), ranges), Log()
+    rulebook, budget, explains = algebra
+    offers, log = _offers(roots, algebra, Frequencies(pricing.weights), ranges), Log()
     offered = [(offer.node, offer.stand_in) for offer in offers]
     regions = small_regions(roots, rulebook)
     run = saturate(
@@ -136,9 +139,9 @@ def _search(
     return Search(list(log.equations.values()), offers, run.classes, choices), run
 
 
-def _offers(roots: Sequence[Node], means: Means, frequencies: Frequencies, ranges: Ranges) -> list[Offer]:
+def _offers(roots: Sequence[Node], algebra: Algebra, frequencies: Frequencies, ranges: Ranges) -> list[Offer]:
     """Forms that no pattern could reach. Of two for one node, the later is favoured."""
-    rulebook, _, explains = means
+    rulebook, _, explains = algebra
     regrouped = (
         *regrouped_chains(roots, rulebook, frequencies),
         *merged_quotients(roots, rulebook, frequencies),

@@ -6,10 +6,10 @@ sqrt(p ? 4.0 : 9.0)   ->   p ? 2.0 : 3.0
 
 from collections.abc import Iterator, Sequence
 
+from rewriter.analysis.speculation import may_trap
 from rewriter.ir.node import PRECISION_BITS, Head, Node, postorder
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.shuffle import normalise
-from rewriter.ir.traps import may_trap
 from rewriter.rulebook.book import Rulebook
 
 

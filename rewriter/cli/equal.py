@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import rewriter
 from rewriter.cli.arguments import Parser, add_meaning_options
 from rewriter.cli.output import FINDING, print_json
-from rewriter.files import read_standard_input
-from rewriter.source import decode
+from rewriter.support.files import read_standard_input
+from rewriter.support.source import decode
 
 SUMMARY = "say whether two GLSL expressions agree"
 _EXAMPLES = """examples:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from rewriter import Explanation, Optimized, OptionError, Simplified
-from rewriter.files import write_file
 from rewriter.results import Saving, Step
 from rewriter.rulebook.load import shown_path
+from rewriter.support.files import write_file
 
 
 def inspect(

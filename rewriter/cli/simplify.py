@@ -12,8 +12,8 @@ from rewriter.cli.arguments import (
     optimiser_options,
 )
 from rewriter.cli.output import print_json, print_stats
-from rewriter.files import read_standard_input
-from rewriter.source import decode
+from rewriter.support.files import read_standard_input
+from rewriter.support.source import decode
 
 SUMMARY = "print the cheapest form of a GLSL expression"
 _EXAMPLES = """examples:

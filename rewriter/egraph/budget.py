@@ -27,8 +27,8 @@ _STEPS = (
 EFFORTS = ("low", "normal", "high")
 
 
-def budget_for(effort: str, is_question: bool) -> Budget:
+def budget_for(effort: str, is_query: bool) -> Budget:
     """A question is small and is asked alone, so it gets a step more than each function of a shader."""
     if effort not in EFFORTS:
         raise OptionError(f"there is no effort '{effort}'; expected {', '.join(EFFORTS)}")
-    return _STEPS[EFFORTS.index(effort) + is_question]
+    return _STEPS[EFFORTS.index(effort) + is_query]

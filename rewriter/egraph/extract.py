@@ -5,16 +5,14 @@ beside the input and the input with every offer taken, and each is improved by l
 price of the DAG.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
 
+from rewriter.cost.pricing import Pricing
 from rewriter.egraph.history import Choice
-from rewriter.egraph.options import AS_OFFERED, AS_WRITTEN, Option, Problem
-from rewriter.egraph.pricing import Pricing
+from rewriter.egraph.problem import AS_OFFERED, AS_WRITTEN, Option, Problem
 from rewriter.egraph.snapshot import Classes
 from rewriter.ir.node import Node, postorder
-from rewriter.ir.strictness import without_relaxations
-from rewriter.targets.target import Target
 
 MOST_SWEEPS = 4
 
@@ -33,18 +31,6 @@ def extract(
     built = min(searches, key=lambda search: search.price).dag()
     found = ((node, goal) for node in postorder(roots) for goal in reversed(problem.goals_of(node)))
     return {node: built[goal] for node, goal in found if goal in built}
-
-
-def price_of(roots: Sequence[Node], target: Target, weights: Mapping[Node, int] | None = None) -> int:
-    """The price of a DAG as it stands."""
-    plain = without_relaxations(roots)
-    order = postorder(plain)
-    rank = {node: at for at, node in enumerate(order)}
-    classes = Classes({node: [node] for node in order}, {}, {node: node for node in order}, rank)
-    problem = Problem(classes, plain, (), Pricing(target, weights or {}))
-    search = _Search(problem, _Trees(problem), 0)
-    search.sweep()
-    return search.price
 
 
 class _Trees:

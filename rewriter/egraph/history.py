@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from rewriter.analysis.ranges import Ranges
 from rewriter.egraph.snapshot import Classes
 from rewriter.ir.node import Node
-from rewriter.ir.ranges import Ranges
 from rewriter.rulebook.instance import Instance
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence, Set
 from itertools import product
 from typing import NamedTuple
 
+from rewriter.analysis.ranges import Ranges
 from rewriter.egraph.budget import Budget
 from rewriter.egraph.database import empty_database
 from rewriter.egraph.encoding import encoded, switch_on
@@ -11,7 +12,6 @@ from rewriter.egraph.graph import UPKEEP, Graph
 from rewriter.egraph.history import FOLDED, RESPELT, Log, Reason
 from rewriter.egraph.snapshot import Classes, Snapshot
 from rewriter.ir.node import Node, bit_sizes, postorder
-from rewriter.ir.ranges import Ranges
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import Bindings, holds, replacement, substituted

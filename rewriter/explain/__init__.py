@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 def explainer_for(settings: Settings) -> "Explainer | None":
     """Imports the package only if an explanation is wanted."""
-    if not settings.means.explains:
+    if not settings.algebra.explains:
         return None
     from rewriter.explain.explainer import Explainer
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from rewriter.algebra.rounds import Dag
+from rewriter.analysis.ranges import Ranges
 from rewriter.egraph.history import RESPELT, Rewrite, Search
 from rewriter.explain.closure import Closure
 from rewriter.explain.derive import Derivation, Move, applied, derive, each_once
@@ -13,17 +14,16 @@ from rewriter.explain.graph import dot_of, search_of
 from rewriter.explain.lines import savings_in
 from rewriter.explain.steps import is_visible, step_for
 from rewriter.explain.wording import Wording
-from rewriter.glsl.left_alone import LeftAlone
 from rewriter.glsl.write.body import write_body
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import LOCAL, Block
-from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import places_of, roots_of, size_of, walk
 from rewriter.passes.clone import Cloner
 from rewriter.passes.pipeline import Stage
 from rewriter.results import Explanation, Match, Saving, Step
+from rewriter.support.bailout import Bailout
 
 _PARTS_IN_A_SHADER, _PARTS_IN_A_QUESTION = 40, 400
 _MOST_MOVES_IN_FULL = 400  # beyond this, steps are told without the whole expression after each
@@ -152,5 +152,5 @@ def _text_of(block: Block, surroundings: Surroundings) -> str | None:
     copy = Cloner(block, {x: x.version(LOCAL).leaf for x in used if x.storage == LOCAL}).block(block)
     try:
         return " ".join(line.strip() for line in write_body(copy, surroundings))
-    except LeftAlone:
+    except Bailout:
         return None

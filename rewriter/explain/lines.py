@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from rewriter.algebra.rounds import Dag
-from rewriter.egraph.extract import price_of
-from rewriter.egraph.pricing import Pricing, cost_in
+from rewriter.analysis.strictness import without_relaxations
+from rewriter.cost.dag import price_of
+from rewriter.cost.pricing import Pricing, cost_in
 from rewriter.explain.wording import Wording
 from rewriter.ir.marks import Mark
 from rewriter.ir.node import Node, postorder, variable
 from rewriter.ir.program import Block, Name
 from rewriter.ir.skeleton import walk
-from rewriter.ir.strictness import without_relaxations
 from rewriter.results import Saving
 
 

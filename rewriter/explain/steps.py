@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+from rewriter.analysis.ranges import Ranges
 from rewriter.egraph.history import Reason, Rewrite
 from rewriter.explain.derive import Move
 from rewriter.explain.wording import Wording, range_text
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import INPUT, RESULT, Function, Return, Variable
-from rewriter.ir.ranges import Ranges
 from rewriter.results import Step
 from rewriter.rulebook.builder import ARE_TOGETHER
 from rewriter.rulebook.matching import substituted

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from rewriter.ir.aggregates import unset
-from rewriter.ir.interpret import Arithmetic, Outcome, ieee, step, typed
+from rewriter.ir.interpret import Arithmetic, Evaluation, ieee, step, typed
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import Value
 from rewriter.ir.operator import VARIABLE
@@ -50,7 +50,7 @@ class Machine:
         self.met_undefined = False  # whether any statement was given an undefined value
         self.most_steps = MOST_STEPS
         self._external, self._arithmetic = external, arithmetic
-        self._known: dict[Node, Outcome] = {}  # until one of the leaves in it changes
+        self._known: dict[Node, Evaluation] = {}  # until one of the leaves in it changes
         self._copied: dict[Node, Value] = {}
         self.steps = 0
 
@@ -61,7 +61,7 @@ class Machine:
         """For what was never set, and for an operation outside its domain."""
         return value
 
-    def computed(self, node: Node, operands: Sequence[Outcome]) -> Outcome:
+    def computed(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
         return step(node, operands, self._arithmetic)
 
     def set(self, variable: Variable, value: Value) -> None:
@@ -140,7 +140,7 @@ class Machine:
             self.set(call.result.detail, typed(result, call.result.type, self._arithmetic))
 
     def value(self, root: Node) -> Value:
-        known, in_memory = self._known, dict[Node, Outcome]()
+        known, in_memory = self._known, dict[Node, Evaluation]()
         order = postorder([root], known.__contains__)
         self._spend(len(order))
         for node in order:
@@ -150,18 +150,18 @@ class Machine:
         self.met_undefined |= not defined
         return value
 
-    def _outcome(self, node: Node, operands: Sequence[Outcome]) -> Outcome:
+    def _outcome(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
         if node.op is VARIABLE:
             if node.detail not in self.state:
                 self.state[node.detail] = self.start_of(node.detail)
             value = self.state[node.detail]
-            return Outcome(typed(value, node.type, self._arithmetic) if node.type.is_numeric else value)
+            return Evaluation(typed(value, node.type, self._arithmetic) if node.type.is_numeric else value)
         if node.is_constant:
-            return Outcome(typed(node.value, node.type, self._arithmetic))
+            return Evaluation(typed(node.value, node.type, self._arithmetic))
         value, defined = self.computed(node, operands)
         if node.op is UNSET or (not defined and all(operand.defined for operand in operands)):
             value = self.instead_of_undefined(node, value)
-        return Outcome(value, defined)
+        return Evaluation(value, defined)
 
     def store(self, place: Node, value: Value) -> None:
         """Puts the value into each enclosing value in turn, from the inside out."""

@@ -2,7 +2,7 @@
 
 import math
 
-from rewriter.ir.interpret import Outcome, step, typed
+from rewriter.ir.interpret import Evaluation, step, typed
 from rewriter.ir.node import LOW, PRECISION_BITS, Node, constant, working_bits
 from rewriter.ir.numbers import SMALLEST_NORMAL, round_float
 from rewriter.ir.operators.arithmetic import ADD, DIV, MUL
@@ -23,7 +23,7 @@ def fold(node: Node) -> Node:
     """The constant that an operation on constants gives, unless it is undefined or has no literal."""
     if not is_foldable(node):
         return node
-    value, defined = step(node, [Outcome(typed(arg.value, arg.type)) for arg in node.args])
+    value, defined = step(node, [Evaluation(typed(arg.value, arg.type)) for arg in node.args])
     return constant(node.type, value) if defined and all(map(math.isfinite, value)) else node
 
 

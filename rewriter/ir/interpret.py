@@ -12,7 +12,7 @@ from rewriter.ir.types import Type
 Arithmetic = Callable[[Number, int], Number]
 
 
-class Outcome(NamedTuple):
+class Evaluation(NamedTuple):
     """A value, and whether GLSL defines it. An undefined float is still what IEEE 754 would give."""
 
     value: Value
@@ -23,33 +23,33 @@ def ieee(x: Number, bits: int) -> Number:
     return ROUNDED[bits].of(float(x))
 
 
-def interpret(root: Node, inputs: Mapping[Node, Value], arithmetic: Arithmetic = ieee) -> Outcome:
-    given = {node: Outcome(value) for node, value in inputs.items()}
+def interpret(root: Node, inputs: Mapping[Node, Value], arithmetic: Arithmetic = ieee) -> Evaluation:
+    given = {node: Evaluation(value) for node, value in inputs.items()}
     return trace(postorder([root]), given, arithmetic)[root]
 
 
 def trace(
-    order: Sequence[Node], given: Mapping[Node, Outcome], arithmetic: Arithmetic = ieee
-) -> dict[Node, Outcome]:
+    order: Sequence[Node], given: Mapping[Node, Evaluation], arithmetic: Arithmetic = ieee
+) -> dict[Node, Evaluation]:
     """The outcome of every node of a postorder. Those that are `given` are not computed."""
-    outcomes: dict[Node, Outcome] = {}
+    outcomes: dict[Node, Evaluation] = {}
     for node in order:
         if node.op.evaluate and node not in given:
             outcomes[node] = step(node, [outcomes[arg] for arg in node.args], arithmetic)
         else:
-            value, defined = Outcome(node.value) if node.is_constant else given[node]
-            outcomes[node] = Outcome(typed(value, node.type, arithmetic), defined)
+            value, defined = Evaluation(node.value) if node.is_constant else given[node]
+            outcomes[node] = Evaluation(typed(value, node.type, arithmetic), defined)
     return outcomes
 
 
-def step(node: Node, operands: Sequence[Outcome], arithmetic: Arithmetic = ieee) -> Outcome:
+def step(node: Node, operands: Sequence[Evaluation], arithmetic: Arithmetic = ieee) -> Evaluation:
     """Runs one operation on operands that `typed` has made."""
     assert node.op.evaluate is not None
     values = [operand.value for operand in operands]
     defined = _operands_are_defined(node, operands) and (not node.op.domain or node.op.domain(node, *values))
     value = node.op.evaluate(node, *values)
     is_typed = node.op.moves and node.args and node.type.members  # and a large array is slow to go through
-    return Outcome(value if is_typed else typed(value, node.type, arithmetic), bool(defined))
+    return Evaluation(value if is_typed else typed(value, node.type, arithmetic), bool(defined))
 
 
 def typed(value: Value, type_: Type, arithmetic: Arithmetic = ieee) -> Value:
@@ -62,7 +62,7 @@ def typed(value: Value, type_: Type, arithmetic: Arithmetic = ieee) -> Value:
     return tuple(fit(x, type_) for x in value) if type_.is_numeric else value
 
 
-def _operands_are_defined(node: Node, operands: Sequence[Outcome]) -> bool:
+def _operands_are_defined(node: Node, operands: Sequence[Evaluation]) -> bool:
     """Whether the operands that decide the result are defined."""
     if node.op is SELECT:
         condition, yes, no = operands

@@ -8,7 +8,7 @@ from rewriter.ir.numbers import MANTISSA_BITS, SMALLEST_NORMAL, next_float, roun
 from rewriter.ir.types import Type
 
 # How far a float can be trusted to lie in its interval.
-SURE = 0
+UNTAINTED = 0
 MAY_BE_NAN = 1  # if NaN or an infinity comes in, or something overflows; `specials` ignores this
 MAY_BE_UNDEFINED = 2  # an operand can leave its operator's domain; nothing ignores this
 
@@ -16,7 +16,7 @@ MAY_BE_UNDEFINED = 2  # an operand can leave its operator's domain; nothing igno
 class Interval(NamedTuple):
     low: float
     high: float
-    doubt: int = SURE
+    taint: int = UNTAINTED
 
     @property
     def magnitude(self) -> float:
@@ -41,7 +41,7 @@ FALSE, TRUE, EITHER = Interval(0, 0), Interval(1, 1), Interval(0, 1)
 
 
 def unknown(type_: Type) -> Interval:
-    return EVERYTHING._replace(doubt=MAY_BE_NAN) if type_.kind == "float" else Interval(*type_.limits)
+    return EVERYTHING._replace(taint=MAY_BE_NAN) if type_.kind == "float" else Interval(*type_.limits)
 
 
 def spanning(values: Iterable[float]) -> Interval:
@@ -50,18 +50,18 @@ def spanning(values: Iterable[float]) -> Interval:
 
 
 def hull(intervals: Iterable[Interval]) -> Interval:
-    lows, highs, doubts = zip(*intervals)
-    return Interval(min(lows), max(highs), max(doubts))
+    lows, highs, taints = zip(*intervals)
+    return Interval(min(lows), max(highs), max(taints))
 
 
 def fitted(interval: Interval, type_: Type) -> Interval:
     """What a real interval becomes in this type. Floats round outward, and denormals may be flushed."""
-    low, high, doubt = interval
+    low, high, taint = interval
     if type_.kind != "float":
         return Interval(low, high) if interval.within(*type_.limits) else unknown(type_)
-    if doubt == MAY_BE_UNDEFINED:
+    if taint == MAY_BE_UNDEFINED:
         return UNDEFINED
-    return Interval(-_round_up(-low, type_.bits), _round_up(high, type_.bits), doubt)
+    return Interval(-_round_up(-low, type_.bits), _round_up(high, type_.bits), taint)
 
 
 def _round_up(x: float, bits: int) -> float:
@@ -84,10 +84,10 @@ def epsilon(bits: int) -> float:
 
 def widened(interval: Interval, relative: float, absolute: float = 0.0) -> Interval:
     """Room for an approximation's error. A relative error never changes a sign."""
-    low, high, doubt = interval
+    low, high, taint = interval
     low *= 1 - relative if low > 0 else 1 + relative
     high *= 1 + relative if high > 0 else 1 - relative
-    return Interval(low - absolute, high + absolute, doubt)
+    return Interval(low - absolute, high + absolute, taint)
 
 
 def image(function: Callable[[float], float], x: Interval) -> Interval:
@@ -96,11 +96,11 @@ def image(function: Callable[[float], float], x: Interval) -> Interval:
 
 
 def negate(x: Interval) -> Interval:
-    return Interval(-x.high, -x.low, x.doubt)
+    return Interval(-x.high, -x.low, x.taint)
 
 
 def absolute(x: Interval) -> Interval:
-    return Interval(max(x.low, -x.high, 0), x.magnitude, x.doubt)
+    return Interval(max(x.low, -x.high, 0), x.magnitude, x.taint)
 
 
 def add(a: Interval, b: Interval) -> Interval:
@@ -121,10 +121,10 @@ def divide(a: Interval, b: Interval) -> Interval:
 
 def minimum(a: Interval, b: Interval) -> Interval:
     # Where one operand is NaN the result is the other, however high that is.
-    passed_through = [other.high for one, other in ((a, b), (b, a)) if one.doubt]
+    passed_through = [other.high for one, other in ((a, b), (b, a)) if one.taint]
     high = max([min(a.high, b.high), *passed_through])
-    doubt = max(a.doubt, b.doubt) if a.doubt and b.doubt else SURE
-    return Interval(min(a.low, b.low), high, doubt)
+    taint = max(a.taint, b.taint) if a.taint and b.taint else UNTAINTED
+    return Interval(min(a.low, b.low), high, taint)
 
 
 def maximum(a: Interval, b: Interval) -> Interval:
@@ -132,8 +132,8 @@ def maximum(a: Interval, b: Interval) -> Interval:
 
 
 def decided(always: bool, never: bool, *operands: Interval) -> Interval:
-    """The outcome of a comparison, which is open whenever an operand is in doubt."""
-    if any(operand.doubt for operand in operands):
+    """The outcome of a comparison, which is open whenever an operand is in taint."""
+    if any(operand.taint for operand in operands):
         return EITHER
     return TRUE if always else FALSE if never else EITHER
 

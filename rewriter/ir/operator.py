@@ -40,7 +40,7 @@ class Operator:
         commutes: bool = False,
         mirrors: Operator | None = None,
         moves: bool = False,
-        tracks_doubt: bool = False,
+        tracks_taint: bool = False,
         listed: bool = True,
         in_glsl: bool = True,
     ) -> None:
@@ -56,7 +56,7 @@ class Operator:
         self.componentwise = componentwise
         self.swapped = self if commutes else mirrors  # the same operation with its two operands exchanged
         self.moves = moves  # it only moves bits, so its nodes have no mode
-        self.tracks_doubt = tracks_doubt or moves  # `bounds` itself says whether the result can be NaN
+        self.tracks_taint = tracks_taint or moves  # `bounds` itself says whether the result can be NaN
         if mirrors:
             mirrors.swapped = self
         if listed:

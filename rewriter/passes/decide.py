@@ -5,24 +5,24 @@ if (i > 4) { y = min(i, 2); }   ->   if (i > 4) { y = 2; }
 
 from collections.abc import Callable, Iterable
 
-from rewriter.algebra.conditions import Knowledge
+from rewriter.algebra.conditions import PathCondition
+from rewriter.cost.block import BlockCosts
 from rewriter.ir.node import Node
 from rewriter.ir.program import Block, If, Jump, Return, Statement
-from rewriter.ir.scopes import scope_of
 from rewriter.ir.skeleton import Rebuilder, walk
-from rewriter.passes.analysis.cost import Costing
 from rewriter.rulebook.book import Rulebook
+from rewriter.support.scopes import scope_of
 
 _MOST_CONDITIONS = 4  # the innermost
 
 
-def decide(block: Block, rulebook: Rulebook, costing: Costing, can_write: Callable[[Node], bool]) -> Block:
+def decide(block: Block, rulebook: Rulebook, costs: BlockCosts, can_write: Callable[[Node], bool]) -> Block:
     """Returns the same block unless it gets cheaper: code after the branch may need the undecided value."""
     if not any(isinstance(statement, If) for statement in walk(block)):
         return block
     decider = _Decider(rulebook, can_write)
     decided = decider.block(block)
-    return decided if decider.has_changed and costing.total(decided) < costing.total(block) else block
+    return decided if decider.has_changed and costs.total(decided) < costs.total(block) else block
 
 
 class _Decider(Rebuilder):
@@ -30,9 +30,9 @@ class _Decider(Rebuilder):
         super().__init__()
         self.has_changed = False
         self._rulebook, self._can_write = rulebook, can_write
-        self._enclosing: list[Knowledge] = []
+        self._enclosing: list[PathCondition] = []
 
-    def block(self, block: Block, *known: Knowledge) -> list[Statement]:
+    def block(self, block: Block, *known: PathCondition) -> list[Statement]:
         depth = len(self._enclosing)
         self._enclosing += known
         with scope_of(self.values):
@@ -45,7 +45,8 @@ class _Decider(Rebuilder):
         if not isinstance(statement, If):
             return [self.inside(statement)]
         holds, fails = (
-            Knowledge(statement.condition, truth, self._rulebook, self._can_write) for truth in (True, False)
+            PathCondition(statement.condition, truth, self._rulebook, self._can_write)
+            for truth in (True, False)
         )
         then, otherwise = self.block(statement.then, holds), self.block(statement.otherwise, fails)
         for arm, afterwards in ((then, fails), (otherwise, holds)):

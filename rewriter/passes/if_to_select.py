@@ -5,14 +5,14 @@ if (p) { x = a * b; } else { x = c; }   ->   x = p ? a * b : c;
 
 from collections.abc import Iterable
 
+from rewriter.analysis.speculation import may_trap
+from rewriter.cost.target import Target
 from rewriter.ir.node import RELAXED, Node, apply, postorder
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.program import Block, Comment, Copies, If, Name, Statement
-from rewriter.ir.scopes import scope_of
 from rewriter.ir.skeleton import Rebuilder, comments_in, operands_of
-from rewriter.ir.traps import may_trap
-from rewriter.targets.target import Target
+from rewriter.support.scopes import scope_of
 
 # Both arms will always run, so together they may cost this much, in the target's units.
 MOST_SPECULATED = 4

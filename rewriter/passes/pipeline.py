@@ -3,25 +3,25 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from rewriter.algebra.rounds import Dag, Effort
-from rewriter.egraph.pricing import Pricing
+from rewriter.algebra.rounds import Dag, SearchStats
+from rewriter.analysis.effects import callees_first, effects_of
+from rewriter.analysis.leaves import mark_leaves, ranges_in
+from rewriter.analysis.ranges import Ranges
+from rewriter.cost.block import BlockCosts, Cost, leaf_weights, trip_counts
+from rewriter.cost.pricing import Pricing
 from rewriter.ir.node import Node
 from rewriter.ir.program import Block, Function
-from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import roots_of, size_of
-from rewriter.passes.analysis.cost import Cost, Costing, leaf_weights, trip_counts
-from rewriter.passes.analysis.effects import callees_first, effects_of
-from rewriter.passes.analysis.leaves import mark_leaves, ranges_in
 from rewriter.passes.dead_code import remove_dead_code
 from rewriter.passes.decide import decide
 from rewriter.passes.if_to_select import if_to_select
+from rewriter.passes.load_elimination import reuse
 from rewriter.passes.localise import localise
-from rewriter.passes.promote import promote
-from rewriter.passes.propagate import propagate
+from rewriter.passes.mem2reg import promote
 from rewriter.passes.protect import protect_flows
-from rewriter.passes.reuse import reuse
+from rewriter.passes.sccp import propagate
 from rewriter.passes.settings import Settings
-from rewriter.passes.split_aggregates import split_aggregates
+from rewriter.passes.sroa import split_aggregates
 from rewriter.passes.unroll import unroll
 from rewriter.passes.unwrap import unwrap
 from rewriter.passes.values import improve_position, improve_values, mark_positions
@@ -52,8 +52,8 @@ class Candidate(NamedTuple):
 
 class Pipeline:
     def __init__(self, settings: Settings, ranges: Ranges) -> None:
-        self.costing = Costing(settings.target)
-        self.effort = Effort()
+        self.costs = BlockCosts(settings.target)
+        self.stats = SearchStats()
         self._settings, self._ranges = settings, ranges
         self._stages: list[Stage] = []  # that led to the body in hand
         self._first_stages: dict[Function, list[Stage]] = {}
@@ -81,7 +81,7 @@ class Pipeline:
         # Inlining shows the whole of the position's data flow, whatever else the shader does.
         if found[-1].moves_position:
             return found[::-1]
-        plain, inlined_cost = (found[at].cost.total(self.costing.callees) for at in (0, -1))
+        plain, inlined_cost = (found[at].cost.total(self.costs.callees) for at in (0, -1))
         growth = size_of(found[-1].body) - size_of(found[0].body)
         least_saving = min(max(growth, 0) * SAVING_PER_GROWTH, MOST_SAVING_ASKED)
         return found[::-1] if inlined_cost < plain * (1 - least_saving) else found[:1]
@@ -91,7 +91,7 @@ class Pipeline:
     ) -> Candidate:
         """From the function's tidied body, or from that with calls `inlined`."""
         assert function.body is not None
-        means, self._stages = self._settings.means, list(self._first_stages[function])
+        algebra, self._stages = self._settings.algebra, list(self._first_stages[function])
         block = self._after("inline", function.body, inlined or function.body)
         if function.is_entry:
             block = self._after("localise", block, localise(block))
@@ -102,20 +102,20 @@ class Pipeline:
 
         # Before anything that the rest of the shader has a say in.
         pricing, ranges = conditions()
-        position, reusable = improve_position(function, block, means, pricing, ranges)
+        position, reusable = improve_position(function, block, algebra, pricing, ranges)
         self._note(Stage("position", block, position.block, position.dag, pricing, ranges))
-        decided = decide(position.block, means.rulebook, self.costing, can_write)
+        decided = decide(position.block, algebra.rulebook, self.costs, can_write)
         block = self._after("decide", position.block, decided)
-        block, self.effort = self._restructured(block), self.effort.plus(position.effort)
-        for _ in range(means.budget.passes):
+        block, self.stats = self._restructured(block), self.stats.plus(position.stats)
+        for _ in range(algebra.budget.passes):
             pricing, ranges = conditions()
-            improved = improve_values(block, means, pricing, ranges, reusable)
+            improved = improve_values(block, algebra, pricing, ranges, reusable)
             self._note(Stage("algebra", block, improved.block, improved.dag, pricing, ranges))
-            self.effort = self.effort.plus(improved.effort)
+            self.stats = self.stats.plus(improved.stats)
             block = self._restructured(self._tidy(improved.block))
             if roots_of(block) == roots_of(improved.block):
                 break
-        return Candidate(block, self.costing.of(block), position.moved_position, self._stages)
+        return Candidate(block, self.costs.of(block), position.moved_position, self._stages)
 
     def _tidy(self, block: Block) -> Block:
         """The passes that can only help, until they find no more. The result is in SSA form."""
@@ -139,7 +139,7 @@ class Pipeline:
     def _restructured(self, block: Block) -> Block:
         block = self._after("unwrap", block, unwrap(block))
         for _ in range(DEEPEST_UNROLLING):
-            unrolled = unroll(block, self.costing)
+            unrolled = unroll(block, self.costs)
             if unrolled is block:
                 break
             block = self._after("unroll", block, unrolled)
@@ -155,5 +155,5 @@ class Pipeline:
         return self._tidy(after)
 
     def _note(self, stage: Stage) -> None:
-        if self._settings.means.explains:
+        if self._settings.algebra.explains:
             self._stages.append(stage)

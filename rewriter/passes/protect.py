@@ -8,13 +8,13 @@ variable or operation, but for rewrites that do not change rounding.
 
 from collections.abc import Callable, Mapping
 
+from rewriter.analysis.data_flow import DataFlow, given_to
+from rewriter.analysis.ranges import Ranges
+from rewriter.analysis.strictness import INSPECTED, PLAINLY, PRECISELY, protect, wanted_leaves
 from rewriter.ir.node import PRECISE, Node, postorder
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import INPUT, Block, Call, Function
-from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import roots_of, walk, with_roots, written_places
-from rewriter.ir.strictness import INSPECTED, PLAINLY, PRECISELY, protect, wanted_leaves
-from rewriter.passes.analysis.flows import Flows, given_to
 
 
 def protect_flows(
@@ -63,7 +63,7 @@ def _following(changes: list[Mapping[Node, Node]]) -> Callable[[Node], Node]:
 
 def _demanded(bodies: Mapping[Function, Block]) -> dict[int, set[Node]]:
     """For each reason, the operands of statements that are wanted for it."""
-    flows = Flows(bodies)
+    flows = DataFlow(bodies)
     statements = [statement for body in bodies.values() for statement in walk(body)]
     written = [variable_of(place) for statement in statements for place in written_places(statement)]
     precise = [

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from rewriter.algebra.rounds import Means
-from rewriter.targets.target import Target
+from rewriter.algebra.rounds import Algebra
+from rewriter.cost.target import Target
 
 
 class Settings(NamedTuple):
     mode: int
     target: Target
-    means: Means
+    algebra: Algebra
     verifies: bool

@@ -7,14 +7,14 @@ A driver unrolls such loops itself, so the test and the step alone are no reason
 
 from collections.abc import Iterable
 
+from rewriter.analysis.loops import CountedLoop, counted_loops
+from rewriter.analysis.ranges import Ranges
+from rewriter.cost.block import BlockCosts
 from rewriter.ir.node import postorder
 from rewriter.ir.program import BREAK, DONT_UNROLL, Block, Comment, Copies, Loop, Merge, Statement
-from rewriter.ir.ranges import Ranges
 from rewriter.ir.skeleton import Rebuilder, comments_in, jumps_out, leading_phis, size_of, walk
-from rewriter.passes.analysis.cost import Costing
-from rewriter.passes.analysis.counting import Counted, counted_loops
 from rewriter.passes.clone import Cloner
-from rewriter.passes.propagate import propagate
+from rewriter.passes.sccp import propagate
 
 MOST_WORK = 4000  # trips times size: what is worth trying
 LARGEST_RESULT = 256
@@ -22,17 +22,17 @@ LEAST_SAVING = 1 / 8
 SAVING_PER_GROWTH = 1 / 400  # a long result must save more
 
 
-def unroll(block: Block, costing: Costing) -> Block:
+def unroll(block: Block, costs: BlockCosts) -> Block:
     """Unrolls inner loops first, one level a call. Returns the same block if it unrolls nothing."""
     unrolled: dict[object, Block] = {}
     for loop, counted in reversed(list(counted_loops(block))):
         has_changed = any(isinstance(x, Loop) and x.key in unrolled for x in walk([loop]))
-        if not has_changed and (straight := _unrolled_if_it_pays(loop, counted, costing)):
+        if not has_changed and (straight := _unrolled_if_it_pays(loop, counted, costs)):
             unrolled[loop.key] = straight
     return _Replacer(unrolled).block(block) if unrolled else block
 
 
-def _unrolled_if_it_pays(loop: Loop, counted: Counted, costing: Costing) -> Block | None:
+def _unrolled_if_it_pays(loop: Loop, counted: CountedLoop, costs: BlockCosts) -> Block | None:
     is_simple = len(list(jumps_out([*loop.body, *loop.step]))) == 1 and DONT_UNROLL not in loop.attributes
     if not is_simple or counted.trips * size_of([loop]) > MOST_WORK:
         return None
@@ -54,12 +54,10 @@ def _unrolled_if_it_pays(loop: Loop, counted: Counted, costing: Costing) -> Bloc
     folded = propagate(straight, Ranges())
     if (size := size_of(folded)) > LARGEST_RESULT:
         return None
-    upkeep = sum(map(costing.target.cost, postorder(counted.upkeep))) + costing.target.statement_cost(
-        "branch"
-    )
-    rolled = costing.total([Copies(counted.entry), loop]) - counted.trips * upkeep
+    upkeep = sum(map(costs.target.cost, postorder(counted.upkeep))) + costs.target.statement_cost("branch")
+    rolled = costs.total([Copies(counted.entry), loop]) - counted.trips * upkeep
     least_saving = max(LEAST_SAVING, (size - size_of([loop])) * SAVING_PER_GROWTH)
-    pays = counted.trips == 1 or costing.total(folded) < rolled * (1 - least_saving)
+    pays = counted.trips == 1 or costs.total(folded) < rolled * (1 - least_saving)
     return straight if pays else None
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
-from rewriter.cache import cached
 from rewriter.errors import SourceError
 from rewriter.ir.node import Node, Symbol
 from rewriter.ir.types import Type
 from rewriter.rulebook.index import Link, RuleFile, Word, word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
-from rewriter.source import Source
+from rewriter.support.cache import cached
+from rewriter.support.source import Source
 
 
 class _Candidate(NamedTuple):

@@ -10,7 +10,7 @@ from rewriter.rulebook.index import Entry, RuleFile, Word, links_of, word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.rulebook.typings import Typing, typings_of, typings_within
-from rewriter.source import Source
+from rewriter.support.source import Source
 
 _NOTHING_TO_MATCH = "a pattern needs an operator and a variable, and must differ from its replacement"
 

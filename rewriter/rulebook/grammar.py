@@ -12,7 +12,7 @@ from rewriter.glsl.type_names import TYPES
 from rewriter.ir.node import DOMAIN, RELAXATIONS
 from rewriter.ir.types import NUMERIC_KINDS
 from rewriter.rulebook.rule import Rule, Span
-from rewriter.source import Source, with_plain_line_ends
+from rewriter.support.source import Source, with_plain_line_ends
 
 SHAPES = ("scalar", "vector", "matrix", "any")
 _MOST_LISTED = 4  # choices in a message: the shapes, and not every type after them

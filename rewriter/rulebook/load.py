@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rewriter.errors import OptionError, RuleError, did_you_mean
 from rewriter.rulebook.book import Rulebook, rulebook_of
 from rewriter.rulebook.rule import Rule
-from rewriter.source import Source, read_source
+from rewriter.support.source import Source, read_source
 
 SUFFIX = ".rules"
 

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Mapping
 
+from rewriter.analysis.ranges import Ranges
 from rewriter.ir.fold import fold, fold_regrouped, is_foldable
 from rewriter.ir.intervals import MAY_BE_UNDEFINED
 from rewriter.ir.node import Node, apply, constant, filled, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.structure import CONSTRUCT, SPLAT, SWIZZLE
-from rewriter.ir.ranges import Ranges
 from rewriter.ir.shuffle import lanes_of, normalise, scalar_of
 from rewriter.ir.types import BOOL
 from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, IS_DEFINED
@@ -61,7 +61,7 @@ def holds(instance: Instance, bindings: Bindings, mode: int, ranges: Ranges) -> 
         if node.op is IS_CONSTANT:
             return filled(BOOL, node.args[0].is_constant)
         if node.op is IS_DEFINED:
-            return filled(BOOL, all(x.doubt != MAY_BE_UNDEFINED for x in ranges.of(node.args[0])))
+            return filled(BOOL, all(x.taint != MAY_BE_UNDEFINED for x in ranges.of(node.args[0])))
         if node.op is ARE_TOGETHER:
             sources = {None if x.is_constant else x for arg in node.args for x, _ in lanes_of(arg)}
             return filled(BOOL, len(sources) == 1 and all(x is None or x.type.is_vector for x in sources))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.rulebook.where import parse_with_parts
-from rewriter.source import Location, Source
+from rewriter.support.source import Location, Source
 
 Span = tuple[int, int]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from rewriter.glsl.syntax.cursor import Cursor
 from rewriter.glsl.syntax.expressions import Expression, parse_assignment, parse_expression
 from rewriter.glsl.syntax.lexer import Token, tokenize
-from rewriter.source import Source
+from rewriter.support.source import Source
 
 LARGEST_EXPRESSION = 400  # operators and operands, with the named parts written out
 

@@ -7,7 +7,7 @@ from itertools import compress, product
 from operator import is_
 from typing import NamedTuple, Protocol
 
-from rewriter.ir.interpret import Outcome, ieee, trace
+from rewriter.ir.interpret import Evaluation, ieee, trace
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, Node, postorder
 from rewriter.ir.numbers import Number
 from rewriter.ir.operator import VARIABLE
@@ -17,7 +17,7 @@ from rewriter.rulebook.builder import MATTERS_OF_FORM, PREDICATES
 from rewriter.soundness.finite import finite_lanes
 from rewriter.soundness.reals import OutOfReach, are_equal, precisely
 
-Inputs = Mapping[Node, Outcome]  # a variable stands for any expression, so it too can be undefined
+Inputs = Mapping[Node, Evaluation]  # a variable stands for any expression, so it too can be undefined
 
 
 class Equality(Hashable, Protocol):
@@ -44,7 +44,7 @@ class Ruling(Enum):
 
 class Finding(NamedTuple):
     ruling: Ruling
-    sides: tuple[Outcome, ...] = ()  # of the pattern and the replacement
+    sides: tuple[Evaluation, ...] = ()  # of the pattern and the replacement
 
     @property
     def refutes(self) -> bool:
@@ -62,7 +62,7 @@ class Condition:
         self._order = postorder([root])
         self._predicates = [node for node in self._order if node.op in PREDICATES.values()]
         self.variables = [node for node in self._order if node.op is VARIABLE]
-        self._last_given: list[Outcome] | None = None
+        self._last_given: list[Evaluation] | None = None
         self._last_failing: list[int] = []
 
     def failing_lanes(self, inputs: Inputs) -> list[int]:
@@ -76,7 +76,7 @@ class Condition:
         return self._last_failing
 
     def _failing_lanes(self, inputs: Inputs, answers: tuple[bool, ...]) -> list[int]:
-        answered = {predicate: Outcome((answer,)) for predicate, answer in zip(self._predicates, answers)}
+        answered = {predicate: Evaluation((answer,)) for predicate, answer in zip(self._predicates, answers)}
         value, defined = trace(self._order, {**inputs, **answered})[self.root]
         return [lane for lane, holds in enumerate(value) if not (holds and defined)]
 
@@ -112,7 +112,7 @@ class Claim:
             return self._beside_overflow(outcomes)
         return self._compared(outcomes, _are_one_number if ignores_specials else _are_identical)
 
-    def _beside_overflow(self, outcomes: Mapping[Node, Outcome]) -> Finding:
+    def _beside_overflow(self, outcomes: Mapping[Node, Evaluation]) -> Finding:
         """An overflow excuses only the components that it has a say in."""
         lanes = finite_lanes(self._order, outcomes)
         counted = [a and b for a, b in zip(*(lanes[side] for side in self._sides))]
@@ -131,7 +131,7 @@ class Claim:
         is_in_value = finding.ruling is Ruling.DIFFERS
         return finding._replace(ruling=Ruling.DIFFERS_OVER_REALS) if is_in_value else finding
 
-    def _exactly(self, inputs: Inputs, factor: int = 1) -> Mapping[Node, Outcome]:
+    def _exactly(self, inputs: Inputs, factor: int = 1) -> Mapping[Node, Evaluation]:
         return precisely(lambda reals: reals.trace(self._order, inputs), factor)
 
     def _with_specials(self, inputs: Inputs) -> Finding:
@@ -167,7 +167,7 @@ class Claim:
 
     def _compared(
         self,
-        outcomes: Mapping[Node, Outcome],
+        outcomes: Mapping[Node, Evaluation],
         agree: Callable[[Number, Number], bool],
         counted: Sequence[bool] = (),
     ) -> Finding:
@@ -190,7 +190,7 @@ def reads_sign_of_zero(node: Node) -> bool:
     return node.op in (*FLOAT_INSPECTING_CASTS, PACK_HALF, ATAN2)
 
 
-def _are_finite(outcomes: Iterable[Outcome]) -> bool:
+def _are_finite(outcomes: Iterable[Evaluation]) -> bool:
     """An undefined value is a matter for `domain`, whatever stands in for it."""
     return all(math.isfinite(x) for value, defined in outcomes if defined for x in value)
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from rewriter.glsl.literals import write_literal
 from rewriter.glsl.type_names import type_name
-from rewriter.ir.interpret import Outcome
+from rewriter.ir.interpret import Evaluation
 from rewriter.ir.numbers import Number, fit
 from rewriter.ir.types import Type
 from rewriter.rulebook.rule import Rule
 from rewriter.soundness.claim import Equality, Finding, Inputs
-from rewriter.soundness.statement import apart, text_of
+from rewriter.soundness.named_rule import apart, text_of
 
 
 class Counterexample(NamedTuple):
@@ -42,7 +42,7 @@ class Counterexample(NamedTuple):
         return "\n    ".join([headline, *self.lines()])
 
 
-def shown(outcome: Outcome, type_: Type) -> str:
+def shown(outcome: Evaluation, type_: Type) -> str:
     if not outcome.defined:
         return "undefined"
     components = ", ".join(_number(x, type_.element) for x in outcome.value)

@@ -5,7 +5,7 @@ from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS
 from rewriter.ir.types import NUMERIC_KINDS, Type
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.meaning import meaning_of
-from rewriter.soundness.statement import BIT_SIZES, Statement
+from rewriter.soundness.named_rule import BIT_SIZES, NamedRule
 
 _OF_FLOATS = {
     0: "Floats agree bit for bit, with all NaNs as one value.",
@@ -15,7 +15,7 @@ _OF_FLOATS = {
 }
 
 
-def claim_in_words(statement: Statement) -> list[str]:
+def claim_in_words(statement: NamedRule) -> list[str]:
     wording, instances = statement.wording, statement.instances()
     sentences = [f"Where {wording.condition}:"] if wording.condition else []
     claimed = {meaning_of(x).relaxations & ~DOMAIN for x in instances if x.has_floats}
@@ -27,7 +27,7 @@ def claim_in_words(statement: Statement) -> list[str]:
     return [*sentences, "Both sides are defined on the same inputs."]
 
 
-def types_of(statement: Statement) -> dict[str, list[str]]:
+def types_of(statement: NamedRule) -> dict[str, list[str]]:
     """The 32-bit types of each variable. Variables that take the same ones are listed together."""
     taken: dict[str, set[Type]] = {}
     for instance in statement.instances():
@@ -39,7 +39,7 @@ def types_of(statement: Statement) -> dict[str, list[str]]:
     return {", ".join(alike): [type_name(type_) for type_ in types] for types, alike in names.items()}
 
 
-def bit_sizes_of(statement: Statement) -> list[int]:
+def bit_sizes_of(statement: NamedRule) -> list[int]:
     """Empty for a rule of bools alone."""
     return sorted(bits for bits in BIT_SIZES if any(map(_has_numbers, statement.instances(bits))))
 

@@ -9,10 +9,10 @@ from rewriter.rulebook.index import links_of, word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import Bindings, matches
 from rewriter.rulebook.rule import Rule
-from rewriter.soundness.statement import Statement
+from rewriter.soundness.named_rule import NamedRule
 
 
-def original_of(statement: Statement, others: Rulebook) -> Rule | None:
+def original_of(statement: NamedRule, others: Rulebook) -> Rule | None:
     """A rule that does all that this one does, at all of its types, and ignores no more.
 
     Of two that are alike, the first in `others` is the original.
@@ -28,7 +28,7 @@ def original_of(statement: Statement, others: Rulebook) -> Rule | None:
     return None
 
 
-def _is_covered_by(rule: Rule, statement: Statement, others: Rulebook) -> bool:
+def _is_covered_by(rule: Rule, statement: NamedRule, others: Rulebook) -> bool:
     directions = [x for x in others.rules if x.location == rule.location]
     return all(
         any(x in statement.directions for x in _covering(others.instances_of(direction), others))

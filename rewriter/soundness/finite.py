@@ -6,7 +6,7 @@ from collections.abc import Set as AbstractSet
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from rewriter.ir.interpret import Outcome
+from rewriter.ir.interpret import Evaluation
 from rewriter.ir.node import Node
 from rewriter.ir.operator import each
 from rewriter.ir.operators import matrix
@@ -29,7 +29,7 @@ class _Sources(frozenset[tuple[int, int]]):
     __sub__ = __mul__ = __add__
 
 
-def finite_lanes(order: Sequence[Node], outcomes: Mapping[Node, Outcome]) -> dict[Node, Sequence[bool]]:
+def finite_lanes(order: Sequence[Node], outcomes: Mapping[Node, Evaluation]) -> dict[Node, Sequence[bool]]:
     """For every node of a postorder. An operand that does not decide the result does not count."""
     lanes: dict[Node, Sequence[bool]] = {}
     for node in order:
@@ -39,7 +39,7 @@ def finite_lanes(order: Sequence[Node], outcomes: Mapping[Node, Outcome]) -> dic
     return lanes
 
 
-def _behind(node: Node, operands: Sequence[Outcome], lanes: Sequence[Sequence[bool]]) -> Sequence[bool]:
+def _behind(node: Node, operands: Sequence[Evaluation], lanes: Sequence[Sequence[bool]]) -> Sequence[bool]:
     if node.op in (AND, OR):
         deciding = [
             [

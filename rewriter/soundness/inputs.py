@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hypothesis import strategies
 
-from rewriter.ir.interpret import Outcome
+from rewriter.ir.interpret import Evaluation
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import SMALLEST_NORMAL, Number, Value, bits_to_float, fit
 from rewriter.ir.types import Type
@@ -32,7 +32,7 @@ class Pin(NamedTuple):
     def put_in(self, inputs: Inputs) -> Inputs:
         value, defined = inputs[self.variable]
         changed = tuple(self.number if lane in self.lanes else x for lane, x in enumerate(value))
-        return {**inputs, self.variable: Outcome(changed, defined)}
+        return {**inputs, self.variable: Evaluation(changed, defined)}
 
 
 class InputSpace:
@@ -50,7 +50,7 @@ class InputSpace:
         else:
             combinations = list(product(*choices))
         for numbers in random.sample(combinations, min(most, len(combinations))):
-            yield {x: Outcome((number,) * x.type.size) for x, number in zip(self._variables, numbers)}
+            yield {x: Evaluation((number,) * x.type.size) for x, number in zip(self._variables, numbers)}
 
     def edge_pins(self) -> list[Pin]:
         """Each edge value of each variable, in all of its components."""
@@ -69,7 +69,7 @@ class InputSpace:
     def ordinary(self, random: Random) -> Inputs:
         """Numbers that are special in no way, so that they hide nothing that another variable does."""
         return {
-            x: Outcome(tuple(_ordinary(x.type.element, random) for _ in range(x.type.size)))
+            x: Evaluation(tuple(_ordinary(x.type.element, random) for _ in range(x.type.size)))
             for x in self._variables
         }
 
@@ -87,7 +87,7 @@ class InputSpace:
             ]
             used += [(element, number) for number in palette]
             defined = element.kind == "bool" or random.random() > _UNDEFINED_SHARE
-            inputs[x] = Outcome(tuple(random.choices(palette, k=x.type.size)), defined)
+            inputs[x] = Evaluation(tuple(random.choices(palette, k=x.type.size)), defined)
         return inputs
 
     def number(self, variable: Node, random: Random) -> Number:
@@ -114,7 +114,7 @@ class InputSpace:
 
     def strategy(self) -> strategies.SearchStrategy[Inputs]:
         values = strategies.tuples(*(values_of(x.type) for x in self._variables))
-        return values.map(lambda drawn: dict(zip(self._variables, map(Outcome, drawn))))
+        return values.map(lambda drawn: dict(zip(self._variables, map(Evaluation, drawn))))
 
     def plainer_numbers(self, variable: Node, number: Number) -> Iterator[Number]:
         return takewhile(lambda edge: repr(edge) != repr(number), self._edges[variable])
@@ -129,7 +129,9 @@ class InputSpace:
 
 def undefined_in_turn(inputs: Inputs) -> Iterator[Inputs]:
     """An undefined bool is still one of two values, and both are tried."""
-    return ({**inputs, x: Outcome(value, False)} for x, (value, _) in inputs.items() if x.type.kind != "bool")
+    return (
+        {**inputs, x: Evaluation(value, False)} for x, (value, _) in inputs.items() if x.type.kind != "bool"
+    )
 
 
 def _ordinary(element: Type, random: Random) -> Number:

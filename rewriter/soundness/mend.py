@@ -6,13 +6,13 @@ from rewriter.errors import RewriterError
 from rewriter.ir.node import STRICT
 from rewriter.rulebook.grammar import parse_rules
 from rewriter.rulebook.instance import Instance
-from rewriter.soundness.check import Result, Rigour, check
+from rewriter.soundness.check import CheckOptions, Result, check
 from rewriter.soundness.claim import Claim, Equality
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.meaning import meaning_of
-from rewriter.soundness.statement import RuleText, Statement
+from rewriter.soundness.named_rule import NamedRule, RuleText
 from rewriter.soundness.variants import variants
-from rewriter.source import Source
+from rewriter.support.source import Source
 
 # The searches that may be spent on variants. A rule with many instances is slow to compile, and gets fewer.
 _MOST_SEARCHES = 30
@@ -20,7 +20,7 @@ _MOST_INSTANCES = 600
 _LEAST_VALUES = 4  # of each variable: with fewer, a condition has left nothing of the rule
 
 
-def mended(statement: Statement, counterexample: Counterexample, rigour: Rigour) -> RuleText | None:
+def mended(statement: NamedRule, counterexample: Counterexample, rigour: CheckOptions) -> RuleText | None:
     """The first variant that passes the same check, and still applies to something."""
     wording, known = statement.wording, [counterexample]
     useless: set[RuleText] = set()  # whatever they ignore
@@ -43,7 +43,7 @@ def mended(statement: Statement, counterexample: Counterexample, rigour: Rigour)
     return None
 
 
-def _tested(variant: RuleText, rigour: Rigour) -> Result | None:
+def _tested(variant: RuleText, rigour: CheckOptions) -> Result | None:
     try:
         return check(variant.stated(), rigour._replace(prove=False))
     except RewriterError:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rewriter.ir.node import RELAXATIONS, postorder
 from rewriter.ir.operators import arithmetic, common, logic, structure, transcendental
-from rewriter.soundness.check import Result, Rigour, check
-from rewriter.soundness.standing import Standing
-from rewriter.soundness.statement import Statement
+from rewriter.soundness.check import CheckOptions, Result, check
+from rewriter.soundness.named_rule import NamedRule
+from rewriter.soundness.verdict import Verdict
 
 _HARDER = 4  # than the rule's own check: here, finding nothing is the result
 
@@ -25,11 +25,11 @@ class Needless(NamedTuple):
     is_proved: bool
 
 
-def needless_words(statement: Statement, standing: Standing, rigour: Rigour) -> Needless | None:
+def needless_words(statement: NamedRule, standing: Verdict, rigour: CheckOptions) -> Needless | None:
     """The most that can go together. A word that the rule's proof needs is needed."""
     wording = statement.wording
 
-    def check_without(words: Sequence[str], rigour: Rigour) -> Result:
+    def check_without(words: Sequence[str], rigour: CheckOptions) -> Result:
         kept = wording.relaxations & ~sum(RELAXATIONS[word] for word in words)
         return check(wording._replace(relaxations=kept).stated(), rigour)
 
@@ -40,12 +40,12 @@ def needless_words(statement: Statement, standing: Standing, rigour: Rigour) -> 
     for count in range(len(suspects), 0, -1):
         for words in combinations(suspects, count):
             result = check_without(words, rigour.times(_HARDER))
-            if result.passes and (result.standing is not Standing.TESTED or standing is Standing.TESTED):
-                return Needless(words, result.standing is Standing.PROVED)
+            if result.passes and (result.standing is not Verdict.TESTED or standing is Verdict.TESTED):
+                return Needless(words, result.standing is Verdict.PROVED)
     return None
 
 
-def _rounds_as_the_driver_likes(statement: Statement) -> bool:
+def _rounds_as_the_driver_likes(statement: NamedRule) -> bool:
     """If so, `rounding` is needed even where the checker's own way gives both sides the same bits."""
     nodes = postorder(side for x in statement.instances() for side in (x.pattern, x.replacement))
     return any(x.type.kind == "float" and not x.op.moves and x.op not in _FIXED_BY_IEEE for x in nodes)

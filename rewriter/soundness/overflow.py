@@ -6,15 +6,15 @@ from itertools import compress
 from random import Random
 from typing import NamedTuple
 
-from rewriter.ir.interpret import Outcome, trace
+from rewriter.ir.interpret import Evaluation, trace
 from rewriter.ir.node import ROUNDING, Node, postorder
 from rewriter.ir.numbers import MANTISSA_BITS, SMALLEST_NORMAL, Number, Value, fit, round_float
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.claim import Claim, Finding, Inputs, Ruling
 from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.named_rule import NamedRule
 from rewriter.soundness.reals import OutOfReach, context_of, precisely
 from rewriter.soundness.search import smallest_of_each_kind
-from rewriter.soundness.statement import Statement
 
 _POINTS = 600
 _MAGNITUDES = (1, 2, 0.5, 80, 100, 1e10, 1e-10, 1e20, 1e-20, 1e30, 1e-30, 3e38, 2e-38)
@@ -27,7 +27,7 @@ class Excursion(NamedTuple):
     example: Counterexample
 
 
-def excursion(statement: Statement) -> Excursion | None:
+def excursion(statement: NamedRule) -> Excursion | None:
     for rule in statement.directions:
         for instance in smallest_of_each_kind(statement.rulebook.instances_of(rule)):
             if instance.relaxations & ROUNDING and (found := next(_excursions(instance), None)):
@@ -39,7 +39,7 @@ def _excursions(instance: Instance) -> Iterator[Excursion]:
     claim, random = Claim(instance), Random(0)
     pattern, replacement = postorder([instance.pattern]), postorder([instance.replacement])
     for _ in range(_POINTS):
-        inputs = {x: Outcome(_value(x, random)) for x in instance.variables}
+        inputs = {x: Evaluation(_value(x, random)) for x in instance.variables}
         before, after = trace(pattern, inputs)[pattern[-1]], trace(replacement, inputs)[replacement[-1]]
         harmed = list(map(_is_harmed, before.value, after.value))
         if not (before.defined and any(harmed) and claim.applies(inputs)):

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from mpmath import MPContext
 
-from rewriter.ir.interpret import Outcome, step, typed
+from rewriter.ir.interpret import Evaluation, step, typed
 from rewriter.ir.node import Node
 from rewriter.ir.numbers import Number
 from rewriter.ir.operators import arithmetic, common, geometric, logic, transcendental
@@ -70,18 +70,18 @@ class Reals:
         size: Number = rough if is_short else self._known.setdefault(rough, abs(number))
         return size if number > 0 else -size
 
-    def trace(self, order: Sequence[Node], inputs: Mapping[Node, Outcome]) -> dict[Node, Outcome]:
+    def trace(self, order: Sequence[Node], inputs: Mapping[Node, Evaluation]) -> dict[Node, Evaluation]:
         """The outcome of every node of a postorder."""
-        outcomes: dict[Node, Outcome] = {}
+        outcomes: dict[Node, Evaluation] = {}
         for node in order:
             if node.op.evaluate:
                 outcomes[node] = self.step(node, [outcomes[arg] for arg in node.args])
             else:
-                value, defined = Outcome(node.value) if node.is_constant else inputs[node]
-                outcomes[node] = Outcome(typed(value, node.type, self), defined)
+                value, defined = Evaluation(node.value) if node.is_constant else inputs[node]
+                outcomes[node] = Evaluation(typed(value, node.type, self), defined)
         return outcomes
 
-    def step(self, node: Node, operands: Sequence[Outcome]) -> Outcome:
+    def step(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
         if node.op.moves or node.op in _SCALE_FREE:
             return step(node, operands, self)
         self._require(max((self._binades(node, x) for value, _ in operands for x in value), default=0))
@@ -96,7 +96,7 @@ class Reals:
         value, defined = step(node, operands, self if node.op in _HYPERBOLIC else self._without_noise)
         if node.op is arithmetic.MOD:  # its quotient fell short of a whole number by noise alone
             value = tuple(self(0) if x == divisor else x for x, divisor in zip(value, operands[1].value))
-        return Outcome(value, defined)
+        return Evaluation(value, defined)
 
     def _binades(self, user: Node, x: Number) -> int:
         """How far from 1 the numbers are that `user` makes of this operand."""

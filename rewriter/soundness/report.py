@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rewriter.rulebook.book import Rulebook
-from rewriter.soundness.check import Result, Rigour, check
+from rewriter.soundness.check import CheckOptions, Result, check
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.duplicates import original_of
 from rewriter.soundness.mend import mended
+from rewriter.soundness.named_rule import NamedRule, RuleText, place_of
 from rewriter.soundness.needless import needless_words
 from rewriter.soundness.overflow import excursion
-from rewriter.soundness.statement import RuleText, Statement, place_of
 
 DUPLICATE, NEEDLESS, OVERFLOW = "duplicate", "needless", "overflow"
 
@@ -24,7 +24,7 @@ class Caution(NamedTuple):
 
 
 class Report(NamedTuple):
-    statement: Statement
+    statement: NamedRule
     result: Result
     suggestion: RuleText | None = None
     cautions: tuple[Caution, ...] = ()
@@ -41,7 +41,7 @@ class Report(NamedTuple):
         return "\n    ".join(lines)
 
 
-def report_on(statement: Statement, rigour: Rigour) -> Report:
+def report_on(statement: NamedRule, rigour: CheckOptions) -> Report:
     """Without its warnings."""
     result = check(statement, rigour)
     return Report(
@@ -49,12 +49,12 @@ def report_on(statement: Statement, rigour: Rigour) -> Report:
     )
 
 
-def with_cautions(report: Report, others: Rulebook, rigour: Rigour) -> Report:
+def with_cautions(report: Report, others: Rulebook, rigour: CheckOptions) -> Report:
     """`others` holds the rule itself, and those that it might repeat."""
     return report._replace(cautions=tuple(_cautions(report, others, rigour)))
 
 
-def _cautions(report: Report, others: Rulebook, rigour: Rigour) -> Iterator[Caution]:
+def _cautions(report: Report, others: Rulebook, rigour: CheckOptions) -> Iterator[Caution]:
     if original := original_of(report.statement, others):
         yield Caution(DUPLICATE, f"a duplicate of '{original.name}' at {place_of(original)}")
     if not report.result.passes:

@@ -18,8 +18,8 @@ from rewriter.soundness.claim import Claim, Inputs, Ruling
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.inputs import InputSpace, Pin, undefined_in_turn
 from rewriter.soundness.meaning import meaning_of
+from rewriter.soundness.named_rule import BIT_SIZES
 from rewriter.soundness.shrink import shrunk
-from rewriter.soundness.statement import BIT_SIZES
 from rewriter.soundness.steering import Steering
 
 T = TypeVar("T")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rewriter.ir.interpret import Outcome
+from rewriter.ir.interpret import Evaluation
 from rewriter.soundness.claim import Claim, Finding, Inputs
 from rewriter.soundness.inputs import InputSpace, Pin
 
@@ -14,7 +14,10 @@ def shrunk(claim: Claim, inputs: Inputs) -> tuple[Inputs, Finding]:
     while inputs is not before:
         before = inputs
         for x in claim.instance.variables:
-            if not inputs[x].defined and claim.at(defined := {**inputs, x: Outcome(inputs[x].value)}).refutes:
+            if (
+                not inputs[x].defined
+                and claim.at(defined := {**inputs, x: Evaluation(inputs[x].value)}).refutes
+            ):
                 inputs = defined
             for lane in range(x.type.size):
                 pin = Pin(x, (lane,), inputs[x].value[lane])

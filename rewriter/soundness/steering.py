@@ -10,7 +10,7 @@ from itertools import combinations
 from random import Random
 from typing import NamedTuple
 
-from rewriter.ir.interpret import Arithmetic, Outcome, ieee, trace
+from rewriter.ir.interpret import Arithmetic, Evaluation, ieee, trace
 from rewriter.ir.node import ROUNDING, Node, filled, postorder
 from rewriter.ir.numbers import Number, fit
 from rewriter.ir.operator import VARIABLE
@@ -122,7 +122,10 @@ class Steering:
         return turn.gap(inputs, lane, _in_doubles if self._claim.instance.relaxations & ROUNDING else ieee)
 
     def _moved(self, inputs: Inputs, condition: Condition, lanes: list[int], variable: Node) -> Inputs:
-        inputs = {**inputs, variable: Outcome(inputs[variable].value)}  # nothing is proved of the undefined
+        inputs = {
+            **inputs,
+            variable: Evaluation(inputs[variable].value),
+        }  # nothing is proved of the undefined
         pairs = [x for x in _pairs_under(condition.root) if variable in x.order]
         size = condition.root.type.size
         share = _TIE_SHARE_OF_EQUALITY if condition.root.op is EQ else _TIE_SHARE

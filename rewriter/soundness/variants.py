@@ -10,7 +10,7 @@ from rewriter.ir.numbers import Number
 from rewriter.ir.operators.arithmetic import MOD, REM
 from rewriter.ir.types import Type
 from rewriter.soundness.counterexample import Counterexample
-from rewriter.soundness.statement import RuleText, apart
+from rewriter.soundness.named_rule import RuleText, apart
 from rewriter.soundness.steering import COMPARING
 
 _MOST_NAMED = 4  # variables that get conditions of their own

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from rewriter.spirv.faults import Malformed, unwritable
+from rewriter.spirv.errors import Malformed, unwritable
 from rewriter.spirv.grammar import GLSL_STD, INSTRUCTIONS, TABLES, Table
 from rewriter.spirv.instruction import Id, Instruction, Unknown, string_in
 from rewriter.spirv.magic import MAGIC, byte_order_of

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rewriter.spirv.binary import Header
-from rewriter.spirv.faults import LeftAlone, Malformed, unsupported
+from rewriter.spirv.errors import Malformed, unsupported
 from rewriter.spirv.grammar import DEBUG_INFO, DECORATIONS, TABLES
 from rewriter.spirv.instruction import Id, Instruction, string_in
+from rewriter.support.bailout import UNSUPPORTED, Bailout
 
 LATEST_VERSION = (1, 6)
 _MOST_COPIED_WORDS = 250_000  # out of decoration groups, whose sizes multiply
@@ -43,7 +44,7 @@ class EntryPoint(NamedTuple):
 
 
 class Module:
-    """Raises `Malformed`, or `LeftAlone` for a module that cannot be taken apart safely."""
+    """Raises `Malformed`, or `Bailout` for a module that cannot be taken apart safely."""
 
     def __init__(self, header: Header, instructions: Sequence[Instruction], end: int) -> None:
         self.header = header
@@ -161,7 +162,11 @@ def _without_groups(annotations: Sequence[Instruction]) -> Iterator[Instruction]
             for at in range(0, len(targets), width):
                 for x in groups[group]:
                     if (room := room - len(x.operands)) < 0:
-                        raise LeftAlone("its decoration groups are too large to take apart", annotation.word)
+                        raise Bailout(
+                            UNSUPPORTED,
+                            "its decoration groups are too large to take apart",
+                            word=annotation.word,
+                        )
                     name = f"{prefix}{x.name}".replace("MemberDecorateId", "MemberDecorateIdEXT")
                     yield x._replace(name=name, operands=(*targets[at : at + width], *x.operands[1:]))
         elif annotation.operands and annotation.operands[0] not in groups:

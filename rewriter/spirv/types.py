@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rewriter.ir.node import HIGH, MEDIUM
 from rewriter.ir.types import BOOL, VOID, Type
-from rewriter.spirv.faults import Malformed, unsupported
+from rewriter.spirv.errors import Malformed, unsupported
 from rewriter.spirv.grammar import STORAGE_CLASSES
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import DECLARATIONS, Decorations, Module

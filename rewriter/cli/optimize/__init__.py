@@ -7,15 +7,15 @@ from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from typing import cast
 
-from rewriter.batch.many import Batch
+from rewriter.api.batch.many import Batch
+from rewriter.api.options import Options, Setup, load_setup
 from rewriter.cli.arguments import inspection_options, optimiser_options, shader_options
 from rewriter.cli.optimize.arguments import SUMMARY, parse_arguments
 from rewriter.cli.optimize.delivery import Delivery
 from rewriter.cli.optimize.plan import STANDARD_STREAM, Plan, plan_for
 from rewriter.cli.optimize.progress import Progress
 from rewriter.cli.streams import forgive
-from rewriter.files import read_file, read_standard_input
-from rewriter.options import Options, Setup, load_setup
+from rewriter.support.files import read_file, read_standard_input
 
 __all__ = ["SUMMARY", "run"]
 
@@ -51,7 +51,7 @@ def _executor(args: argparse.Namespace, plan: Plan) -> AbstractContextManager[Ex
         return cluster_at(args.scheduler)
     if args.jobs == 1 or len(plan.shaders) < 2:
         return nullcontext()
-    from rewriter.batch.workers import Workers, usable_cores
+    from rewriter.api.batch.workers import Workers, usable_cores
 
     count = args.jobs or usable_cores()
     return Workers(count) if count > 1 else nullcontext()

@@ -5,8 +5,8 @@ import re
 
 from rewriter import Optimized
 from rewriter.cli.optimize.totals import change_in_cost
-from rewriter.source import decode
 from rewriter.spirv.magic import byte_order_of
+from rewriter.support.source import decode
 
 _COLOURS = {b"+": 32, b"-": 31, b"@": 36}
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")

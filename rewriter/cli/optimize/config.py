@@ -4,15 +4,15 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from rewriter.cost.load import BUILT_IN
 from rewriter.egraph.budget import EFFORTS
 from rewriter.errors import OptionError
-from rewriter.files import read_file
 from rewriter.glsl.dialect import STAGES
 from rewriter.ir.node import RELAXATIONS
-from rewriter.source import source_from
 from rewriter.spirv.environments import LATEST_VERSIONS
-from rewriter.targets.load import BUILT_IN
-from rewriter.toml_files import COUNT, FLAG, Expected, TomlFile, format_number
+from rewriter.support.files import read_file
+from rewriter.support.source import source_from
+from rewriter.support.toml_files import COUNT, FLAG, Expected, TomlFile, format_number
 
 FILE_NAME = "rewriter.toml"
 FORMAT = 1

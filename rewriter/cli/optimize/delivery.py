@@ -10,8 +10,8 @@ from rewriter.cli.optimize.depfile import depfile_text, files_of_settings
 from rewriter.cli.optimize.plan import STANDARD_STREAM, Plan
 from rewriter.cli.optimize.totals import Totals, fields_of
 from rewriter.cli.output import FINDING, may_colour, print_json, report
-from rewriter.files import copy_file, read_file, write_file
 from rewriter.spirv.magic import byte_order_of
+from rewriter.support.files import copy_file, read_file, write_file
 
 
 class Delivery:

@@ -4,8 +4,8 @@ import argparse
 import re
 from collections.abc import Mapping, Sequence
 
+from rewriter.cost.load import BUILT_IN
 from rewriter.rulebook.load import rule_files_at
-from rewriter.targets.load import BUILT_IN
 
 
 def files_of_settings(args: argparse.Namespace) -> list[str]:

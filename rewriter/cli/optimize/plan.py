@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 from pathlib import PurePath
 from typing import NamedTuple
 
+from rewriter.api.discovery import files_under, included_among, is_shader
 from rewriter.errors import OptionError
-from rewriter.finding import files_under, included_among, is_shader
 
 STANDARD_STREAM = "-"
 _STDIN_NAME = "<stdin>"

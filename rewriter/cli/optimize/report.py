@@ -10,9 +10,9 @@ from itertools import zip_longest
 from rewriter import Explanation, Optimized, Outcome
 from rewriter.cli.optimize.totals import change_in_cost
 from rewriter.rulebook.load import shown_path
-from rewriter.source import decode
 from rewriter.spirv.listing import listing_of
 from rewriter.spirv.magic import byte_order_of
+from rewriter.support.source import decode
 
 _MOST_ROWS = 400  # of one shader's changes, so that thousands of shaders still make a page that opens
 _MOST_SAVINGS = 5

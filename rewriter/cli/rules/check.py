@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rewriter.cache import cache_folder
 from rewriter.cli.arguments import Parser, positive_integer
 from rewriter.cli.output import FINDING, counted, print_json
 from rewriter.cli.rules.selection import identity
 from rewriter.rulebook.load import load_rulebook
-from rewriter.soundness.check import Rigour
+from rewriter.soundness.check import CheckOptions
 from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.named_rule import named_rules
 from rewriter.soundness.report import OVERFLOW, Report, report_on, with_cautions
-from rewriter.soundness.standing import HOW_TO_PROVE, Standing, can_prove
-from rewriter.soundness.statement import statements
+from rewriter.soundness.verdict import HOW_TO_PROVE, Verdict, can_prove
+from rewriter.support.cache import cache_folder
 
 SUMMARY = "test each rule's claim, and prove it where Z3 can"
 _EXAMPLES = """examples:
@@ -31,7 +31,9 @@ def run(argv: Sequence[str]) -> int:
     # Regrouping a product can overflow, and GLSL allows it: dozens of built-in rules would say so.
     is_brief = not (args.paths or args.verbose)
     reports = []
-    for report in _reports(args.paths, Rigour(not args.no_prove and can_prove(), args.effort, args.seed)):
+    for report in _reports(
+        args.paths, CheckOptions(not args.no_prove and can_prove(), args.effort, args.seed)
+    ):
         reports.append(report)
         if not args.json:
             print(_without_overflow(report) if is_brief else report, flush=True)
@@ -56,8 +58,8 @@ def _parser() -> Parser:
     return parser
 
 
-def _reports(paths: Sequence[str], rigour: Rigour) -> Iterator[Report]:
-    checked = statements(load_rulebook(paths, built_in=not paths))
+def _reports(paths: Sequence[str], rigour: CheckOptions) -> Iterator[Report]:
+    checked = named_rules(load_rulebook(paths, built_in=not paths))
     others = load_rulebook(paths)
     return (with_cautions(report_on(statement, rigour), others, rigour) for statement in checked)
 
@@ -68,7 +70,7 @@ def _without_overflow(report: Report) -> Report:
 
 def _tally(reports: Sequence[Report]) -> dict[str, int]:
     counts = Counter(report.result.standing for report in reports)
-    return {standing.value: counts[standing] for standing in Standing}
+    return {standing.value: counts[standing] for standing in Verdict}
 
 
 def _summary(reports: Sequence[Report], is_brief: bool) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rewriter import optimize
+from rewriter.api.discovery import shaders_in
 from rewriter.cli.arguments import (
     Parser,
     add_optimiser_options,
@@ -16,7 +17,6 @@ from rewriter.cli.arguments import (
     shader_options,
 )
 from rewriter.cli.output import print_json, report
-from rewriter.finding import shaders_in
 from rewriter.rulebook.load import load_rulebook, rule_files_at
 
 SUMMARY = "tell how often new rules fire, and which shaders they make cheaper or dearer"

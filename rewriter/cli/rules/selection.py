@@ -4,14 +4,14 @@ import argparse
 from typing import Any
 
 from rewriter.rulebook.load import load_rulebook
-from rewriter.soundness.statement import Statement, statements
+from rewriter.soundness.named_rule import NamedRule, named_rules
 
 
-def selected(args: argparse.Namespace) -> list[Statement]:
-    return statements(load_rulebook(args.rules, not args.no_default_rules, args.disable))
+def selected(args: argparse.Namespace) -> list[NamedRule]:
+    return named_rules(load_rulebook(args.rules, not args.no_default_rules, args.disable))
 
 
-def identity(statement: Statement) -> dict[str, Any]:
+def identity(statement: NamedRule) -> dict[str, Any]:
     rule = statement.rule
     return {
         "name": rule.name,

@@ -7,7 +7,7 @@ from rewriter.cli.output import print_json
 from rewriter.cli.rules.selection import identity, selected
 from rewriter.errors import OptionError, did_you_mean
 from rewriter.soundness.describe import bit_sizes_of, claim_in_words, types_of
-from rewriter.soundness.statement import Statement
+from rewriter.soundness.named_rule import NamedRule
 
 SUMMARY = "print one rule, what it claims, and the types that it covers"
 _EXAMPLES = """examples:
@@ -34,7 +34,7 @@ def run(argv: Sequence[str]) -> int:
     return 0
 
 
-def _details(statement: Statement) -> dict[str, object]:
+def _details(statement: NamedRule) -> dict[str, object]:
     return {
         "comment": statement.comment,
         "claim": claim_in_words(statement),
@@ -43,7 +43,7 @@ def _details(statement: Statement) -> dict[str, object]:
     }
 
 
-def _page(statement: Statement) -> str:
+def _page(statement: NamedRule) -> str:
     sections = {
         "source": [statement.place],
         "claim": claim_in_words(statement),

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from rewriter.glsl.builder import Builder
 from rewriter.glsl.dialect import Dialect
-from rewriter.glsl.left_alone import LeftAlone
 from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.read.statements import StatementLowering
 from rewriter.glsl.syntax.expressions import parse_whole_expression
 from rewriter.ir.node import Node
 from rewriter.ir.types import BOOL
-from rewriter.source import Source
+from rewriter.support.bailout import Bailout
+from rewriter.support.source import Source
 
 
 def read_conditions(assumptions: Sequence[Source], lowering: StatementLowering) -> list[Node]:
@@ -20,7 +20,7 @@ def read_conditions(assumptions: Sequence[Source], lowering: StatementLowering) 
         if all(isinstance(lowering.scope.find(name), Node) for name in expression.names().values()):
             try:
                 conditions.append(lowering.as_type(expression, lowering.value(expression), BOOL))
-            except LeftAlone as why:
+            except Bailout as why:
                 raise expression.token.error(why.detail) from None
     return conditions
 

@@ -8,7 +8,7 @@ from rewriter.glsl.read.scope import Symbol
 from rewriter.glsl.read.survey import Survey
 from rewriter.glsl.syntax.lexer import tokenize
 from rewriter.glsl.syntax.unit import Item, parse_unit
-from rewriter.source import Source
+from rewriter.support.source import Source
 
 # A `const` with no value is known only to the compiler.
 # `out` here only means that it can be assigned. Where a stage can only read one, it is merely read each time.

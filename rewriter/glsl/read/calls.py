@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
+from rewriter.glsl.bailouts import unsupported
 from rewriter.glsl.builder import FUNCTIONS
 from rewriter.glsl.conversions import Mismatch, converts_implicitly, listed_types, rank
-from rewriter.glsl.left_alone import unsupported
 from rewriter.glsl.read.builtin_functions import Family, builtin, builtin_call, family_of
 from rewriter.glsl.read.declarations import DeclarationLowering
 from rewriter.glsl.read.expressions import Captured

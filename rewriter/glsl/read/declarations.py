@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rewriter.glsl.left_alone import LeftAlone, unsupported
+from rewriter.glsl.bailouts import unsupported
 from rewriter.glsl.qualifiers import PRECISIONS, default_precision
 from rewriter.glsl.read.builtin_functions import handle_type
 from rewriter.glsl.read.expressions import ExpressionLowering
@@ -16,6 +16,7 @@ from rewriter.ir.fold import fold
 from rewriter.ir.node import HIGH, Node, apply
 from rewriter.ir.operators.structure import CONSTRUCT
 from rewriter.ir.types import VOID, Type
+from rewriter.support.bailout import Bailout
 
 MOST_MEMBERS = 16_384  # of one struct, with those of the structs in it
 
@@ -23,7 +24,7 @@ MOST_MEMBERS = 16_384  # of one struct, with those of the structs in it
 class DeclarationLowering(ExpressionLowering):
     def type_named(self, name: Token) -> Type | None:
         symbol = self.scope.find(name)
-        if isinstance(symbol, LeftAlone):
+        if isinstance(symbol, Bailout):
             raise symbol
         if symbol is not None:
             return symbol if isinstance(symbol, Type) else None

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from rewriter.errors import SourceError
-from rewriter.glsl.left_alone import PRAGMA, UNSUPPORTED, LeftAlone, depends_on, unsupported
+from rewriter.glsl.bailouts import depends_on, unsupported
 from rewriter.glsl.read.globals import GlobalScope
 from rewriter.glsl.syntax.cursor import UnexpectedToken
 from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.syntax.preprocessor import CONDITIONALS, Directive, Gap, Preprocessor
 from rewriter.glsl.syntax.unit import Item
+from rewriter.support.bailout import PRAGMA, UNSUPPORTED, Bailout
 
 
 class Doubts:
@@ -47,19 +48,19 @@ class Doubts:
         return self._directives[first : bisect_left(self._directives, end, key=lambda x: x.position)]
 
     def check_body(self, start: int, end: int) -> None:
-        """Raises `LeftAlone` if this text must stay as it is."""
+        """Raises `Bailout` if this text must stay as it is."""
         if macro := self.open_macro(start, end):
             raise depends_on(macro)
         at_start = [switch for switch in self._switches if switch.position <= start][-1:]
         if any("off" in x.words for x in at_start + [x for x in self._switches if start < x.position < end]):
-            raise LeftAlone(PRAGMA, "it is under #pragma optimize(off)")
+            raise Bailout(PRAGMA, "it is under #pragma optimize(off)")
         keywords = [directive.words[0] for directive in self.directives_in(start, end)]
         if others := [word for word in keywords if word not in (*CONDITIONALS, "define", "undef", "line")]:
             raise unsupported(f"#{others[0]} inside its body")
         if not _are_balanced(keywords):
             raise unsupported("a conditional that crosses its braces")
 
-    def excuse_for(self, error: SourceError, start: int, end: int) -> LeftAlone:
+    def excuse_for(self, error: SourceError, start: int, end: int) -> Bailout:
         """Why text that seems wrong may be right after all. Raises the error if there is no reason."""
         if macro := self.open_macro(start, end):
             return depends_on(macro)
@@ -68,7 +69,7 @@ class Doubts:
                 if why := self._scope.excuse_for(token):
                     return why
         if self._scope.tolerates_unknown_names:
-            return LeftAlone(
+            return Bailout(
                 UNSUPPORTED, f"an extension may allow what line {error.line} does: {error.message}"
             )
         raise error

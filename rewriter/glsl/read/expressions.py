@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from rewriter.analysis.precision import Precisions
+from rewriter.analysis.speculation import may_trap
+from rewriter.glsl.bailouts import unsupported
 from rewriter.glsl.builder import FUNCTIONS, Builder
 from rewriter.glsl.conversions import Mismatch
 from rewriter.glsl.dialect import Dialect
-from rewriter.glsl.left_alone import LeftAlone, unsupported
 from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.syntax.lexer import Token
@@ -16,7 +18,6 @@ from rewriter.ir.node import HIGH, LOW, MEDIUM, Node, apply, filled, postorder, 
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, INDEX, SWIZZLE, VERBATIM
 from rewriter.ir.places import base_of, followed, is_dynamic, is_place, steps_of, variable_of
-from rewriter.ir.precision import Precisions
 from rewriter.ir.program import (
     BUFFER,
     INPUT,
@@ -32,8 +33,8 @@ from rewriter.ir.program import (
     result,
 )
 from rewriter.ir.shuffle import normalise
-from rewriter.ir.traps import may_trap
 from rewriter.ir.types import BOOL, VOID, Type
+from rewriter.support.bailout import Bailout
 
 # The built-in functions whose result does not take its precision from their arguments.
 _FIXED_PRECISIONS = {
@@ -160,7 +161,7 @@ class ExpressionLowering:
         symbol = self.scope.find(name)
         if isinstance(symbol, Node):
             return symbol
-        if isinstance(symbol, LeftAlone):
+        if isinstance(symbol, Bailout):
             raise symbol
         if symbol is None:
             raise self.scope.missing(name, f"'{name.text}' is not declared")

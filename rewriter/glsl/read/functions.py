@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from rewriter.glsl.left_alone import unsupported
+from rewriter.glsl.bailouts import unsupported
 from rewriter.glsl.read.comments import Comments
 from rewriter.glsl.read.declarations import DeclarationLowering
 from rewriter.glsl.read.statements import StatementLowering

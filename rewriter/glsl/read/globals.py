@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from rewriter.glsl.left_alone import LeftAlone, depends_on, unsupported
+from rewriter.glsl.bailouts import depends_on, unsupported
 from rewriter.glsl.qualifiers import CHANGES_UNSEEN, changes_unseen
 from rewriter.glsl.read.expressions import as_constant
 from rewriter.glsl.read.scope import Scope, Symbol
@@ -13,6 +13,7 @@ from rewriter.glsl.syntax.lexer import Token
 from rewriter.ir.aggregates import unset
 from rewriter.ir.program import BUFFER, INPUT, OUTPUT, PRIVATE, SHARED, Variable
 from rewriter.ir.types import INT, Type
+from rewriter.support.bailout import Bailout
 
 _LOOKS_LIKE_A_MACRO = re.compile(r"_*[A-Z][A-Z0-9_]+")
 _LOOKS_LIKE_AN_EXTENSION = re.compile(r"gl_\w+|\w+(EXT|ARB|OES|KHR|NV|AMD|ARM|QCOM|INTEL|HUAWEI|WEBGL)")
@@ -35,7 +36,7 @@ class GlobalScope(Scope):
         super().__init__()
         self.position = 0  # of the declaration being read, in tokens
         self.latest_use = -1
-        self.in_doubt: dict[str, LeftAlone] = {}  # names that text under an open macro may declare
+        self.in_doubt: dict[str, Bailout] = {}  # names that text under an open macro may declare
         self.tolerates_unknown_names = False
         self._fallbacks, self._is_open = fallbacks, is_open
         self._positions: dict[str, int] = {}
@@ -61,7 +62,7 @@ class GlobalScope(Scope):
     def missing(self, name: Token, message: str, known: Iterable[str] = ()) -> Exception:
         return self.excuse_for(name) or super().missing(name, message, [*known, *self._fallbacks])
 
-    def excuse_for(self, name: Token) -> LeftAlone | None:
+    def excuse_for(self, name: Token) -> Bailout | None:
         """Why a name that nothing declares may still be right."""
         if _LOOKS_LIKE_A_MACRO.fullmatch(name.text) and self._is_open(name.text):
             return depends_on(name.text, name)

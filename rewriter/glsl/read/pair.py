@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewriter.errors import SourceError
-from rewriter.glsl.read.question import parse_question, read_question
+from rewriter.glsl.read.query import parse_query, read_query
 from rewriter.glsl.syntax.lexer import tokenize
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.node import STRICT, Node
 from rewriter.ir.program import Function
 from rewriter.ir.types import FLOAT, Type
-from rewriter.source import Source
+from rewriter.support.source import Source
 
 
 class Pair(NamedTuple):
@@ -30,13 +30,13 @@ def read_pair(a: Source, b: Source, assumptions: Sequence[Source]) -> Pair:
         except SourceError:
             raise fault from None
     inputs = _inputs_of(*functions)
-    about_inputs = read_question(Source(a.name, "true"), assumptions, STRICT, inputs)
+    about_inputs = read_query(Source(a.name, "true"), assumptions, STRICT, inputs)
     return Pair(functions, inputs, about_inputs.assumptions)
 
 
 def _with_temporaries_of(other: Source, source: Source) -> Source:
     """The question, after the other one's statements if it uses a temporary that only those declare."""
-    theirs, own = parse_question(tokenize(other)).statements, parse_question(tokenize(source))
+    theirs, own = parse_query(tokenize(other)).statements, parse_query(tokenize(source))
     free = {name for expression in own.expressions for name in expression.names()} - own.declared
     outermost = (x.declaration for x in theirs if x.form == "declaration" and x.declaration)
     if not any(x.value and x.name.text in free for declaration in outermost for x in declaration.declarators):
@@ -48,8 +48,8 @@ def _read(sources: tuple[Source, Source], leading: int) -> list[Function]:
     inputs: dict[str, Type] = {}
     for source in (sources[leading], sources[1 - leading]):
         settled = {name: type_ for name, type_ in inputs.items() if type_ != FLOAT}  # a float is the default
-        inputs |= _inputs_of(read_question(source, [], STRICT, settled).function)
-    a, b = functions = [read_question(source, [], STRICT, inputs).function for source in sources]
+        inputs |= _inputs_of(read_query(source, [], STRICT, settled).function)
+    a, b = functions = [read_query(source, [], STRICT, inputs).function for source in sources]
     place, theirs = sources[1].at(0), _inputs_of(b)
     for name, type_ in _inputs_of(a).items():
         if theirs.get(name, type_) != type_:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from rewriter.errors import did_you_mean
-from rewriter.glsl.left_alone import LeftAlone
 from rewriter.glsl.syntax.lexer import Token
 from rewriter.ir.node import Node
 from rewriter.ir.program import Function
 from rewriter.ir.types import Type
+from rewriter.support.bailout import Bailout
 
-# A node is a value or a place. `LeftAlone` stands for a declaration that cannot be relied on.
-Symbol = Node | Type | list[Function] | LeftAlone
+# A node is a value or a place. `Bailout` stands for a declaration that cannot be relied on.
+Symbol = Node | Type | list[Function] | Bailout
 
 
 class Scope:

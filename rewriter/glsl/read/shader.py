@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewriter.errors import SourceError
+from rewriter.glsl.bailouts import depends_on
 from rewriter.glsl.builder import Builder
-from rewriter.glsl.left_alone import UNSUPPORTED, LeftAlone, depends_on
 from rewriter.glsl.read.builtin_variables import built_in_symbols
 from rewriter.glsl.read.comments import continues_onto_code
 from rewriter.glsl.read.doubts import Doubts
@@ -20,7 +20,8 @@ from rewriter.glsl.syntax.preprocessor import Directive, Preprocessor
 from rewriter.glsl.syntax.statements import parse_statement
 from rewriter.glsl.syntax.unit import Item, declared_names, defined_functions, parse_unit
 from rewriter.ir.program import Block, Function, Statement
-from rewriter.source import Source
+from rewriter.support.bailout import UNSUPPORTED, Bailout
+from rewriter.support.source import Source
 
 _DISPUTED_COMMENT = "compilers differ on whether the line after a // comment with a backslash is code"
 
@@ -43,7 +44,7 @@ class Definition(NamedTuple):
 
 class Skipped(NamedTuple):
     name: Token
-    why: LeftAlone
+    why: Bailout
 
 
 class Shader:
@@ -83,7 +84,7 @@ class Shader:
             self.scope.position, self.scope.latest_use = item.start, -1
             try:
                 self._read_item(item)
-            except LeftAlone as why:
+            except Bailout as why:
                 self._give_up_on(item, why)
             except SourceError as error:
                 self._give_up_on(item, self._doubts.excuse_for(error, item.start, item.body or item.end))
@@ -136,10 +137,10 @@ class Shader:
         try:
             self._doubts.check_body(start, item.end)
             if not self.dialect.continues_comments and continues_onto_code(*braces):
-                raise LeftAlone(UNSUPPORTED, _DISPUTED_COMMENT)
+                raise Bailout(UNSUPPORTED, _DISPUTED_COMMENT)
             body = parse_statement(Cursor([*self._tokens[start : item.end], self._tokens[-1]]))
             lowered = lower_body(new_lowering, function, body)
-        except LeftAlone as why:
+        except Bailout as why:
             self._skip(name, words, why)
             return
         except SourceError as error:
@@ -162,17 +163,17 @@ class Shader:
             )
         )
 
-    def _give_up_on(self, item: Item, why: LeftAlone) -> None:
+    def _give_up_on(self, item: Item, why: Bailout) -> None:
         names = declared_names([self._tokens[item.start], *self._tokens[item.start : item.end]])
         self.scope.in_doubt.update({name.text: why for name in names})
         if item.body is not None and names:
             self._skip(names[-1], self._doubts.words_in(item), why)
 
-    def _skip(self, name: Token, words: set[str], why: LeftAlone) -> None:
+    def _skip(self, name: Token, words: set[str], why: Bailout) -> None:
         self._unread.add(name.text)
         self._words.setdefault(name.text, set()).update(words)
         if "gl_Position" in words:
-            why = LeftAlone(why.cause, f"{why.detail}; its position may not match a rewritten shader's")
+            why = Bailout(why.cause, f"{why.detail}; its position may not match a rewritten shader's")
         if name.source is self.source:
             self.skipped.append(Skipped(name, why))
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from rewriter.glsl.bailouts import unsupported
 from rewriter.glsl.builder import Builder
 from rewriter.glsl.dialect import Dialect
-from rewriter.glsl.left_alone import unsupported
 from rewriter.glsl.qualifiers import changes_unseen
 from rewriter.glsl.read.builtin_functions import builtin
 from rewriter.glsl.read.calls import CallLowering

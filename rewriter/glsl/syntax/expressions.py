@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rewriter.glsl.syntax.cursor import NESTING_LIMIT, Cursor
 from rewriter.glsl.syntax.lexer import Token, tokenize
-from rewriter.source import Source
+from rewriter.support.source import Source
 
 ASSIGNMENT, TERNARY = 2, 3
 _BINARY_LEVELS = ["||", "^^", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"]

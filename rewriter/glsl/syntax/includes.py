@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from rewriter.source import read_at_most
+from rewriter.support.source import read_at_most
 
 MOST_INCLUDED_BYTES = 16 << 20
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from rewriter.errors import SourceError, misplaced
-from rewriter.source import Location, Source
+from rewriter.support.source import Location, Source
 
 LONGEST_JOINED_TOKEN = 1024  # characters, as in glslang
 

@@ -16,7 +16,7 @@ from rewriter.glsl.syntax.conditions import evaluate_condition
 from rewriter.glsl.syntax.includes import MOST_INCLUDED_BYTES, Includes
 from rewriter.glsl.syntax.lexer import Token, tokenize, without_continuations
 from rewriter.glsl.syntax.macros import Expander, Macro, parse_definition
-from rewriter.source import Source, source_from
+from rewriter.support.source import Source, source_from
 
 DEEPEST_INCLUDE = 64
 MOST_INCLUDES = 10_000

@@ -6,13 +6,14 @@ A tree reads its variables when its statement runs, and may hold loads and calls
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from rewriter.analysis.dominance import Point, Region
+from rewriter.analysis.precision import Precisions
 from rewriter.glsl.write.schedule import Schedule
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.node import HIGH, MEDIUM, Node, apply, postorder
 from rewriter.ir.operator import VARIABLE, Operator
 from rewriter.ir.operators.structure import AT_PRECISION
 from rewriter.ir.places import base_of, followed, steps_of
-from rewriter.ir.precision import Precisions
 from rewriter.ir.program import (
     LOCAL,
     RESULT,
@@ -26,10 +27,9 @@ from rewriter.ir.program import (
     Store,
     Variable,
 )
-from rewriter.ir.regions import Point, Region
-from rewriter.ir.scopes import forget_since
 from rewriter.ir.skeleton import operands_of, with_blocks, with_values
 from rewriter.ir.types import VOID
+from rewriter.support.scopes import forget_since
 
 CALL = Operator("call", componentwise=False, moves=True, listed=False)  # its detail is (callee, directions)
 NOWHERE = Variable("", VOID, RESULT).leaf  # where the result of a call goes if nothing uses it

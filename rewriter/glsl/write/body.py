@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rewriter.glsl.left_alone import unwritable
+from rewriter.glsl.bailouts import unwritable
 from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.assignments import CALL, to_assignments, trees_of, variables_in
 from rewriter.glsl.write.coalesce import coalesce
@@ -22,7 +22,7 @@ from rewriter.ir.skeleton import Rebuilder, walk
 
 
 def write_body(block: Block, surroundings: Surroundings) -> list[str]:
-    """Raises `LeftAlone`."""
+    """Raises `Bailout`."""
     block = _Plain().block(block)
     if surroundings.dialect.tracks_precision:
         block = hold_precisions(block)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from itertools import count
 
-from rewriter.glsl.left_alone import unwritable
+from rewriter.glsl.bailouts import unwritable
 from rewriter.glsl.qualifiers import PRECISIONS, default_precision
 from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.surroundings import Surroundings

@@ -5,7 +5,7 @@ s = S(float[2](a, b));   ->   s.items[0] = a; s.items[1] = b;
 
 from collections.abc import Iterator
 
-from rewriter.glsl.left_alone import unwritable
+from rewriter.glsl.bailouts import unwritable
 from rewriter.glsl.write.assignments import CALL, variables_in
 from rewriter.ir.aggregates import holds_array, part, part_types, unset
 from rewriter.ir.node import Node, postorder

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rewriter.glsl.left_alone import unwritable
+from rewriter.glsl.bailouts import unwritable
 from rewriter.glsl.literals import write_literal
 from rewriter.glsl.syntax.expressions import ASSIGNMENT, POSTFIX, PRECEDENCE, PREFIX, TERNARY
 from rewriter.glsl.syntax.statements import TERMINATORS

@@ -4,10 +4,10 @@ GLSL gives an operation the precision of its widest operand. If rewriting took t
 is first copied into a variable of the old precision.
 """
 
+from rewriter.analysis.precision import Precisions
 from rewriter.ir.node import PRECISION_BITS, Node, apply
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import AT_PRECISION, SPLAT
-from rewriter.ir.precision import Precisions
 from rewriter.ir.program import IN, Block, Call, Statement, Store, result
 from rewriter.ir.skeleton import Rebuilder
 

@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 
+from rewriter.analysis.dominance import Point, Region
+from rewriter.analysis.placement import Placement
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.aggregates import holds_array
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, VERBATIM
-from rewriter.ir.placement import Placement
 from rewriter.ir.places import indices_of
 from rewriter.ir.program import RESULT, Block, Call, Copies, If, Loop, Return, Variable
-from rewriter.ir.regions import Point, Region
 from rewriter.ir.skeleton import operands_of, places_of, walk
 from rewriter.ir.types import BOOL
 

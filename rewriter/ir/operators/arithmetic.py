@@ -32,7 +32,7 @@ NEG = Operator(
     symbol="-",
     evaluate=each(operator.neg),
     bounds=each(intervals.negate),
-    tracks_doubt=True,
+    tracks_taint=True,
 )
 ADD = Operator(
     "add",

@@ -34,7 +34,7 @@ def _staircase(
     return Operator(name, FLOATS, UNARY, evaluate=each(function), domain=domain, bounds=bounds)
 
 
-ABS = Operator("abs", SIGNED, UNARY, evaluate=each(abs), bounds=each(intervals.absolute), tracks_doubt=True)
+ABS = Operator("abs", SIGNED, UNARY, evaluate=each(abs), bounds=each(intervals.absolute), tracks_taint=True)
 SIGN = Operator("sign", SIGNED, UNARY, evaluate=each(_sign), bounds=each(lambda x: intervals.image(_sign, x)))
 FLOOR = _staircase("floor", numbers.floor)
 CEIL = _staircase("ceil", numbers.ceil)
@@ -63,7 +63,7 @@ MIN = Operator(
     scalar_operands=(1,),
     evaluate=each(minimum),
     bounds=each(intervals.minimum),
-    tracks_doubt=True,
+    tracks_taint=True,
 )
 MAX = Operator(
     "max",
@@ -73,12 +73,12 @@ MAX = Operator(
     scalar_operands=(1,),
     evaluate=each(maximum),
     bounds=each(intervals.maximum),
-    tracks_doubt=True,
+    tracks_taint=True,
 )
 
 
 def _clamp_bounds(x: Interval, low: Interval, high: Interval) -> Interval:
-    if low.high > high.low or MAY_BE_UNDEFINED in (low.doubt, high.doubt):
+    if low.high > high.low or MAY_BE_UNDEFINED in (low.taint, high.taint):
         return UNDEFINED
     return intervals.minimum(intervals.maximum(x, low), high)
 
@@ -91,7 +91,7 @@ CLAMP = Operator(
     evaluate=each(lambda x, low, high: minimum(maximum(x, low), high)),
     domain=every(lambda _, low, high: not low > high),
     bounds=each(_clamp_bounds),
-    tracks_doubt=True,
+    tracks_taint=True,
 )
 
 
@@ -122,7 +122,7 @@ STEP = Operator(
     scalar_operands=(0,),
     evaluate=each(lambda edge, x: like(x, 0 if x < edge else 1)),
     bounds=each(lambda edge, x: intervals.opposite(intervals.less(x, edge))),
-    tracks_doubt=True,
+    tracks_taint=True,
 )
 
 

@@ -128,5 +128,5 @@ SELECT = Operator(
     symbol="?:",
     evaluate=_select,
     bounds=_select_bounds,
-    tracks_doubt=True,
+    tracks_taint=True,
 )

@@ -72,7 +72,7 @@ UNSET = Operator("unset", componentwise=False, moves=True, evaluate=lambda node:
 # A pure expression that is written where it is used, as `nonuniformEXT(i)`. Its detail is what it calls.
 VERBATIM = Operator("verbatim", componentwise=False, moves=True, evaluate=lambda _, first=(), *rest: first)
 # A value, held at the precision of the node's mode.
-AT_PRECISION = Operator("at_precision", evaluate=lambda _, x: x, bounds=lambda _, x: x, tracks_doubt=True)
+AT_PRECISION = Operator("at_precision", evaluate=lambda _, x: x, bounds=lambda _, x: x, tracks_taint=True)
 
 
 def _is_float_to_integer(node: Node) -> bool:
@@ -99,7 +99,7 @@ def _convert_bounds(node: Node, x: Interval) -> Interval:
         return x
     return (
         EVERYTHING
-        if x.doubt or x.is_unbounded or not _converts(node, x.low)
+        if x.taint or x.is_unbounded or not _converts(node, x.low)
         else intervals.image(math.trunc, x)
     )
 
@@ -109,5 +109,5 @@ CONVERT = Operator(
     evaluate=each_of(_convert),
     domain=every_of(_converts),
     bounds=each_of(_convert_bounds),
-    tracks_doubt=True,
+    tracks_taint=True,
 )

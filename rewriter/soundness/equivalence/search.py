@@ -5,7 +5,7 @@ from itertools import chain, zip_longest
 from random import Random
 from typing import NamedTuple
 
-from rewriter.ir.interpret import Outcome
+from rewriter.ir.interpret import Evaluation
 from rewriter.ir.node import DOMAIN
 from rewriter.soundness.claim import NO_CLAIM, Claim, Finding, Inputs, Ruling
 from rewriter.soundness.equivalence.calls import told_apart
@@ -14,8 +14,8 @@ from rewriter.soundness.equivalence.equation import Equation
 from rewriter.soundness.equivalence.values import uses_partly_set
 from rewriter.soundness.inputs import InputSpace
 from rewriter.soundness.shrink import shrunk
-from rewriter.soundness.standing import HOW_TO_PROVE, can_prove
 from rewriter.soundness.steering import Steering
+from rewriter.soundness.verdict import HOW_TO_PROVE, can_prove
 
 _POINTS = 300  # of each kind
 _MOST_WORK = 60_000  # in nodes that are evaluated, for the test and again for each shrinking
@@ -87,7 +87,7 @@ def _trials(claim: Claim, random: Random) -> Iterator[Inputs]:
     )
     for start in chain.from_iterable(zip_longest(*kinds)):
         if start is not None:
-            inputs = steering.satisfying({x: Outcome(outcome.value) for x, outcome in start.items()})
+            inputs = steering.satisfying({x: Evaluation(outcome.value) for x, outcome in start.items()})
             if inputs is not None:
                 yield inputs
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from rewriter.ir.interpret import Outcome, ieee, step, typed
+from rewriter.ir.interpret import Evaluation, ieee, step, typed
 from rewriter.ir.intervals import epsilon
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import MANTISSA_BITS, Number
@@ -28,23 +28,25 @@ class Nudged:
         """Without `reals`, it computes in floats."""
         self._inputs, self._way, self._moves = inputs, way, moves
         self._arithmetic, self._step = reals or ieee, reals.step if reals else step
-        self._outcomes: dict[Node, Outcome] = {}
+        self._outcomes: dict[Node, Evaluation] = {}
 
-    def __getitem__(self, root: Node) -> Outcome:
+    def __getitem__(self, root: Node) -> Evaluation:
         for node in postorder([root], self._outcomes.__contains__):
             if node.op is VARIABLE or node.is_constant:
                 value = node.value if node.is_constant else self._inputs[node].value
-                self._outcomes[node] = Outcome(typed(value, node.type, self._arithmetic))
+                self._outcomes[node] = Evaluation(typed(value, node.type, self._arithmetic))
             else:
                 self._outcomes[node] = self._step(node, [self._operand(node, x) for x in node.args])
         return self._outcomes[root]
 
-    def _operand(self, user: Node, arg: Node) -> Outcome:
+    def _operand(self, user: Node, arg: Node) -> Evaluation:
         if not self._way or not (rounded := _rounded_in(user, arg)):
             return self._outcomes[arg]
         error = self._way * ULPS * epsilon(arg.type.bits)
         pairs = zip(self._outcomes[arg].value, arg.value)
-        return Outcome(tuple(x + x * error if y in rounded and self._moves(user, y) else x for x, y in pairs))
+        return Evaluation(
+            tuple(x + x * error if y in rounded and self._moves(user, y) else x for x, y in pairs)
+        )
 
 
 def _rounded_in(user: Node, arg: Node) -> list[Number]:

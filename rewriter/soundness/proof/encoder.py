@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import z3
 
-from rewriter.ir.interpret import Outcome
+from rewriter.ir.interpret import Evaluation
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import Value, fit
 from rewriter.ir.operator import VARIABLE, each
@@ -52,9 +52,11 @@ class Encoder:
             self._encoded[node] = self._encode(node, [self._encoded[arg] for arg in node.args])
         return self._encoded[root]
 
-    def outcome_in(self, model: z3.ModelRef, variable: Node) -> Outcome:
+    def outcome_in(self, model: z3.ModelRef, variable: Node) -> Evaluation:
         terms, defined = self[variable]
-        return Outcome(tuple(fit(x.value_in(model), variable.type) for x in terms), holds_in(model, defined))
+        return Evaluation(
+            tuple(fit(x.value_in(model), variable.type) for x in terms), holds_in(model, defined)
+        )
 
     def _sort(self, type_: Type) -> Sort:
         element = type_.element

@@ -9,18 +9,18 @@ from rewriter.rulebook.rule import Rule
 from rewriter.soundness.claim import Claim
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.meaning import meaning_of
+from rewriter.soundness.named_rule import BIT_SIZES
 from rewriter.soundness.proof.floats import TINY_FLOAT
 from rewriter.soundness.proof.goals import Goal
 from rewriter.soundness.proof.prover import OUT_OF_BUDGET, Prover
 from rewriter.soundness.proof.solver import BUDGET
 from rewriter.soundness.proof.theories import FLOATS, TINY_FLOATS, Theory
 from rewriter.soundness.shrink import shrunk
-from rewriter.soundness.standing import Standing
-from rewriter.soundness.statement import BIT_SIZES
+from rewriter.soundness.verdict import Verdict
 
 
 class Proof(NamedTuple):
-    standing: Standing  # TESTED if there is no proof, and so it is left to the tests
+    standing: Verdict  # TESTED if there is no proof, and so it is left to the tests
     detail: str = ""  # the widths that are covered, or why there is no proof
     counterexample: Counterexample | None = None
 
@@ -41,7 +41,7 @@ def prove_rule(rule: Rule, rulebook: Rulebook, budget: int = BUDGET) -> Proof:
         return _joined([_prove_family(family, by_size, prover) for family, by_size in families.items()])
     except _Refutation as refutation:
         found = refutation.counterexample
-        return Proof(Standing.REFUTED, found.finding.ruling.value, found)
+        return Proof(Verdict.REFUTED, found.finding.ruling.value, found)
 
 
 def is_reachable(instances: Sequence[Instance]) -> bool:
@@ -65,12 +65,12 @@ def _prove_family(family: str, by_size: dict[int, list[Instance]], prover: Prove
         if is_worth_trying and len(instances) == len(main) and not _obstacle(instances, prover):
             sizes.append(bits)
     if not sizes and obstacle == OUT_OF_BUDGET and not _obstacle(main, prover, TINY_FLOATS):
-        return Proof(Standing.PROVED_NARROW, f"floats of {TINY_FLOAT} bits")
+        return Proof(Verdict.PROVED_NARROW, f"floats of {TINY_FLOAT} bits")
     if not sizes:
-        return Proof(Standing.TESTED, obstacle)
+        return Proof(Verdict.TESTED, obstacle)
     *smaller, largest = map(str, sorted(sizes))
     listed = f"{', '.join(smaller)} and {largest}" if smaller else largest
-    standing = Standing.PROVED_NARROW if obstacle else Standing.PROVED
+    standing = Verdict.PROVED_NARROW if obstacle else Verdict.PROVED
     return Proof(standing, family if family == "bools" else f"{family} of {listed} bits")
 
 
@@ -89,8 +89,8 @@ def _obstacle(instances: Sequence[Instance], prover: Prover, floats: Theory = FL
 def _joined(proofs: Sequence[Proof]) -> Proof:
     """A rule is as well proved as its worst family."""
     if not proofs:
-        return Proof(Standing.TESTED, "it has no typing")
+        return Proof(Verdict.TESTED, "it has no typing")
     worst = max(proofs, key=lambda proof: proof.standing.rank)
-    if worst.standing is Standing.TESTED:
+    if worst.standing is Verdict.TESTED:
         return worst
     return Proof(worst.standing, "; ".join(proof.detail for proof in proofs))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from rewriter.ir.interpret import Outcome
+from rewriter.ir.interpret import Evaluation
 from rewriter.ir.node import ROUNDING, SPECIALS, bit_sizes, postorder
 from rewriter.ir.numbers import fit
 from rewriter.soundness.claim import Claim, Equality, Inputs, Ruling, reads_sign_of_zero
@@ -38,7 +38,9 @@ class Answer(NamedTuple):
 
 class _Attempt(NamedTuple):
     obstacle: str = ""
-    model: Mapping[str, Outcome] | None = None  # by the variable's name. One number can stand for a vector.
+    model: Mapping[str, Evaluation] | None = (
+        None  # by the variable's name. One number can stand for a vector.
+    )
 
 
 class Prover:
@@ -106,11 +108,11 @@ class Prover:
         return reply
 
 
-def _inputs(instance: Equality, model: Mapping[str, Outcome]) -> Inputs:
+def _inputs(instance: Equality, model: Mapping[str, Evaluation]) -> Inputs:
     inputs = {}
     for x in instance.variables:
-        value, defined = model.get(x.detail, Outcome((0,)))
-        inputs[x] = Outcome(tuple(fit(y, x.type) for y in value) * (x.type.size // len(value)), defined)
+        value, defined = model.get(x.detail, Evaluation((0,)))
+        inputs[x] = Evaluation(tuple(fit(y, x.type) for y in value) * (x.type.size // len(value)), defined)
     return inputs
 
 

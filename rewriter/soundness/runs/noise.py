@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from random import Random
 
-from rewriter.ir.interpret import Outcome, ieee
+from rewriter.ir.interpret import Evaluation, ieee
 from rewriter.ir.node import ROUNDING, SPECIALS, Node
 from rewriter.ir.numbers import MANTISSA_BITS, SMALLEST_NORMAL, Number
 from rewriter.ir.operator import each_of
@@ -23,7 +23,7 @@ class NoisyRun(Run):
         super().__init__(subject, world, arithmetic=self._disturbed)
         self._mode, self._noise = mode, Random(seed)
 
-    def computed(self, node: Node, operands: Sequence[Outcome]) -> Outcome:
+    def computed(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
         """Only its operands tell whether a zero or an infinity is a number that left the range of floats."""
         value, defined = outcome = super().computed(node, operands)
         if not (self._mode & ROUNDING and defined and node.type.kind == "float") or node.op.moves:
@@ -32,8 +32,10 @@ class NoisyRun(Run):
             return outcome
         given = [x.value for x in operands]
         if node.op.componentwise:
-            return Outcome(each_of(self._within_range)(node, value, *given))
-        return Outcome(tuple(self._within_range(node, x, *(y for own in given for y in own)) for x in value))
+            return Evaluation(each_of(self._within_range)(node, value, *given))
+        return Evaluation(
+            tuple(self._within_range(node, x, *(y for own in given for y in own)) for x in value)
+        )
 
     def _within_range(self, node: Node, result: Number, *operands: Number) -> Number:
         underflows = result == 0 and node.op in _NEVER_ZERO and all(operands)

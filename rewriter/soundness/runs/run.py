@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple, NoReturn
 
+from rewriter.analysis.ranges import Ranges
 from rewriter.ir.aggregates import scalars_in
 from rewriter.ir.execute import Machine, OutOfSteps
-from rewriter.ir.interpret import Arithmetic, Outcome, ieee, typed
+from rewriter.ir.interpret import Arithmetic, Evaluation, ieee, typed
 from rewriter.ir.node import Node
 from rewriter.ir.numbers import Value
 from rewriter.ir.operators.structure import INDEX, UNSET
@@ -26,7 +27,6 @@ from rewriter.ir.program import (
     Function,
     Variable,
 )
-from rewriter.ir.ranges import Ranges
 from rewriter.soundness.runs.world import LONGEST_ARRAY, World
 
 MOST_STEPS = 150_000
@@ -93,7 +93,7 @@ class Run(Machine):
 
     def _check_facts(self) -> None:
         for node, range_ in self._subject.ranges.facts.items():
-            if not all(x.holds(y) or (y != y and x.doubt) for x, y in zip(range_, self.value(node))):
+            if not all(x.holds(y) or (y != y and x.taint) for x, y in zip(range_, self.value(node))):
                 self._fail("is given what the assumptions rule out")
 
     def start_of(self, variable: Variable) -> Value:
@@ -108,7 +108,7 @@ class Run(Machine):
         self.given[variable] = self._world.input(self._subject.name_of(variable), variable.type, range_)
         return self.given[variable]
 
-    def computed(self, node: Node, operands: Sequence[Outcome]) -> Outcome:
+    def computed(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
         if node.op is UNSET:
             self._check_room(scalars_in(node.type))
         return super().computed(node, operands)

@@ -83,7 +83,7 @@ def _near(landmark: Number, element: Type, random: Random) -> Number:
 
 def _within(number: Number, interval: Interval, random: Random) -> Number:
     low, high, _ = interval
-    if interval.holds(number) or (number != number and interval.doubt):
+    if interval.holds(number) or (number != number and interval.taint):
         return number
     if isinstance(low, int) and isinstance(high, int):
         return random.randint(low, high)

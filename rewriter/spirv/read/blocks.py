@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rewriter.spirv.faults import Malformed, unsupported
+from rewriter.spirv.errors import Malformed, unsupported
 from rewriter.spirv.instruction import Id, Instruction
 from rewriter.spirv.module import LINES
 from rewriter.spirv.read.effects import ends_invocation

@@ -5,11 +5,11 @@ from typing import NamedTuple
 from rewriter.ir.marks import Origin, with_marks
 from rewriter.ir.program import Block
 from rewriter.spirv.debug import DebugInfo, source_line
-from rewriter.spirv.faults import LeftAlone
 from rewriter.spirv.float_controls import FloatControls
 from rewriter.spirv.read.program import Program
 from rewriter.spirv.read.structure import FunctionReader
 from rewriter.spirv.symbols import Defined
+from rewriter.support.bailout import Bailout
 
 
 class Body(NamedTuple):
@@ -19,11 +19,11 @@ class Body(NamedTuple):
 
 def read_bodies(
     program: Program, permitted: int, marked_as: str | None = None
-) -> dict[Defined, Body | LeftAlone]:
+) -> dict[Defined, Body | Bailout]:
     """With `marked_as`, the name of the module's file, statements are marked with where they came from."""
     module = program.module
     reached = {x.function: set(program.reached_from([x.function])) for x in module.entry_points}
-    bodies: dict[Defined, Body | LeftAlone] = {}
+    bodies: dict[Defined, Body | Bailout] = {}
     for function in map(program.functions.__getitem__, program.reached_from(program.roots())):
         callers = [entry for entry, functions in reached.items() if function.id in functions]
         try:
@@ -33,7 +33,7 @@ def read_bodies(
                 bodies[function] = Body(
                     _marked(block, reader, marked_as) if marked_as else block, reader.debug
                 )
-        except LeftAlone as why:
+        except Bailout as why:
             bodies[function] = why
     return bodies
 

@@ -9,7 +9,7 @@ from rewriter.ir.operators.structure import CONSTRUCT
 from rewriter.ir.program import INPUT
 from rewriter.ir.shuffle import normalise
 from rewriter.ir.types import BOOL, Type
-from rewriter.spirv.faults import Malformed
+from rewriter.spirv.errors import Malformed
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import Module
 from rewriter.spirv.symbols import Declared

@@ -22,7 +22,7 @@ from rewriter.ir.program import (
 from rewriter.ir.shuffle import normalise
 from rewriter.ir.types import VOID
 from rewriter.spirv.debug import DebugInfo, Location, moved
-from rewriter.spirv.faults import unsupported
+from rewriter.spirv.errors import unsupported
 from rewriter.spirv.float_controls import FloatControls
 from rewriter.spirv.grammar import DEBUG_INFO, DECORATIONS
 from rewriter.spirv.instruction import Instruction

@@ -19,7 +19,7 @@ from rewriter.ir.program import (
     result,
 )
 from rewriter.ir.types import VOID, Type
-from rewriter.spirv.faults import Malformed, unsupported
+from rewriter.spirv.errors import Malformed, unsupported
 from rewriter.spirv.instruction import Id, Instruction
 from rewriter.spirv.module import Decorations
 from rewriter.spirv.operations import NON_UNIFORM

@@ -17,14 +17,15 @@ from rewriter.ir.program import (
     SHARED,
     Variable,
 )
-from rewriter.spirv.faults import LeftAlone, Malformed
+from rewriter.spirv.assemble import is_exported
+from rewriter.spirv.errors import Malformed
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import DECLARATIONS, Module
-from rewriter.spirv.prune import is_exported
 from rewriter.spirv.read.constants import Constants
 from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, VOLATILE, Place, Variables
 from rewriter.spirv.symbols import Declared, Defined, Opaque
 from rewriter.spirv.types import Types, precision_of
+from rewriter.support.bailout import UNSUPPORTED, Bailout
 
 _VARIABLE_POINTER_CLASSES = ("StorageBuffer", "Workgroup")
 
@@ -91,7 +92,9 @@ class Program:
             TopologicalSorter(calls).prepare()
         except CycleError as cycle:
             function = self.functions[cycle.args[1][0]]
-            raise LeftAlone(f"'{function.name}' calls itself", function.instructions[0].word) from None
+            raise Bailout(
+                UNSUPPORTED, f"'{function.name}' calls itself", word=function.instructions[0].word
+            ) from None
 
     def _class_of_place(self, parameter: Instruction) -> str | None:
         """None for a value. A pointer is a value where a caller may have computed it."""

@@ -24,7 +24,7 @@ from rewriter.ir.program import (
     result,
 )
 from rewriter.ir.types import BOOL, VOID
-from rewriter.spirv.faults import LeftAlone, unsupported
+from rewriter.spirv.errors import unsupported
 from rewriter.spirv.float_controls import FloatControls
 from rewriter.spirv.hints import attributes_of
 from rewriter.spirv.instruction import Instruction
@@ -32,6 +32,7 @@ from rewriter.spirv.read.blocks import BasicBlock, basic_blocks
 from rewriter.spirv.read.instructions import InstructionReader
 from rewriter.spirv.read.program import Program
 from rewriter.spirv.symbols import Defined
+from rewriter.support.bailout import UNSUPPORTED, Bailout
 
 DEEPEST_NESTING = 256
 
@@ -75,7 +76,9 @@ class FunctionReader(InstructionReader):
     @contextmanager
     def _nested(self) -> Iterator[list[Statement]]:
         if self._depth == DEEPEST_NESTING:
-            raise LeftAlone(f"its control flow is nested over {DEEPEST_NESTING} deep", self.current.word)
+            raise Bailout(
+                UNSUPPORTED, f"its control flow is nested over {DEEPEST_NESTING} deep", word=self.current.word
+            )
         outer, self.block, self._depth = self.block, [], self._depth + 1
         yield self.block
         self.block, self._depth = outer, self._depth - 1

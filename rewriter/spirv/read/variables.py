@@ -8,7 +8,7 @@ from rewriter.ir.aggregates import unset
 from rewriter.ir.node import Node
 from rewriter.ir.program import BUFFER, INPUT, OUTPUT, PRIVATE, SHARED
 from rewriter.ir.types import Type
-from rewriter.spirv.faults import Malformed
+from rewriter.spirv.errors import Malformed
 from rewriter.spirv.grammar import DECORATIONS, STORAGE_CLASSES, TABLES
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import Decorations, Module

@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from rewriter.analysis.dominance import Point, Region
 from rewriter.ir.node import Node, filled
 from rewriter.ir.program import BREAK, Comment, Copies, If, Jump, Loop, Name, Switch, Variable
-from rewriter.ir.regions import Point, Region
 from rewriter.ir.skeleton import blocks_of, jumps_out, leading_phis
 from rewriter.ir.types import BOOL
-from rewriter.spirv.faults import unwritable
+from rewriter.spirv.errors import unwritable
 from rewriter.spirv.hints import control_of
 from rewriter.spirv.instruction import Id, Instruction
 from rewriter.spirv.write.pool import literal_words

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rewriter.analysis.dominance import Point, Region
 from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import UNSET
@@ -24,11 +25,10 @@ from rewriter.ir.program import (
     Switch,
     Variable,
 )
-from rewriter.ir.regions import Point, Region
 from rewriter.ir.types import VOID
 from rewriter.spirv.binary import MOST_OPERANDS
 from rewriter.spirv.debug import DebugInfo
-from rewriter.spirv.faults import unwritable
+from rewriter.spirv.errors import unwritable
 from rewriter.spirv.grammar import DEBUG_INFO, DECORATIONS, TABLES
 from rewriter.spirv.instruction import Id, Instruction, words_of
 from rewriter.spirv.module import NAMES
@@ -49,7 +49,7 @@ class Written(NamedTuple):
 def write_function(
     function: Defined, body: Block, debug: DebugInfo, pool: Pool, is_nan_aware: bool
 ) -> Written:
-    """Raises `LeftAlone`. With `is_nan_aware`, min, max and clamp are the instructions that ignore a NaN."""
+    """Raises `Bailout`. With `is_nan_aware`, min, max and clamp are the instructions that ignore a NaN."""
     return _FunctionWriter(function, Region(prepared(body)), debug, pool, is_nan_aware).written()
 
 

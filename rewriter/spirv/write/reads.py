@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from rewriter.analysis.dominance import Region
+from rewriter.analysis.placement import Placement
 from rewriter.ir.aggregates import part
 from rewriter.ir.node import Node, postorder, unrelaxed
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import INDEX, MEMBER, SWIZZLE, VERBATIM
-from rewriter.ir.placement import Placement
 from rewriter.ir.program import CONTINUE, Block, Loop, Statement
-from rewriter.ir.regions import Region
 from rewriter.ir.skeleton import Rebuilder, jumps_out, roots_of
 from rewriter.spirv.symbols import Declared
 

@@ -10,7 +10,7 @@ from rewriter.ir.operators import arithmetic, bits, geometric, logic, matrix, tr
 from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, SPLAT
 from rewriter.ir.shuffle import normalise, scalar_of
 from rewriter.spirv import operations
-from rewriter.spirv.faults import unwritable
+from rewriter.spirv.errors import unwritable
 from rewriter.spirv.operations import BIT_CASTS, CONVERSIONS, SUBTRACTIONS, UNORDERED, Spelling
 
 _FIRST_WITH_WHOLE_SELECT = (1, 4)  # one condition for a vector, matrix, array or struct

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 
+from rewriter.analysis.dominance import Point
 from rewriter.ir.node import PRECISE, PRECISION_BITS, Node
 from rewriter.ir.numbers import round_float
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import INDEX, MEMBER, UNSET, VERBATIM
 from rewriter.ir.program import Variable
-from rewriter.ir.regions import Point
-from rewriter.ir.scopes import scope_of
 from rewriter.ir.types import INT, Type
 from rewriter.spirv.float_controls import fast_math_flags
 from rewriter.spirv.grammar import GLSL_STD, STORAGE_CLASSES, TABLES
@@ -20,6 +19,7 @@ from rewriter.spirv.write.blocks import IF_USED, Blocks, decoration
 from rewriter.spirv.write.reads import Schedule, is_dynamic_step, is_in_memory, path_of
 from rewriter.spirv.write.selection import select, without_sign_change
 from rewriter.spirv.write.shuffles import shuffle_for
+from rewriter.support.scopes import scope_of
 
 RELAXED_PRECISION, _NON_UNIFORM = decoration("RelaxedPrecision"), decoration(NON_UNIFORM)
 _PASSES_ON_NON_UNIFORM = ("AccessChain", "Load", "SampledImage", "Bitcast")

@@ -1,0 +1,1 @@
+"""Analyses of the IR. Each returns its result, and changes nothing."""

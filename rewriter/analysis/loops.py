@@ -1,0 +1,87 @@
+"""Finds the loops that run a known number of times."""
+
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
+from typing import NamedTuple
+
+from rewriter.ir.interpret import interpret
+from rewriter.ir.intervals import Interval, spanning
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.numbers import Value
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.program import BREAK, CONTINUE, Block, Copies, If, Loop
+from rewriter.ir.skeleton import blocks_of, jumps_out, leading_phis
+
+MOST_TRIPS = 128
+
+
+class CountedLoop(NamedTuple):
+    trips: int  # how often the test lets the loop go on; another exit may end it sooner
+    test: If
+    entry: Mapping[Node, Node]  # the values of the loop's phis, on the way in
+    back: Mapping[Node, Node]  # and on the way round
+    upkeep: list[Node]  # the test and the counters' next values
+    spans: Mapping[Node, Interval]  # of the integer counters, up to the value that fails the test
+
+
+def counted_loops(block: Block) -> Iterator[tuple[Loop, CountedLoop]]:
+    entry: Mapping[Node, Node] = {}
+    for statement in block:
+        if isinstance(statement, Copies):
+            entry = statement.values
+        elif isinstance(statement, Loop) and (counted := _counted(statement, entry)):
+            yield statement, counted
+        for inner in blocks_of(statement):
+            yield from counted_loops(inner)
+
+
+def _counted(loop: Loop, entry: Mapping[Node, Node]) -> CountedLoop | None:
+    test = next((x for x in (*loop.body, *loop.step) if isinstance(x, If) and BREAK in x.otherwise), None)
+    if test is None or not loop.step or not isinstance(loop.step[-1], Copies):
+        return None
+    passed = takewhile(lambda statement: statement is not test, loop.body) if test in loop.body else ()
+    if CONTINUE in jumps_out([*passed, *test.otherwise]):  # a trip could go round the test
+        return None
+    carried, back = leading_phis(loop.body), loop.step[-1].values
+    # A counter that the body advances reaches the back edge through a phi of the step.
+    ends = [x for x in loop.body if isinstance(x, Copies)][-1:] if not _continues(loop) else []
+    merged = leading_phis(loop.step)
+    at_step = {phi: value for copies in ends for phi, value in copies.values.items() if phi in merged}
+    counters: list[Node] = []
+    pending = [test.condition]
+    while pending:
+        for leaf in postorder([pending.pop()]):
+            if leaf in at_step:
+                pending.append(at_step[leaf])
+            elif leaf.op is VARIABLE and leaf not in counters:
+                if (
+                    leaf not in carried
+                    or leaf not in back
+                    or leaf not in entry
+                    or not entry[leaf].is_constant
+                ):
+                    return None
+                counters.append(leaf)
+                pending.append(back[leaf])
+    if not all(phi in entry and phi in back for phi in carried):
+        return None
+
+    def evaluate(node: Node) -> Value:
+        stepped = {phi: evaluate(at_step[phi]) for phi in postorder([node]) if phi in at_step}
+        return interpret(node, state | stepped).value
+
+    state = {counter: entry[counter].value for counter in counters}
+    seen: dict[Node, list[int]] = {x: [] for x in counters if x.type.is_scalar and x.type.is_integer}
+    for trips in range(MOST_TRIPS + 1):
+        for counter, values in seen.items():
+            values += state[counter]
+        if not evaluate(test.condition)[0]:
+            upkeep = [test.condition, *(at_step.get(back[counter], back[counter]) for counter in counters)]
+            spans = {counter: spanning(values) for counter, values in seen.items()}
+            return CountedLoop(trips, test, {phi: entry[phi] for phi in carried}, back, upkeep, spans)
+        state = {counter: evaluate(back[counter]) for counter in counters}
+    return None
+
+
+def _continues(loop: Loop) -> bool:
+    return CONTINUE in jumps_out(loop.body)

@@ -1,0 +1,113 @@
+"""Interval analysis: what each component of each node can be."""
+
+from collections.abc import Mapping, Sequence
+
+from rewriter.ir import intervals
+from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, TRUE, UNTAINTED, Interval, Range
+from rewriter.ir.node import SPECIALS, Node, postorder, working_bits
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.common import IS_INF, IS_NAN
+from rewriter.ir.operators.structure import INDEX, MEMBER
+from rewriter.ir.types import Type
+
+_SHALLOW_DEPTH = 8
+
+
+class Ranges:
+    """Ranges of nodes, computed on demand and narrowed by the given facts."""
+
+    def __init__(self, facts: Mapping[Node, Range] | None = None) -> None:
+        self._leaves: Mapping[Node, Range] = {}
+        self.facts = facts or {}
+        self._known: dict[Node, Range] = {}
+
+    def with_leaves(self, leaves: Mapping[Node, Range]) -> "Ranges":
+        """A new analysis under the same facts. More leaves may be added until it has looked at them."""
+        ranges = Ranges(self.facts)
+        ranges._leaves = leaves
+        return ranges
+
+    def of(self, root: Node) -> Range:
+        known = self._known
+        if root not in known:
+            for node in postorder([root], known.__contains__):
+                self._note(node, self._leaves.get(node) or range_of(node, [known[arg] for arg in node.args]))
+        return known[root]
+
+    def proves(self, condition: Node) -> bool:
+        return all(component == TRUE for component in self.of(condition))
+
+    def _note(self, node: Node, range_: Range) -> None:
+        self._known[node] = narrowed(range_, self.facts[node]) if node in self.facts else range_
+
+
+class ShallowRanges(Ranges):
+    """Takes what lies deep under a node to be unknown, so that a question costs little in any DAG."""
+
+    def of(self, root: Node) -> Range:
+        level = {root}
+        for _ in range(_SHALLOW_DEPTH):
+            level = {arg for node in level if node not in self._known for arg in node.args}
+        for node in level:
+            if node.args and node not in self._known:
+                size = node.type.size if node.type.is_numeric else 0
+                self._note(node, tuple(intervals.fitted(intervals.UNDEFINED, node.type) for _ in range(size)))
+        return super().of(root)
+
+
+def narrowed(a: Range, b: Range) -> Range:
+    return tuple(
+        Interval(max(x.low, y.low), min(x.high, y.high), min(x.taint, y.taint)) for x, y in zip(a, b)
+    )
+
+
+def as_seen_in(mode: int, range_: Range) -> Range:
+    """The range as an operation in this mode may take it: under `specials`, NaN does not come up."""
+    if not mode & SPECIALS:
+        return range_
+    return tuple(Interval(x.low, x.high) if x.taint == MAY_BE_NAN else x for x in range_)
+
+
+def range_of(node: Node, operands: Sequence[Range]) -> Range:
+    """The range of one node, from those of its operands. Arrays and structs have an empty one."""
+    type_ = node.type
+    if not type_.is_numeric:
+        return ()
+    if node.is_constant:
+        return tuple(intervals.fitted(Interval(x, x), type_) for x in node.value)
+    if _starts_undefined(node):
+        return (intervals.UNDEFINED,) * type_.size
+    seen = operands if node.op in (IS_NAN, IS_INF) else [as_seen_in(node.mode, x) for x in operands]
+    if node.op.bounds:
+        result = node.op.bounds(node, *seen)
+    else:
+        result = (intervals.UNDEFINED if node.op.domain else intervals.unknown(type_),) * type_.size
+    if type_.kind != "float":
+        return tuple(intervals.fitted(x, type_) for x in result)
+    narrowest = Type("float", working_bits(node))
+    result = tuple(intervals.fitted(x, narrowest) for x in result)
+    taint = UNTAINTED if node.op.tracks_taint else _taint_from(operands, result)
+    if taint == MAY_BE_UNDEFINED:
+        return (intervals.UNDEFINED,) * type_.size
+    if node.mode & SPECIALS:
+        taint = MAY_BE_NAN  # for a stricter user, since NaN was assumed away above
+    return tuple(x if x.taint >= taint else Interval(x.low, x.high, taint) for x in result)
+
+
+def _starts_undefined(node: Node) -> bool:
+    """Whether it is a leaf, or a part of one, that something undefined may flow into."""
+    whole = node
+    while whole.op in (MEMBER, INDEX) and not whole.args[0].type.is_numeric:
+        whole = whole.args[0]
+    return (
+        node.type.kind == "float"
+        and whole.op is VARIABLE
+        and getattr(whole.detail, "may_be_undefined", False)
+    )
+
+
+def _taint_from(operands: Sequence[Range], result: Range) -> int:
+    """Taint propagates, and an infinity can turn into NaN."""
+    components = [x for operand in operands for x in operand]
+    inherited = max((x.taint for x in components), default=UNTAINTED)
+    return max(inherited, MAY_BE_NAN if any(x.is_unbounded for x in (*components, *result)) else UNTAINTED)

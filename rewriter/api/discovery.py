@@ -1,0 +1,93 @@
+"""Which files of a folder are shaders in their own right."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import PurePath
+
+from rewriter.driver.detect import HAS_MAIN, stage_of
+from rewriter.glsl.syntax.includes import Includes
+from rewriter.spirv.magic import byte_order_of
+from rewriter.support.source import LARGEST_SOURCE, decode, read_at_most, with_plain_line_ends
+
+_COMMENT = r"//.*|(?s:/\*.*?\*/)"
+_STARTS_WITH_VERSION = rf"(?:\s|{_COMMENT})*+#\s*version\s+\d{{3}}\b"
+_INCLUDE_OR_COMMENT = rf'#[ \t]*include[ \t]*["<]([^">\n]+)|{_COMMENT}'
+
+
+def files_under(folder: str, leaving_out: str = os.devnull) -> list[str]:
+    """Links are followed, unless they lead back. Hidden files, pipes and devices are left out.
+
+    A broken link, or a folder that cannot be listed, counts as a file: reading it then tells the fault.
+    """
+    unwanted = os.path.realpath(leaving_out)
+
+    def walk(parent: str, trail: Sequence[str]) -> Iterator[str]:
+        try:
+            names = os.listdir(parent)
+        except OSError:
+            yield parent
+            return
+        for path in (os.path.join(parent, name) for name in names if not name.startswith(".")):
+            if os.path.isdir(path):
+                real = os.path.realpath(path)
+                if real != unwanted and not any(PurePath(x).is_relative_to(real) for x in trail):
+                    yield from walk(path, [*trail, real])
+            elif os.path.isfile(path) or not os.path.exists(path):
+                yield path
+
+    return sorted(walk(folder, [os.path.realpath(folder)]))
+
+
+def is_shader(path: str, any_suffix: bool = False) -> bool:
+    """A folder that could not be listed may hold some, and so counts as one."""
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix in (".glsl", ".essl", ".spv") or stage_of(f"shader{suffix}") or os.path.isdir(path):
+        return True
+    if byte_order_of(data := _peek(path)):
+        return True
+    text = _text_of(data)
+    return bool(re.match(_STARTS_WITH_VERSION, text) or (any_suffix and re.search(HAS_MAIN, text)))
+
+
+def shaders_in(
+    path: str, any_suffix: bool, include_dirs: Sequence[str], preludes: Sequence[str]
+) -> list[str]:
+    """The file itself, or the shaders under the folder that no other includes."""
+    if not os.path.isdir(path):
+        return [path]
+    shaders = [file for file in files_under(path) if is_shader(file, any_suffix)]
+    return sorted(set(shaders) - included_among(shaders, include_dirs, preludes))
+
+
+def included_among(
+    shaders: Collection[str], include_dirs: Sequence[str], preludes: Sequence[str]
+) -> set[str]:
+    """Those that are preludes, or that another includes, however indirectly and under whatever `#if`.
+
+    Their meaning depends on where they are included.
+    """
+    includes, pending = Includes(include_dirs), [*shaders, *preludes]
+    included = set(map(includes.identity, preludes))
+    while pending:
+        includer = pending.pop()
+        for name in filter(None, re.findall(_INCLUDE_OR_COMMENT, _text_of(_peek(includer)))):
+            path = includes.path_of(name, includer)
+            if path and (identity := includes.identity(path)) not in included:
+                included.add(identity)
+                pending.append(path)
+    return {path for path in shaders if includes.identity(path) in included}
+
+
+def _text_of(data: bytes) -> str:
+    return with_plain_line_ends(decode(data))
+
+
+def _peek(path: str) -> bytes:
+    """Nothing for a pipe, which can be read only once, or for a fault, which is told when its turn comes."""
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return read_at_most(file, LARGEST_SOURCE)
+    return b""

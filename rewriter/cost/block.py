@@ -1,0 +1,137 @@
+"""What a block costs to run once."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+from rewriter.analysis.loops import counted_loops
+from rewriter.analysis.strictness import without_relaxations
+from rewriter.cost.dag import price_of
+from rewriter.cost.pricing import cost_in
+from rewriter.cost.target import Target
+from rewriter.ir.node import Node, apply, postorder
+from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.operators.structure import INDEX, UNSET
+from rewriter.ir.places import is_dynamic, steps_of, variable_of
+from rewriter.ir.program import (
+    BUFFER,
+    SHARED,
+    Block,
+    Call,
+    Function,
+    If,
+    Load,
+    Loop,
+    Merge,
+    Statement,
+    Store,
+    Switch,
+)
+from rewriter.ir.skeleton import blocks_of, operands_of, results_of, roots_of, walk
+
+GUESSED_TRIPS = 8
+_MOST_WEIGHT = 1 << 20
+
+
+class Cost(NamedTuple):
+    own: float
+    calls: Mapping[Function, int]  # how often it calls each of the author's functions
+
+    def total(self, callees: Mapping[Function, float]) -> float:
+        return round(
+            self.own + sum(count * callees.get(callee, 0) for callee, count in self.calls.items()), 6
+        )
+
+
+def trip_counts(block: Block) -> dict[object, int]:
+    return {loop.key: max(counted.trips, 1) for loop, counted in counted_loops(block)}
+
+
+def weighted(block: Block, trips: Mapping[object, int], weight: int = 1) -> Iterator[tuple[Statement, int]]:
+    """Each statement, with how often it runs. Both arms of a branch count, as they do where lanes diverge."""
+    for statement in block:
+        yield statement, weight
+        repeats = trips.get(statement.key, GUESSED_TRIPS) if isinstance(statement, Loop) else 1
+        for inner in blocks_of(statement):
+            yield from weighted(inner, trips, min(weight * repeats, _MOST_WEIGHT))
+
+
+def leaf_weights(block: Block, trips: Mapping[object, int]) -> dict[Node, int]:
+    """How often each leaf changes. A value is computed as often as its most frequent leaf."""
+    return {leaf: weight for x, weight in weighted(block, trips) for leaf in results_of(x) if weight > 1}
+
+
+class BlockCosts:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.callees: dict[Function, float] = {}  # of the functions that are done
+
+    def total(self, block: Block) -> float:
+        return self.of(block).total(self.callees)
+
+    def of(self, block: Block) -> Cost:
+        trips = trip_counts(block)
+        skeleton = self._skeleton(block, trips)
+        values = cost_in(price_of(roots_of(block), self.target, leaf_weights(block, trips)))
+        return skeleton._replace(own=skeleton.own + values)
+
+    def as_written(self, written: Block, promoted: Block) -> Cost:
+        """The cost of the author's text, where every repeat and every dead statement counts.
+
+        Multiply-adds form across statements, and branches choose values, but only `promoted` shows where.
+        """
+        trips = trip_counts(promoted)
+        weights = leaf_weights(promoted, trips)
+        unfused = 0.0
+        for node in postorder(without_relaxations(roots_of(promoted))):
+            weights[node] = max((weights[arg] for arg in node.args), default=weights.get(node, 1))
+            unfused += weights[node] * self.target.cost(node)
+        fusion = unfused - cost_in(price_of(roots_of(promoted), self.target, weights))
+        skeleton = self._skeleton(written, trips)
+        choices = self._choices(promoted, trips) - self._choices(written, trips)
+        return skeleton._replace(own=skeleton.own + choices + self._trees(written, trips) - fusion)
+
+    def _trees(self, block: Block, trips: Mapping[object, int]) -> float:
+        weights, tree = leaf_weights(block, trips), dict[Node, float]()
+        operands = [operand for statement, _ in weighted(block, trips) for operand in operands_of(statement)]
+        for node in postorder(operands):
+            weights[node] = max((weights[arg] for arg in node.args), default=weights.get(node, 1))
+            tree[node] = weights[node] * self.target.cost(node) + sum(tree[arg] for arg in node.args)
+        return float(sum(tree[operand] for operand in operands))
+
+    def _skeleton(self, block: Block, trips: Mapping[object, int]) -> Cost:
+        own, calls = self._choices(block, trips), Counter[Function]()
+        for statement, weight in weighted(block, trips):
+            if isinstance(statement, Call) and statement.callee.body is not None:
+                calls[statement.callee] += weight
+            elif kind := _kind_of(statement):
+                own += weight * self.target.statement_cost(kind)
+        return Cost(own, calls)
+
+    def _choices(self, block: Block, trips: Mapping[object, int]) -> float:
+        """A value that a branch chooses costs what selecting it would."""
+        weights = leaf_weights(block, trips)
+        return sum(
+            weights.get(phi, 1) * self.target.cost(apply(SELECT, phi.type, phi, phi, phi))
+            for each in (block, *(inner for x in walk(block) for inner in blocks_of(x)))
+            for before, statement in pairwise(each)
+            if isinstance(before, If) and isinstance(statement, Merge)
+            for phi in statement.phis
+        )
+
+
+def _kind_of(statement: Statement) -> str | None:
+    """The row of the target that prices the statement. Plain variables live in registers, for free."""
+    if isinstance(statement, If | Switch):
+        return "branch"
+    if isinstance(statement, Call):
+        return statement.callee.kind
+    if not isinstance(statement, Load | Store) or (
+        isinstance(statement, Store) and statement.value.op is UNSET
+    ):
+        return None
+    if variable_of(statement.place).storage in (SHARED, BUFFER) or is_dynamic(statement.place):
+        return "memory"
+    is_item = any(step.op is INDEX for step in steps_of(statement.place))
+    return "item" if is_item or statement.place.type.kind == "array" else None

@@ -1,0 +1,41 @@
+"""What the extractor's prices are made of."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from rewriter.cost.target import Target
+from rewriter.ir.node import Node, postorder
+
+# A price is one integer that compares like (cost, operators, operands, changes to the input).
+_FIELD = 1 << 32
+CHANGE, OPERAND, OPERATOR, _COST = 1, _FIELD, _FIELD**2, _FIELD**3
+_COST_STEPS = 1000  # a target's figures count to this many parts of one
+
+
+def cost_in(price: int) -> float:
+    return price // _COST / _COST_STEPS
+
+
+def price_for(cost: float) -> int:
+    return round(cost * _COST_STEPS) * _COST
+
+
+class Pricing(NamedTuple):
+    target: Target
+    weights: Mapping[Node, int] = {}  # how often each leaf changes, where that is more than once
+    can_write: Callable[[Node], bool] = lambda _: True  # whether the output's language has this operation
+
+
+class Frequencies:
+    """How often each value is computed: as often as its most frequent leaf changes."""
+
+    def __init__(self, of_leaves: Mapping[Node, int]) -> None:
+        self._known = dict(of_leaves)
+
+    def of(self, root: Node) -> int:
+        known = self._known
+        if not known:
+            return 1
+        for node in postorder([root], known.__contains__):
+            known[node] = max((known[arg] for arg in node.args), default=1)
+        return known[root]

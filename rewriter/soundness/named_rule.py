@@ -1,0 +1,115 @@
+"""A rule as its author sees it: one line, even where `<=>` makes two rules of it."""
+
+import re
+from itertools import groupby, takewhile
+from typing import NamedTuple
+
+from rewriter.glsl.syntax.lexer import COMMENT, CONTINUATION
+from rewriter.ir.node import RELAXATIONS
+from rewriter.rulebook.book import Rulebook
+from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.load import shown_path
+from rewriter.rulebook.rule import Rule, Span
+from rewriter.support.source import Source, with_plain_line_ends
+
+BIT_SIZES = (32, 16, 64, 8)
+
+_GAP = re.compile(rf"(?:{COMMENT}|{CONTINUATION}|\s)+")
+_PARTS = re.compile(r" ?\bwhere \w+ ?=.*")
+
+
+class RuleText(NamedTuple):
+    """The parts of a rule's text. Replace one, and the result states a variant of the rule."""
+
+    name: str
+    pattern: str
+    arrow: str
+    replacement: str
+    kinds: tuple[str, ...]
+    shapes: tuple[tuple[str, str], ...]
+    condition: str
+    relaxations: int
+
+    @property
+    def clauses(self) -> dict[str, str]:
+        """Each by its keyword, in order. One that the rule lacks is empty."""
+        types = (*self.kinds, *(f"{shape} {name}" for name, shape in self.shapes))
+        ignored = (word for word, bit in RELAXATIONS.items() if self.relaxations & bit)
+        return {"for": ", ".join(types), "if": self.condition, "ignoring": ", ".join(ignored)}
+
+    @property
+    def body(self) -> str:
+        clauses = (f"{keyword} {text}" for keyword, text in self.clauses.items() if text)
+        return "  ".join([f"{self.pattern} {self.arrow} {self.replacement}", *clauses])
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.body}"
+
+    def stated(self) -> "NamedRule":
+        """Raises `RuleError` if these words are no rule."""
+        from rewriter.rulebook.compile import compile_rules
+
+        (statement,) = named_rules(Rulebook([compile_rules(Source("<variant>", str(self)))]))
+        return statement
+
+
+class NamedRule(NamedTuple):
+    directions: tuple[Rule, ...]
+    rulebook: Rulebook
+
+    @property
+    def rule(self) -> Rule:
+        """The direction that is written."""
+        return self.directions[0]
+
+    @property
+    def name(self) -> str:
+        return self.rule.name
+
+    @property
+    def place(self) -> str:
+        return place_of(self.rule)
+
+    @property
+    def wording(self) -> RuleText:
+        rule = self.rule
+        return RuleText(
+            rule.name,
+            text_of(rule, rule.pattern),
+            "=>" if len(self.directions) == 1 else "<=>",
+            text_of(rule, rule.replacement),
+            rule.kinds,
+            rule.shapes,
+            text_of(rule, rule.condition) if rule.condition else "",
+            rule.relaxations,
+        )
+
+    @property
+    def comment(self) -> str:
+        """The `//` lines right above the rule."""
+        *above, _ = with_plain_line_ends(self.rule.source.text[: self.rule.location.offset]).split("\n")
+        lines = list(takewhile(lambda line: line.startswith("//"), reversed(above)))
+        return "\n".join(line.removeprefix("//").strip() for line in reversed(lines))
+
+    def instances(self, bits: int = 32) -> list[Instance]:
+        return [x for rule in self.directions for x in self.rulebook.instances_of(rule, bits)]
+
+
+def named_rules(rulebook: Rulebook) -> list[NamedRule]:
+    by_location = groupby(rulebook.rules, lambda rule: rule.location)
+    return [NamedRule(tuple(directions), rulebook) for _, directions in by_location]
+
+
+def place_of(rule: Rule) -> str:
+    return f"{shown_path(rule.source.name)}:{rule.location.line}"
+
+
+def apart(text: str) -> tuple[str, str]:
+    """An expression on one line, and the `where` that follows it, if any."""
+    whole = _PARTS.sub("", text)
+    return whole, text.removeprefix(whole)
+
+
+def text_of(rule: Rule, span: Span) -> str:
+    """On one line, and without comments."""
+    return _GAP.sub(" ", rule.source.text[slice(*span)]).strip()

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of shaders: source text, files, the cache and TOML."""

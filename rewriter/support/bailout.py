@@ -1,0 +1,24 @@
+"""Giving up on one part of a valid input."""
+
+from rewriter.support.source import Location
+
+OPEN_MACRO, UNSUPPORTED, PRAGMA = "open macro", "unsupported", "pragma"  # the causes of a `Note`
+
+
+class Bailout(Exception):
+    """The reason to leave a function or a module as written. The input may well be valid.
+
+    `location` is for text, and `word` for SPIR-V. A query has no function to leave, so it fails with `error`.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        detail: str,
+        location: Location | None = None,
+        error: str = "",
+        word: int | None = None,
+    ) -> None:
+        super().__init__(cause, detail)
+        self.cause, self.detail, self.location, self.word = cause, detail, location, word
+        self.error = error or detail

@@ -1,0 +1,82 @@
+"""Reading and writing files."""
+
+import errno
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from rewriter.errors import OptionError, SourceError
+from rewriter.support.source import read_bytes, read_stream
+
+_WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SourceError(f"cannot read '{name}': {error.strerror}") from None
+
+
+def read_file(path: str) -> bytes:
+    with _reading(path):
+        return read_bytes(path)
+
+
+def read_standard_input() -> bytes:
+    with _reading("<stdin>"):
+        return read_stream(sys.stdin.buffer)
+
+
+def write_file(path: str, data: bytes) -> None:
+    """The file is replaced whole, or not at all. A link to it stays one."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # such as /dev/null
+            with open(path, "wb") as special:
+                special.write(data)
+        else:
+            _replace(os.path.realpath(path), data)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise OptionError(f"cannot write '{path}': {error.strerror}") from None
+
+
+def _replace(path: str, data: bytes) -> None:
+    folder = os.path.dirname(path)
+    partial = os.path.join(folder, f".rewriter-{os.urandom(8).hex()}")  # hidden, and so never taken as input
+    os.makedirs(folder, exist_ok=True)
+    try:
+        with open(partial, "xb") as file:
+            file.write(data)
+            if os.path.exists(path):
+                _take_over(path, partial)
+                file.flush()
+                os.fsync(file.fileno())  # or a power cut could leave neither the old file nor the new
+        os.replace(partial, path)
+    finally:
+        with suppress(OSError):
+            os.unlink(partial)
+
+
+def _take_over(old: str, new: str) -> None:
+    """A rename heeds none of the old file's permissions, and keeps none."""
+    status = os.stat(old)
+    if not (status.st_mode & _WRITABLE and os.access(old, os.W_OK)):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            os.chown(new, -1, status.st_gid)
+            os.chown(new, status.st_uid, -1)
+    os.chmod(new, stat.S_IMODE(status.st_mode))
+
+
+def copy_file(source: str, destination: str) -> None:
+    """Of any size: a texture may lie among the shaders."""
+    if os.path.realpath(source) != os.path.realpath(destination):
+        with _reading(source), open(source, "rb") as file:
+            data = file.read()
+        write_file(destination, data)

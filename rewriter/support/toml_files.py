@@ -1,0 +1,69 @@
+"""Reads a TOML file, and tells where in it a fault lies."""
+
+import re
+import tomllib
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple
+
+from rewriter.errors import RewriterError, did_you_mean, misplaced
+from rewriter.support.source import Location, Source
+
+
+class Expected(NamedTuple):
+    accepts: Callable[[Any], bool]
+    description: str
+
+
+FLAG = Expected(lambda value: isinstance(value, bool), "true or false")
+COUNT = Expected(lambda value: type(value) is int and value > 0, "a positive integer")
+
+
+def format_number(number: int) -> Expected:
+    return Expected(lambda value: value == number, f"{number}; a later format needs a later release")
+
+
+class TomlFile:
+    def __init__(self, source: Source, fault: type[RewriterError]) -> None:
+        self._source, self._fault = source, fault
+
+    def settings(self, expected: Mapping[str, Expected]) -> dict[str, Any]:
+        settings = self._parsed()
+        for key, value in settings.items():
+            self.check_known(key, expected, "setting", self.place_of(key))
+            if not expected[key].accepts(value):
+                raise self._fault(f"'{key}' must be {expected[key].description}", self.place_of(key))
+        return settings
+
+    def check_known(self, word: str, known: Collection[str], what: str, place: Location) -> None:
+        if word not in known:
+            raise self._fault(f"unknown {what} '{word}'{did_you_mean(word, known)}", place)
+
+    def place_of(self, key: str, start: int = 0) -> Location:
+        """Where a key is written, which tomllib does not tell."""
+        text = self._source.text
+        pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])({re.escape(key)})["']?[ \t]*[=\].]""", re.MULTILINE)
+        found = pattern.search(text, text.rfind("\n", 0, start) + 1)
+        return self._source.at(found.start(1) if found else start)
+
+    def _parsed(self) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self._source.text)
+        except tomllib.TOMLDecodeError as error:
+            raise self._syntax_fault(error) from None
+        except RecursionError:
+            raise self._fault("its lists or tables are nested too deep", self._source.at(0)) from None
+        except ValueError:
+            raise self._fault("one of its numbers has too many digits", self._source.at(0)) from None
+
+    def _syntax_fault(self, error: tomllib.TOMLDecodeError) -> RewriterError:
+        text = self._source.text
+        message, _, place = str(error).partition(" (at ")
+        offset = len(text.rstrip())
+        if found := re.match(r"line (\d+), column (\d+)", place):
+            lines_before = text.split("\n")[: int(found[1]) - 1]
+            offset = sum(len(line) + 1 for line in lines_before) + int(found[2]) - 1
+        if not text[offset : offset + 1].isascii():
+            message = misplaced(text[offset], "TOML")
+        else:
+            message = message[0].lower() + message[1:]
+        return self._fault(message, self._source.at(offset))

@@ -1,0 +1,138 @@
+"""The whole road: an answer parses back, has its question's type and value, and is never dearer."""
+
+import math
+from random import Random
+
+import pytest
+
+import rewriter
+from rewriter.cost.dag import price_of
+from rewriter.cost.load import BUILT_IN, load_target
+from rewriter.cost.pricing import cost_in
+from rewriter.ir.interpret import Evaluation, interpret, trace
+from rewriter.ir.node import STRICT, postorder, variable
+from rewriter.ir.numbers import fit
+from rewriter.ir.types import INT
+from rewriter.soundness.edges import edges, sharpest_edges
+from tests.support.error_bounds import IllConditioned, in_doubles, value_and_error
+from tests.support.expressions import ASSUMPTIONS, DECLARATIONS, random_question
+from tests.support.flattened import read_flattened
+
+QUESTIONS = 120  # for each choice of what to keep
+POINTS = 16  # for each question
+KEEPS = ["", "specials", "rounding", "domain", "specials,rounding", "specials,rounding,domain"]
+
+
+def read(text, assumptions=()):
+    return read_flattened(f"{DECLARATIONS} {text}", assumptions, STRICT)
+
+
+def random_number(element, wildness, random):
+    if random.random() < wildness:
+        return random.choice(random.choice((edges, sharpest_edges))(element))
+    if element.kind == "bool":
+        return random.random() < 0.5
+    return fit(random.choice((random.uniform(-3, 3), random.uniform(0, 6), random.randint(-2, 4))), element)
+
+
+def random_points(question, wildness, random):
+    """Inputs that meet the assumptions."""
+    used = set(postorder([question.root, *question.assumptions]))
+    variables = [x for name, type_ in question.inputs.items() if (x := variable(type_, name)) in used]
+    for _ in range(10 * POINTS):
+        share = random.choice(wildness)
+        point = {
+            x: tuple(random_number(x.type.element, share, random) for _ in range(x.type.size))
+            for x in variables
+        }
+        if all(interpret(condition, point) == Evaluation((True,)) for condition in question.assumptions):
+            yield point
+
+
+def agrees_bit_for_bit(question, answer, point):
+    expected = interpret(question, point)
+    if not expected.defined:
+        return None
+    return repr(interpret(answer, point)) == repr(expected)
+
+
+def agrees_where_finite(question, answer, point):
+    """Bit for bit, but for the sign of zero."""
+    outcomes = trace(postorder([question, answer]), {x: Evaluation(value) for x, value in point.items()})
+    numbers = (x for value, defined in outcomes.values() if defined for x in value)
+    if not outcomes[question].defined or not all(map(math.isfinite, numbers)):
+        return None
+    return outcomes[answer] == outcomes[question]
+
+
+def agrees_within_rounding(question, answer, point):
+    try:
+        expected, errors = value_and_error(question, point)
+    except IllConditioned:
+        return None
+    if not expected.defined:
+        return None
+    value, defined = interpret(answer, point, in_doubles)
+    return defined and all(abs(x - y) <= error for x, y, error in zip(value, expected.value, errors))
+
+
+def check(text, random, keep="", assume=(), target="scalar", rules=()):
+    """Returns at how many points the values could be compared."""
+    result = rewriter.simplify(
+        f"{DECLARATIONS} {text}", keep=keep or (), assume=assume, target=target, rules=rules
+    )
+    story = f"{text}\nkeep={keep!r}, assume={assume}, target={target!r} gave\n{result.text}\n"
+    question, answer = read(text, assume), read(result.text)
+    assert answer.inputs == question.inputs, story
+    assert answer.root.type == question.root.type, story
+    before, after = (cost_in(price_of([x.root], load_target(target))) for x in (question, answer))
+    assert after <= before, story
+    assert result.stats.cost_after <= result.stats.cost_before, story
+
+    if "rounding" not in keep:
+        agrees, wildness = agrees_within_rounding, (0, 0, 0.1)
+    else:
+        agrees, wildness = agrees_bit_for_bit if "specials" in keep else agrees_where_finite, (0, 0.3, 1)
+    compared = 0
+    for _, point in zip(range(POINTS), random_points(question, wildness, random)):
+        verdict = agrees(question.root, answer.root, point)
+        assert verdict is not False, f"{story}which differs at { {x.detail: y for x, y in point.items()} }"
+        compared += bool(verdict)
+    return compared
+
+
+def check_random_question(keep, seed):
+    random = Random(f"{keep} {seed}")
+    assume = [random.choice(ASSUMPTIONS)] if random.random() < 0.3 else []
+    return check(random_question(random), random, keep, assume, random.choice(BUILT_IN))
+
+
+@pytest.mark.parametrize("keep", KEEPS)
+def test_random_questions_keep_their_value(keep):
+    compared = sum(check_random_question(keep, seed) for seed in range(QUESTIONS))
+    assert compared > QUESTIONS * POINTS / 2, "too many points were undefined or ill-conditioned"
+
+
+@pytest.mark.parametrize("keep", KEEPS)
+def test_comparison_notices_an_error_of_one_in_ten_thousand(keep, tmp_path):
+    (tmp_path / "wrong.rules").write_text("wrong: x * 1.0001 => x\n")
+    with pytest.raises(AssertionError, match="which differs"):
+        check("a * 1.0001 + b", Random(0), keep, rules=tmp_path)
+
+
+def test_classes_that_refer_to_each_other_stay_small():
+    result = rewriter.simplify("uint k; max(min(k, 16u), min(k, 255u))")
+    assert result.text == "min(k, 255u)"
+    assert result.stats.nodes < 100
+
+
+@pytest.mark.parametrize("symbol", "+*&|^")
+def test_chain_tells_negation_from_complement(symbol):
+    answer = read(rewriter.simplify(f"int i, j; ~i {symbol} j {symbol} -i").text).root
+    expected = {"+": -4, "*": 210, "&": 2, "|": -1, "^": 6}[symbol]
+    assert interpret(answer, {variable(INT, "i"): (5,), variable(INT, "j"): (7,)}).value == (expected,)
+
+
+def test_rule_that_names_a_vector_does_not_narrow_doubles():
+    text = "dvec2 a, b; vec2(a.x * b.x, a.y * b.y)"
+    assert rewriter.simplify(text, exact=True, target="vec4").text == "vec2(a.x * b.x, a.y * b.y)"

@@ -1,0 +1,55 @@
+"""The whole road: the text that comes out does what the text that went in did."""
+
+import pytest
+
+import rewriter
+from tests.support.behaviour import difference, question_behaviours, shader_behaviours
+from tests.support.programs import COMMON, QUESTION_INPUTS, STAGES, random_question, random_shader
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_shader_keeps_its_behaviour(seed):
+    text, stage, has_floats = random_shader(seed)
+    optimized = rewriter.optimize(text, stage=stage, exact=has_floats)
+    before = list(shader_behaviours(text, stage))
+    assert not optimized.notes
+    assert difference(before, shader_behaviours(optimized.text, stage)) is None
+    # Or the comparison would be an empty one.
+    assert "main" in optimized.rewritten
+    assert not all(behaviour.met_undefined for behaviour in before)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_question_keeps_its_value(seed):
+    text, _, has_floats = random_question(seed)
+    answer = rewriter.simplify(text, exact=has_floats).text
+    assert difference(question_behaviours(text), question_behaviours(f"{QUESTION_INPUTS} {answer}")) is None
+
+
+@pytest.mark.parametrize(
+    "stage, right, wrong",
+    [
+        ("frag", "color.x = u0;", "color.y = u0;"),
+        ("frag", "for (int i = 0; i < 3; i++) color.x += i;", "for (int i = 0; i < 2; i++) color.x += i;"),
+        ("frag", "if (u0 < 99) discard; first.count++;", "first.count++; if (u0 < 99) discard;"),
+        (
+            "frag",
+            "if (u0 > 99) color.x = 1 / (u0 - 99 & 0);",
+            "int q = 1 / (u0 & 0); if (u0 > 99) color.x = q;",
+        ),
+        (
+            "frag",
+            "if (u0 > 99) color = texture(image, vec2(0));",
+            "ivec4 t = texture(image, vec2(0)); if (u0 > 99) color = t;",
+        ),
+        ("comp", "first.count = 5; second.count = 8;", "second.count = 8; first.count = 5;"),
+        ("comp", "barrier(); first.count = tile[0];", "int t = tile[0]; barrier(); first.count = t;"),
+        ("comp", "atomicAdd(first.count, 1);", "first.count += 1;"),
+    ],
+)
+def test_the_comparison_can_fail(stage, right, wrong):
+    def behaviours(body):
+        return shader_behaviours(f"{COMMON}{STAGES[stage]}void main() {{ {body} }}", stage)
+
+    assert difference(behaviours(right), behaviours(right)) is None
+    assert difference(behaviours(right), behaviours(wrong))
