@@ -10,10 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from processes import Run, optimize_command, run
-from shapes import SHAPES
-
+from harness.processes import Run, optimize_command, run
 from rewriter.spirv.binary import decode
+from workloads.shapes import SHAPES
 
 TINY, SMALL, LARGE = 20, 2_000, 20_000  # values
 LARGEST_RATIO = 15
@@ -22,10 +21,11 @@ LARGEST_MEGABYTES = 2_000
 
 
 class Unmeasured(Exception):
-    """The optimiser did not do the whole job, so its time would mislead."""
+    """A run in which the optimiser did not do the whole job, so that its time would mislead."""
 
 
 def written(source: str, folder: Path, as_spirv: bool) -> Path:
+    """Write a shader into the folder, as GLSL or as SPIR-V, and return its path."""
     text, module = folder / "shader.frag", folder / "shader.spv"
     text.write_text(source)
     if not as_spirv:
@@ -35,21 +35,24 @@ def written(source: str, folder: Path, as_spirv: bool) -> Path:
 
 
 def optimized(shader: Path, args: argparse.Namespace) -> Run:
+    """Optimise a shader in a fresh process, and return what that used."""
     output = shader.with_stem("optimized")
     done = run(*optimize_command(args.effort), shader, "-o", output, cpu_limit=args.limit)
     if done.status < 0:
         raise Unmeasured(f"stopped after {done.seconds:.0f} s, at {done.megabytes:.0f} MB")
     if done.status or json.loads(done.output)["notes"]:
-        raise Unmeasured(done.complaint)
+        raise Unmeasured(done.error_message)
     return done
 
 
 def growth(tiny: float, small: float, large: float) -> str:
+    """Format the ratio of the large shader's figure to the small one's, gross and net."""
     net = f"{(large - tiny) / (small - tiny):.1f}" if small > tiny else "unknown"
     return f"{large / small:.1f} (net {net})"
 
 
 def compare_sizes(shape: str, folder: Path, args: argparse.Namespace) -> None:
+    """Print the time and memory of one shape at three sizes."""
     runs = []
     for values in (TINY, SMALL, LARGE):
         shader = written(SHAPES[shape](values), folder, args.spirv)
@@ -62,6 +65,7 @@ def compare_sizes(shape: str, folder: Path, args: argparse.Namespace) -> None:
 
 
 def try_huge(shape: str, folder: Path, args: argparse.Namespace) -> None:
+    """Print the time and memory of one module of `HUGE_INSTRUCTIONS` instructions."""
     values = SMALL
     while True:
         module = written(SHAPES[shape](values), folder, as_spirv=True)
@@ -75,6 +79,7 @@ def try_huge(shape: str, folder: Path, args: argparse.Namespace) -> None:
 
 
 def main() -> int:
+    """Measure each shape, and return the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shape", choices=SHAPES, action="append", help="this shape only")
     parser.add_argument("--spirv", action="store_true", help="optimise glslang's SPIR-V, not the GLSL")

@@ -13,17 +13,17 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import report
-from measurements import Measured, measure, radv
-from optimisers import Batch, LeftOut, optimize_glsl, optimize_spirv
-from plot import plot
-
 import rewriter
+from comparison import report
+from comparison.measurements import Measured, measure, radv
+from comparison.optimisers import Batch, LeftOut, optimize_glsl, optimize_spirv
+from comparison.plot import plot
 
 LANGUAGES = {"SPIR-V": optimize_spirv, "GLSL": optimize_glsl}
 
 
 def arguments() -> argparse.Namespace:
+    """Parse and check the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="FOLDER")
     parser.add_argument("--effort", help="passed on to rewriter")
@@ -41,14 +41,16 @@ def arguments() -> argparse.Namespace:
 
 
 def check_tools(family: str) -> None:
+    """Exit with a message unless glslang, spirv-opt and RADV all work."""
     for tool in ("glslangValidator", "spirv-opt"):
         if not shutil.which(tool):
             sys.exit(f"{tool} is not on PATH")
     if (driver := radv(family)).status:
-        sys.exit(f"RADV does not start for {family}: {driver.complaint}")
+        sys.exit(f"RADV does not start for {family}: {driver.error_message}")
 
 
 def compare(language: str, batch: Batch, args: argparse.Namespace) -> list[Measured]:
+    """Measure the shaders of one language, print the report, and return the measurements."""
     with ThreadPoolExecutor(args.jobs) as pool:
         results = [*batch.left_out, *pool.map(partial(measure, family=args.family), batch.shaders)]
     measured = [x for x in results if isinstance(x, Measured)]
@@ -66,6 +68,7 @@ def compare(language: str, batch: Batch, args: argparse.Namespace) -> list[Measu
 
 
 def main() -> None:
+    """Compare the optimisers on each language."""
     args = arguments()
     check_tools(args.family)
     rewriter.optimize("")  # warms the rule cache

@@ -16,17 +16,20 @@ CASES = Path(__file__).parent.parent / "corpus" / "expressions"
 
 
 def seconds(command):
+    """Return how long a command takes, by the clock."""
     start = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - start
 
 
 def least_times(commands, repeats):
+    """Run the commands in turn, several times over, and return the least time of each."""
     runs = [[seconds(command) for command in commands] for _ in range(repeats)]
     return [min(times) for times in zip(*runs)]
 
 
 def case_commands():
+    """Yield a `simplify` command for each case in the corpus of expressions."""
     for path in sorted(CASES.glob("*.toml")):
         file = tomllib.loads(path.read_text())
         for case in file["cases"]:
@@ -34,6 +37,7 @@ def case_commands():
 
 
 def main():
+    """Print the two ratios."""
     headline = [*COMMAND, HEADLINE]
     seconds(headline)
     ours, egglog = least_times([headline, [sys.executable, "-c", "import egglog"]], REPEATS)

@@ -13,9 +13,10 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import NamedTuple
 
-from optimisers import LeftOut
-from processes import Run, run
-from report import print_left_out, print_table
+from comparison.optimisers import LeftOut
+from comparison.report import print_left_out
+from harness.processes import Run, run_module
+from harness.tables import print_table
 
 _STAGES = ("vertex", "fragment")
 _BUSY = 2  # a busy shader's draw takes this many times as long as with one that only moves data, or more
@@ -24,7 +25,7 @@ _DRIVER_SECONDS = 120
 
 
 class Timed(NamedTuple):
-    """Each figure is a ratio to the input's time."""
+    """The times of one shader, each as a ratio to the input's."""
 
     name: str
     stage: str
@@ -34,6 +35,7 @@ class Timed(NamedTuple):
 
 
 def arguments() -> argparse.Namespace:
+    """Parse and check the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("input", type=Path, metavar="INPUT")
     parser.add_argument("outputs", type=Path, metavar="OUTPUT", nargs="+")
@@ -46,24 +48,31 @@ def arguments() -> argparse.Namespace:
 
 
 def draws(*modules: Path) -> Run:
-    return run(sys.executable, Path(__file__).with_name("draws.py"), *modules, cpu_limit=_DRIVER_SECONDS)
+    """Time draws with these versions of one shader, in a child process."""
+    return run_module("gpu.draws", *modules, cpu_limit=_DRIVER_SECONDS)
 
 
 def time_shader(name: str, folders: list[Path]) -> Timed | LeftOut:
+    """Time the versions of one shader that the folders hold, or say why it is left out."""
     for folder in folders:
         if not (folder / name).is_file():
             return LeftOut(name, "input", f"it is not in '{folder}'")
     done = draws(*(folder / name for folder in folders))
-    return LeftOut(name, "input", done.complaint) if done.status else Timed(name, **json.loads(done.output))
+    return (
+        LeftOut(name, "input", done.error_message) if done.status else Timed(name, **json.loads(done.output))
+    )
 
 
 def change(ratio: float) -> float:
-    """Its size, whichever way it goes."""
+    """Return the size of a relative change, whichever way it goes."""
     return max(ratio, 1 / ratio) - 1
 
 
 def print_means(shaders: list[Timed], optimisers: list[str]) -> None:
-    """A shader is helped or hurt if it changes by more than any control of its stage does."""
+    """Print the mean ratio for each stage and optimiser.
+
+    A shader is helped or hurt if it changes by more than any control of its stage does.
+    """
     rows, notes = [], []
     for stage in _STAGES:
         if not (every := [x for x in shaders if x.stage == stage]):
@@ -89,6 +98,7 @@ def print_means(shaders: list[Timed], optimisers: list[str]) -> None:
 
 
 def print_extremes(shaders: list[Timed], optimisers: list[str]) -> None:
+    """Print the shaders that each optimiser helps and hurts most."""
     for number, optimiser in enumerate(optimisers):
         ranked = [
             f"{name} {ratio:.3f}" for ratio, name in sorted((x.ratios[number], x.name) for x in shaders)
@@ -98,11 +108,12 @@ def print_extremes(shaders: list[Timed], optimisers: list[str]) -> None:
 
 
 def main() -> None:
+    """Time every shader, and print the report."""
     args = arguments()
     if not shutil.which("glslangValidator"):
         sys.exit("glslangValidator is not on PATH")
     if (device := draws()).status:
-        sys.exit(f"there is no Vulkan device to time on: {device.complaint}")
+        sys.exit(f"there is no Vulkan device to time on: {device.error_message}")
     names = sorted(str(x.relative_to(args.input)) for x in args.input.rglob("*.spv"))
     results = [time_shader(name, [args.input, *args.outputs]) for name in names]
     timed, optimisers = [x for x in results if isinstance(x, Timed)], [str(x) for x in args.outputs]

@@ -40,9 +40,9 @@ def timing(folder, **environment):
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
 
 
-def test_glsl_that_does_not_compile_is_counted_by_its_fault(tmp_path, capsys):
-    from optimisers import optimize_glsl
-    from report import print_left_out
+def test_glsl_that_does_not_compile_is_counted_by_its_error(tmp_path, capsys):
+    from comparison.optimisers import optimize_glsl
+    from comparison.report import print_left_out
 
     tool("glslangValidator")
     folder = tmp_path / "shaders"
@@ -59,7 +59,7 @@ def test_glsl_that_does_not_compile_is_counted_by_its_fault(tmp_path, capsys):
 
 
 def test_the_integers_in_buffers_are_found():
-    from interface import contents_of
+    from gpu.interface import contents_of
 
     contents = contents_of(compiled(FRAGMENT, "frag"), buffer_bytes=1024)
     assert contents.integers == {(0, 0): [16, 20, 32, 36], None: [4]}

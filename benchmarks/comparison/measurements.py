@@ -1,13 +1,12 @@
 """The figures of one shader, before and after each optimiser."""
 
 import json
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from interface import code_length, interface_of
-from optimisers import VERSIONS, LeftOut, Shader
-from processes import Run, run
+from comparison.optimisers import VERSIONS, LeftOut, Shader
+from gpu.interface import code_length, interface_of
+from harness.processes import Run, run_module
 
 LENGTH, THROUGHPUT = "SPIR-V instructions", "Inverse Throughput"
 METRICS = (LENGTH, "Instructions", THROUGHPUT, "VGPRs")
@@ -15,22 +14,25 @@ _DRIVER_SECONDS = 120
 
 
 class Measured(NamedTuple):
+    """The driver's statistics for each version of one shader."""
+
     name: str
     stage: str
     figures: dict[str, dict[str, int]]  # by version, then by metric
     cost_ratio: float
 
     def ratio(self, optimiser: str, metric: str) -> float:
-        """To the input. A zero counts as one, so that there always is a ratio."""
+        """Return a metric's ratio to the input's. A zero counts as one, so that there always is a ratio."""
         return max(self.figures[optimiser][metric], 1) / max(self.figures["input"][metric], 1)
 
 
 def radv(family: str, *modules: Path) -> Run:
-    script = Path(__file__).with_name("radv.py")
-    return run(sys.executable, script, family, *modules, cpu_limit=_DRIVER_SECONDS)
+    """Compile these versions of one shader with RADV, in a child process."""
+    return run_module("gpu.radv", family, *modules, cpu_limit=_DRIVER_SECONDS)
 
 
 def measure(shader: Shader, family: str) -> Measured | LeftOut:
+    """Collect the statistics of every version of a shader, or say why it is left out."""
     present = {version: path for version, path in zip(VERSIONS, shader.modules) if path.exists()}
     done = radv(family, *present.values())
     figures = {
@@ -39,6 +41,8 @@ def measure(shader: Shader, family: str) -> Measured | LeftOut:
     }
     for version in VERSIONS:
         if version not in figures:
-            return LeftOut(shader.name, version, done.complaint if version in present else "no valid output")
+            return LeftOut(
+                shader.name, version, done.error_message if version in present else "no valid output"
+            )
     stage = interface_of(present["input"].read_bytes()).stage
     return Measured(shader.name, stage, figures, shader.cost_ratio)

@@ -16,10 +16,12 @@ _VIEW_BY_DIMENSION = {0: "1D", 1: "2D", 2: "3D", 3: "CUBE"}
 
 
 class Unsupported(Exception):
-    """No pipeline can be made for the shader. The message says why."""
+    """A shader for which no pipeline can be made. The message says why."""
 
 
 class Descriptor(NamedTuple):
+    """The type and count of the resources at one binding."""
+
     kind: str  # a `VkDescriptorType`, without its prefix
     length: int
 
@@ -42,6 +44,8 @@ class Slot(NamedTuple):
 
 
 class Interface(NamedTuple):
+    """A shader's stage, entry point, resources, inputs and outputs."""
+
     stage: str
     entry_point: str
     descriptors: dict[tuple[int, int], Descriptor]  # by set and binding
@@ -50,6 +54,7 @@ class Interface(NamedTuple):
 
 
 def interface_of(data: bytes) -> Interface:
+    """Read the interface of a SPIR-V module, or raise `Unsupported`."""
     try:
         module = _Module(decode(data)[1])
     except Malformed:
@@ -66,7 +71,7 @@ def interface_of(data: bytes) -> Interface:
 
 
 def contents_of(data: bytes, buffer_bytes: int) -> Contents:
-    """For a module that has an interface. An array of open length fills its buffer."""
+    """Read what a module takes its resources to hold. An array of open length fills its buffer."""
     return _Module(decode(data)[1]).contents(buffer_bytes)
 
 

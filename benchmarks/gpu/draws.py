@@ -1,4 +1,4 @@
-"""Times draws with versions of one shader: `python benchmarks/draws.py FILE.spv...`.
+"""Times draws with versions of one shader: `python -m gpu.draws FILE.spv...`.
 
 Prints a JSON object of times, as ratios to the first version's. A driver may crash, so timing.py runs this
 as a child process.
@@ -18,10 +18,11 @@ from functools import partial
 from pathlib import Path
 
 import vulkan as vk
-from gpu import LAYOUT, Gpu
-from interface import Interface, Unsupported, contents_of, interface_of
-from partners import drawing_partners_of, idle_version_of
-from pipelines import ATTRIBUTE_BYTES, Handle, Pipelines, Settings
+
+from gpu.device import LAYOUT, Gpu
+from gpu.interface import Interface, Unsupported, contents_of, interface_of
+from gpu.partners import drawing_partners_of, idle_version_of
+from gpu.pipelines import ATTRIBUTE_BYTES, Handle, Pipelines, Settings
 
 _ROUNDS = 21
 _DRAW_SECONDS = 0.002
@@ -70,6 +71,7 @@ class Scene:
             self._fill(place)
 
     def draw(self, pipeline: Handle, units: int, commands: Handle) -> None:
+        """Record a draw of `units` units of work into a command buffer."""
         graphics, layout = vk.VK_PIPELINE_BIND_POINT_GRAPHICS, self.pipelines.layout
         area = vk.VkRect2D(extent=[_TARGET_SIDE, _TARGET_SIDE])
         targets = [vk.VkRenderingAttachmentInfo(imageView=x, imageLayout=LAYOUT) for x in self._targets]
@@ -154,7 +156,10 @@ def _units_of_work(gpu: Gpu, scene: Scene, pipeline: Handle) -> int:
 
 
 def time_versions(modules: list[bytes]) -> dict[str, object]:
-    """`control` is the first version compiled again. `idle` is a shader that only moves the same data."""
+    """Return each version's time as a ratio to the first's.
+
+    `control` is the first version compiled again. `idle` is a shader that only moves the same data.
+    """
     shader = interface_of(modules[0])
     _check(shader)
     gpu = Gpu()
@@ -174,7 +179,7 @@ def time_versions(modules: list[bytes]) -> dict[str, object]:
 
 
 def main(*paths: str) -> None:
-    """With no file, it names the device."""
+    """Print the times of these modules, or the device's name if there are none."""
     try:
         print(json.dumps(time_versions([Path(x).read_bytes() for x in paths])) if paths else Gpu().title)
     except Unsupported as why:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 import vulkan as vk
-from interface import Unsupported
-from pipelines import Handle
+
+from gpu.interface import Unsupported
+from gpu.pipelines import Handle
 
 _BEST_FIRST = ("DISCRETE_GPU", "INTEGRATED_GPU", "VIRTUAL_GPU", "CPU", "OTHER")
 _ANY_BUFFER_USE = (
@@ -16,7 +17,7 @@ _ANY_BUFFER_USE = (
 )
 _COLOUR = vk.VK_IMAGE_ASPECT_COLOR_BIT
 _EVERY_STAGE = vk.VK_PIPELINE_STAGE_ALL_COMMANDS_BIT
-_PATIENCE_NANOSECONDS = 30 * 10**9
+_TIMEOUT_NANOSECONDS = 30 * 10**9
 LAYOUT = vk.VK_IMAGE_LAYOUT_GENERAL  # of every image
 TEXTURE_SIDE = 16
 
@@ -24,7 +25,7 @@ Recorder = Callable[[Handle], None]  # puts commands into a command buffer
 
 
 class Gpu:
-    """The best device that there is. Nothing is freed before the process ends."""
+    """The best Vulkan device that there is. Nothing is freed before the process ends."""
 
     def __init__(self) -> None:
         gpu, family = _best_device()
@@ -47,7 +48,7 @@ class Gpu:
         self._commands = vk.vkCreateCommandPool(self.device, pool, None)
 
     def seconds(self, jobs: Sequence[Recorder]) -> list[float]:
-        """Runs them in one submission, each once the last has ended. The times are by the device's clock."""
+        """Return the time of each job, by the device's clock. They run in turn, in one submission."""
         count = 2 * len(jobs)
         queries = vk.VkQueryPoolCreateInfo(queryType=vk.VK_QUERY_TYPE_TIMESTAMP, queryCount=count)
         pool = vk.vkCreateQueryPool(self.device, queries, None)
@@ -69,7 +70,7 @@ class Gpu:
         return [(ticks[n + 1] - ticks[n]) * self._tick for n in range(0, count, 2)]
 
     def buffer(self, data: bytes) -> Handle:
-        """In the device's own memory. The data is at most 64 KiB."""
+        """Create a buffer in the device's own memory. The data is at most 64 KiB."""
         description = vk.VkBufferCreateInfo(size=len(data), usage=_ANY_BUFFER_USE)
         buffer = vk.vkCreateBuffer(self.device, description, None)
         memory = self._allocate(vk.vkGetBufferMemoryRequirements(self.device, buffer))
@@ -78,7 +79,7 @@ class Gpu:
         return buffer
 
     def texture(self, view: str, texels: Handle) -> Handle:
-        """A view of this type, on an image filled from a buffer of 8-bit colours."""
+        """Create a view of this type, on an image filled from a buffer of 8-bit colours."""
         shape = view.removesuffix("_ARRAY")
         extent = [TEXTURE_SIDE if axis < {"1D": 1, "3D": 3}.get(shape, 2) else 1 for axis in range(3)]
         layers = 1 if view in ("1D", "2D", "3D") else 6
@@ -90,7 +91,7 @@ class Gpu:
         return result
 
     def target(self, format_: int, side: int) -> Handle:
-        """A view to draw into."""
+        """Create a view to draw into."""
         return self._image("2D", format_, [side, side, 1], 1, vk.VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)[1]
 
     def _image(
@@ -136,11 +137,11 @@ class Gpu:
         done = vk.vkCreateFence(self.device, vk.VkFenceCreateInfo(), None)
         submission = vk.VkSubmitInfo(pCommandBuffers=[buffers[0]])
         vk.vkQueueSubmit(self._queue, 1, [submission], done)
-        vk.vkWaitForFences(self.device, 1, [done], True, _PATIENCE_NANOSECONDS)
+        vk.vkWaitForFences(self.device, 1, [done], True, _TIMEOUT_NANOSECONDS)
 
 
 def _best_device() -> tuple[Handle, int]:
-    """It, and a family of its queues that draws and has a clock."""
+    """Return the best device, and a family of its queues that draws and has a clock."""
     version = vk.VK_MAKE_VERSION(1, 3, 0)
     application = vk.VkApplicationInfo(apiVersion=version)
     instance = vk.vkCreateInstance(vk.VkInstanceCreateInfo(pApplicationInfo=application), None)

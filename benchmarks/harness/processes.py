@@ -10,9 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 REWRITER = Path(sys.executable).with_name("rewriter")
+_BENCHMARKS = Path(__file__).parents[1]
 
 
 class Run(NamedTuple):
+    """The output of a finished process, and the resources that it used."""
+
     status: int  # negative for a signal
     output: str
     errors: str
@@ -20,16 +23,18 @@ class Run(NamedTuple):
     megabytes: float  # resident, at the peak
 
     @property
-    def complaint(self) -> str:
+    def error_message(self) -> str:
+        """One line on why the process failed."""
         if self.status < 0:
             return f"the process ended with {signal.Signals(-self.status).name}"
         return self.errors.strip().rpartition("\n")[2] or f"exit status {self.status}"
 
 
-def run(*command: str | Path, cpu_limit: int | None = None) -> Run:
+def run(*command: str | Path, cpu_limit: int | None = None, env: dict[str, str] | None = None) -> Run:
+    """Run a command to its end. `cpu_limit` is in seconds."""
     # Files, since a full pipe would block the child while `wait4` waits for it.
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+", errors="replace") as errors:
-        process = subprocess.Popen(command, stdout=output, stderr=errors)
+        process = subprocess.Popen(command, stdout=output, stderr=errors, env=env)
         if cpu_limit:
             resource.prlimit(process.pid, resource.RLIMIT_CPU, (cpu_limit, cpu_limit))
         _, status, usage = os.wait4(process.pid, 0)
@@ -40,7 +45,15 @@ def run(*command: str | Path, cpu_limit: int | None = None) -> Run:
         return Run(process.returncode, output.read(), errors.read(), seconds, usage.ru_maxrss / 1024)
 
 
+def run_module(name: str, *arguments: str | Path, cpu_limit: int) -> Run:
+    """Run one of the benchmarks' modules as a program."""
+    search_path = os.pathsep.join(filter(None, [str(_BENCHMARKS), os.environ.get("PYTHONPATH")]))
+    env = os.environ | {"PYTHONPATH": search_path}
+    return run(sys.executable, "-P", "-m", name, *arguments, cpu_limit=cpu_limit, env=env)
+
+
 def optimize_command(effort: str | None) -> list[str | Path]:
+    """Return the start of a command that optimises in one process, with no cached results or settings."""
     return [
         REWRITER,
         "optimize",

@@ -25,10 +25,12 @@ _REACH = 8  # how far back a formula looks
 
 
 def straight_line(values: int) -> str:
+    """Return a shader that is one long basic block."""
     return _HEAD + _function("void main()", "colour =", _chain(random.Random(0), values))
 
 
 def branchy(values: int) -> str:
+    """Return a shader that is a chain of if-else statements."""
     chance = random.Random(0)
     steps = [
         # The lookup keeps the branch from becoming a select.
@@ -40,6 +42,7 @@ def branchy(values: int) -> str:
 
 
 def many_functions(values: int) -> str:
+    """Return a shader whose `main` calls many small functions in turn."""
     chance = random.Random(0)
     numbers = range(1, values // _FUNCTION_VALUES + 1)
     helpers = [_function(f"float f{n}(float x)", "return", _chain(chance, _FUNCTION_VALUES)) for n in numbers]

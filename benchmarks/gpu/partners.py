@@ -8,13 +8,13 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from interface import Interface, Slot, Unsupported
+from gpu.interface import Interface, Slot, Unsupported
 
 _VECTORS = {"float": "vec", "int": "ivec", "uint": "uvec"}
 
 
 def partners_of(shader: Interface) -> dict[str, bytes]:
-    """SPIR-V by stage. A compute shader has none."""
+    """Return the SPIR-V of the pipeline's other stages, by stage. A compute shader has none."""
     match shader.stage:
         case "vertex":
             return {"fragment": _compiled("frag", _reader(shader.outputs))}
@@ -24,7 +24,10 @@ def partners_of(shader: Interface) -> dict[str, bytes]:
 
 
 def drawing_partners_of(shader: Interface) -> dict[str, bytes]:
-    """The same for a pipeline that runs. A fragment shader gets a triangle that covers the viewport."""
+    """Return the other stages of a pipeline that runs.
+
+    A fragment shader gets a triangle that covers the viewport.
+    """
     if shader.stage != "fragment":
         return partners_of(shader)
     # A float varies over the viewport, within [0.25, 1]. An integer is 1, which the driver cannot tell.

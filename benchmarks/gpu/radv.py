@@ -1,4 +1,4 @@
-"""Compiles versions of one shader with RADV, without a GPU: `python benchmarks/radv.py FAMILY FILE.spv...`.
+"""Compiles versions of one shader with RADV, without a GPU: `python -m gpu.radv FAMILY FILE.spv...`.
 
 Prints the compiler's statistics for each, as a line of JSON. All get the pipeline that the first asks for.
 A driver may crash, so other scripts run this one as a child process.
@@ -10,9 +10,10 @@ import sys
 from pathlib import Path
 
 import vulkan as vk
-from interface import Unsupported, interface_of
-from partners import partners_of
-from pipelines import STAGE_BITS, WIDE_FORMATS, Handle, Pipelines, Settings
+
+from gpu.interface import Unsupported, interface_of
+from gpu.partners import partners_of
+from gpu.pipelines import STAGE_BITS, WIDE_FORMATS, Handle, Pipelines, Settings
 
 _SETTINGS = Settings(
     push_constant_bytes=256,  # all that RADV has
@@ -23,6 +24,7 @@ _SETTINGS = Settings(
 
 
 def open_device(family: str) -> Handle:
+    """Open a RADV device that compiles for this family of GPUs, and needs none."""
     # With culling in the shader, RADV would put a second copy of a vertex's position into its code.
     os.environ.update(RADV_FORCE_FAMILY=family, RADV_DEBUG="nocache,nonggc", NODEVICE_SELECT="1")
     os.environ.setdefault("VK_LOADER_DRIVERS_SELECT", "*radeon*")
@@ -45,17 +47,19 @@ def open_device(family: str) -> Handle:
 
 
 def statistics_of(device: Handle, pipeline: Handle, stage: str) -> dict[str, int]:
-    def ask(topic: str, subject: Handle) -> Handle:
+    """Return the compiler's statistics for one stage of a pipeline."""
+
+    def query(topic: str, subject: Handle) -> Handle:
         return vk.vkGetDeviceProcAddr(device, f"vkGetPipelineExecutable{topic}KHR")(device, subject)
 
-    executables = ask("Properties", vk.VkPipelineInfoKHR(pipeline=pipeline))
+    executables = query("Properties", vk.VkPipelineInfoKHR(pipeline=pipeline))
     index = next(n for n, x in enumerate(executables) if x.stages & STAGE_BITS[stage])
     executable = vk.VkPipelineExecutableInfoKHR(pipeline=pipeline, executableIndex=index)
-    return {x.name: x.value.u64 for x in ask("Statistics", executable)}
+    return {x.name: x.value.u64 for x in query("Statistics", executable)}
 
 
 def main(family: str, *paths: str) -> None:
-    """With no file, it only checks that the driver is there."""
+    """Print the statistics of each module. With none, only check that the driver is there."""
     modules = [Path(path).read_bytes() for path in paths]
     try:
         device = open_device(family)

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 import vulkan as vk
-from interface import Interface
+
+from gpu.interface import Interface
 
 STAGE_BITS = {
     "vertex": vk.VK_SHADER_STAGE_VERTEX_BIT,
@@ -24,6 +25,8 @@ Handle = Any
 
 
 class Settings(NamedTuple):
+    """The fixed state of a pipeline that does not come from the shader."""
+
     push_constant_bytes: int
     colour_formats: dict[str, int]  # by scalar type
     depth_format: int = vk.VK_FORMAT_UNDEFINED
@@ -32,7 +35,7 @@ class Settings(NamedTuple):
 
 
 class Pipelines:
-    """For shaders of one interface. The viewport and the scissor are dynamic."""
+    """A maker of pipelines for shaders of one interface. The viewport and the scissor are dynamic."""
 
     def __init__(
         self, device: Handle, shader: Interface, partners: dict[str, bytes], settings: Settings
@@ -52,6 +55,7 @@ class Pipelines:
         ]
 
     def compile(self, code: bytes) -> Handle:
+        """Create a pipeline around this SPIR-V."""
         stage = self._stage(self._shader.stage, code, self._shader.entry_point)
         return self._compute(stage) if self._shader.stage == "compute" else self._graphics(stage)
 

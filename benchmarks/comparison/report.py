@@ -4,14 +4,16 @@ import statistics
 from bisect import bisect_left, bisect_right
 from collections import Counter
 
-from measurements import METRICS, THROUGHPUT, Measured
-from optimisers import VERSIONS, Batch, LeftOut
+from comparison.measurements import METRICS, THROUGHPUT, Measured
+from comparison.optimisers import VERSIONS, Batch, LeftOut
+from harness.tables import print_table
 
 OPTIMISERS = VERSIONS[1:]
 _STAGE_GROUPS = (("vertex",), ("fragment", "compute"))
 
 
 def print_shaders(shaders: list[Measured]) -> None:
+    """Print a table of every shader's figures."""
     print(f"Each figure is {' / '.join(VERSIONS)}.\n")
     rows = [
         [x.name, *(" / ".join(str(x.figures[version][metric]) for version in VERSIONS) for metric in METRICS)]
@@ -21,6 +23,7 @@ def print_shaders(shaders: list[Measured]) -> None:
 
 
 def print_means(shaders: list[Measured]) -> None:
+    """Print each metric's mean ratio, and how many shaders are helped and hurt."""
     selections = [(metric, metric, shaders) for metric in METRICS] + [
         (f"{THROUGHPUT}, {' and '.join(stages)}", THROUGHPUT, [x for x in shaders if x.stage in stages])
         for stages in _STAGE_GROUPS
@@ -35,6 +38,7 @@ def print_means(shaders: list[Measured]) -> None:
 
 
 def print_correlation(shaders: list[Measured]) -> None:
+    """Print how well rewriter's cost model predicts the driver's estimate."""
     predicted, found = [x.cost_ratio for x in shaders], [x.ratio("rewriter", THROUGHPUT) for x in shaders]
     try:
         spearman = f"{statistics.correlation(_ranks(predicted), _ranks(found)):.2f}"
@@ -44,11 +48,13 @@ def print_correlation(shaders: list[Measured]) -> None:
 
 
 def print_times(batch: Batch) -> None:
+    """Print the ratio of the two optimisers' CPU times."""
     ours, theirs = batch.rewriter_seconds, batch.spirv_opt_seconds
     print(f"- CPU time, rewriter / spirv-opt: {ours / theirs:.1f} ({ours:.2f} s / {theirs:.2f} s)")
 
 
 def print_left_out(shaders: list[LeftOut], verbose: bool) -> None:
+    """Print how many shaders are left out for each reason, and each that an optimiser broke."""
     for reason, count in Counter(x.reason for x in shaders if x.version == "input").most_common():
         print(f"- {count} left out: {reason}")
         if verbose:
@@ -67,10 +73,3 @@ def _ranks(values: list[float]) -> list[float]:
     """Equal values share the mean of their ranks."""
     ordered = sorted(values)
     return [(bisect_left(ordered, x) + bisect_right(ordered, x)) / 2 for x in values]
-
-
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(header, *rows)]
-    for row in (header, ["-" * width for width in widths], *rows):
-        print(f"| {' | '.join(cell.ljust(width) for cell, width in zip(row, widths))} |")
-    print()

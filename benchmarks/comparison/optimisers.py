@@ -6,8 +6,7 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from processes import Run, optimize_command, run
-
+from harness.processes import Run, optimize_command, run
 from rewriter.api.discovery import files_under
 from rewriter.driver.detect import stage_of
 
@@ -21,12 +20,16 @@ _GLSLANG_OPTIONS = (
 
 
 class Shader(NamedTuple):
+    """One shader, as SPIR-V before and after each optimiser."""
+
     name: str
     modules: list[Path]  # in the order of `VERSIONS`; one is missing if its optimiser failed
     cost_ratio: float  # by rewriter's own model
 
 
 class LeftOut(NamedTuple):
+    """A shader that could not be measured, and why."""
+
     name: str
     version: str  # the first that did not compile
     reason: str
@@ -42,6 +45,7 @@ class Batch(NamedTuple):
 
 
 def optimize_spirv(folder: Path, scratch: Path, effort: str | None) -> Batch:
+    """Run both optimisers on the folder's SPIR-V modules."""
     names = [name for name in _names_in(folder) if name.endswith(".spv")]
     for name in names:
         shutil.copyfile(folder / name, _place(scratch, "input", name))
@@ -53,7 +57,10 @@ def optimize_spirv(folder: Path, scratch: Path, effort: str | None) -> Batch:
 
 
 def optimize_glsl(folder: Path, scratch: Path, effort: str | None) -> Batch:
-    """Here rewriter takes the source, and glslang compiles its output. spirv-opt takes glslang's."""
+    """Run both optimisers on the folder's GLSL.
+
+    rewriter takes the source, and glslang compiles its output. spirv-opt takes glslang's output.
+    """
     options, left_out = {}, []
     for name in _names_in(folder):
         if name.endswith(".spv"):
@@ -85,7 +92,7 @@ def _rewriter(inputs: Path, outputs: Path, effort: str | None) -> tuple[float, d
     """The CPU time of one process for the whole folder, and each shader's ratio of costs."""
     done = run(*optimize_command(effort), inputs, "-o", outputs)
     if not done.output:
-        raise SystemExit(f"rewriter failed: {done.complaint}")
+        raise SystemExit(f"rewriter failed: {done.error_message}")
     stats = {name: result["stats"] for name, result in json.loads(done.output)["files"].items()}
     ratios = {name: x["cost_after"] / x["cost_before"] for name, x in stats.items() if x["cost_before"]}
     return done.seconds, ratios
@@ -102,9 +109,9 @@ def _glslang(options: str, source: Path, module: Path) -> Run:
 
 
 def _first_error(glslang: Run) -> str:
-    """Without the place and the token, so that shaders with the same fault are counted together."""
+    """Return glslang's first error without its place and token, so that like errors count together."""
     error = re.search(r"^ERROR: (?:.*?:\d+: '.*?' : )?(.*)", glslang.errors + glslang.output, re.MULTILINE)
-    return error[1].strip() if error else glslang.complaint
+    return error[1].strip() if error else glslang.error_message
 
 
 def _names_in(folder: Path) -> list[str]:

@@ -4,16 +4,16 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 
-from measurements import THROUGHPUT, Measured
+from comparison.measurements import THROUGHPUT, Measured
 
 _WIDTH, _HEIGHT = 760, 320  # of one panel
 _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 740, 60, 275
-_COLOURS = {"rewriter": "#0072b2", "spirv-opt": "#d55e00"}  # told apart with any colour vision
+_COLOURS = {"rewriter": "#0072b2", "spirv-opt": "#d55e00"}  # distinct with any colour vision
 _MOST_TICKS = 8
 
 
 def plot(panels: dict[str, list[Measured]]) -> str:
-    """A panel for each title, one below the other."""
+    """Return an SVG image with a panel for each title, one below the other."""
     size = f'width="{_WIDTH}" height="{_HEIGHT * len(panels)}"'
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">',

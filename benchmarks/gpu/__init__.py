@@ -1,0 +1,1 @@
+"""Compiles and draws shaders with a Vulkan driver."""

@@ -1,0 +1,1 @@
+"""What every benchmark needs: child processes, and tables of results."""

@@ -1,0 +1,1 @@
+"""Generated shaders to measure the optimiser on."""
