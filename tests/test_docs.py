@@ -16,31 +16,50 @@ from tests.support.khronos import tool
 from tests.support.paths import ROOT
 from tests.support.projects import make
 
-PAGES = [ROOT / "README.md", ROOT / "rules" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *(ROOT / x / "README.md" for x in ("rules", "corpus"))]
+PAGES += sorted((ROOT / "docs").glob("*.md"))
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+NAMED_FILE = re.compile(r"(?://|#) ([\w/-]+\.\w+)\n(.*)", re.DOTALL)
 
 
 def console_examples():
-    """`echo TEXT > FILE` makes a file for the rest of its page."""
+    """Yield the commands of each console block, with their output and the files that they may read.
+
+    A block that starts with a file's name in a comment makes that file for the rest of its page, and so does
+    the command `echo TEXT > FILE`.
+    """
     for page in PAGES:
         files = {}
-        for block in re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
-            for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-                line, _, shown = example.partition("\n")
+        for language, block in FENCED.findall(page.read_text("utf-8")):
+            if named := NAMED_FILE.fullmatch(block):
+                files[named[1]] = named[2]
+            if language != "console":
+                continue
+            steps = []
+            for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+                line, _, shown = step.partition("\n")
                 match shlex.split(line):
                     case ["echo", text, ">", name] if not shown:
-                        files = files | {name: f"{text}\n"}
+                        files[name] = f"{text}\n"
                     case _:
-                        yield pytest.param(line, shown, files, id=line)
+                        steps.append((line, shown))
+            yield pytest.param(steps, dict(files), id=f"{page.relative_to(ROOT)}: {steps[0][0]}")
 
 
-@pytest.mark.parametrize(("line", "shown", "files"), list(console_examples()))
-def test_console_example(command, monkeypatch, tmp_path, line, shown, files):
-    shutil.copytree(ROOT / "corpus", tmp_path / "corpus")
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    monkeypatch.chdir(tmp_path)
-    run = command(*shlex.split(line)[1:])
-    assert run.out + run.err == shown
+@pytest.mark.parametrize(("steps", "files"), list(console_examples()))
+def test_console_example(command, workspace, steps, files):
+    shutil.copytree(ROOT / "corpus", "corpus")
+    make(files)
+    for line, shown in steps:
+        match shlex.split(line):
+            case ["rewriter", *args]:
+                run = command(*args)
+                printed = run.out + run.err
+            case ["cat", name]:
+                printed = Path(name).read_text()
+            case words:
+                printed = output_of(*words)
+        assert printed == shown, line
 
 
 def example(page, language):
