@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rewriter.egraph.history import Choice, Search
 from rewriter.egraph.snapshot import Classes
 from rewriter.explain.wording import Wording
+from rewriter.glsl.spellings import spelling_of
 from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.layout import field_of
 from rewriter.ir.node import Node, postorder
@@ -116,7 +117,8 @@ class _Drawing:
             return self._wording.text(form)
         if form.op in (MEMBER, SWIZZLE):
             return f".{field_of(form)}"
-        return form.op.symbol or form.op.function or form.op.name
+        spelling = spelling_of(form.op)
+        return spelling.symbol or spelling.function or form.op.name
 
 
 def _quoted(text: str) -> str:

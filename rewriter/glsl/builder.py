@@ -6,6 +6,7 @@ from rewriter.errors import did_you_mean
 from rewriter.glsl import constructors
 from rewriter.glsl.conversions import Mismatch, converted, converts_implicitly, listed_types, rank
 from rewriter.glsl.literals import read_literal
+from rewriter.glsl.spellings import spelling_of
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.type_names import TYPES, type_name
 from rewriter.ir.aggregates import part
@@ -22,11 +23,15 @@ from rewriter.ir.shuffle import splat
 from rewriter.ir.types import BOOL, DOUBLE, FLOAT, INT, UINT, Type
 
 _PREFIX = {"-": NEG, "!": NOT, "~": BIT_NOT}
-_INFIX = {op.symbol: op for op in OPERATORS.values() if op.symbol and op not in (*_PREFIX.values(), MATMUL)}
+_INFIX = {
+    symbol: op
+    for op in OPERATORS.values()
+    if (symbol := spelling_of(op).symbol) and op not in (*_PREFIX.values(), MATMUL)
+}
 FUNCTIONS: dict[str, list[Operator]] = {"matrixCompMult": [MUL]}
 for _op in OPERATORS.values():
-    if _op.function:
-        FUNCTIONS.setdefault(_op.function, []).append(_op)
+    if _function := spelling_of(_op).function:
+        FUNCTIONS.setdefault(_function, []).append(_op)
 SWIZZLE_SETS = ("xyzw", "rgba", "stpq")
 
 
@@ -74,8 +79,7 @@ class Builder:
     def binary(self, symbol: str, left: Node, right: Node) -> Node:
         result = self._binary(symbol, left, right)
         if result is None:
-            hint = f"; did you mean '{_INFIX[symbol].function}'?" if _compares_vectors(symbol, left) else ""
-            raise Mismatch(f"'{symbol}' does not take ({listed_types([left, right])}){hint}")
+            raise Mismatch(f"'{symbol}' does not take ({listed_types([left, right])}){_hint(symbol, left)}")
         return result
 
     def _binary(self, symbol: str, left: Node, right: Node) -> Node | None:
@@ -214,5 +218,6 @@ def _has_items(type_: Type) -> bool:
     return type_.is_vector or type_.is_matrix or type_.kind == "array"
 
 
-def _compares_vectors(symbol: str, left: Node) -> bool:
-    return symbol in ("<", ">", "<=", ">=") and left.type.is_vector
+def _hint(symbol: str, left: Node) -> str:
+    compares_vectors = symbol in ("<", ">", "<=", ">=") and left.type.is_vector
+    return f"; did you mean '{spelling_of(_INFIX[symbol]).function}'?" if compares_vectors else ""

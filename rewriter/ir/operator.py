@@ -33,16 +33,12 @@ class Operator:
         evaluate: Callable[..., Value] | None = None,
         domain: Callable[..., bool] | None = None,
         bounds: Callable[..., Range] | None = None,
-        function: str | None = None,
-        symbol: str | None = None,
-        scalar_operands: tuple[int, ...] = (),
         componentwise: bool = True,
         commutes: bool = False,
         mirrors: Operator | None = None,
         moves: bool = False,
         tracks_taint: bool = False,
         listed: bool = True,
-        in_glsl: bool = True,
     ) -> None:
         self.name = name
         self.kinds = kinds
@@ -50,9 +46,6 @@ class Operator:
         self.evaluate = evaluate
         self.domain = domain  # None: defined everywhere
         self.bounds = bounds  # None: any value of the type
-        self.symbol = symbol
-        self.function = function or (name if signature and in_glsl and not symbol else None)  # in GLSL
-        self.scalar_operands = scalar_operands  # those that GLSL lets be scalars beside a vector, together
         self.componentwise = componentwise
         self.swapped = self if commutes else mirrors  # the same operation with its two operands exchanged
         self.moves = moves  # it only moves bits, so its nodes have no mode

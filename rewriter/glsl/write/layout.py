@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rewriter.glsl.bailouts import unwritable
 from rewriter.glsl.literals import write_literal
+from rewriter.glsl.spellings import spelling_of
 from rewriter.glsl.syntax.expressions import ASSIGNMENT, POSTFIX, PRECEDENCE, PREFIX, TERNARY
 from rewriter.glsl.syntax.statements import TERMINATORS
 from rewriter.glsl.type_names import type_name
@@ -38,7 +39,7 @@ class Layout(NamedTuple):
 
 
 def layout(node: Node) -> Layout:
-    op = node.op
+    op, symbol = node.op, spelling_of(node.op).symbol
     if node.is_constant:
         text = _constant_text(node.value, node.type)
         return Layout(PREFIX if text.startswith("-") else POSTFIX, [text])
@@ -66,9 +67,9 @@ def layout(node: Node) -> Layout:
         return _choice(node)
     if op in (NEG, NOT, BIT_NOT):
         doubled = op is NEG and (node.args[0].op is NEG or node.args[0].is_constant)  # not `--x`
-        return Layout(PREFIX, [str(op.symbol), Hole(node.args[0], POSTFIX if doubled else PREFIX)])
-    if op.symbol:
-        return _operation(node)
+        return Layout(PREFIX, [str(symbol), Hole(node.args[0], POSTFIX if doubled else PREFIX)])
+    if symbol:
+        return _operation(node, symbol)
     return _call(type_name(node.type), _constructor_arguments(node))
 
 
@@ -79,7 +80,8 @@ def function_of(node: Node) -> str | None:
         return "mix" if node.args[0].type.is_vector else None
     if op is MUL and node.type.is_matrix and not any(map(scalar_of, node.args)):
         return "matrixCompMult"
-    return op.function if not op.symbol or node.type.is_vector else None
+    spelling = spelling_of(op)
+    return spelling.function if not spelling.symbol or node.type.is_vector else None
 
 
 def field_of(access: Node) -> str:
@@ -153,19 +155,18 @@ def _whole_comparison(node: Node) -> Layout:
 
 
 def _function_arguments(node: Node) -> list[Node]:
-    args = list(node.args)
-    may_swap = node.op.swapped is node.op and node.op.scalar_operands
+    args, scalar_operands = list(node.args), spelling_of(node.op).scalar_operands
+    may_swap = node.op.swapped is node.op and scalar_operands
     if node.op is SELECT or (may_swap and scalar_of(args[0]) and not scalar_of(args[1])):
         args.reverse()
-    scalars = {at: scalar_of(args[at]) for at in node.op.scalar_operands}
+    scalars = {at: scalar_of(args[at]) for at in scalar_operands}
     return [scalars.get(at) or arg for at, arg in enumerate(args)] if all(scalars.values()) else args
 
 
-def _operation(node: Node) -> Layout:
+def _operation(node: Node, symbol: str) -> Layout:
     left, right = node.args
-    symbol = str(node.op.symbol)
     if node.op in (AND, OR, XOR) and node.type.is_vector:
-        return _logic_on_vectors(node)
+        return _logic_on_vectors(node, symbol[0])
     if node.op is MATMUL or node.op in COMPARISONS:
         return _infix(left, symbol, right)
     if node.op is ADD and (subtrahend := _negated(right)):
@@ -175,7 +176,7 @@ def _operation(node: Node) -> Layout:
     # One operand of an operator may be a scalar, so long as the other gives the shape.
     if scalar := scalar_of(right):
         right = scalar
-    elif not node.op.scalar_operands and (scalar := scalar_of(left)):
+    elif not spelling_of(node.op).scalar_operands and (scalar := scalar_of(left)):
         left = scalar
     return _infix(left, symbol, right)
 
@@ -197,10 +198,9 @@ def _negated(node: Node) -> Node | None:
     return constant(node.type, [-x for x in node.value]) if is_negative else None
 
 
-def _logic_on_vectors(node: Node) -> Layout:
-    """GLSL has `&&`, `||` and `^^` for scalars only."""
+def _logic_on_vectors(node: Node, symbol: str) -> Layout:
+    """Lay out logic on vectors with a bitwise symbol, as `&&`, `||` and `^^` take only scalars."""
     bits, (left, right) = type_name(UINT.shaped_like(node.type)), node.args
-    symbol = str(node.op.symbol)[0]
     return Layout(
         POSTFIX, [f"{type_name(node.type)}({bits}(", Hole(left), f") {symbol} {bits}(", Hole(right), "))"]
     )

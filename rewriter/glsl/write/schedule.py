@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from rewriter.analysis.dominance import Point, Region
 from rewriter.analysis.placement import Placement
+from rewriter.glsl.spellings import spelling_of
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.aggregates import holds_array
 from rewriter.ir.node import Node, postorder
@@ -80,7 +81,7 @@ class Schedule(Placement):
         is_in_place = super().place(node)
         depth = self._nesting[node] if is_in_place else 0
         for at, arg in enumerate(node.args):
-            is_chain = at == 0 and arg.op is node.op and node.op.symbol  # as `a + b + c`, which does not nest
+            is_chain = at == 0 and arg.op is node.op and spelling_of(node.op).symbol
             self._nesting[arg] = max(self._nesting[arg], depth + (not is_chain))
         return is_in_place
 

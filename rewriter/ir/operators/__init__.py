@@ -1,4 +1,4 @@
-"""The operator table: signatures, evaluation, domain, range and spelling, one entry an operator."""
+"""The operator table: signatures, evaluation, domain and range, one entry an operator."""
 
 from rewriter.ir.operator import OPERATORS
 from rewriter.ir.operators import (

@@ -29,7 +29,6 @@ NEG = Operator(
     "neg",
     NUMBERS,
     sig("T -> T", _ANY_SHAPE),
-    symbol="-",
     evaluate=each(operator.neg),
     bounds=each(intervals.negate),
     tracks_taint=True,
@@ -38,7 +37,6 @@ ADD = Operator(
     "add",
     NUMBERS,
     sig("T T -> T", _ANY_SHAPE),
-    symbol="+",
     commutes=True,
     evaluate=each(operator.add),
     bounds=each(intervals.add),
@@ -53,7 +51,6 @@ MUL = Operator(
     "mul",
     NUMBERS,
     sig("T T -> T", _ANY_SHAPE),
-    symbol="*",
     commutes=True,
     evaluate=each(operator.mul),
     bounds=each_of(product_bounds),
@@ -81,7 +78,6 @@ DIV = Operator(
     "div",
     NUMBERS,
     sig("T T -> T", _ANY_SHAPE),
-    symbol="/",
     evaluate=each(_quotient),
     domain=every_of(_quotient_is_defined),
     bounds=each_of(_quotient_bounds),
@@ -90,7 +86,6 @@ REM = Operator(
     "rem",
     INTEGERS,
     BINARY,
-    symbol="%",
     evaluate=each(lambda a, b: a % b if b else 0),
     domain=every(lambda a, b: a >= 0 and b > 0),
     bounds=each(lambda a, b: Interval(0, min(a.high, b.high - 1)) if a.low >= 0 < b.low else EVERYTHING),
@@ -109,7 +104,6 @@ TRUNCATED_REM = Operator(
     BINARY,
     evaluate=each(_truncated_remainder),
     domain=every_of(_quotient_is_defined),
-    in_glsl=False,
 )
 
 
@@ -129,7 +123,6 @@ MOD = Operator(
     "mod",
     FLOATS,
     BINARY,
-    scalar_operands=(1,),
     evaluate=each(lambda x, y: x - y * numbers.floor(_quotient(x, y))),
     domain=every(lambda _, y: y != 0),
     bounds=each_of(_mod_bounds),
@@ -143,10 +136,4 @@ def _fma_bounds(node: Node, a: Interval, b: Interval, c: Interval) -> Interval:
     return intervals.add(intervals.fitted(product, node.type), c)
 
 
-FMA = Operator(
-    "fma",
-    FLOATS,
-    TERNARY,
-    evaluate=each(numbers.fused_multiply_add),
-    bounds=each_of(_fma_bounds),
-)
+FMA = Operator("fma", FLOATS, TERNARY, evaluate=each(numbers.fused_multiply_add), bounds=each_of(_fma_bounds))

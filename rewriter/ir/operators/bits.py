@@ -6,17 +6,7 @@ from collections.abc import Callable, Sequence
 from rewriter.ir import intervals
 from rewriter.ir.intervals import EVERYTHING, Interval
 from rewriter.ir.node import Node
-from rewriter.ir.operator import (
-    BINARY,
-    INTEGERS,
-    UNARY,
-    Operator,
-    each,
-    each_of,
-    every_of,
-    operand_bits,
-    sig,
-)
+from rewriter.ir.operator import BINARY, INTEGERS, UNARY, Operator, each, each_of, every_of, operand_bits, sig
 from rewriter.ir.types import Type
 
 
@@ -44,20 +34,14 @@ def _not_bounds(node: Node, x: Interval) -> Interval:
     return Interval(all_ones - x.high, all_ones - x.low)
 
 
-def _bitwise(
-    name: str, symbol: str, function: Callable[[int, int], int], bounds: Callable[..., Interval]
-) -> Operator:
-    return Operator(
-        name, INTEGERS, BINARY, symbol=symbol, commutes=True, evaluate=each(function), bounds=each(bounds)
-    )
+def _bitwise(name: str, function: Callable[[int, int], int], bounds: Callable[..., Interval]) -> Operator:
+    return Operator(name, INTEGERS, BINARY, commutes=True, evaluate=each(function), bounds=each(bounds))
 
 
-BIT_NOT = Operator(
-    "bit_not", INTEGERS, UNARY, symbol="~", evaluate=each(operator.invert), bounds=each_of(_not_bounds)
-)
-BIT_AND = _bitwise("bit_and", "&", operator.and_, _and_bounds)
-BIT_OR = _bitwise("bit_or", "|", operator.or_, _or_bounds)
-BIT_XOR = _bitwise("bit_xor", "^", operator.xor, _xor_bounds)
+BIT_NOT = Operator("bit_not", INTEGERS, UNARY, evaluate=each(operator.invert), bounds=each_of(_not_bounds))
+BIT_AND = _bitwise("bit_and", operator.and_, _and_bounds)
+BIT_OR = _bitwise("bit_or", operator.or_, _or_bounds)
+BIT_XOR = _bitwise("bit_xor", operator.xor, _xor_bounds)
 
 
 def _shift_signature(element: Type, operands: Sequence[Type]) -> tuple[Sequence[Type], Type] | None:
@@ -66,7 +50,7 @@ def _shift_signature(element: Type, operands: Sequence[Type]) -> tuple[Sequence[
     return (operands[0], operands[1].shaped_like(operands[0])), operands[0]
 
 
-def _shift(name: str, symbol: str, function: Callable[[int, int], int]) -> Operator:
+def _shift(name: str, function: Callable[[int, int], int]) -> Operator:
     def bounds(node: Node, x: Interval, count: Interval) -> Interval:
         if not count.within(0, node.type.bits - 1):
             return EVERYTHING
@@ -76,16 +60,14 @@ def _shift(name: str, symbol: str, function: Callable[[int, int], int]) -> Opera
         name,
         INTEGERS,
         _shift_signature,
-        symbol=symbol,
-        scalar_operands=(1,),
         evaluate=each_of(lambda node, x, count: function(x, count % node.type.bits)),
         domain=every_of(lambda node, _, count: 0 <= count < node.type.bits),
         bounds=each_of(bounds),
     )
 
 
-SHIFT_LEFT = _shift("shift_left", "<<", operator.lshift)
-SHIFT_RIGHT = _shift("shift_right", ">>", operator.rshift)
+SHIFT_LEFT = _shift("shift_left", operator.lshift)
+SHIFT_RIGHT = _shift("shift_right", operator.rshift)
 
 
 def _field_fits(node: Node, offset: int, count: int) -> bool:

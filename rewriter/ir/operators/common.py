@@ -60,7 +60,6 @@ MIN = Operator(
     NUMBERS,
     BINARY,
     commutes=True,
-    scalar_operands=(1,),
     evaluate=each(minimum),
     bounds=each(intervals.minimum),
     tracks_taint=True,
@@ -70,7 +69,6 @@ MAX = Operator(
     NUMBERS,
     BINARY,
     commutes=True,
-    scalar_operands=(1,),
     evaluate=each(maximum),
     bounds=each(intervals.maximum),
     tracks_taint=True,
@@ -87,7 +85,6 @@ CLAMP = Operator(
     "clamp",
     NUMBERS,
     TERNARY,
-    scalar_operands=(1, 2),
     evaluate=each(lambda x, low, high: minimum(maximum(x, low), high)),
     domain=every(lambda _, low, high: not low > high),
     bounds=each(_clamp_bounds),
@@ -108,18 +105,12 @@ def _mix_bounds(node: Node, x: Interval, y: Interval, t: Interval) -> Interval:
 
 
 MIX = Operator(
-    "mix",
-    FLOATS,
-    TERNARY,
-    scalar_operands=(2,),
-    evaluate=each(lambda x, y, t: x * (1 - t) + y * t),
-    bounds=each_of(_mix_bounds),
+    "mix", FLOATS, TERNARY, evaluate=each(lambda x, y, t: x * (1 - t) + y * t), bounds=each_of(_mix_bounds)
 )
 STEP = Operator(
     "step",
     FLOATS,
     BINARY,
-    scalar_operands=(0,),
     evaluate=each(lambda edge, x: like(x, 0 if x < edge else 1)),
     bounds=each(lambda edge, x: intervals.opposite(intervals.less(x, edge))),
     tracks_taint=True,
@@ -137,7 +128,6 @@ SMOOTHSTEP = Operator(
     "smoothstep",
     FLOATS,
     TERNARY,
-    scalar_operands=(0, 1),
     evaluate=each(_smoothstep),
     domain=every(lambda start, end, _: not start >= end),
     bounds=each(lambda start, end, _: Interval(0.0, 1.0) if start.high < end.low else UNDEFINED),

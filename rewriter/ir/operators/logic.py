@@ -12,19 +12,13 @@ from rewriter.ir.types import BOOL, NUMERIC_KINDS, Type
 
 
 def _comparison(
-    name: str,
-    symbol: str,
-    function: str,
-    bounds: Callable[[Interval, Interval], Interval],
-    mirrors: Operator | None = None,
+    name: str, bounds: Callable[[Interval, Interval], Interval], mirrors: Operator | None = None
 ) -> Operator:
     is_equality = name in ("eq", "ne")
     return Operator(
         name,
         NUMERIC_KINDS if is_equality else NUMBERS,
         sig("T T -> B"),
-        symbol=symbol,
-        function=function,
         commutes=is_equality,
         mirrors=mirrors,
         evaluate=each(getattr(operator, name)),
@@ -32,20 +26,15 @@ def _comparison(
     )
 
 
-LT = _comparison("lt", "<", "lessThan", intervals.less)
-LE = _comparison("le", "<=", "lessThanEqual", intervals.less_or_equal)
-GT = _comparison("gt", ">", "greaterThan", lambda a, b: intervals.less(b, a), mirrors=LT)
-GE = _comparison("ge", ">=", "greaterThanEqual", lambda a, b: intervals.less_or_equal(b, a), mirrors=LE)
-EQ = _comparison("eq", "==", "equal", intervals.equal)
-NE = _comparison("ne", "!=", "notEqual", lambda a, b: opposite(intervals.equal(a, b)))
+LT = _comparison("lt", intervals.less)
+LE = _comparison("le", intervals.less_or_equal)
+GT = _comparison("gt", lambda a, b: intervals.less(b, a), mirrors=LT)
+GE = _comparison("ge", lambda a, b: intervals.less_or_equal(b, a), mirrors=LE)
+EQ = _comparison("eq", intervals.equal)
+NE = _comparison("ne", lambda a, b: opposite(intervals.equal(a, b)))
 # Unlike `!=`, it fails on NaN.
 ORDERED_NE = Operator(
-    "ordered_ne",
-    FLOATS,
-    sig("T T -> B"),
-    commutes=True,
-    evaluate=each(lambda a, b: a < b or a > b),
-    in_glsl=False,
+    "ordered_ne", FLOATS, sig("T T -> B"), commutes=True, evaluate=each(lambda a, b: a < b or a > b)
 )
 COMPARISONS = (LT, LE, GT, GE, EQ, NE)
 OPPOSITES = {LT: GE, LE: GT, GT: LE, GE: LT, EQ: NE, NE: EQ}  # but with NaN, `<` and `>=` both fail
@@ -58,28 +47,12 @@ def _identical(a: Value, b: Value) -> bool:
 # `==` on whole matrices, arrays and structs.
 SAME = Operator("same", componentwise=False, commutes=True, evaluate=lambda _, a, b: (_identical(a, b),))
 
-NOT = Operator(
-    "not", BOOLS, UNARY, symbol="!", function="not", evaluate=each(operator.not_), bounds=each(opposite)
-)
+NOT = Operator("not", BOOLS, UNARY, evaluate=each(operator.not_), bounds=each(opposite))
 AND = Operator(
-    "and",
-    BOOLS,
-    BINARY,
-    symbol="&&",
-    commutes=True,
-    evaluate=each(operator.and_),
-    bounds=each(intervals.minimum),
+    "and", BOOLS, BINARY, commutes=True, evaluate=each(operator.and_), bounds=each(intervals.minimum)
 )
-OR = Operator(
-    "or",
-    BOOLS,
-    BINARY,
-    symbol="||",
-    commutes=True,
-    evaluate=each(operator.or_),
-    bounds=each(intervals.maximum),
-)
-XOR = Operator("xor", BOOLS, BINARY, symbol="^^", commutes=True, evaluate=each(operator.ne), bounds=NE.bounds)
+OR = Operator("or", BOOLS, BINARY, commutes=True, evaluate=each(operator.or_), bounds=each(intervals.maximum))
+XOR = Operator("xor", BOOLS, BINARY, commutes=True, evaluate=each(operator.ne), bounds=NE.bounds)
 ANY = Operator(
     "any",
     BOOLS,
@@ -122,11 +95,5 @@ _select_bounds: Callable[..., Range] = each(
 
 # The condition is one bool, or one for each component.
 SELECT = Operator(
-    "select",
-    NUMERIC_KINDS,
-    _select_signature,
-    symbol="?:",
-    evaluate=_select,
-    bounds=_select_bounds,
-    tracks_taint=True,
+    "select", NUMERIC_KINDS, _select_signature, evaluate=_select, bounds=_select_bounds, tracks_taint=True
 )

@@ -101,7 +101,7 @@ def _diagonal(node: Node, scalar: Value) -> Value:
     return tuple(scalar[0] if row == column else 0.0 for column in columns for row in rows)
 
 
-MATMUL = Operator("matmul", FLOATS, _product_signature, symbol="*", componentwise=False, evaluate=_product)
+MATMUL = Operator("matmul", FLOATS, _product_signature, componentwise=False, evaluate=_product)
 OUTER_PRODUCT = Operator(
     "outerProduct",
     FLOATS,

@@ -83,7 +83,6 @@ ATAN2 = Operator(
     "atan2",
     FLOATS,
     BINARY,
-    function="atan",
     evaluate=each(elementary("atan2")),
     domain=every(lambda y, x: y != 0 or x != 0),
     bounds=each_of(_atan2_bounds),
