@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rewriter.ir.node import Node
+from rewriter.ir.node import HIGH, MEDIUM, Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import AND, OR, SELECT, XOR
 from rewriter.ir.operators.structure import CONVERT, INDEX, MEMBER, UNSET
@@ -47,6 +47,11 @@ class Dialect(NamedTuple):
     @property
     def has_array_values(self) -> bool:
         return self.since(120, 300)
+
+    @property
+    def widest_precision(self) -> int:
+        """The widest precision that a variable can be declared with."""
+        return HIGH if self.has_highp else MEDIUM
 
     @property
     def continues_comments(self) -> bool:

@@ -2,57 +2,60 @@
 
 from collections.abc import Sequence
 
+from rewriter.emit.language import Language
+from rewriter.emit.loops import loop_test
+from rewriter.emit.lower import lower, without_relaxations
+from rewriter.emit.trees import CALL, trees_of, variables_in
 from rewriter.glsl.bailouts import unwritable
+from rewriter.glsl.spellings import spelling_of
 from rewriter.glsl.type_names import type_name
-from rewriter.glsl.write.assignments import CALL, to_assignments, trees_of, variables_in
-from rewriter.glsl.write.coalesce import coalesce
-from rewriter.glsl.write.defaults import defaults_first
-from rewriter.glsl.write.inline_reads import inline_reads
 from rewriter.glsl.write.itemwise import stored_itemwise
 from rewriter.glsl.write.layout import compares_whole, function_of
 from rewriter.glsl.write.precision import hold_precisions
-from rewriter.glsl.write.shapes import loop_test, shaped
+from rewriter.glsl.write.printer import GlslPrinter
 from rewriter.glsl.write.surroundings import Surroundings
-from rewriter.glsl.write.text import Printer
-from rewriter.ir.node import Node, postorder, unrelaxed
+from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import CONSTRUCT
-from rewriter.ir.program import INPUT, LOCAL, RESULT, Block, Loop, Return, Store
-from rewriter.ir.skeleton import Rebuilder, walk
+from rewriter.ir.program import INPUT, LOCAL, RESULT, Block, Loop, Store, Variable
+from rewriter.ir.skeleton import walk
 
 
 def write_body(block: Block, surroundings: Surroundings) -> list[str]:
-    """Raises `Bailout`."""
-    block = _Plain().block(block)
+    """Return the lines of GLSL for a body in SSA form. Raises `Bailout` if it cannot be written there."""
+    block = without_relaxations(block)
     if surroundings.dialect.tracks_precision:
         block = hold_precisions(block)
-    block = to_assignments(defaults_first(block), surroundings)
-    block = inline_reads(block, keeps_names=surroundings.is_function)
-    assignable = [
-        x for x in surroundings.parameters if x.storage == INPUT and not (x.is_const or x.is_precise)
-    ]
-    block = shaped(coalesce(block, assignable if surroundings.is_function else []))
+    block = lower(
+        block, _language(surroundings), _assignable(surroundings), keeps_names=surroundings.is_function
+    )
     if not surroundings.dialect.has_array_values:
         block = stored_itemwise(block)
-    if block and block[-1] == Return(None):
-        block.pop()
     trees = [tree for statement in walk(block) for tree in trees_of(statement)]
     nodes = postorder(trees)
     _check_dialect(block, nodes, surroundings)
-    printer = Printer(surroundings, _reserved(trees, nodes, surroundings))
-    printer.body(block)
-    return printer.lines.finished()
+    return GlslPrinter(surroundings, _reserved(trees, nodes, surroundings)).body(block)
 
 
-class _Plain(Rebuilder):
-    """Makes twins one again."""
+def _language(surroundings: Surroundings) -> Language:
+    dialect = surroundings.dialect
+    return Language(
+        can_declare=surroundings.can_declare,
+        has_symbol=lambda op: spelling_of(op).symbol is not None,
+        has_array_values=dialect.has_array_values,
+        restricts_indices=dialect.restricts_loops,
+        tracks_precision=dialect.tracks_precision,
+        widest_precision=dialect.widest_precision,
+    )
 
-    def changed(self, node: Node) -> Node:
-        return unrelaxed(node)
+
+def _assignable(surroundings: Surroundings) -> list[Variable]:
+    parameters = surroundings.parameters if surroundings.is_function else []
+    return [x for x in parameters if x.storage == INPUT and not (x.is_const or x.is_precise)]
 
 
 def _reserved(trees: Sequence[Node], nodes: Sequence[Node], surroundings: Surroundings) -> set[str]:
-    """The names that no local may take. `nodes` are those of the trees."""
+    """Return the names that no local may take. `nodes` are those of the trees."""
     spelt = {*trees, *(arg for node in nodes if not compares_whole(node) for arg in node.args)}
     variables = [x.detail for x in nodes if x.op is VARIABLE and x.detail.storage not in (LOCAL, RESULT)]
     outside = {variable.name for variable in variables if variable not in surroundings.parameters}
@@ -78,7 +81,7 @@ def _check_dialect(block: Block, nodes: Sequence[Node], surroundings: Surroundin
 
 
 def _is_counted(loop: Loop) -> bool:
-    """Whether it has the form that ES 1.00 requires."""
+    """Return whether the loop has the form that ES 1.00 requires."""
     test = loop_test(loop.body[0]) if loop.body else None
     step = loop.step[0] if len(loop.step) == 1 else None
     if loop.keyword != "for" or test is None or not isinstance(step, Store):

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from rewriter.emit.expressions import Hole, Layout, call_layout, expression_text, infix_layout
+from rewriter.emit.trees import CALL
 from rewriter.glsl.bailouts import unwritable
 from rewriter.glsl.literals import write_literal
 from rewriter.glsl.spellings import spelling_of
-from rewriter.glsl.syntax.expressions import ASSIGNMENT, POSTFIX, PRECEDENCE, PREFIX, TERNARY
+from rewriter.glsl.syntax.expressions import POSTFIX, PRECEDENCE, PREFIX, TERNARY
 from rewriter.glsl.syntax.statements import TERMINATORS
 from rewriter.glsl.type_names import type_name
-from rewriter.glsl.write.assignments import CALL
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.aggregates import zero
 from rewriter.ir.node import Node, constant
@@ -28,17 +28,8 @@ _AS_COLOURS = str.maketrans("xyzw", "rgba")
 _WHOLE_COMPARISONS = {ALL: EQ, ANY: NE, NOT: SAME}  # each with the operator of its operand
 
 
-class Hole(NamedTuple):
-    node: Node
-    precedence: int = ASSIGNMENT  # the loosest that can stand here without parentheses
-
-
-class Layout(NamedTuple):
-    precedence: int
-    pieces: list[str | Hole]
-
-
 def layout(node: Node) -> Layout:
+    """Return how GLSL writes one node."""
     op, symbol = node.op, spelling_of(node.op).symbol
     if node.is_constant:
         text = _constant_text(node.value, node.type)
@@ -52,9 +43,9 @@ def layout(node: Node) -> Layout:
     if op is CALL:
         return _called(node.detail[0].name, node.args)
     if op is VERBATIM:
-        return _call(node.detail, list(node.args)) if node.args else Layout(POSTFIX, [node.detail])
+        return _call(node.detail, node.args) if node.args else Layout(POSTFIX, [node.detail])
     if op in (MEMBER, SWIZZLE):
-        return Layout(POSTFIX, [Hole(node.args[0], POSTFIX), f".{field_of(node)}"])
+        return _field(node.args[0], field_of(node))
     if op is INDEX and node.args[1].type.kind == "reference":
         return Layout(POSTFIX, [Hole(node.args[1], POSTFIX)])
     if op is INDEX:
@@ -74,7 +65,7 @@ def layout(node: Node) -> Layout:
 
 
 def function_of(node: Node) -> str | None:
-    """The built-in function that spells the node's operator, which another use of the name would hide."""
+    """Return the built-in function that spells the node, which another use of the name would hide."""
     op = node.op
     if op is SELECT:
         return "mix" if node.args[0].type.is_vector else None
@@ -85,7 +76,7 @@ def function_of(node: Node) -> str | None:
 
 
 def field_of(access: Node) -> str:
-    """A member's name, or a swizzle's letters."""
+    """Return a member's name, or a swizzle's letters."""
     if access.op is SWIZZLE:
         return "".join("xyzw"[at] for at in access.detail)
     name, _ = access.args[0].type.members[int(access.detail)]
@@ -93,28 +84,27 @@ def field_of(access: Node) -> str:
 
 
 def compares_whole(node: Node) -> bool:
-    """Whether it is written as `==` or `!=` on whole vectors, matrices, arrays or structs."""
+    """Return whether the node is written as `==` or `!=` on whole vectors, matrices, arrays or structs."""
     return node.op is SAME or (
         node.op in _WHOLE_COMPARISONS and node.args[0].op is _WHOLE_COMPARISONS[node.op]
     )
 
 
 def render(root: Node, surroundings: Surroundings) -> str:
-    constants = surroundings.constants
-    texts: list[str] = []
-    pending: list[str | Hole] = [Hole(root)]
-    while pending:
-        piece = pending.pop()
-        if isinstance(piece, str):
-            texts.append(piece)
-        elif piece.node in constants:
-            texts.append(constants[piece.node])
-        else:
-            own, pieces = layout(piece.node)
-            if piece.node.op is SWIZZLE and _last_name(piece.node.args[0]) in surroundings.colours:
-                pieces = [pieces[0], str(pieces[1]).translate(_AS_COLOURS)]
-            pending += reversed(["(", *pieces, ")"] if own < piece.precedence else pieces)
-    return "".join(texts)
+    """Return the text of an expression, with the file's own names for constants and its swizzle letters."""
+
+    def in_authors_style(node: Node) -> Layout:
+        if node in surroundings.constants:
+            return Layout(POSTFIX, [surroundings.constants[node]])
+        if node.op is SWIZZLE and _last_name(node.args[0]) in surroundings.colours:
+            return _field(node.args[0], field_of(node).translate(_AS_COLOURS))
+        return layout(node)
+
+    return expression_text(root, in_authors_style)
+
+
+def _field(whole: Node, name: str) -> Layout:
+    return Layout(POSTFIX, [Hole(whole, POSTFIX), f".{name}"])
 
 
 def _last_name(node: Node) -> str:
@@ -129,17 +119,15 @@ def _called(name: str, arguments: Sequence[Node]) -> Layout:
         return Layout(POSTFIX, [name])
     if name.startswith("."):
         return Layout(POSTFIX, [Hole(arguments[0], POSTFIX), f"{name}()"])
-    return _call(name, list(arguments))
+    return _call(name, arguments)
 
 
-def _call(name: str, arguments: list[Node]) -> Layout:
-    pieces: list[str | Hole] = [piece for argument in arguments for piece in (", ", Hole(argument))]
-    return Layout(POSTFIX, [name + "(", *pieces[1:], ")"])
+def _call(name: str, arguments: Sequence[Node]) -> Layout:
+    return call_layout(name, arguments, POSTFIX)
 
 
 def _infix(left: Node, symbol: str, right: Node) -> Layout:
-    level = PRECEDENCE[symbol]
-    return Layout(level, [Hole(left, level), f" {symbol} ", Hole(right, level + 1)])
+    return infix_layout(left, symbol, right, PRECEDENCE[symbol])
 
 
 def _choice(node: Node) -> Layout:

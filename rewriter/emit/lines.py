@@ -7,6 +7,8 @@ from rewriter.ir.program import Comment
 
 
 class Lines:
+    """The lines of a body that is being printed."""
+
     def __init__(self, indent: str) -> None:
         self._indent, self._depth = indent, 0
         self._lines: list[str] = []
@@ -14,10 +16,12 @@ class Lines:
         self._wants_gap = False
 
     def add(self, text: str) -> None:
+        """Add a line of code, with any comment that waits to trail it."""
         text, self._trailing = f"{text} {self._trailing}".rstrip(), ""
         self._write(text)
 
     def comment(self, comment: Comment) -> None:
+        """Add a comment or a blank line. A trailing comment waits for the next line of code."""
         if comment.trails:
             self._flush()
             self._trailing = comment.text
@@ -29,12 +33,14 @@ class Lines:
 
     @contextmanager
     def indented(self) -> Iterator[None]:
+        """Indent the lines that are added meanwhile by one level."""
         self._depth += 1
         yield
         self._flush()
         self._depth, self._wants_gap = self._depth - 1, False
 
     def finished(self) -> list[str]:
+        """Return all the lines."""
         self._flush()
         return self._lines
 

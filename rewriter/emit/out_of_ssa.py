@@ -1,17 +1,15 @@
-"""Leaves SSA form. What remains are stores of expression trees, control flow and comments.
-
-A tree reads its variables when its statement runs, and may hold loads and calls.
-"""
+"""Translates out of SSA form, to the stores of expression trees that `trees` describes."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from rewriter.analysis.dominance import Point, Region
 from rewriter.analysis.precision import Precisions
-from rewriter.glsl.write.schedule import Schedule
-from rewriter.glsl.write.surroundings import Surroundings
-from rewriter.ir.node import HIGH, MEDIUM, Node, apply, postorder
-from rewriter.ir.operator import VARIABLE, Operator
+from rewriter.emit.language import Language
+from rewriter.emit.schedule import SourcePlacement
+from rewriter.emit.trees import CALL, NOWHERE, variables_in
+from rewriter.ir.node import HIGH, Node, apply, postorder
+from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import AT_PRECISION
 from rewriter.ir.places import base_of, followed, steps_of
 from rewriter.ir.program import (
@@ -27,37 +25,22 @@ from rewriter.ir.program import (
     Store,
     Variable,
 )
-from rewriter.ir.skeleton import operands_of, with_blocks, with_values
-from rewriter.ir.types import VOID
+from rewriter.ir.skeleton import with_blocks, with_values
 from rewriter.support.scopes import forget_since
 
-CALL = Operator("call", componentwise=False, moves=True, listed=False)  # its detail is (callee, directions)
-NOWHERE = Variable("", VOID, RESULT).leaf  # where the result of a call goes if nothing uses it
 
+def leave_ssa(block: Block, language: Language, keeps_names: bool) -> list[Statement]:
+    """Turn the values that need a variable, and all loads, calls and phi copies, into stores.
 
-def variables_in(tree: Node) -> Counter[Variable]:
-    """Each variable, as often as it is written in the text."""
-    order = postorder([tree])
-    times = Counter([tree])
-    for node in reversed(order):
-        for arg in node.args:
-            times[arg] += times[node]
-    return Counter({node.detail: times[node] for node in order if node.op is VARIABLE})
-
-
-def trees_of(statement: Statement) -> Sequence[Node]:
-    """The expressions in its own text, with the target of a store."""
-    return statement if isinstance(statement, Store) else operands_of(statement)
-
-
-def to_assignments(block: Block, surroundings: Surroundings) -> list[Statement]:
+    Each variable is new, so later steps may rename it.
+    """
     body = Region(block)
-    return _Emitter(Schedule(body, surroundings), surroundings).region(body)
+    return _Translator(SourcePlacement(body, language, keeps_names), language).region(body)
 
 
-class _Emitter:
-    def __init__(self, schedule: Schedule, surroundings: Surroundings) -> None:
-        self._schedule, self._surroundings = schedule, surroundings
+class _Translator:
+    def __init__(self, placement: SourcePlacement, language: Language) -> None:
+        self._placement, self._language = placement, language
         self._precisions = Precisions()
         self._in_scope: dict[Node, Node] = {}  # the variable that holds each value
         self._own: dict[Node, Node] = {}  # this text's copy of each local and result, which it may rename
@@ -65,7 +48,7 @@ class _Emitter:
     def region(self, region: Region) -> list[Statement]:
         count, statements = len(self._in_scope), list[Statement]()
         for at, statement in enumerate(region.block):
-            for value, name in reversed(self._schedule.definitions.get(Point(region, at), ())):
+            for value, name in reversed(self._placement.definitions.get(Point(region, at), ())):
                 tree, self._in_scope[value] = self._tree(value), self._variable(value, name)
                 statements.append(Store(self._in_scope[value], tree))
             inner = [self.region(each) for each in region.inner[at]]
@@ -85,7 +68,9 @@ class _Emitter:
                 call = apply(CALL, statement.callee.returns.type, *statement.args, detail=detail)
                 yield Store(self._leaf(statement.result) if statement.result else NOWHERE, call)
             case Copies():
-                yield from _in_sequence({self._leaf(phi): value for phi, value in statement.values.items()})
+                yield from _sequentialised(
+                    {self._leaf(phi): value for phi, value in statement.values.items()}
+                )
             case _:
                 yield statement
 
@@ -110,23 +95,22 @@ class _Emitter:
 
     def _own_copy(self, leaf: Node) -> Node:
         variable: Variable = leaf.detail
-        if variable.storage == RESULT and not variable.name and (names := self._schedule.names.get(leaf)):
+        if variable.storage == RESULT and not variable.name and (names := self._placement.names.get(leaf)):
             _, name = names[0]
             return self._variable(leaf, name)
         return variable.version(variable.storage).leaf
 
     def _variable(self, value: Node, name: Variable | None) -> Node:
-        dialect = self._surroundings.dialect
-        precision = self._precisions.of(value) if dialect.tracks_precision else HIGH
+        precision = self._precisions.of(value) if self._language.tracks_precision else HIGH
         if precision is None:
-            precision = name.precision if name else HIGH if dialect.has_highp else MEDIUM
+            precision = name.precision if name else self._language.widest_precision
         variable = Variable(name.name if name else "", value.type, RESULT, precision)
         variable.origin = name.origin if name else variable
         return variable.leaf
 
 
-def _in_sequence(copies: Mapping[Node, Node]) -> Iterator[Store]:
-    """Copies that happen at once, as stores. One that counts goes last, to be the step of a `for`."""
+def _sequentialised(copies: Mapping[Node, Node]) -> Iterator[Store]:
+    """Turn a parallel copy into stores. One that counts goes last, to be the step of a `for`."""
     reads = {target: set(variables_in(value)) for target, value in copies.items()}
     targets = {target.detail for target in copies}
     counters = [target for target in copies if reads[target] & targets == {target.detail}]

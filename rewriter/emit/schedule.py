@@ -1,11 +1,10 @@
-"""Decides which values get a variable."""
+"""Schedules pure values: decides which get a variable, and where. The rest are written inside their users."""
 
 from collections import defaultdict
 
 from rewriter.analysis.dominance import Point, Region
 from rewriter.analysis.placement import Placement
-from rewriter.glsl.spellings import spelling_of
-from rewriter.glsl.write.surroundings import Surroundings
+from rewriter.emit.language import Language
 from rewriter.ir.aggregates import holds_array
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
@@ -16,37 +15,42 @@ from rewriter.ir.program import RESULT, Block, Call, Copies, If, Loop, Return, V
 from rewriter.ir.skeleton import operands_of, places_of, walk
 from rewriter.ir.types import BOOL
 
-DEEPEST_NESTING = 64  # compilers recurse on nesting, and so does this package's parser
+DEEPEST_NESTING = 64  # compilers recurse on nesting, and so does the reader
 _MOST_REPEATED = 16  # nodes, as written out
 
 
 def is_free(node: Node) -> bool:
-    """Whether repeating the node reads better than naming it."""
+    """Return whether repeating the node reads better than naming it."""
     return node.op in (SWIZZLE, MEMBER, NEG, SPLAT) or (node.op is INDEX and node.args[1].is_constant)
 
 
 def _is_next_value(node: Node, use: Point) -> bool:
-    """Whether the step of a `for` hands the node to the next trip."""
+    """Return whether the step of a `for` hands the node to the next iteration."""
     loop = use.region.parent and use.region.parent.statement
     is_in_step = isinstance(loop, Loop) and loop.keyword == "for" and use.region.block is loop.step
     return is_in_step and isinstance(use.statement, Copies) and node in use.statement.values.values()
 
 
 def _constant_expression(argument: Node) -> list[Node]:
-    """Its nodes, if it is one. A built-in may need an offset or a flag to be, so none gets a variable."""
+    """Return the nodes of an argument that is a constant integer expression, or else none.
+
+    A built-in may need an offset or a flag to be constant, so none of them gets a variable.
+    """
     nodes = postorder([argument]) if argument.type.innermost.is_integer else []
     return nodes if all(x.detail.is_compile_time for x in nodes if x.op is VARIABLE) else []
 
 
-def _keeps_name(node: Node, name: Variable) -> bool:
-    """A name that was made up for part of a variable is not worth a line that only copies."""
+def _is_worth_naming(node: Node, name: Variable) -> bool:
+    """Return whether the author's name deserves a line. One made up for part of a variable may not."""
     return name.storage != RESULT and node.op is not SPLAT and not (name.origin.is_part and is_free(node))
 
 
-class Schedule(Placement):
-    def __init__(self, body: Region, surroundings: Surroundings) -> None:
+class SourcePlacement(Placement):
+    """A placement for source text, which defines a value only if that reads better or is required."""
+
+    def __init__(self, body: Region, language: Language, keeps_names: bool) -> None:
         super().__init__(body)
-        self._surroundings = surroundings
+        self._language, self._keeps_names = language, keeps_names
         self._built_itemwise: set[Node] = set()  # need a variable to be built in
         self._sizes: dict[Node, int] = {}
         self._in_place: set[Node] = set()  # must be written where they are used
@@ -61,10 +65,10 @@ class Schedule(Placement):
             operands = operands_of(statement)
             if isinstance(statement, Call) and statement.callee.body is None:
                 self._in_place.update(node for x in operands for node in _constant_expression(x))
-            if isinstance(statement, Call | Return) and not self._surroundings.dialect.has_array_values:
+            if isinstance(statement, Call | Return) and not self._language.has_array_values:
                 self._built_itemwise.update(x for x in operands if x.op is CONSTRUCT and holds_array(x.type))
             indices += [index for place in places_of(statement) for index in indices_of(place)]
-        if self._surroundings.dialect.restricts_loops:
+        if self._language.restricts_indices:
             self._in_place.update(node for node in postorder(indices) if node.type.is_integer)
 
     def _note_values(self) -> None:
@@ -81,12 +85,12 @@ class Schedule(Placement):
         is_in_place = super().place(node)
         depth = self._nesting[node] if is_in_place else 0
         for at, arg in enumerate(node.args):
-            is_chain = at == 0 and arg.op is node.op and spelling_of(node.op).symbol
+            is_chain = at == 0 and arg.op is node.op and self._language.has_symbol(node.op)
             self._nesting[arg] = max(self._nesting[arg], depth + (not is_chain))
         return is_in_place
 
     def can_stand_alone(self, node: Node) -> bool:
-        return node not in self._in_place and self._surroundings.can_declare(node.type)
+        return node not in self._in_place and self._language.can_declare(node.type)
 
     def is_worth_hoisting(self, node: Node) -> bool:
         return not (node.op.moves or is_free(node) or node.type == BOOL)
@@ -96,7 +100,7 @@ class Schedule(Placement):
             return True
         if len(uses) == 1 and uses[0].region is point.region and _is_next_value(node, uses[0]):
             return False  # as a copy it is ordered last, and so can be the step of a `for`
-        if name and self._surroundings.is_function and _keeps_name(node, name):
+        if name and self._keeps_names and _is_worth_naming(node, name):
             return True
         if is_free(node) or (node.op is INDEX and not node.type.is_numeric):
             return False

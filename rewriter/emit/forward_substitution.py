@@ -6,7 +6,7 @@ t0 = texture(s, uv); t1 = color; color = t1 * t0;   ->   color = color * texture
 from collections import Counter
 from collections.abc import Sequence
 
-from rewriter.glsl.write.assignments import CALL, NOWHERE, variables_in
+from rewriter.emit.trees import CALL, NOWHERE, variables_in
 from rewriter.ir.node import Node, apply, postorder, transform
 from rewriter.ir.operators.logic import AND, OR, SELECT
 from rewriter.ir.places import base_of, is_dynamic, is_place, variable_of, with_indices
@@ -17,7 +17,11 @@ _FARTHEST = 64  # statements that a read may move past
 _GUARDS = "guards"  # marks a select whose arms must not both run
 
 
-def inline_reads(block: Block, keeps_names: bool) -> list[Statement]:
+def substitute_reads(block: Block, keeps_names: bool) -> list[Statement]:
+    """Replace temporaries by the loads and calls that set them, where no effect is reordered.
+
+    With `keeps_names`, a variable that has a name stays.
+    """
     uses: Counter[Variable] = Counter()
     stores = Counter(
         variable_of(statement.place) for statement in walk(block) if isinstance(statement, Store)
@@ -25,7 +29,7 @@ def inline_reads(block: Block, keeps_names: bool) -> list[Statement]:
     for statement in walk(block):
         for operand in operands_of(statement):
             uses.update(variables_in(operand))
-    return _Inliner(uses, stores, keeps_names).block(block)
+    return _Substituter(uses, stores, keeps_names).block(block)
 
 
 def _calls_in(trees: Sequence[Node]) -> list[Node]:
@@ -79,7 +83,7 @@ class _Read:
         return True
 
 
-class _Inliner:
+class _Substituter:
     def __init__(self, uses: Counter[Variable], stores: Counter[Variable], keeps_names: bool) -> None:
         self._uses, self._stores, self._keeps_names = uses, stores, keeps_names
 
@@ -96,7 +100,7 @@ class _Inliner:
         return later[::-1]
 
     def _as_expression(self, statement: Statement) -> Statement:
-        """Gives the author back a `?:`, `&&` or `||`."""
+        """Turn a branch back into the `?:`, `&&` or `||` that its author wrote."""
         match statement:
             case If(condition, [Store(target, yes)], [Store(other, no)], is_expression=True) if (
                 target is other

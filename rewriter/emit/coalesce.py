@@ -8,7 +8,7 @@ Two may share if neither is set while the other is still needed.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from rewriter.glsl.write.assignments import NOWHERE, variables_in
+from rewriter.emit.trees import NOWHERE, variables_in
 from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.places import variable_of
@@ -32,8 +32,11 @@ _Live = frozenset[Variable]
 
 
 def coalesce(block: Block, parameters: Sequence[Variable]) -> list[Statement]:
-    """`parameters` are those that the body may assign."""
-    groups = _Groups(_Conflicts(block, parameters).of, parameters, _counters(block))
+    """Merge SSA variables whose live ranges do not interfere.
+
+    `parameters` are those that the body may assign.
+    """
+    groups = _UnionFind(_Interference(block, parameters).of, parameters, _counters(block))
     for statement in walk(block):
         if (target := _target(statement)) and (source := _copied(statement)):
             groups.join(target, source)
@@ -55,12 +58,14 @@ def _copied(statement: Statement) -> Variable | None:
 
 
 def _counters(block: Block) -> set[Variable]:
-    """What the step of a `for` advances. It must stay the loop's own."""
+    """Return the variables that the step of a `for` advances. Each must stay its loop's own."""
     loops = (x for x in walk(block) if isinstance(x, Loop) and x.keyword == "for")
     return {x.origin for loop in loops for step in loop.step if not _copied(step) and (x := _target(step))}
 
 
-class _Conflicts:
+class _Interference:
+    """The interference graph, from a backward liveness analysis."""
+
     def __init__(self, block: Block, parameters: Sequence[Variable]) -> None:
         self.of: dict[Variable, set[Variable]] = defaultdict(set)
         self._parameters = set(parameters)
@@ -70,7 +75,7 @@ class _Conflicts:
         self._before(block, frozenset())
 
     def _before(self, block: Block, after: _Live) -> _Live:
-        """What is still needed at the start of the block."""
+        """Return the variables that are live at the start of the block."""
         live = set(after)
         for statement in reversed(block):
             if target := _target(statement):
@@ -113,38 +118,40 @@ class _Conflicts:
         return head
 
 
-class _Groups:
+class _UnionFind:
+    """The sets of variables that have been merged."""
+
     def __init__(
         self,
-        conflicts: dict[Variable, set[Variable]],
+        interference: dict[Variable, set[Variable]],
         parameters: Sequence[Variable],
         counters: set[Variable],
     ) -> None:
-        self._conflicts, self._parameters, self._counters = conflicts, parameters, counters
-        self._leaders: dict[Variable, Variable] = {}
+        self._interference, self._parameters, self._counters = interference, parameters, counters
+        self._parents: dict[Variable, Variable] = {}
 
-    def leader(self, variable: Variable) -> Variable:
-        leader = variable
-        while leader in self._leaders:
-            leader = self._leaders[leader]
-        if leader is not variable:
-            self._leaders[variable] = leader
-        return leader
+    def representative(self, variable: Variable) -> Variable:
+        representative = variable
+        while representative in self._parents:
+            representative = self._parents[representative]
+        if representative is not variable:
+            self._parents[variable] = representative
+        return representative
 
     def is_counter(self, variable: Variable) -> bool:
         return variable.origin in self._counters
 
     def join(self, first: Variable, second: Variable) -> bool:
-        """The first gives its name, if it has one."""
-        a, b = self.leader(first), self.leader(second)
+        """Merge two variables if they may be, and return whether they are one. The first name is kept."""
+        a, b = self.representative(first), self.representative(second)
         if a is b:
             return True
         if b in self._parameters or not a.name:
             a, b = b, a
         if not self._can_join(a, b):
             return False
-        self._leaders[b] = a
-        self._conflicts[a] |= self._conflicts.pop(b, set())
+        self._parents[b] = a
+        self._interference[a] |= self._interference.pop(b, set())
         a.precision = min(a.precision, b.precision)
         return True
 
@@ -157,11 +164,11 @@ class _Groups:
         is_own_parameter = a in self._parameters and b.origin is a and a.precision == b.precision
         if a.storage != RESULT and not is_own_parameter:
             return False
-        return not any(self.leader(other) is a for other in self._conflicts[b])
+        return not any(self.representative(other) is a for other in self._interference[b])
 
 
-def _join_versions(block: Block, groups: _Groups, in_scope: dict[Variable, list[Variable]]) -> None:
-    """Joins each value to an earlier one of the same variable of the author's, that is still in scope."""
+def _join_versions(block: Block, groups: _UnionFind, in_scope: dict[Variable, list[Variable]]) -> None:
+    """Merge each value with an earlier version of the same source variable that is still in scope."""
     added = []
     for statement in block:
         target = _target(statement)
@@ -178,7 +185,7 @@ def _join_versions(block: Block, groups: _Groups, in_scope: dict[Variable, list[
 
 
 class _Renamer(Rebuilder):
-    def __init__(self, groups: _Groups) -> None:
+    def __init__(self, groups: _UnionFind) -> None:
         super().__init__()
         self._groups = groups
 
@@ -193,4 +200,4 @@ class _Renamer(Rebuilder):
         return self.value(place)
 
     def changed(self, node: Node) -> Node:
-        return self._groups.leader(node.detail).leaf if node.op is VARIABLE else node
+        return self._groups.representative(node.detail).leaf if node.op is VARIABLE else node

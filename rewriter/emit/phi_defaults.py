@@ -10,10 +10,11 @@ from rewriter.ir.program import BREAK, Block, Case, Copies, If, Loop, Statement,
 from rewriter.ir.skeleton import blocks_of, leading_phis, with_blocks
 
 
-def defaults_first(block: Block) -> list[Statement]:
+def hoist_phi_defaults(block: Block) -> list[Statement]:
+    """Move the copies that only give phis a default to before their branch or loop."""
     moved: list[Statement] = []
     for statement in block:
-        statement = with_blocks(statement, [defaults_first(inner) for inner in blocks_of(statement)])
+        statement = with_blocks(statement, [hoist_phi_defaults(inner) for inner in blocks_of(statement)])
         match statement:
             case If(otherwise=[Copies() as defaults], is_expression=False) if _are_free(defaults):
                 moved += [defaults, statement._replace(otherwise=[])]
@@ -42,7 +43,7 @@ def _are_free(copies: Copies) -> bool:
 
 
 def _without_constant_exits(block: Block, exits: dict[Node, Node]) -> list[Statement]:
-    """Clears the loop's test of the copies that could as well come before the loop."""
+    """Take the constant copies out of a loop's test, and add them to `exits`."""
     kept: list[Statement] = []
     for statement in block:
         match statement:

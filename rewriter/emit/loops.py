@@ -1,12 +1,7 @@
-"""Gives branches and loops the shapes that GLSL has.
+"""Recovers `for`, `while` and `do` loops from the IR's one kind of loop."""
 
-Afterwards a `for` has only stores in its step, a `do` only its test, and a `while` nothing.
-"""
-
-from rewriter.glsl.write.assignments import CALL, variables_in
-from rewriter.ir.node import Node, apply, filled, postorder
-from rewriter.ir.operators.logic import EQ, NE, NOT, OPPOSITES
-from rewriter.ir.operators.structure import UNSET
+from rewriter.emit.trees import CALL, variables_in
+from rewriter.ir.node import Node, filled, postorder
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import (
     BREAK,
@@ -25,13 +20,17 @@ from rewriter.ir.skeleton import blocks_of, jumps_out, walk, with_blocks
 from rewriter.ir.types import BOOL
 
 
-def shaped(block: Block) -> list[Statement]:
+def recover_loops(block: Block) -> list[Statement]:
+    """Give each loop a shape that can be printed.
+
+    Afterwards a `for` has only stores in its step, a `do` only its test, and a `while` nothing.
+    """
     statements: list[Statement] = []
     for statement in block:
-        statement = with_blocks(statement, [shaped(inner) for inner in blocks_of(statement)])
+        statement = with_blocks(statement, [recover_loops(inner) for inner in blocks_of(statement)])
         if isinstance(statement, Loop):
             running = Variable("running", BOOL, RESULT).leaf
-            statement = _shaped_loop(statement, running)
+            statement = _recovered(statement, running)
             if any(isinstance(x, Store) and x.place is running for x in walk(statement.body)):
                 statements.append(Store(running, filled(BOOL, True)))
                 statement = statement._replace(body=[If(running, [], [BREAK]), *statement.body])
@@ -40,31 +39,22 @@ def shaped(block: Block) -> list[Statement]:
     return statements
 
 
-def is_empty(block: Block) -> bool:
-    return all(isinstance(x, Comment) or (isinstance(x, Store) and x.value.op is UNSET) for x in block)
-
-
 def loop_test(statement: Statement) -> Node | None:
-    """The condition, if the statement does nothing but leave its loop when that fails."""
+    """Return the condition, if the statement does nothing but leave its loop when that fails."""
     if isinstance(statement, If) and not statement.then and list(statement.otherwise) == [BREAK]:
         return statement.condition
     return None
-
-
-def negated(condition: Node) -> Node:
-    if condition.op is NOT:
-        return condition.args[0]
-    if condition.op in OPPOSITES and (condition.op in (EQ, NE) or condition.args[0].type.is_integer):
-        return condition.head._replace(op=OPPOSITES[condition.op])(*condition.args)
-    return apply(NOT, BOOL, condition)
 
 
 def _advances(statement: Statement) -> bool:
     return isinstance(statement, Store) and variable_of(statement.place) in variables_in(statement.value)
 
 
-def _shaped_loop(loop: Loop, running: Node) -> Loop:
-    """A step that is copied into a switch cannot leave the loop by `break`, so it clears `running`."""
+def _recovered(loop: Loop, running: Node) -> Loop:
+    """Move what the loop's header cannot hold from its step to its body, and to before each `continue`.
+
+    A step that is copied into a switch cannot leave the loop by `break`, so it clears `running`.
+    """
     step = [statement for statement in loop.step if not isinstance(statement, Comment)]
     continues = CONTINUE in jumps_out(loop.body)
     kept = len(step)  # where the part starts that stays in the step
@@ -111,7 +101,7 @@ def _before_continues(block: Block, step: Block, in_switch: Block) -> list[State
 
 
 def _start_last(before: list[Statement], loop: Loop) -> None:
-    """Moves the store that starts the counter of a `for` up to the loop, to go in its header."""
+    """Move the store that starts the counter of a `for` up to the loop, to go in its header."""
     if loop.keyword != "for" or not loop.step or not isinstance(last := loop.step[-1], Store):
         return
     counter, passed = variable_of(last.place), set[object]()

@@ -1,0 +1,19 @@
+"""What lowering needs to know of the language that it lowers for."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rewriter.ir.node import HIGH
+from rewriter.ir.operator import Operator
+from rewriter.ir.types import Type
+
+
+class Language(NamedTuple):
+    """The limits of a source language, as they are in the file that a body is written into."""
+
+    can_declare: Callable[[Type], bool]  # whether a local may have the type
+    has_symbol: Callable[[Operator], bool]  # whether it is written as `a + b`, so that a chain does not nest
+    has_array_values: bool = True  # or else an array is built in a variable, item by item
+    restricts_indices: bool = False  # an index may hold only constants and loop counters, so no temporary
+    tracks_precision: bool = False  # variables have precision qualifiers
+    widest_precision: int = HIGH

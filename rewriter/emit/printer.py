@@ -1,0 +1,142 @@
+"""Prints lowered statements, in the syntax that languages with braces share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
+
+from rewriter.emit.lines import Lines
+from rewriter.emit.loops import loop_test
+from rewriter.emit.names import Namer
+from rewriter.emit.scopes import Scoped, Scopes
+from rewriter.emit.trees import NOWHERE, is_empty, negated, variables_in
+from rewriter.ir.node import Node
+from rewriter.ir.operators.structure import UNSET
+from rewriter.ir.program import Block, Comment, If, Jump, Loop, Return, Store, Switch, Variable
+from rewriter.ir.skeleton import operands_of
+
+
+class Printer(ABC):
+    """The printer of one body. A language supplies its expressions, declarations, assignments and `switch`.
+
+    Throughout, `owned` are the locals that are still to be declared, in the statement or block at hand.
+    """
+
+    def __init__(self, indent: str, reserved: Set[str]) -> None:
+        self.lines = Lines(indent)
+        self.namer = Namer(reserved)
+        self.scopes = Scopes()
+
+    @abstractmethod
+    def expression(self, tree: Node) -> str:
+        """Return the text of an expression."""
+
+    @abstractmethod
+    def declaration(self, variable: Variable, value: Node | None) -> str:
+        """Name the variable with `namer`, and return its declaration, with any initial value."""
+
+    @abstractmethod
+    def assignment(self, place: Node, value: Node) -> str:
+        """Return the text of an assignment."""
+
+    @abstractmethod
+    def switch(self, switch: Switch, owned: Set[Variable]) -> None:
+        """Print a `switch`."""
+
+    def return_statement(self, value: Node | None) -> str:
+        """Return the line that leaves the body."""
+        return "return;" if value is None else f"return {self.expression(value)};"
+
+    def body(self, block: Block) -> list[str]:
+        """Print a whole body, and return its lines."""
+        self.block(block, self.scopes.used_in(block).keys())
+        return self.lines.finished()
+
+    def block(self, block: Block, owned: Set[Variable]) -> None:
+        """Print statements, with the declarations that they need."""
+        for scoped in self.scopes.place(block, owned):
+            for variable in scoped.before:
+                self.lines.add(f"{self.declaration(variable, None)};")
+            self._statement(scoped)
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        """Indent what is printed meanwhile, and give it a scope of its own."""
+        with self.lines.indented(), self.namer.scope():
+            yield
+
+    def _statement(self, scoped: Scoped) -> None:
+        match statement := scoped.statement:
+            case Comment():
+                self.lines.comment(statement)
+            case Store() if scoped.declares or statement.value.op is not UNSET:
+                self.lines.add(f"{self._store(statement, scoped.declares)};")
+            case If():
+                self._if(statement, scoped.inside, "")
+            case Loop():
+                with self.namer.scope():
+                    start = self._store(scoped.start, declares=True) if scoped.start else ""
+                    self._loop(statement, scoped.inside, start)
+            case Switch():
+                self.switch(statement, scoped.inside)
+            case Jump():
+                self.lines.add(f"{statement.keyword};")
+            case Return():
+                self.lines.add(self.return_statement(statement.value))
+
+    def _store(self, store: Store, declares: bool) -> str:
+        place, value = store
+        if place is NOWHERE:
+            return self.expression(value)
+        if declares:
+            return self.declaration(place.detail, None if value.op is UNSET else value)
+        return self.assignment(place, value)
+
+    def _open(self, header: str, block: Block, owned: Set[Variable]) -> None:
+        """Print all but the closing brace, which may share its line."""
+        self.lines.add(f"{header} {{")
+        with self.nested():
+            self.block(block, owned)
+
+    def _if(self, branch: If, owned: Set[Variable], before: str) -> None:
+        condition, then, otherwise = branch.condition, branch.then, branch.otherwise
+        if is_empty(then) and not is_empty(otherwise):
+            condition, then, otherwise = negated(condition), otherwise, then
+        self._open(before + with_attributes(branch, f"if ({self.expression(condition)})"), then, owned)
+        comments = [statement for statement in otherwise if isinstance(statement, Comment)]
+        match [statement for statement in otherwise if not isinstance(statement, Comment)]:
+            case [If() as chained] if all(
+                self.scopes.fits_inside(x, chained) for x in self.scopes.used_in([chained]) if x in owned
+            ):
+                self._if(chained._replace(then=[*comments, *chained.then]), owned, "} else ")
+            case _ if is_empty(otherwise):
+                self.lines.add("}")
+                self.block(comments, set())
+            case _:
+                self._open("} else", otherwise, owned)
+                self.lines.add("}")
+
+    def _loop(self, loop: Loop, owned: Set[Variable], start: str) -> None:
+        if loop.keyword == "do":
+            self._open(with_attributes(loop, "do"), loop.body, owned)
+            self.lines.add(f"}} while ({self.expression(operands_of(loop.step[0])[0])});")
+            return
+        test = loop_test(loop.body[0]) if loop.body else None
+        if test and any(x in owned for x in variables_in(test)):  # the header could not see it
+            test = None
+        condition = self.expression(test) if test else ""
+        if loop.keyword == "for":
+            steps = ", ".join(self._store(x, declares=False) for x in loop.step if isinstance(x, Store))
+            header = f"for ({start};{_spaced(condition)};{_spaced(steps)})"
+        else:
+            header = f"while ({condition or 'true'})"
+        self._open(with_attributes(loop, header), loop.body[1:] if test else loop.body, owned)
+        self.lines.add("}")
+
+
+def with_attributes(statement: If | Loop | Switch, header: str) -> str:
+    """Return the header of a statement, after any attributes that its author gave it."""
+    return f"{statement.attributes} {header}" if statement.attributes else header
+
+
+def _spaced(clause: str) -> str:
+    return f" {clause}" if clause else ""

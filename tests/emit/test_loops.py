@@ -1,0 +1,43 @@
+"""The shapes that loops are given."""
+
+from rewriter.emit.loops import recover_loops
+from rewriter.ir.program import (
+    BREAK,
+    CONTINUE,
+    If,
+    Loop,
+    Store,
+)
+from tests.support.lowering import (
+    ONE,
+    OUT,
+    ZERO,
+    A,
+    B,
+    P,
+    add,
+    less,
+    printed,
+    temporary,
+)
+
+
+def recovered(*statements):
+    return printed(recover_loops(statements))
+
+
+def test_the_start_of_a_counter_moves_into_the_header():
+    i = temporary("i")
+    loop = Loop([If(less(i, A), [], [BREAK]), Store(OUT, i)], [Store(i, add(i, ONE))], "for", None)
+    text = recovered(Store(i, ZERO), Store(OUT, B), loop)
+    assert text == "out = b; for (var i = 0; i < a; i = i + 1) { out = i; }"
+
+
+def test_the_step_of_a_while_is_copied_before_each_continue():
+    loop = Loop([If(less(OUT, A), [], [BREAK]), If(P, [CONTINUE], [])], [Store(OUT, B)], "while", None)
+    assert recovered(loop) == "while (out < a) { if (p) { out = b; continue; } out = b; }"
+
+
+def test_a_do_needs_its_test():
+    assert recovered(Loop([Store(OUT, A)], [If(P, [], [BREAK])], "do", None)) == "do { out = a; } while (p);"
+    assert recovered(Loop([If(P, [BREAK], [])], [], "do", None)) == "while (true) { if (p) { break; } }"
