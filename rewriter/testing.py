@@ -12,6 +12,7 @@ from rewriter.soundness.check import CheckOptions
 from rewriter.soundness.named_rule import NamedRule, named_rules
 from rewriter.soundness.report import report_on
 from rewriter.soundness.verdict import can_prove
+from rewriter.support.recursion import deep_recursion
 
 __all__ = ["rule_tests"]
 
@@ -25,14 +26,16 @@ def rule_tests(
     """
     if effort < 1:
         raise OptionError(f"the effort must be 1 or more, not {effort}")
-    rules = named_rules(load_rulebook(listed(paths), built_in=not paths))
+    with deep_recursion():
+        rules = named_rules(load_rulebook(listed(paths), built_in=not paths))
     if not rules:  # pytest would only skip
         raise RuleError(f"there is no rule to test in {', '.join(listed(paths))}")
     options = CheckOptions(prove and can_prove(), effort, seed)
 
     @pytest.mark.parametrize("rule", rules, ids=[rule.name for rule in rules])
     def test_rule(rule: NamedRule) -> None:
-        report = report_on(rule, options)
+        with deep_recursion():
+            report = report_on(rule, options)
         if not report.result.passes:
             pytest.fail(str(report), pytrace=False)
 

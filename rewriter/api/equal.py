@@ -1,8 +1,10 @@
-"""`rewriter.equal`: whether two questions have the same answer."""
+"""`rewriter.equal`: whether two expressions have the same value."""
 
 from collections.abc import Iterable, Iterator
 
-from rewriter.driver.settings import ONE_AT_A_TIME, assumed_ranges, assumptions_in, mode_from
+from rewriter.api.exclusive import exclusive
+from rewriter.api.options import assumptions_in, mode_from
+from rewriter.driver.assumed import assumed_ranges
 from rewriter.errors import SourceError
 from rewriter.glsl.read.pair import Pair, read_pair
 from rewriter.glsl.read.query import check_returns
@@ -35,7 +37,7 @@ def equal(
 
     docs/api.md describes the result. Bad input raises a subclass of `RewriterError`.
     """
-    with ONE_AT_A_TIME:
+    with exclusive():
         mode = mode_from(exact, keep)
         sources = Source("<A>", a), Source("<B>", b)
         conditions = assumptions_in(assume)

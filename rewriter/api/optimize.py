@@ -3,9 +3,11 @@
 import os
 from typing import Unpack
 
-from rewriter.api.options import Options, Setup, load_setup
+from rewriter.api.exclusive import exclusive
+from rewriter.api.options import load_settings
 from rewriter.driver.detect import is_spirv
-from rewriter.driver.settings import ONE_AT_A_TIME
+from rewriter.driver.driver import optimise
+from rewriter.driver.settings import Options, Settings, listed
 from rewriter.errors import OptionError, SourceError
 from rewriter.glsl.syntax.includes import Includes
 from rewriter.results import Optimized
@@ -29,18 +31,24 @@ def optimize(
     if "\0" in name:
         raise OptionError("a file's name cannot hold a NUL character")
     data = _encoded(shader, name) if isinstance(shader, str) else shader
-    setup = load_setup(options)
-    return rewrite(data, name, setup, Includes(setup.glsl.include_dirs))
+    settings = load_settings(options)
+    return rewrite(data, name, settings, includes_for(settings))
 
 
-def rewrite(data: bytes, name: str, setup: Setup, includes: Includes) -> Optimized:
+def includes_for(settings: Settings) -> Includes:
+    """A record of included files that has read none yet, and searches the settings' folders."""
+    return Includes(listed(settings.options.get("include_dirs", ())))
+
+
+def rewrite(data: bytes, name: str, settings: Settings, includes: Includes) -> Optimized:
+    """`optimize`, with its options already loaded."""
     check_size(data, name)
-    result = _once(data, name, setup, includes)
-    for _ in range(_MOST_REPEATS if setup.settles else 0):
+    result = _once(data, name, settings, includes)
+    for _ in range(_MOST_REPEATS if settings.to_fixed_point else 0):
         if result.data == data:
             break
         data = result.data
-        result = _followed_by(result, _once(data, name, setup, includes))
+        result = _followed_by(result, _once(data, name, settings, includes))
     return result
 
 
@@ -56,19 +64,20 @@ def _followed_by(first: Optimized, second: Optimized) -> Optimized:
     )
 
 
-def _once(data: bytes, name: str, setup: Setup, includes: Includes) -> Optimized:
-    with ONE_AT_A_TIME:
+def _once(data: bytes, name: str, settings: Settings, includes: Includes) -> Optimized:
+    with exclusive():
         # Neither format pays for the other's modules.
         if is_spirv(data, name):
-            from rewriter.driver.spirv import rewrite_module
+            from rewriter.driver.formats.spirv import optimise_module
 
-            return rewrite_module(data, name, setup.settings, setup.spirv)
-        from rewriter.driver.glsl import rewrite_shader
+            return optimise_module(data, name, settings)
+        from rewriter.driver.formats.glsl import GlslFormat
 
-        return rewrite_shader(data, name, setup.settings, setup.glsl, includes)
+        return optimise(GlslFormat(data, name, settings, includes), settings)
 
 
 def check_size(data: bytes, name: str) -> None:
+    """Refuse a shader that is over the size limit."""
     if len(data) > LARGEST_SOURCE:
         raise SourceError(f"'{name}' is larger than {LARGEST_SOURCE >> 20} MiB, which is the limit")
 

@@ -14,6 +14,7 @@ from rewriter.cli.commands import Commands
 from rewriter.cli.output import INTERRUPTED, report
 from rewriter.cli.streams import forgive, open_closed_streams
 from rewriter.errors import OptionError
+from rewriter.support.recursion import deep_recursion
 
 _EXAMPLES = """examples:
   rewriter simplify "max(max(3, a), max(b, 2))"
@@ -42,7 +43,8 @@ def script() -> NoReturn:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         try:
-            return _COMMANDS.run(sys.argv[1:] if argv is None else argv)
+            with deep_recursion():
+                return _COMMANDS.run(sys.argv[1:] if argv is None else argv)
         finally:
             sys.stdout.flush()
     except BrokenPipeError:

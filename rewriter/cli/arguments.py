@@ -3,10 +3,11 @@
 import argparse
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rewriter.errors import did_you_mean, misplaced
+from rewriter.passes.names import PASS_NAMES
 
 _PASTED_OPTION = "[\u2013\u2014\u2212]+-?[A-Za-z][a-z-]*"  # as a word processor leaves `--exact`
 
@@ -17,25 +18,42 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser for operands and values that may start with a dash, as `-x * y` does."""
+
     def __init__(self, prog: str, summary: str, epilog: str) -> None:
         description = f"{summary[0].upper()}{summary[1:].removesuffix('.')}."
+        self._takes_value: dict[str, bool] = {}  # by each spelling of each option
         super().__init__(
             prog, description=description, epilog=epilog, formatter_class=_Formatter, allow_abbrev=False
         )
 
-    def add_repeatable(self, flag: str, metavar: str, help_: str) -> None:
-        self.add_argument(flag, metavar=metavar, help=help_, action="append", default=[])
+    def add_argument(self, *names: str, **details: Any) -> argparse.Action:
+        return self._registered(super().add_argument(*names, **details))
+
+    def add_group(self, title: str) -> Callable[..., argparse.Action]:
+        """Start a section of the help, and return the `add_argument` for its options."""
+        group = self.add_argument_group(title)
+        return lambda *names, **details: self._registered(group.add_argument(*names, **details))
+
+    def add_repeatable(self, flag: str, metavar: str, help_: str, dest: str | None = None) -> None:
+        """Add an option that collects a value each time that it is given."""
+        self.add_argument(flag, metavar=metavar, help=help_, action="append", default=[], dest=dest)
+
+    def _registered(self, action: argparse.Action) -> argparse.Action:
+        # An optional value must be joined to its flag, as in `--dump-ir=PASS`.
+        self._takes_value |= dict.fromkeys(action.option_strings, action.nargs not in (0, "?"))
+        return action
 
     def parse_with_expressions(self, argv: Sequence[str]) -> argparse.Namespace:
-        """Like `parse_args`, but `-x * y` is an expression, as an operand and as an option's value."""
+        """Parse like `parse_args`, but `-x * y` is an expression, as an operand and as an option's value."""
         return self._parse(argv, option_pattern=r"--[a-z][a-z-]+")
 
     def parse_with_paths(self, argv: Sequence[str]) -> argparse.Namespace:
-        """Only an option's value can be an expression. A path may start with a dash if it exists."""
+        """Parse a command whose operands are paths. One may start with a dash if it exists."""
         return self._parse(argv, option_pattern=r"-.+")
 
     def _parse(self, argv: Sequence[str], option_pattern: str) -> argparse.Namespace:
-        takes_value = {name: action.nargs != 0 for action in self._actions for name in action.option_strings}
+        takes_value = self._takes_value
         options: list[str] = []
         operands: list[str] = []
         words = iter(argv)
@@ -60,23 +78,30 @@ class Parser(argparse.ArgumentParser):
 
 
 def positive_integer(text: str) -> int:
+    """Convert an option's value to an integer of 1 or more."""
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a positive integer, but found '{text}'")
     return int(text)
 
 
 def add_inspection_options(parser: Parser) -> None:
+    """Add the options that show or check what the optimiser did."""
     add = parser.add_argument
     add("--explain", action="store_true", help="show each step, with its rule or pass")
     add("--graph", metavar="FILE", help="draw the e-graph, as DOT, or as SVG if FILE ends in .svg")
     add("--verify", action="store_true", help="run input and output, and refuse a result that differs")
-
-
-def inspection_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {"explain": args.explain or args.graph is not None, "verify": args.verify}
+    add(
+        "--dump-ir",
+        metavar="=PASS",
+        nargs="?",
+        const="all",
+        choices=("all", "input", *PASS_NAMES),
+        help="print the IR to standard error after each pass that changes it, or after this pass",
+    )
 
 
 def add_optimiser_options(parser: Parser, with_stats: bool = True) -> None:
+    """Add the options of every command that runs the optimiser."""
     add = parser.add_argument
     if with_stats:
         add("--stats", action="store_true", help="print costs and the search's effort to standard error")
@@ -93,45 +118,38 @@ def add_optimiser_options(parser: Parser, with_stats: bool = True) -> None:
 
 
 def add_meaning_options(parser: Parser, exact: str) -> None:
-    """`exact` is the help for `--exact`."""
+    """Add the options that say which results count as equal. `exact` is the help for `--exact`."""
     parser.add_argument("--exact", action="store_true", help=exact)
     parser.add_repeatable("--keep", "WHAT", "forbid one relaxation: specials, rounding or domain")
     parser.add_repeatable("--assume", "CONDITION", "a fact about the inputs, as '0 <= t && t <= 1'")
 
 
 def add_rule_options(parser: Parser) -> None:
+    """Add the options that choose the rules in force."""
     parser.add_repeatable("--rules", "FILE|DIR", "add these rules to the built-in ones")
-    parser.add_argument("--no-default-rules", action="store_true", help="leave out the built-in rules")
+    parser.add_argument(
+        "--no-default-rules", dest="default_rules", action="store_false", help="leave out the built-in rules"
+    )
     parser.add_repeatable("--disable", "RULE|FILE", "leave out a rule, or a file of them")
 
 
-def optimiser_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The keyword arguments of the Python API."""
-    shared = {
-        name: getattr(args, name)
-        for name in ("exact", "keep", "assume", "effort", "target", "rules", "disable")
-    }
-    return shared | {"default_rules": not args.no_default_rules}
-
-
 def add_shader_options(parser: Parser) -> None:
+    """Add the options that say how to read GLSL."""
     add = parser.add_argument
-    parser.add_repeatable("-D", "NAME[=VALUE]", "define a macro, here and in the output")
-    parser.add_repeatable("-U", "NAME", "fix a macro as undefined")
-    parser.add_repeatable("-I", "DIR", "search this folder for #include")
+    parser.add_repeatable("-D", "NAME[=VALUE]", "define a macro, here and in the output", "defines")
+    parser.add_repeatable("-U", "NAME", "fix a macro as undefined", "undefines")
+    parser.add_repeatable("-I", "DIR", "search this folder for #include", "include_dirs")
     add("--resolve", action="store_true", help="take every other macro as undefined, as a compiler would")
     parser.add_repeatable("--prelude", "FILE", "declarations that the engine supplies")
     add("--stage", help="vert, frag, comp and so on, where the file's name does not tell")
 
 
-def shader_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {
-        "stage": args.stage,
-        "defines": {
-            name: value if equals else "1" for name, equals, value in (x.partition("=") for x in args.D)
-        },
-        "undefines": args.U,
-        "include_dirs": args.I,
-        "prelude": args.prelude,
-        "resolve": args.resolve,
-    }
+def options_in(args: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments of the Python API: each argument whose `dest` is a key of `Options`."""
+    from rewriter.driver.settings import Options
+
+    options = {name: value for name, value in vars(args).items() if name in Options.__optional_keys__}
+    if "defines" in options:
+        definitions = (text.partition("=") for text in args.defines)
+        options["defines"] = {name: value if equals else "1" for name, equals, value in definitions}
+    return options

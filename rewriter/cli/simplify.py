@@ -3,17 +3,17 @@
 import sys
 from collections.abc import Sequence
 
-from rewriter import simplify
+from rewriter.api.options import load_settings
+from rewriter.api.simplify import simplify_source
 from rewriter.cli.arguments import (
     Parser,
     add_inspection_options,
     add_optimiser_options,
-    inspection_options,
-    optimiser_options,
+    options_in,
 )
 from rewriter.cli.output import print_json, print_stats
 from rewriter.support.files import read_standard_input
-from rewriter.support.source import decode
+from rewriter.support.source import Source, decode
 
 SUMMARY = "print the cheapest form of a GLSL expression"
 _EXAMPLES = """examples:
@@ -25,6 +25,7 @@ _EXAMPLES = """examples:
 
 
 def run(argv: Sequence[str]) -> int:
+    """Run the command, and return its exit status."""
     parser = Parser("rewriter simplify", SUMMARY, _EXAMPLES)
     parser.add_argument(
         "text", metavar="TEXT", help="any statements, then an expression; - for standard input"
@@ -33,17 +34,19 @@ def run(argv: Sequence[str]) -> int:
     add_inspection_options(parser)
     args = parser.parse_with_expressions(argv)
     text, name = (decode(read_standard_input()), "<stdin>") if args.text == "-" else (args.text, "<text>")
-    answer = simplify(text, filename=name, **optimiser_options(args), **inspection_options(args))
+    options = options_in(args) | {"explain": args.explain or args.graph is not None}
+    settings = load_settings(options, is_query=True)._replace(dump_ir=args.dump_ir)
+    result = simplify_source(Source(name, text), settings)
     inspected = {}
-    if answer.explanation or args.verify:
+    if result.explanation or args.verify:
         from rewriter.cli.inspection import inspect
 
-        inspected = inspect(answer, args, sys.stdout)
+        inspected = inspect(result, args, sys.stdout)
     if args.json:
-        fields = {key: getattr(answer, key) for key in ("text", "expression", "type", "inputs")}
-        print_json(fields | {"stats": answer.stats._asdict()} | inspected)
+        fields = {key: getattr(result, key) for key in ("text", "expression", "type", "inputs")}
+        print_json(fields | {"stats": result.stats._asdict()} | inspected)
     else:
-        print(answer.text)
+        print(result.text)
     if args.stats:
-        print_stats(answer.stats)
+        print_stats(result.stats)
     return 0

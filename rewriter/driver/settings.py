@@ -1,65 +1,61 @@
-"""The options that every way into the optimiser takes, checked and loaded."""
+"""The options that users give, and the settings that are loaded from them.
+
+A new option is a key of `Options`, and a flag with that `dest` on the command line. Code reads it from
+`Settings.options`.
+"""
 
 import os
-import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypedDict
 
 from rewriter.algebra.rounds import Algebra
-from rewriter.analysis.ranges import Ranges
-from rewriter.cost.load import load_target
-from rewriter.egraph.budget import Budget
-from rewriter.errors import OptionError, did_you_mean
-from rewriter.ir.node import RELAXATIONS, RELAXED, STRICT, Node, transform
-from rewriter.ir.shuffle import normalise
-from rewriter.passes.settings import Settings
-from rewriter.rulebook.load import load_rulebook
+from rewriter.cost.target import Target
 from rewriter.support.source import Source
 
 Path = str | os.PathLike[str]
 
-ONE_AT_A_TIME = threading.Lock()  # the node table and the numbers of symbols belong to the process
+
+class QueryOptions(TypedDict, total=False):
+    """The keyword arguments that `simplify` shares with `optimize`. docs/api.md describes each."""
+
+    exact: bool
+    keep: str | Iterable[str]
+    assume: str | Iterable[str]
+    target: Path
+    rules: Path | Iterable[Path]
+    default_rules: bool
+    disable: Path | Iterable[Path]
+    effort: str
+    explain: bool
+    verify: bool
 
 
-def load_settings(
-    exact: bool,
-    keep: str | Iterable[str],
-    target: Path,
-    rules: Path | Iterable[Path],
-    default_rules: bool,
-    disable: Path | Iterable[Path],
-    budget: Budget,
-    explain: bool,
-    verify: bool,
-) -> Settings:
-    mode, rulebook = mode_from(exact, keep), load_rulebook(listed(rules), default_rules, listed(disable))
-    return Settings(mode, load_target(os.fspath(target)), Algebra(rulebook, budget, explain), verify)
+class Options(QueryOptions, total=False):
+    """The keyword arguments of `optimize`."""
+
+    stage: str | None
+    defines: Mapping[str, object] | None
+    undefines: str | Iterable[str]
+    include_dirs: Path | Iterable[Path]
+    prelude: Path | Iterable[Path]
+    resolve: bool
+    strip_debug: bool
+    target_env: str | None
 
 
-def mode_from(exact: bool, keep: str | Iterable[str]) -> int:
-    mode = STRICT if exact else RELAXED
-    for name in (word.strip() for words in listed(keep) for word in words.split(",")):
-        if name not in RELAXATIONS:
-            hint = did_you_mean(name, RELAXATIONS) or f"; expected {', '.join(RELAXATIONS)}"
-            raise OptionError(f"there is no relaxation '{name}' to keep{hint}")
-        mode &= ~RELAXATIONS[name]
-    return mode
+class Settings(NamedTuple):
+    """Checked options, with the files that they name read in. They can be sent to another machine."""
 
-
-def assumptions_in(assume: str | Iterable[str]) -> list[Source]:
-    return [Source("<assume>", text) for text in listed(assume)]
-
-
-def assumed_ranges(conditions: Sequence[Node], sources: Sequence[Source]) -> Ranges:
-    if not conditions:
-        return Ranges()
-    from rewriter.analysis.assumptions import facts_from
-
-    facts = facts_from(transform(conditions, normalise))
-    if facts is None:
-        raise OptionError("the assumptions cannot all hold", sources[-1].at(0))
-    return Ranges(facts)
+    mode: int  # the relaxations that are allowed
+    target: Target
+    algebra: Algebra
+    assumptions: list[Source]
+    preludes: list[Source]
+    options: Options  # those that needed no loading, and are set
+    to_fixed_point: bool = False  # whether the output is optimised again, until that changes nothing
+    dump_ir: str | None = None  # the pass after which to print the IR, or "all"
 
 
 def listed(items: Path | Iterable[Path]) -> list[str]:
-    """Lets one item stand for a list of one."""
+    """A list of strings, from one item or several."""
     return [os.fspath(item) for item in ([items] if isinstance(items, str | os.PathLike) else items)]

@@ -1,6 +1,5 @@
 """Gathers one explanation from the stages that each function went through."""
 
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -24,6 +23,7 @@ from rewriter.passes.clone import Cloner
 from rewriter.passes.pipeline import Stage
 from rewriter.results import Explanation, Match, Saving, Step
 from rewriter.support.bailout import Bailout
+from rewriter.support.recursion import allow_frames
 
 _PARTS_IN_A_SHADER, _PARTS_IN_A_QUESTION = 40, 400
 _MOST_MOVES_IN_FULL = 400  # beyond this, steps are told without the whole expression after each
@@ -106,7 +106,7 @@ class Explainer:
     def _derivations(self, dag: Dag) -> Iterator[list[Derivation]]:
         """Also counts the matches."""
         size = len(postorder([*dag.first_roots, *dag.roots]))
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000 + _FRAMES_PER_NODE * size))
+        allow_frames(5000 + _FRAMES_PER_NODE * size)
         reasons = {(x.before, x.after): x.reason for entry in dag.history or () for x in entry.matches()}
         rules = (reason.instance.rule for reason in reasons.values() if reason.instance)
         self._matches.update((rule.name, rule.source.name, rule.location.line) for rule in rules)

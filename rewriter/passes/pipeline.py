@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from rewriter.algebra.rounds import Dag, SearchStats
+from rewriter.algebra.rounds import Algebra, Dag, SearchStats
 from rewriter.analysis.effects import callees_first, effects_of
 from rewriter.analysis.leaves import mark_leaves, ranges_in
 from rewriter.analysis.ranges import Ranges
 from rewriter.cost.block import BlockCosts, Cost, leaf_weights, trip_counts
 from rewriter.cost.pricing import Pricing
+from rewriter.cost.target import Target
 from rewriter.ir.node import Node
 from rewriter.ir.program import Block, Function
 from rewriter.ir.skeleton import roots_of, size_of
@@ -20,7 +21,6 @@ from rewriter.passes.localise import localise
 from rewriter.passes.mem2reg import promote
 from rewriter.passes.protect import protect_flows
 from rewriter.passes.sccp import propagate
-from rewriter.passes.settings import Settings
 from rewriter.passes.sroa import split_aggregates
 from rewriter.passes.unroll import unroll
 from rewriter.passes.unwrap import unwrap
@@ -30,6 +30,9 @@ MOST_TIDYINGS = 8
 DEEPEST_UNROLLING = 4
 # The share of its cost that a function must save to be worth each operation that inlining adds to it.
 SAVING_PER_GROWTH, MOST_SAVING_ASKED = 1 / 2000, 1 / 8
+
+
+Observer = Callable[[Function, str, Block, Block], None]  # sees a pass's name, and a body before and after it
 
 
 class Stage(NamedTuple):
@@ -51,10 +54,14 @@ class Candidate(NamedTuple):
 
 
 class Pipeline:
-    def __init__(self, settings: Settings, ranges: Ranges) -> None:
-        self.costs = BlockCosts(settings.target)
+    def __init__(
+        self, algebra: Algebra, target: Target, mode: int, ranges: Ranges, observer: Observer | None = None
+    ) -> None:
+        self.costs = BlockCosts(target)
         self.stats = SearchStats()
-        self._settings, self._ranges = settings, ranges
+        self._algebra, self._target, self._mode, self._ranges = algebra, target, mode, ranges
+        self._observer = observer
+        self._function: Function  # whose body is in hand
         self._stages: list[Stage] = []  # that led to the body in hand
         self._first_stages: dict[Function, list[Stage]] = {}
 
@@ -62,7 +69,10 @@ class Pipeline:
         """Sets each function's effects and tidied body. Returns the functions, callees first."""
         bodies: dict[Function, Block] = {}
         for function in callees_first(written):
+            self._function = function
             self._stages = self._first_stages[function] = []
+            if self._observer:
+                self._observer(function, "input", written[function], written[function])
             function.body = bodies[function] = self._tidy(written[function])
             function.effects = effects_of(function.body)
         mark_leaves(bodies, self._ranges)
@@ -91,13 +101,14 @@ class Pipeline:
     ) -> Candidate:
         """From the function's tidied body, or from that with calls `inlined`."""
         assert function.body is not None
-        algebra, self._stages = self._settings.algebra, list(self._first_stages[function])
+        self._function = function
+        algebra, self._stages = self._algebra, list(self._first_stages[function])
         block = self._after("inline", function.body, inlined or function.body)
         if function.is_entry:
             block = self._after("localise", block, localise(block))
 
         def conditions() -> tuple[Pricing, Ranges]:
-            pricing = Pricing(self._settings.target, leaf_weights(block, trip_counts(block)), can_write)
+            pricing = Pricing(self._target, leaf_weights(block, trip_counts(block)), can_write)
             return pricing, ranges_in(function, block, self._ranges)
 
         # Before anything that the rest of the shader has a say in.
@@ -143,7 +154,7 @@ class Pipeline:
             if unrolled is block:
                 break
             block = self._after("unroll", block, unrolled)
-        while (flat := if_to_select(block, self._settings.mode, self._settings.target)) is not block:
+        while (flat := if_to_select(block, self._mode, self._target)) is not block:
             block = self._after("if-to-select", block, flat)
         return block
 
@@ -155,5 +166,7 @@ class Pipeline:
         return self._tidy(after)
 
     def _note(self, stage: Stage) -> None:
-        if self._settings.algebra.explains:
+        if self._observer:
+            self._observer(self._function, stage.name, stage.before, stage.after)
+        if self._algebra.explains:
             self._stages.append(stage)

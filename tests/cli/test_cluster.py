@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 
 import rewriter
 from rewriter.api.batch.job import job_for, run
-from rewriter.api.options import load_setup
+from rewriter.api.options import load_settings
 from rewriter.errors import OptionError
 from tests.support.projects import DEAR, INCLUDER, make, start, tree
 
@@ -87,4 +87,4 @@ def test_without_dask_the_extra_is_named(command, monkeypatch):
 
 def test_a_worker_of_other_code_refuses():
     with pytest.raises(OptionError, match="a worker has rewriter"):
-        run(job_for("a.frag", DEAR.encode(), load_setup({}))._replace(version=rewriter.__version__))
+        run(job_for("a.frag", DEAR.encode(), load_settings({}))._replace(version=rewriter.__version__))

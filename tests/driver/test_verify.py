@@ -93,7 +93,7 @@ def test_runs_in_which_nothing_is_defined_do_not_count(rule):
 
 
 def test_a_store_to_an_out_parameter_must_stay(monkeypatch):
-    monkeypatch.setattr("rewriter.driver.glsl.write_body", lambda *_: [])
+    monkeypatch.setattr("rewriter.driver.formats.glsl.write_body", lambda *_: [])
     with pytest.raises(rewriter.VerificationError, match="r was"):
         rewriter.optimize("void f(float x, out float r) { r = x / 2.0; }", verify=True)
 

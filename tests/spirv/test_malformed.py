@@ -220,8 +220,8 @@ def test_a_huge_constant_is_not_listed(declarations):
 
 
 def test_functions_share_one_allowance_for_inlining(monkeypatch):
-    monkeypatch.setattr("rewriter.driver.spirv.MOST_GROWTH", 100)
-    monkeypatch.setattr("rewriter.driver.spirv.MOST_MODULE_GROWTH", 100)
+    monkeypatch.setattr("rewriter.driver.formats.spirv.MOST_GROWTH", 100)
+    monkeypatch.setattr("rewriter.driver.formats.spirv.MOST_MODULE_GROWTH", 100)
     doubling = function("f{n}", "FunctionCall %void %a{n} %f{m}; FunctionCall %void %b{n} %f{m}")
     module = shader(
         "FunctionCall %void %c %f40", functions=function("f0", "Kill; Label %dead") + repeated(doubling, 40)

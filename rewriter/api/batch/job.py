@@ -5,13 +5,14 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from rewriter.api.optimize import check_size, rewrite
-from rewriter.api.options import Setup
+from rewriter.api.optimize import check_size, includes_for, rewrite
 from rewriter.driver.detect import is_spirv
+from rewriter.driver.settings import Settings
 from rewriter.errors import InternalError, OptionError, RewriterError
 from rewriter.glsl.syntax.includes import Includes
 from rewriter.glsl.syntax.lexer import without_continuations
 from rewriter.results import Optimized
+from rewriter.support.recursion import deep_recursion
 from rewriter.support.source import Source, decode
 from rewriter.version import __version__
 
@@ -20,7 +21,7 @@ class Job(NamedTuple):
     name: str
     data: bytes
     includes: Includes
-    setup: Setup
+    settings: Settings
     version: str
 
 
@@ -32,15 +33,18 @@ def exact_version() -> str:
     return f"{__version__}+{hashlib.sha256(code).hexdigest()[:16]}"
 
 
-def job_for(name: str, data: bytes, setup: Setup) -> Job:
+def job_for(name: str, data: bytes, settings: Settings) -> Job:
     """Runs the preprocessor where it is needed to learn which files are included."""
     check_size(data, name)
-    includes = Includes(setup.glsl.include_dirs)
+    includes = includes_for(settings)
     if not is_spirv(data, name):
         source = Source(name, decode(data))
-        if any(map(_may_include, (source, *setup.glsl.preludes))):
-            setup.glsl.preprocessor(includes).read(source)
-    return Job(name, data, includes, setup, exact_version())
+        if any(map(_may_include, (source, *settings.preludes))):
+            from rewriter.driver.preprocess import preprocessor_for
+
+            with deep_recursion():
+                preprocessor_for(settings, includes).read(source)
+    return Job(name, data, includes, settings, exact_version())
 
 
 def _may_include(source: Source) -> bool:
@@ -52,7 +56,7 @@ def run(job: Job) -> Optimized:
     if job.version != exact_version():
         raise OptionError(f"a worker has rewriter {exact_version()}, and this is {job.version}")
     try:
-        return rewrite(job.data, job.name, job.setup, job.includes)
+        return rewrite(job.data, job.name, job.settings, job.includes)
     except RewriterError:
         raise
     except Exception as error:

@@ -8,8 +8,8 @@ from typing import NamedTuple, Unpack
 
 from rewriter.api.batch.job import Job, job_for, run
 from rewriter.api.batch.result_cache import KnownResults
-from rewriter.api.options import Options, Setup, load_setup
-from rewriter.driver.settings import Path, listed
+from rewriter.api.options import load_settings
+from rewriter.driver.settings import Options, Path, Settings, listed
 from rewriter.errors import InternalError, RewriterError
 from rewriter.results import Optimized, Outcome
 from rewriter.support.files import read_file
@@ -34,13 +34,13 @@ def optimize_many(
 
     Every file is read here, so the executor's workers need none. A faulty option raises at once.
     """
-    return Batch(load_setup(options), executor, cache).outcomes(listed(shaders))
+    return Batch(load_settings(options), executor, cache).outcomes(listed(shaders))
 
 
 class Batch:
-    def __init__(self, setup: Setup, executor: Executor | None, uses_cache: bool) -> None:
-        self._setup, self._executor = setup, executor
-        self._known = KnownResults(setup) if uses_cache else None
+    def __init__(self, settings: Settings, executor: Executor | None, uses_cache: bool) -> None:
+        self._settings, self._executor = settings, executor
+        self._known = KnownResults(settings) if uses_cache else None
 
     def outcomes(self, paths: Iterable[str], read: Callable[[str], bytes] = read_file) -> Iterator[Outcome]:
         waiting: deque[_Started] = deque()
@@ -60,7 +60,7 @@ class Batch:
         outcome = Outcome(path)
         try:
             outcome = outcome._replace(original=read(path))
-            job = job_for(path, outcome.original, self._setup)
+            job = job_for(path, outcome.original, self._settings)
             outcome = outcome._replace(includes=tuple(job.includes.contents))
             if self._known and (result := self._known.result_of(job)):
                 return _Started(outcome._replace(result=result, is_cached=True))

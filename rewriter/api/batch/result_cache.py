@@ -4,8 +4,8 @@ import hashlib
 import json
 
 from rewriter.api.batch.job import Job, exact_version
-from rewriter.api.options import Setup
 from rewriter.driver.detect import is_spirv, stage_of
+from rewriter.driver.settings import Settings
 from rewriter.results import Optimized
 from rewriter.rulebook.book import Rulebook
 from rewriter.support.cache import load, store, trim
@@ -14,8 +14,8 @@ _FOLDER_BYTES = 4 << 20  # in each of 256
 
 
 class KnownResults:
-    def __init__(self, setup: Setup) -> None:
-        self._of_setup = _digest([exact_version(), setup])
+    def __init__(self, settings: Settings) -> None:
+        self._of_settings = _digest([exact_version(), settings])
 
     def _entry_for(self, job: Job) -> str:
         """It depends on content and not on paths, so a copy of a shader finds it too."""
@@ -24,7 +24,7 @@ class KnownResults:
         identities = [path and includes.identity(path) for path in includes.found.values()]
         repeats = list(map(identities.index, identities))  # which `#pragma once` can tell from copies
         key = _digest(
-            [self._of_setup, job.data, is_spirv(job.data, job.name), stage_of(job.name), files, repeats]
+            [self._of_settings, job.data, is_spirv(job.data, job.name), stage_of(job.name), files, repeats]
         )
         return f"results/{key[:2]}/{key[2:]}"
 

@@ -34,9 +34,11 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     config = None if args.no_config else args.config or find_config(args.inputs)
     if config:
         settings = read_config(config)
-        defined = {macro.partition("=")[0] for macro in args.D}
-        settings["D"] = [x for x in settings.get("D", ()) if x.partition("=")[0] not in args.U]
-        settings["U"] = [x for x in settings.get("U", ()) if x not in defined]
+        defined = {macro.partition("=")[0] for macro in args.defines}
+        settings["defines"] = [
+            x for x in settings.get("defines", ()) if x.partition("=")[0] not in args.undefines
+        ]
+        settings["undefines"] = [x for x in settings.get("undefines", ()) if x not in defined]
         parser.set_defaults(**settings)
         args = parser.parse_with_paths(argv)
     args.config = config
@@ -82,7 +84,7 @@ def _parser() -> Parser:
 
 
 def _add_build_options(parser: Parser) -> None:
-    add = parser.add_argument_group("batches and builds").add_argument
+    add = parser.add_group("batches and builds")
     add("--in-place", action="store_true", help="replace each shader that changes")
     add("--check", action="store_true", help="write nothing; the status is 1 if a shader would change")
     add("--diff", action="store_true", help="print the changes as a patch")
@@ -110,7 +112,7 @@ def _add_build_options(parser: Parser) -> None:
 
 
 def _add_spirv_opt_options(parser: Parser) -> None:
-    add = parser.add_argument_group("spirv-opt's options").add_argument
+    add = parser.add_group("spirv-opt's options")
     add("-O", action="store_true", help="optimise for speed, which is the default")
     add("-Os", dest="target", action="store_const", const="size", help="the same as --target size")
     add("--target-env", metavar="ENV", help="refuse a module too new for this, such as vulkan1.2")

@@ -50,7 +50,6 @@ _SETTINGS = {
     "defines": _MACROS,
     "jobs": COUNT,
 }
-_ARGUMENTS = {"defines": "D", "undefines": "U", "include_dirs": "I", "default_rules": "no_default_rules"}
 
 
 def find_config(inputs: Sequence[str]) -> str | None:
@@ -73,7 +72,7 @@ def read_config(path: str) -> dict[str, Any]:
     settings = TomlFile(source_from(path, read_file(path)), OptionError).settings(_SETTINGS)
     settings.pop("format", None)
     folder = os.path.dirname(os.path.abspath(path))
-    return {_ARGUMENTS.get(key, key): _argument(key, value, folder) for key, value in settings.items()}
+    return {key: _argument(key, value, folder) for key, value in settings.items()}
 
 
 def _argument(key: str, value: Any, folder: str) -> Any:
@@ -81,8 +80,6 @@ def _argument(key: str, value: Any, folder: str) -> Any:
     match key:
         case "defines":
             return [f"{name}={int(x) if isinstance(x, bool) else x}" for name, x in value.items()]
-        case "default_rules":
-            return not value
         case "target":
             return value if value in BUILT_IN else os.path.join(folder, value)
         case "rules" | "include_dirs" | "prelude":

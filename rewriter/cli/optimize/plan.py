@@ -60,7 +60,7 @@ def _for_many(args: argparse.Namespace, output: str | None) -> Plan:
     if output:
         _check_apart(items)
     candidates = [x.path for x in found if x.is_shader]
-    included = included_among(candidates, args.I, args.prelude)
+    included = included_among(candidates, args.include_dirs, args.prelude)
     shaders = {path: items[path] for path in candidates if path not in included}
     others = {path: item for path, item in items.items() if output and path not in shaders}
     return Plan(shaders, others, sorted(included), is_batch=True)

@@ -13,8 +13,7 @@ from rewriter.cli.arguments import (
     Parser,
     add_optimiser_options,
     add_shader_options,
-    optimiser_options,
-    shader_options,
+    options_in,
 )
 from rewriter.cli.output import print_json, report
 from rewriter.rulebook.load import load_rulebook, rule_files_at
@@ -48,12 +47,12 @@ def run(argv: Sequence[str]) -> int:
     add_optimiser_options(parser, with_stats=False)
     args = parser.parse_with_paths(argv)
     args.rules = [*args.rules, args.file]
-    options = optimiser_options(args) | shader_options(args)
+    options = options_in(args)
     optimize("", **options)  # a faulty option or rule is reported once
     tried = load_rulebook([args.file], built_in=False).rules
     rules = list(dict.fromkeys(_rule(rule.source.name, rule.name) for rule in tried))
     status, impacts = 0, {}
-    found = (shaders_in(given, bool(args.stage), args.I, args.prelude) for given in args.shaders)
+    found = (shaders_in(given, bool(args.stage), args.include_dirs, args.prelude) for given in args.shaders)
     for path in chain.from_iterable(found):
         try:
             impacts[path] = _impact(path, options, rule_files_at(args.file))

@@ -8,7 +8,7 @@ from rewriter.soundness.named_rule import NamedRule, named_rules
 
 
 def selected(args: argparse.Namespace) -> list[NamedRule]:
-    return named_rules(load_rulebook(args.rules, not args.no_default_rules, args.disable))
+    return named_rules(load_rulebook(args.rules, args.default_rules, args.disable))
 
 
 def identity(statement: NamedRule) -> dict[str, Any]:

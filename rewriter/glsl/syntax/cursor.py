@@ -1,6 +1,5 @@
 """A parser's place in the tokens."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,8 +9,6 @@ from rewriter.glsl.syntax.lexer import Token, stray_error
 
 NESTING_LIMIT = 256
 MOST_ELSE_IFS = 1024
-_FRAMES_PER_LEVEL = 20
-_MOST_FRAMES = 1000 + (NESTING_LIMIT + MOST_ELSE_IFS) * _FRAMES_PER_LEVEL
 
 
 class UnexpectedToken(SourceError):
@@ -26,8 +23,6 @@ class Cursor:
         self.depth = 0
         self._else_ifs = 0  # that lead to this token
         self.deepest = 0  # the greatest depth in the operand that is being read
-        # The parser, and whatever walks its trees, recurse once for each level of nesting.
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _MOST_FRAMES))
 
     @property
     def previous(self) -> Token:

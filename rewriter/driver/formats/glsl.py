@@ -1,0 +1,138 @@
+"""A GLSL shader. New function bodies are spliced into its text, and the rest stays as it is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from graphlib import CycleError
+from typing import TYPE_CHECKING
+
+from rewriter.analysis.effects import callees_first
+from rewriter.analysis.ranges import Ranges
+from rewriter.driver.assumed import assumed_ranges
+from rewriter.driver.detect import stage_of
+from rewriter.driver.format import Format, Output, Unit
+from rewriter.driver.preprocess import given_macros, preprocessor_for
+from rewriter.driver.settings import Settings
+from rewriter.errors import SourceError
+from rewriter.glsl.read.assumed import read_conditions
+from rewriter.glsl.read.shader import Definition, Shader, Skipped
+from rewriter.glsl.syntax.includes import Includes
+from rewriter.glsl.write.body import write_body
+from rewriter.glsl.write.file_context import FileContext
+from rewriter.glsl.write.splice import Edit, body_edit, changes_nothing, macros_edit, spliced
+from rewriter.ir.marks import Origin, with_marks
+from rewriter.ir.node import Node
+from rewriter.ir.program import Block, Function
+from rewriter.passes.inline import Inlining
+from rewriter.results import Note
+from rewriter.support.bailout import Bailout
+from rewriter.support.source import Source, decode, encode_like, with_plain_line_ends
+
+if TYPE_CHECKING:
+    from rewriter.driver.verify import FunctionPair
+
+LARGEST_CALLEE, MOST_GROWTH = 400, 2000  # of inlining, which makes source harder to read
+MOST_HELPER_GROWTH = 10_000  # in all the functions but the entry point, whether or not it is kept
+
+
+class GlslFormat(Format):
+    """One GLSL file, with what it includes. Only the file's own functions are rewritten."""
+
+    is_source = True
+
+    def __init__(self, data: bytes, filename: str, settings: Settings, includes: Includes) -> None:
+        self._data, self._filename, self._settings, self._includes = data, filename, settings, includes
+        self._text = decode(data)
+        if "\0" in self._text.rstrip("\0"):
+            raise SourceError(f"'{filename}' is not GLSL text, nor SPIR-V")
+        self._shader = shader = self._read(self._text)
+        self._context = FileContext(shader)
+        self._definitions = {definition.function: definition for definition in shader.definitions}
+        self._skipped = list(shader.skipped)
+        self._edits: list[Edit] = []
+        explains = settings.algebra.explains
+        bodies = {x.function: _with_lines(x) if explains else x.written for x in shader.definitions}
+        entry_points = [function for function in bodies if function.is_entry]
+        self.unit = Unit(
+            bodies, self._assumed(shader), settings.mode, entry_points, shader.hides_precise_flows
+        )
+        self._refuse_recursion()
+
+    def worklist(self, callees_first: Sequence[Function]) -> list[Function]:
+        return [function for function in callees_first if self._definitions[function].braces]
+
+    def inlining(self, function: Function, growth: int) -> Inlining:
+        room = MOST_GROWTH if function.is_entry else min(MOST_HELPER_GROWTH - growth, MOST_GROWTH)
+        return Inlining(partial(self._may_inline, self._definitions[function]), LARGEST_CALLEE, room)
+
+    def can_write(self, function: Function) -> Callable[[Node], bool]:
+        return self._context.can_write(self._definitions[function])
+
+    def write(self, function: Function, body: Block, is_gain: bool) -> bool:
+        if not is_gain:
+            return False
+        definition = self._definitions[function]
+        assert definition.braces is not None
+        lines = write_body(body, self._context.surroundings(definition))
+        edit = body_edit(*definition.braces, lines, definition.directives)
+        if changes_nothing(self._shader.source.text, edit):
+            return False
+        self._edits.append(edit)
+        return True
+
+    def leave(self, function: Function, why: Bailout) -> None:
+        self._skipped.append(Skipped(self._definitions[function].name, why))
+
+    def output(self) -> Output:
+        source, preprocessor = self._shader.source, self._shader.preprocessor
+        own = (x for x in preprocessor.directives if x.line[0].source is source)
+        version = next((directive for directive in own if directive.words[0] == "version"), None)
+        macros = macros_edit(source.text, version, *given_macros(self._settings))
+        text = spliced(self._text, [*self._edits, macros])
+        notes = [
+            Note(name.text, why.cause, why.detail, name.source.name, name.location.line, name.location.column)
+            for name, why in sorted(self._skipped, key=lambda skipped: skipped.name.start)
+        ]
+        return Output(text, self._data if text == self._text else encode_like(text, self._data), notes)
+
+    def read_back(self, output: Output, rewritten: Sequence[str]) -> Iterator["FunctionPair"]:
+        from rewriter.driver.verify import FunctionPair
+
+        old, new = self._read(self._text), self._read(output.text)
+        for definition in (*old.definitions, *new.definitions):
+            definition.function.body = definition.written
+        ranges, counterparts = (
+            self._assumed(old),
+            {_signature(x.function): x.function for x in new.definitions},
+        )
+        for function, name in ((x.function, x.name) for x in old.definitions if x.function.name in rewritten):
+            yield FunctionPair(function, counterparts.get(_signature(function)), ranges, name.location)
+
+    def _read(self, text: str) -> Shader:
+        settings, source = self._settings, Source(self._filename, with_plain_line_ends(text))
+        stage = settings.options.get("stage") or stage_of(self._filename)
+        return Shader(source, preprocessor_for(settings, self._includes), stage, settings.mode)
+
+    def _assumed(self, shader: Shader) -> Ranges:
+        assumptions = self._settings.assumptions
+        return assumed_ranges(read_conditions(assumptions, shader.lowering), assumptions)
+
+    def _refuse_recursion(self) -> None:
+        try:
+            callees_first(self.unit.bodies)
+        except CycleError as cycle:
+            name = self._definitions[cycle.args[1][0]].name
+            raise name.error(f"'{name.text}' calls itself, which GLSL does not allow") from None
+
+    def _may_inline(self, caller: Definition, callee: Function) -> bool:
+        """A prelude must not enter the output, and what the body needs must be declared by the caller."""
+        definition = self._definitions[callee]
+        return definition.position >= self._shader.prelude_end and definition.latest_use < caller.position
+
+
+def _with_lines(definition: Definition) -> Block:
+    origins = [(x, Origin(token.source.name, token.location.line)) for x, token in definition.starts]
+    return with_marks(definition.written, origins)
+
+
+def _signature(function: Function) -> tuple[object, ...]:
+    return function.name, *(parameter.type for parameter in function.parameters)

@@ -1,0 +1,79 @@
+"""The text given to `simplify`, which is the smallest program: one function that returns an expression."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NoReturn
+
+from rewriter.driver.assumed import assumed_ranges
+from rewriter.driver.format import Format, Output, Unit
+from rewriter.errors import SourceError
+from rewriter.glsl.read.query import check_returns, read_query
+from rewriter.glsl.type_names import type_name
+from rewriter.glsl.write.body import write_body
+from rewriter.glsl.write.surroundings import Surroundings
+from rewriter.ir.program import Block, Function
+from rewriter.support.bailout import Bailout
+from rewriter.support.source import Source
+
+if TYPE_CHECKING:
+    from rewriter.driver.settings import Settings
+    from rewriter.driver.verify import FunctionPair
+    from rewriter.explain.explainer import Explainer
+    from rewriter.ir.node import Node
+    from rewriter.passes.pipeline import Stage
+
+
+class QueryFormat(Format):
+    """A GLSL expression, with any statements before it. It is always written anew, gain or no gain."""
+
+    is_source = True
+
+    def __init__(self, source: Source, settings: Settings) -> None:
+        self._source, self._settings = source, settings
+        self.function, conditions, dialect = read_query(source, settings.assumptions, settings.mode)
+        self._body: Block = self.function.body or []
+        self._surroundings = Surroundings(dialect, self.function.parameters, is_function=False)
+        ranges = assumed_ranges(conditions, settings.assumptions)
+        self.unit = Unit({self.function: self._body}, ranges, settings.mode)
+
+    def worklist(self, callees_first: Sequence[Function]) -> Sequence[Function]:
+        return callees_first
+
+    def inlining(self, function: Function, growth: int) -> None:
+        return None
+
+    def can_write(self, function: Function) -> Callable[[Node], bool]:
+        return lambda _: True
+
+    def write(self, function: Function, body: Block, is_gain: bool) -> bool:
+        self._body = body  # printed last, since that renames the variables that an explanation shows
+        return True
+
+    def leave(self, function: Function, why: Bailout) -> NoReturn:
+        raise SourceError(why.error, self._source.at(0)) from None
+
+    def explain(self, explainer: Explainer, function: Function, stages: Sequence[Stage]) -> None:
+        explainer.add_statements(stages, self._surroundings)
+
+    def output(self) -> Output:
+        check_returns(self._body, self._source)
+        try:
+            lines = write_body(self._body, self._surroundings)
+        except Bailout as why:
+            self.leave(self.function, why)
+        return Output("\n".join(lines), b"", [])
+
+    def read_back(self, output: Output, rewritten: Sequence[str]) -> Iterator[FunctionPair]:
+        from rewriter.driver.verify import FunctionPair
+
+        assumptions, mode = self._settings.assumptions, self._settings.mode
+        old, conditions, _ = read_query(self._source, assumptions, mode)
+        old.name = ""
+        if all(x.type.innermost.is_numeric for x in (*old.parameters, old.returns)):
+            declarations = "".join(f"{type_name(x.type)} {x.name}; " for x in old.parameters)
+            new = read_query(Source("<answer>", declarations + output.text), [], mode).function
+        else:  # the result does not declare its structs, so it cannot be read alone
+            new = Function(old.name, old.returns)
+            new.body = self._body
+        yield FunctionPair(old, new, assumed_ranges(conditions, assumptions), self._source.at(0))

@@ -1,0 +1,187 @@
+"""A SPIR-V module. The functions that are still called get new instructions, and keep their ids."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rewriter.analysis.ranges import Ranges
+from rewriter.driver.assumed import assumed_ranges
+from rewriter.driver.driver import optimise
+from rewriter.driver.format import Format, Output, Unit
+from rewriter.driver.settings import Settings
+from rewriter.errors import SourceError
+from rewriter.ir.node import Node
+from rewriter.ir.program import Block, Function, Variable
+from rewriter.passes.inline import Inlining
+from rewriter.results import Note, Optimized, Stats
+from rewriter.spirv.assemble import assemble
+from rewriter.spirv.binary import decode
+from rewriter.spirv.debug import DebugInfo, strip_debug
+from rewriter.spirv.environments import LATEST_VERSIONS
+from rewriter.spirv.errors import Malformed
+from rewriter.spirv.float_controls import FloatControls
+from rewriter.spirv.grammar import GLSL_STD
+from rewriter.spirv.instruction import Instruction
+from rewriter.spirv.module import ANNOTATIONS, LINES, NAMES, Module
+from rewriter.spirv.operations import NAN_AWARE
+from rewriter.spirv.read.bodies import Body, read_bodies
+from rewriter.spirv.read.program import Program
+from rewriter.spirv.symbols import Declared, Defined, Opaque
+from rewriter.spirv.write.function import write_function
+from rewriter.spirv.write.pool import Pool
+from rewriter.spirv.write.selection import can_write
+from rewriter.support.bailout import Bailout
+from rewriter.support.source import WordLocation
+
+if TYPE_CHECKING:
+    from rewriter.driver.verify import FunctionPair
+
+# A driver inlines every call, so growth costs only space. All are in the units of `size_of`.
+LARGEST_CALLEE, MOST_GROWTH, MOST_MODULE_GROWTH = 2000, 20_000, 40_000
+LARGEST_CALLEE_FOR_SIZE = 4
+
+
+def optimise_module(data: bytes, filename: str, settings: Settings) -> Optimized:
+    """Optimise a module, with its errors located. One that cannot be taken apart comes back with a note."""
+    try:
+        return optimise(SpirvFormat(data, filename, settings), settings)
+    except Malformed as error:
+        raise SourceError(error.message, WordLocation(filename, error.word)) from None
+    except Bailout as why:
+        note = Note("", why.cause, why.detail, filename, 0, 0, why.word)
+        return Optimized("", data, [], [], [note], Stats(0, 0, 0, 0, "saturated"))
+
+
+class SpirvFormat(Format):
+    """One SPIR-V module."""
+
+    is_source = False
+
+    def __init__(self, data: bytes, filename: str, settings: Settings) -> None:
+        self._data, self._filename, self._settings = data, filename, settings
+        self._module = module = _read_module(data, settings.options.get("target_env"))
+        if settings.options.get("strip_debug"):
+            strip_debug(module)
+        self._program = program = Program(module)
+        self._pool = Pool(module, program.types)
+        self._notes: dict[int, Note] = {}  # by function
+        self._debug: dict[Function, DebugInfo] = {}
+        self._reached = list(program.roots())  # the functions that the output still calls, so far
+        live = [program.functions[id_] for id_ in program.reached_from(self._reached)]
+        instructions = [x for function in live for x in function.instructions]
+        names = {module.extended_name(x, GLSL_STD) for x in instructions}
+        self._is_nan_aware = not names.isdisjoint(NAN_AWARE.values())
+        calls = Counter(x.operands[0] for x in instructions if x.name == "FunctionCall")
+        self._called_once = {function for function in live if calls[function.id] == 1}
+        # What the passes make of a branch may end up under any entry point.
+        mode = FloatControls(module, [x.function for x in module.entry_points], settings.mode).strictest
+        ranges, bodies = self._assumed(program, mode), self._read_bodies()
+        all_precise = self._guard_unread([function for function in live if function not in bodies])
+        self.unit = Unit(bodies, ranges, mode, [program.functions[id_] for id_ in self._reached], all_precise)
+
+    def worklist(self, callees_first: Sequence[Function]) -> Iterator[Function]:
+        program = self._program
+        for id_ in self._reached:  # which grows as it is read
+            if program.functions[id_] in self.unit.bodies:
+                yield program.functions[id_]
+            called = program.functions_in(self._module.functions[id_])
+            self._reached += [x for x in called if x not in self._reached]
+
+    def inlining(self, function: Function, growth: int) -> Inlining:
+        return Inlining(
+            lambda callee: isinstance(callee, Defined) and not callee.forbids_inlining,
+            LARGEST_CALLEE_FOR_SIZE if self._settings.options.get("target") == "size" else LARGEST_CALLEE,
+            min(max(MOST_MODULE_GROWTH - growth, 0), MOST_GROWTH),
+            self._called_once,
+            breaks_out=True,
+        )
+
+    def can_write(self, function: Function) -> Callable[[Node], bool]:
+        return can_write
+
+    def write(self, function: Function, body: Block, is_gain: bool) -> bool:
+        assert isinstance(function, Defined)
+        written = write_function(function, body, self._debug[function], self._pool, self._is_nan_aware)
+        if not is_gain and _size(written.instructions) >= _size(function.instructions):
+            return False
+        self._module.functions[function.id] = written.instructions
+        self._module.sections[NAMES] += written.names
+        self._module.sections[ANNOTATIONS] += written.annotations
+        return True
+
+    def leave(self, function: Function, why: Bailout) -> None:
+        assert isinstance(function, Defined)
+        word = function.instructions[0].word if why.word is None else why.word
+        self._notes[function.id] = Note(function.name, why.cause, why.detail, self._filename, 0, 0, word)
+
+    def output(self) -> Output:
+        notes = [self._notes[id_] for id_ in self._reached if id_ in self._notes]
+        return Output("", assemble(self._module), notes)
+
+    def read_back(self, output: Output, rewritten: Sequence[str]) -> Iterator["FunctionPair"]:
+        from rewriter.driver.verify import FunctionPair
+
+        mode = self._settings.mode
+        old, new = (_runnable(data, mode) for data in (self._data, output.data))
+        ranges, name_of = self._assumed(old, mode), partial(_name_in, old.module)
+        for before, after in ((old.functions[id_], function) for id_, function in new.functions.items()):
+            if before.body is not None:
+                location = WordLocation(self._filename, before.instructions[0].word)
+                yield FunctionPair(before, None if after.body is None else after, ranges, location, name_of)
+
+    def _read_bodies(self) -> dict[Function, Block]:
+        bodies: dict[Function, Block] = {}
+        marked_as = self._filename if self._settings.algebra.explains else None
+        for function, read in read_bodies(self._program, self._settings.mode, marked_as).items():
+            if isinstance(read, Bailout):
+                self.leave(function, read)
+            else:
+                bodies[function], self._debug[function] = read
+        return bodies
+
+    def _guard_unread(self, unread: Sequence[Defined]) -> bool:
+        """Such a function may hold a NaN test or a hash. Return whether it may hold a precise operation."""
+        for function in unread:
+            function.inspects_arguments = True
+            for callee in self._program.callees[function.id]:
+                self._program.functions[callee].is_inspected = True
+        marks = {name for decorations in self._module.all_decorations() for name in decorations}
+        return bool(unread and marks & {"NoContraction", "Invariant"})
+
+    def _assumed(self, program: Program, mode: int) -> Ranges:
+        if not (assumptions := self._settings.assumptions):
+            return Ranges()
+        from rewriter.glsl.read.assumed import read_conditions_on
+
+        return assumed_ranges(read_conditions_on(program.named_inputs(), assumptions, mode), assumptions)
+
+
+def _read_module(data: bytes, environment: str | None = None) -> Module:
+    header, instructions = decode(data)
+    if environment and header.version > LATEST_VERSIONS[environment]:
+        versions = (*header.version, *LATEST_VERSIONS[environment])
+        raise Malformed("it is SPIR-V {}.{}, and the target environment ends at {}.{}".format(*versions), 1)
+    return Module(header, instructions, end=len(data) // 4)
+
+
+def _runnable(data: bytes, mode: int) -> Program:
+    program = Program(_read_module(data), splits_blocks=False)
+    for function, read in read_bodies(program, mode).items():
+        function.body = read.block if isinstance(read, Body) else None
+    return program
+
+
+def _name_in(module: Module, named: Variable | Function) -> str:
+    """A name that is the same before and after, since rewriting keeps every id that is seen here."""
+    if isinstance(named, Declared):
+        return f"{module.names.get(named.id, '')} %{named.id}".strip()
+    if isinstance(named, Defined):
+        return f"%{named.id}"
+    if isinstance(named, Opaque):
+        return " ".join([named.name, *map(str, named.template.operands)])
+    return named.name
+
+
+def _size(instructions: Iterable[Instruction]) -> int:
+    return sum(x.name not in LINES for x in instructions)

@@ -1,0 +1,104 @@
+"""The loop over a program's functions: inline, optimise, and keep each body that gains."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from graphlib import TopologicalSorter
+from typing import TYPE_CHECKING
+
+from rewriter.cost.block import Cost
+from rewriter.driver.format import Format
+from rewriter.driver.settings import Settings
+from rewriter.ir.marks import without_marks
+from rewriter.ir.program import Block, Function
+from rewriter.ir.skeleton import size_of
+from rewriter.passes.inline import inline
+from rewriter.passes.pipeline import Candidate, Pipeline
+from rewriter.results import Stats
+from rewriter.support.bailout import Bailout
+
+if TYPE_CHECKING:
+    from rewriter.explain.explainer import Explainer
+
+
+class FunctionLoop:
+    """One run of the passes over all the functions of one input."""
+
+    def __init__(self, format_: Format, settings: Settings, explainer: "Explainer | None") -> None:
+        self.rewritten: list[str] = []
+        self.unchanged: list[str] = []
+        self._format, self._explainer = format_, explainer
+        self._growth = 0  # by inlining, in all functions, or each link of a long chain would hit the limit
+        observer = None
+        if settings.dump_ir:
+            from rewriter.driver.dump import dump_stage
+
+            observer = partial(dump_stage, settings.dump_ir)
+        unit = format_.unit
+        self._pipeline = Pipeline(settings.algebra, settings.target, unit.mode, unit.ranges, observer)
+
+    def run(self) -> Stats:
+        """Optimise each function, and return the cost of the entry points before and after."""
+        unit, costs = self._format.unit, self._pipeline.costs
+        functions = self._pipeline.prepare(unit.bodies, unit.all_precise)
+        before = {function: self._cost_as_given(function) for function in functions}
+        after = dict(before)
+        for function in self._format.worklist(functions):
+            after[function] = self._rewrite(function, before[function])
+            if self._format.is_source:  # a caller then weighs the call against inlining it
+                costs.callees[function] = after[function].total(costs.callees)
+        called = {callee for cost in before.values() for callee in cost.calls}
+        entry_points = unit.entry_points or [function for function in functions if function not in called]
+        return Stats(_total(before, entry_points), _total(after, entry_points), *self._pipeline.stats)
+
+    def _cost_as_given(self, function: Function) -> Cost:
+        costs, cleaned = self._pipeline.costs, function.body or ()
+        if self._format.is_source:
+            return costs.as_written(without_marks(self._format.unit.bodies[function]), cleaned)
+        return costs.of(cleaned)
+
+    def _rewrite(self, function: Function, given: Cost) -> Cost:
+        """Write the best candidate that the format takes, and return the cost of the output's body."""
+        format_, callees, bailout = self._format, self._pipeline.costs.callees, None
+        inlined = self._inlined(function)
+        must_inline = inlined is not function.body and not format_.is_source
+        for candidate in self._candidates(function, inlined):
+            is_cheaper = candidate.cost.total(callees) < given.total(callees)
+            is_gain = is_cheaper or candidate.moves_position or must_inline
+            try:
+                if not format_.write(function, without_marks(candidate.body), is_gain):
+                    continue
+            except Bailout as why:
+                bailout = why
+                continue
+            self.rewritten.append(function.name)
+            if self._explainer:
+                format_.explain(self._explainer, function, candidate.stages)
+            return candidate.cost
+        if bailout:
+            format_.leave(function, bailout)
+        else:
+            self.unchanged.append(function.name)
+        return given
+
+    def _candidates(self, function: Function, inlined: Block) -> list[Candidate]:
+        can_write = self._format.can_write(function)
+        if self._format.is_source:
+            return self._pipeline.candidates(function, can_write, inlined)
+        return [self._pipeline.optimised(function, can_write, inlined)]
+
+    def _inlined(self, function: Function) -> Block:
+        body, limits = function.body, self._format.inlining(function, self._growth)
+        assert body is not None
+        if limits is None:
+            return body
+        inlined = inline(body, limits)
+        self._growth += size_of(inlined) - size_of(body)
+        return inlined
+
+
+def _total(costs: Mapping[Function, Cost], entry_points: Iterable[Function]) -> float:
+    """The cost of running each entry point once, with all that it calls."""
+    totals: dict[Function, float] = {}
+    for function in TopologicalSorter({x: cost.calls for x, cost in costs.items()}).static_order():
+        totals[function] = costs[function].total(totals) if function in costs else 0
+    return round(sum(totals.get(function, 0) for function in entry_points), 6)

@@ -1,0 +1,17 @@
+"""The names of the passes, as `--explain` prints them and `--dump-ir` takes them."""
+
+PASS_NAMES = (
+    "split",
+    "promote",
+    "propagate",
+    "reuse",
+    "dead-code",
+    "inline",
+    "localise",
+    "position",
+    "decide",
+    "unwrap",
+    "unroll",
+    "if-to-select",
+    "algebra",
+)
