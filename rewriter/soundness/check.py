@@ -1,4 +1,4 @@
-"""Decides how a rule stands: tests first, which are quick and give plain counterexamples, then Z3."""
+"""Checks a rule: by testing first, which is quick and gives simple counterexamples, and then with Z3."""
 
 from typing import NamedTuple
 
@@ -12,15 +12,20 @@ from rewriter.soundness.verdict import Verdict
 
 
 class CheckOptions(NamedTuple):
+    """How thoroughly to check a rule: whether to prove it, how many inputs to test, and their seed."""
+
     prove: bool = False
     effort: int = 1
     seed: int = 0
 
     def times(self, factor: int) -> "CheckOptions":
+        """Return these options with `factor` times the effort."""
         return self._replace(effort=self.effort * factor)
 
 
-class Result(NamedTuple):
+class CheckResult(NamedTuple):
+    """The verdict on a rule, with its explanation and the inputs that support it."""
+
     standing: Verdict
     detail: str = ""
     counterexample: Counterexample | None = None
@@ -28,47 +33,50 @@ class Result(NamedTuple):
 
     @property
     def passes(self) -> bool:
+        """Whether the rule was proved or tested, and so was neither refuted nor vacuous."""
         return self.standing not in (Verdict.UNTESTED, Verdict.REFUTED)
 
 
 _UNREACHED = "no input was found that it applies to"
 
 
-def check(statement: NamedRule, rigour: CheckOptions) -> Result:
-    """A rule with two directions stands as the worse of them."""
+def check(named_rule: NamedRule, options: CheckOptions) -> CheckResult:
+    """Test a rule, and prove it if the options ask. A two-way rule gets its worse direction's verdict."""
     results = []
-    for rule in statement.directions:
-        results.append(_tested(rule, statement.rulebook, rigour))
+    for rule in named_rule.directions:
+        results.append(_tested(rule, named_rule.rulebook, options))
         if results[-1].standing is Verdict.REFUTED:
             return results[-1]
-    if rigour.prove:
-        results = [_proved(x, statement.rulebook, result) for x, result in zip(statement.directions, results)]
+    if options.prove:
+        results = [
+            _proved(x, named_rule.rulebook, result) for x, result in zip(named_rule.directions, results)
+        ]
     return max(results, key=lambda result: result.standing.rank)
 
 
-def _tested(rule: Rule, rulebook: Rulebook, rigour: CheckOptions) -> Result:
-    counterexample, agreements = search(rule, rulebook, rigour.effort, rigour.seed)
+def _tested(rule: Rule, rulebook: Rulebook, options: CheckOptions) -> CheckResult:
+    counterexample, agreements = search(rule, rulebook, options.effort, options.seed)
     if counterexample:
         return _refuted(counterexample)
     if not agreements:
-        return Result(Verdict.UNTESTED, _UNREACHED)
-    return Result(Verdict.TESTED, agreements=tuple(agreements))
+        return CheckResult(Verdict.UNTESTED, _UNREACHED)
+    return CheckResult(Verdict.TESTED, agreements=tuple(agreements))
 
 
-def _proved(rule: Rule, rulebook: Rulebook, tested: Result) -> Result:
+def _proved(rule: Rule, rulebook: Rulebook, tested: CheckResult) -> CheckResult:
     from rewriter.soundness.proof.prove import is_reachable, prove_rule  # which imports Z3
 
     proof = prove_rule(rule, rulebook)
     if proof.counterexample:
         return _refuted(proof.counterexample)
-    if not tested.passes:  # anything can be proved of no input, so Z3 must find one
+    if not tested.passes:  # the proof may be vacuous, so Z3 must find an input that the rule applies to
         instances = [
             x for bits in BIT_SIZES for x in smallest_of_each_kind(rulebook.instances_of(rule, bits))
         ]
-        if proof.standing is Verdict.TESTED or not is_reachable(instances):
+        if proof.verdict is Verdict.TESTED or not is_reachable(instances):
             return tested
-    return tested._replace(standing=proof.standing, detail=proof.detail)
+    return tested._replace(standing=proof.verdict, detail=proof.detail)
 
 
-def _refuted(counterexample: Counterexample) -> Result:
-    return Result(Verdict.REFUTED, counterexample.finding.ruling.value, counterexample)
+def _refuted(counterexample: Counterexample) -> CheckResult:
+    return CheckResult(Verdict.REFUTED, counterexample.finding.status.value, counterexample)

@@ -1,4 +1,4 @@
-"""What an instance of a rule claims, decided at one input."""
+"""Evaluates what an instance of a rule claims, at one input."""
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -15,13 +15,13 @@ from rewriter.ir.operators.packing import FLOAT_INSPECTING_CASTS, PACK_HALF
 from rewriter.ir.operators.transcendental import ATAN2
 from rewriter.rulebook.builder import MATTERS_OF_FORM, PREDICATES
 from rewriter.soundness.finite import finite_lanes
-from rewriter.soundness.reals import OutOfReach, are_equal, precisely
+from rewriter.soundness.reals import PrecisionExceeded, are_equal, with_enough_precision
 
 Inputs = Mapping[Node, Evaluation]  # a variable stands for any expression, so it too can be undefined
 
 
 class Equality(Hashable, Protocol):
-    """Two sides that are said to agree where the conditions hold: a rule's instance, or two questions."""
+    """Two sides that should agree where the conditions hold: a rule's instance, or two expressions."""
 
     pattern: Node
     replacement: Node
@@ -29,12 +29,15 @@ class Equality(Hashable, Protocol):
     variables: tuple[Node, ...]
 
     @property
-    def relaxations(self) -> int: ...
+    def relaxations(self) -> int:
+        """The relaxations under which the sides should agree."""
 
 
-class Ruling(Enum):
+class ClaimStatus(Enum):
+    """Whether a claim holds at one input, and how it fails if not. The values are shown to users."""
+
     HOLDS = "the two sides agree"
-    SILENT = "the rule claims nothing here"
+    VACUOUS = "the rule claims nothing here"
     DIFFERS = "the two sides differ"
     DIFFERS_OVER_REALS = "the two sides differ over the reals"
     DIFFERS_IN_SPECIALS = "the two sides differ at NaN, at an infinity or in the sign of zero"
@@ -43,19 +46,22 @@ class Ruling(Enum):
 
 
 class Finding(NamedTuple):
-    ruling: Ruling
+    """The result of evaluating a claim at one input."""
+
+    status: ClaimStatus
     sides: tuple[Evaluation, ...] = ()  # of the pattern and the replacement
 
     @property
     def refutes(self) -> bool:
-        return self.ruling not in (Ruling.HOLDS, Ruling.SILENT)
+        """Whether the input is a counterexample."""
+        return self.status not in (ClaimStatus.HOLDS, ClaimStatus.VACUOUS)
 
 
-NO_CLAIM = Finding(Ruling.SILENT)
+NO_CLAIM = Finding(ClaimStatus.VACUOUS)
 
 
-class Condition:
-    """One of the conjuncts of a rule's `if`."""
+class SideCondition:
+    """One conjunct of a rule's side condition, the `if` clause."""
 
     def __init__(self, root: Node) -> None:
         self.root = root
@@ -66,22 +72,29 @@ class Condition:
         self._last_failing: list[int] = []
 
     def failing_lanes(self, inputs: Inputs) -> list[int]:
-        """The components in which it is false or undefined, when its predicates answer for the best."""
+        """Return the lanes in which it is false or undefined.
+
+        A predicate that may be either true or false takes whichever value makes the fewest lanes fail.
+        """
         given = [inputs[x] for x in self.variables]
         # A search moves one variable at a time. Equality would not do here, as 0.0 == -0.0.
         if self._last_given is None or not all(map(is_, given, self._last_given)):
-            choices = product(*(_answers(predicate, inputs) for predicate in self._predicates))
-            self._last_failing = min((self._failing_lanes(inputs, answers) for answers in choices), key=len)
+            choices = product(*(_possible_values(predicate, inputs) for predicate in self._predicates))
+            self._last_failing = min(
+                (self._failing_lanes(inputs, truth_values) for truth_values in choices), key=len
+            )
             self._last_given = given
         return self._last_failing
 
-    def _failing_lanes(self, inputs: Inputs, answers: tuple[bool, ...]) -> list[int]:
-        answered = {predicate: Evaluation((answer,)) for predicate, answer in zip(self._predicates, answers)}
-        value, defined = trace(self._order, {**inputs, **answered})[self.root]
+    def _failing_lanes(self, inputs: Inputs, truth_values: tuple[bool, ...]) -> list[int]:
+        assigned = {
+            predicate: Evaluation((truth,)) for predicate, truth in zip(self._predicates, truth_values)
+        }
+        value, defined = trace(self._order, {**inputs, **assigned})[self.root]
         return [lane for lane, holds in enumerate(value) if not (holds and defined)]
 
 
-def _answers(predicate: Node, inputs: Inputs) -> tuple[bool, ...]:
+def _possible_values(predicate: Node, inputs: Inputs) -> tuple[bool, ...]:
     if predicate.op in MATTERS_OF_FORM:
         return True, False
     # A NaN that comes in is defined: the optimiser proves `defined` of any input.
@@ -89,118 +102,127 @@ def _answers(predicate: Node, inputs: Inputs) -> tuple[bool, ...]:
 
 
 class Claim:
+    """An `Equality` that can be evaluated at concrete inputs, under its relaxations."""
+
     def __init__(self, instance: Equality) -> None:
         self.instance = instance
         self._sides = (instance.pattern, instance.replacement)
         self._order = postorder(self._sides)
         self._kept = set(postorder([instance.replacement]))
         self._signed = [x for node in self._order if reads_sign_of_zero(node) for x in node.args]
-        self.conditions = [Condition(x) for x in instance.conditions if x.op not in MATTERS_OF_FORM]
+        self.conditions = [SideCondition(x) for x in instance.conditions if x.op not in MATTERS_OF_FORM]
 
     def applies(self, inputs: Inputs) -> bool:
-        """Whether the optimiser could prove the rule's condition of these inputs."""
+        """Whether these inputs satisfy the side conditions, so that the optimiser could apply the rule."""
         return not any(condition.failing_lanes(inputs) for condition in self.conditions)
 
     def at(self, inputs: Inputs) -> Finding:
+        """Evaluate both sides at these inputs, and compare them as the relaxations require."""
         ignores_specials = self.instance.relaxations & SPECIALS
         if (ignores_specials and not _are_finite(inputs.values())) or not self.applies(inputs):
             return NO_CLAIM
         if self.instance.relaxations & ROUNDING:
             return self._over_reals(inputs) if ignores_specials else self._with_specials(inputs)
-        outcomes = trace(self._order, inputs)
-        if ignores_specials and not _are_finite(outcomes.values()):
-            return self._beside_overflow(outcomes)
-        return self._compared(outcomes, _are_one_number if ignores_specials else _are_identical)
+        evaluations = trace(self._order, inputs)
+        if ignores_specials and not _are_finite(evaluations.values()):
+            return self._in_finite_lanes(evaluations)
+        return self._compared(evaluations, _compare_equal if ignores_specials else _are_identical)
 
-    def _beside_overflow(self, outcomes: Mapping[Node, Evaluation]) -> Finding:
-        """An overflow excuses only the components that it has a say in."""
-        lanes = finite_lanes(self._order, outcomes)
+    def _in_finite_lanes(self, evaluations: Mapping[Node, Evaluation]) -> Finding:
+        """Compare only the lanes that no overflow affects."""
+        lanes = finite_lanes(self._order, evaluations)
         counted = [a and b for a, b in zip(*(lanes[side] for side in self._sides))]
-        if all(counted) or (any(counted) and all(outcomes[side].defined for side in self._sides)):
-            return self._compared(outcomes, _are_one_number, counted)
+        if all(counted) or (any(counted) and all(evaluations[side].defined for side in self._sides)):
+            return self._compared(evaluations, _compare_equal, counted)
         return NO_CLAIM
 
     def _over_reals(self, inputs: Inputs) -> Finding:
-        """A difference counts only if twice the digits do not make it go away."""
+        """Compare over the reals. A difference counts only if it persists at twice the precision."""
         try:
             finding = self._compared(self._exactly(inputs), are_equal)
             if finding.refutes:
                 finding = self._compared(self._exactly(inputs, factor=2), are_equal)
-        except OutOfReach:
+        except PrecisionExceeded:
             return NO_CLAIM
-        is_in_value = finding.ruling is Ruling.DIFFERS
-        return finding._replace(ruling=Ruling.DIFFERS_OVER_REALS) if is_in_value else finding
+        is_in_value = finding.status is ClaimStatus.DIFFERS
+        return finding._replace(status=ClaimStatus.DIFFERS_OVER_REALS) if is_in_value else finding
 
     def _exactly(self, inputs: Inputs, factor: int = 1) -> Mapping[Node, Evaluation]:
-        return precisely(lambda reals: reals.trace(self._order, inputs), factor)
+        return with_enough_precision(lambda reals: reals.trace(self._order, inputs), factor)
 
     def _with_specials(self, inputs: Inputs) -> Finding:
-        """`rounding` alone excuses neither a NaN or infinity that comes in, nor the sign of an exact zero."""
+        """Compare under `rounding` alone, which excuses no NaN, infinity or sign of an exact zero."""
         finding = self._over_reals(inputs)
         if finding.refutes and not _are_finite(inputs.values()):
-            return finding._replace(ruling=Ruling.DIFFERS_IN_SPECIALS)
-        if finding.ruling is Ruling.HOLDS and 0 in finding.sides[0].value:
-            outcomes = trace(self._order, inputs)
-            pattern, replacement = (outcomes[side] for side in self._sides)
+            return finding._replace(status=ClaimStatus.DIFFERS_IN_SPECIALS)
+        if finding.status is ClaimStatus.HOLDS and 0 in finding.sides[0].value:
+            evaluations = trace(self._order, inputs)
+            pattern, replacement = (evaluations[side] for side in self._sides)
             components = zip(finding.sides[0].value, pattern.value, replacement.value)
             if any(exact == a == b == 0 and not _are_identical(a, b) for exact, a, b in components):
-                return Finding(Ruling.DIFFERS_IN_SPECIALS, (pattern, replacement))
-        if finding.ruling is Ruling.HOLDS and self._signed:
+                return Finding(ClaimStatus.DIFFERS_IN_SPECIALS, (pattern, replacement))
+        if finding.status is ClaimStatus.HOLDS and self._signed:
             return self._by_sign_of_zero(inputs) or finding
         return finding
 
     def _by_sign_of_zero(self, inputs: Inputs) -> Finding | None:
-        """A difference in floats that is all due to the sign of an exact zero, read on the way."""
+        """Find a difference in floats that comes only from reading the sign of an exact zero."""
         signed = trace(self._order, inputs)
-        finding = self._compared(signed, _are_one_value)
-        if finding.ruling is not Ruling.DIFFERS:
+        finding = self._compared(signed, _are_equal_or_identical)
+        if finding.status is not ClaimStatus.DIFFERS:
             return None
         unsigned = trace(self._order, inputs, lambda x, bits: ieee(x, bits) + 0.0)
         try:
             exact = self._exactly(inputs)
-        except OutOfReach:
+        except PrecisionExceeded:
             return None
         read = (pair for node in self._signed for pair in zip(signed[node].value, exact[node].value))
-        if self._compared(unsigned, _are_one_value).refutes or any(x == 0 != real for x, real in read):
+        if self._compared(unsigned, _are_equal_or_identical).refutes or any(
+            x == 0 != real for x, real in read
+        ):
             return None
-        return finding._replace(ruling=Ruling.DIFFERS_IN_SPECIALS)
+        return finding._replace(status=ClaimStatus.DIFFERS_IN_SPECIALS)
 
     def _compared(
         self,
-        outcomes: Mapping[Node, Evaluation],
+        evaluations: Mapping[Node, Evaluation],
         agree: Callable[[Number, Number], bool],
         counted: Sequence[bool] = (),
     ) -> Finding:
-        pattern, replacement = sides = tuple(outcomes[side] for side in self._sides)
+        pattern, replacement = sides = tuple(evaluations[side] for side in self._sides)
         if not pattern.defined:
             dropped = (x for x in self.instance.variables if x not in self._kept)
-            may_widen = self.instance.relaxations & DOMAIN or any(not outcomes[x].defined for x in dropped)
-            return Finding(Ruling.WIDENS_DOMAIN, sides) if replacement.defined and not may_widen else NO_CLAIM
+            may_widen = self.instance.relaxations & DOMAIN or any(not evaluations[x].defined for x in dropped)
+            return (
+                Finding(ClaimStatus.WIDENS_DOMAIN, sides)
+                if replacement.defined and not may_widen
+                else NO_CLAIM
+            )
         if not replacement.defined:
-            return Finding(Ruling.NARROWS_DOMAIN, sides)
+            return Finding(ClaimStatus.NARROWS_DOMAIN, sides)
         if self.instance.pattern.type.kind != "float":
-            agree = _are_one_number
+            agree = _compare_equal
         agreements = map(agree, pattern.value, replacement.value)
         agrees = all(compress(agreements, counted) if counted else agreements)
-        return Finding(Ruling.HOLDS if agrees else Ruling.DIFFERS, sides)
+        return Finding(ClaimStatus.HOLDS if agrees else ClaimStatus.DIFFERS, sides)
 
 
 def reads_sign_of_zero(node: Node) -> bool:
-    """Whether it can make two defined and different numbers of 0 and -0."""
+    """Whether the operation can give different defined results for 0 and -0."""
     return node.op in (*FLOAT_INSPECTING_CASTS, PACK_HALF, ATAN2)
 
 
-def _are_finite(outcomes: Iterable[Evaluation]) -> bool:
-    """An undefined value is a matter for `domain`, whatever stands in for it."""
-    return all(math.isfinite(x) for value, defined in outcomes if defined for x in value)
+def _are_finite(evaluations: Iterable[Evaluation]) -> bool:
+    """Whether every defined value is finite. Undefined values come under `domain` instead."""
+    return all(math.isfinite(x) for value, defined in evaluations if defined for x in value)
 
 
-def _are_one_number(a: Number, b: Number) -> bool:
+def _compare_equal(a: Number, b: Number) -> bool:
     return bool(a == b)
 
 
-def _are_one_value(a: Number, b: Number) -> bool:
-    return _are_one_number(a, b) or _are_identical(a, b)
+def _are_equal_or_identical(a: Number, b: Number) -> bool:
+    return _compare_equal(a, b) or _are_identical(a, b)
 
 
 def _are_identical(a: Number, b: Number) -> bool:

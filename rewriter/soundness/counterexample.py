@@ -1,4 +1,4 @@
-"""An input that refutes a rule, written for the rule's author."""
+"""An input that refutes a rule, formatted for the rule's author."""
 
 import math
 from typing import NamedTuple
@@ -10,10 +10,12 @@ from rewriter.ir.numbers import Number, fit
 from rewriter.ir.types import Type
 from rewriter.rulebook.rule import Rule
 from rewriter.soundness.claim import Equality, Finding, Inputs
-from rewriter.soundness.named_rule import apart, text_of
+from rewriter.soundness.named_rule import split_where, text_of
 
 
 class Counterexample(NamedTuple):
+    """An input at which an instance of a rule fails, with the values of both sides."""
+
     rule: Rule
     instance: Equality
     inputs: Inputs
@@ -21,31 +23,33 @@ class Counterexample(NamedTuple):
 
     @property
     def values(self) -> dict[str, str]:
-        """Of each variable, by its declaration."""
+        """The value of each variable in GLSL, keyed by its declaration."""
         return {f"{type_name(x.type)} {x.detail}": shown(y, x.type) for x, y in self.inputs.items()}
 
     @property
     def sides(self) -> list[tuple[str, str]]:
         """The text and the value of the pattern, and of the replacement."""
         rule, result = self.rule, self.instance.pattern.type
-        texts = (apart(text_of(rule, span))[0] for span in (rule.pattern, rule.replacement))
+        texts = (split_where(text_of(rule, span))[0] for span in (rule.pattern, rule.replacement))
         return [(text, shown(side, result)) for text, side in zip(texts, self.finding.sides)]
 
     def lines(self) -> list[str]:
+        """Return one line of text for each variable and each side."""
         return [
             *(f"{declaration} = {value}" for declaration, value in self.values.items()),
             *(f"{text} is {value}" for text, value in self.sides),
         ]
 
     def __str__(self) -> str:
-        headline = f"'{self.rule.name}' is wrong: {self.finding.ruling.value}"
+        headline = f"'{self.rule.name}' is wrong: {self.finding.status.value}"
         return "\n    ".join([headline, *self.lines()])
 
 
-def shown(outcome: Evaluation, type_: Type) -> str:
-    if not outcome.defined:
+def shown(evaluation: Evaluation, type_: Type) -> str:
+    """Format an evaluation as a GLSL literal, or as "undefined"."""
+    if not evaluation.defined:
         return "undefined"
-    components = ", ".join(_number(x, type_.element) for x in outcome.value)
+    components = ", ".join(_number(x, type_.element) for x in evaluation.value)
     return components if type_.is_scalar else f"{type_name(type_)}({components})"
 
 

@@ -4,8 +4,8 @@ from rewriter.glsl.type_names import type_name
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS
 from rewriter.ir.types import NUMERIC_KINDS, Type
 from rewriter.rulebook.instance import Instance
-from rewriter.soundness.meaning import meaning_of
 from rewriter.soundness.named_rule import BIT_SIZES, NamedRule
+from rewriter.soundness.semantics import semantics_of
 
 _OF_FLOATS = {
     0: "Floats agree bit for bit, with all NaNs as one value.",
@@ -15,22 +15,23 @@ _OF_FLOATS = {
 }
 
 
-def claim_in_words(statement: NamedRule) -> list[str]:
-    wording, instances = statement.wording, statement.instances()
-    sentences = [f"Where {wording.condition}:"] if wording.condition else []
-    claimed = {meaning_of(x).relaxations & ~DOMAIN for x in instances if x.has_floats}
+def claim_in_words(named_rule: NamedRule) -> list[str]:
+    """Return sentences that say how closely the rule's two sides agree, and where."""
+    rule_text, instances = named_rule.wording, named_rule.instances()
+    sentences = [f"Where {rule_text.condition}:"] if rule_text.condition else []
+    claimed = {semantics_of(x).relaxations & ~DOMAIN for x in instances if x.has_floats}
     sentences += [_OF_FLOATS[relaxations] for relaxations in sorted(claimed)]
     if not all(x.has_floats for x in instances):
         sentences.append("Integers and bools agree exactly.")
-    if wording.relaxations & DOMAIN:
+    if rule_text.relaxations & DOMAIN:
         return [*sentences, "The replacement is defined wherever the pattern is, and may be elsewhere too."]
     return [*sentences, "Both sides are defined on the same inputs."]
 
 
-def types_of(statement: NamedRule) -> dict[str, list[str]]:
-    """The 32-bit types of each variable. Variables that take the same ones are listed together."""
+def types_of(named_rule: NamedRule) -> dict[str, list[str]]:
+    """Return the 32-bit types of each variable. Variables that take the same types share a key."""
     taken: dict[str, set[Type]] = {}
-    for instance in statement.instances():
+    for instance in named_rule.instances():
         for variable in instance.variables:
             taken.setdefault(variable.detail, set()).add(variable.type)
     names: dict[tuple[Type, ...], list[str]] = {}
@@ -39,9 +40,9 @@ def types_of(statement: NamedRule) -> dict[str, list[str]]:
     return {", ".join(alike): [type_name(type_) for type_ in types] for types, alike in names.items()}
 
 
-def bit_sizes_of(statement: NamedRule) -> list[int]:
-    """Empty for a rule of bools alone."""
-    return sorted(bits for bits in BIT_SIZES if any(map(_has_numbers, statement.instances(bits))))
+def bit_sizes_of(named_rule: NamedRule) -> list[int]:
+    """Return the bit sizes that the rule has instances at, or none for a rule of bools alone."""
+    return sorted(bits for bits in BIT_SIZES if any(map(_has_numbers, named_rule.instances(bits))))
 
 
 def _has_numbers(instance: Instance) -> bool:

@@ -12,50 +12,53 @@ from rewriter.rulebook.rule import Rule
 from rewriter.soundness.named_rule import NamedRule
 
 
-def original_of(statement: NamedRule, others: Rulebook) -> Rule | None:
-    """A rule that does all that this one does, at all of its types, and ignores no more.
+def original_of(named_rule: NamedRule, others: Rulebook) -> Rule | None:
+    """Return a rule that does all that this one does, at all of its types, with no more relaxations.
 
     Of two that are alike, the first in `others` is the original.
     """
-    found = [_covering(statement.rulebook.instances_of(rule), others) for rule in statement.directions]
+    found = [_covering(named_rule.rulebook.instances_of(rule), others) for rule in named_rule.directions]
     for rule in found[0]:
-        if rule.location != statement.rule.location and all(
+        if rule.location != named_rule.rule.location and all(
             any(x.location == rule.location for x in rules) for rules in found
         ):
-            is_later = others.rules.index(rule) > others.rules.index(statement.rule)
-            if not (is_later and _is_covered_by(rule, statement, others)):
+            is_later = others.rules.index(rule) > others.rules.index(named_rule.rule)
+            if not (is_later and _is_covered_by(rule, named_rule, others)):
                 return rule
     return None
 
 
-def _is_covered_by(rule: Rule, statement: NamedRule, others: Rulebook) -> bool:
+def _is_covered_by(rule: Rule, named_rule: NamedRule, others: Rulebook) -> bool:
     directions = [x for x in others.rules if x.location == rule.location]
     return all(
-        any(x in statement.directions for x in _covering(others.instances_of(direction), others))
+        any(x in named_rule.directions for x in _covering(others.instances_of(direction), others))
         for direction in directions
     )
 
 
 def _covering(instances: Sequence[Instance], rulebook: Rulebook) -> list[Rule]:
-    """The rules that have a twin for each of these."""
+    """Return the rules that have an equivalent of each of these instances."""
     regroups = any(instance.is_associativity for instance in instances)
-    found = [list(_rules_with_twin(instance, regroups, rulebook)) for instance in instances]
+    found = [list(_rules_with_equivalent(instance, regroups, rulebook)) for instance in instances]
     return [rule for first in found[:1] for rule in first if all(rule in rules for rules in found)]
 
 
-def _rules_with_twin(instance: Instance, regroups: bool, rulebook: Rulebook) -> Iterator[Rule]:
-    """Associativity is applied to short chains only, so a special case of it is no twin."""
+def _rules_with_equivalent(instance: Instance, regroups: bool, rulebook: Rulebook) -> Iterator[Rule]:
+    """Yield the rules that have an equivalent instance.
+
+    Associativity is applied to short chains only, so a special case of it is not a duplicate.
+    """
     links = set(links_of(instance))
     for other, other_regroups in rulebook.matching(word_of(instance.pattern.symbol), links, 32):
         if (
             other_regroups == regroups
             and other.allowed_in(instance.relaxations)
-            and _are_twins(other, instance)
+            and _are_equivalent(other, instance)
         ):
             yield other.rule
 
 
-def _are_twins(a: Instance, b: Instance) -> bool:
+def _are_equivalent(a: Instance, b: Instance) -> bool:
     return len(a.conditions) == len(b.conditions) and any(
         all(any(_is_renamed(x, y, names) for y in b.conditions) for x in a.conditions)
         and _is_renamed(a.replacement, b.replacement, names)

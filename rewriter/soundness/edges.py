@@ -1,4 +1,4 @@
-"""The numbers at which rules go wrong."""
+"""Edge values: the numbers at which rules most often go wrong."""
 
 import math
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from rewriter.ir.types import Type
 
 @cache
 def sharpest_edges(element: Type) -> list[Number]:
-    """Few enough to try in every combination, the plainest first."""
+    """Return the main edge values of a type, simplest first. They are few enough to combine fully."""
     if element.kind == "float":
         largest = next_float(math.inf, element.bits, upward=False)
         return _distinct([0, 1, -1, 3, 0.1, -0.0, math.inf, -math.inf, math.nan, largest], element)
@@ -20,7 +20,7 @@ def sharpest_edges(element: Type) -> list[Number]:
 
 @cache
 def edges(element: Type, constants: tuple[Number, ...] = ()) -> list[Number]:
-    """The sharpest edges, then the type's others, then these constants with their neighbours."""
+    """Return the main edge values, then the type's others, then these constants with their neighbours."""
     bits = element.bits
     if element.kind == "float":
         whole = 2.0 ** MANTISSA_BITS[bits]  # from here on, every float is an integer
@@ -37,12 +37,13 @@ def edges(element: Type, constants: tuple[Number, ...] = ()) -> list[Number]:
     return _distinct([*sharpest_edges(element), *signed], element)
 
 
-def own_edges(element: Type, constants: tuple[Number, ...]) -> list[Number]:
-    """A rule's constants, as far as this type can hold them."""
+def constant_edges(element: Type, constants: tuple[Number, ...]) -> list[Number]:
+    """Return a rule's constants, converted to this type where it can hold them."""
     return _distinct((x for x in constants if element.kind == "float" or math.isfinite(x)), element)
 
 
 def neighbour(x: Number, element: Type, upward: bool) -> Number:
+    """Return the next value of the type above or below `x`. A NaN is its own neighbour."""
     if element.kind == "float":
         return next_float(x, element.bits, upward) if x == x else x
     return fit(x + (1 if upward else -1), element)

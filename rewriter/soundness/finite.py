@@ -1,4 +1,4 @@
-"""Which components of a value rest on finite numbers alone. `specials` excuses a difference in the others."""
+"""Finds the lanes of a value that depend on finite numbers alone. `specials` excuses the others."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -21,7 +21,7 @@ _SPARSE = (CROSS, matrix.MATMUL, matrix.OUTER_PRODUCT, matrix.TRANSPOSE, matrix.
 
 
 class _Sources(frozenset[tuple[int, int]]):
-    """Components, by operand and position. A formula that is run on these gives those that it reads."""
+    """A set of (operand, lane) pairs. Running a formula on these gives the lanes that it reads."""
 
     def __add__(self, other: AbstractSet[Any]) -> "_Sources":
         return _Sources(self | other)
@@ -29,17 +29,26 @@ class _Sources(frozenset[tuple[int, int]]):
     __sub__ = __mul__ = __add__
 
 
-def finite_lanes(order: Sequence[Node], outcomes: Mapping[Node, Evaluation]) -> dict[Node, Sequence[bool]]:
-    """For every node of a postorder. An operand that does not decide the result does not count."""
+def finite_lanes(order: Sequence[Node], evaluations: Mapping[Node, Evaluation]) -> dict[Node, Sequence[bool]]:
+    """Return, for each node of a postorder, which lanes are computed from finite numbers alone.
+
+    An operand that does not decide the result does not count.
+    """
     lanes: dict[Node, Sequence[bool]] = {}
     for node in order:
-        value, defined = outcomes[node]
-        behind = _behind(node, [outcomes[x] for x in node.args], [lanes[x] for x in node.args])
-        lanes[node] = [is_finite and (math.isfinite(x) or not defined) for is_finite, x in zip(behind, value)]
+        value, defined = evaluations[node]
+        from_finite = _operands_are_finite(
+            node, [evaluations[x] for x in node.args], [lanes[x] for x in node.args]
+        )
+        lanes[node] = [
+            is_finite and (math.isfinite(x) or not defined) for is_finite, x in zip(from_finite, value)
+        ]
     return lanes
 
 
-def _behind(node: Node, operands: Sequence[Evaluation], lanes: Sequence[Sequence[bool]]) -> Sequence[bool]:
+def _operands_are_finite(
+    node: Node, operands: Sequence[Evaluation], lanes: Sequence[Sequence[bool]]
+) -> Sequence[bool]:
     if node.op in (AND, OR):
         deciding = [
             [
@@ -48,22 +57,24 @@ def _behind(node: Node, operands: Sequence[Evaluation], lanes: Sequence[Sequence
             ]
             for operand, own in zip(operands, lanes)
         ]
-        return [a or b or both for a, b, both in zip(*deciding, passed_on(node, lanes, all))]
+        return [a or b or both for a, b, both in zip(*deciding, propagate_lanes(node, lanes, all))]
     if node.op not in (SELECT, INDEX):
-        return passed_on(node, lanes, all)
+        return propagate_lanes(node, lanes, all)
     assert node.op.evaluate is not None
-    at = chooser_of(node)
+    at = selector_position(node)
     chosen = node.op.evaluate(node, *lanes[:at], operands[at].value, *lanes[at + 1 :])
-    return each(lambda chooser, x: chooser and (x or not operands[at].defined))(node, lanes[at], chosen)
+    return each(lambda selector, x: selector and (x or not operands[at].defined))(node, lanes[at], chosen)
 
 
-def chooser_of(node: Node) -> int:
-    """The position of a `?:`'s condition, or of an index."""
+def selector_position(node: Node) -> int:
+    """Return the position of the operand that selects: a `?:`'s condition, or an index."""
     return 0 if node.op is SELECT else 1
 
 
-def passed_on(node: Node, lanes: Sequence[Sequence[T]], all_of: Callable[[Sequence[T]], T]) -> Sequence[T]:
-    """For each component, whether all those of the operands that it is made from have a property."""
+def propagate_lanes(
+    node: Node, lanes: Sequence[Sequence[T]], all_of: Callable[[Sequence[T]], T]
+) -> Sequence[T]:
+    """Return, for each lane of the node, `all_of` the operand lanes that it is computed from."""
     if node.op in (SPLAT, SWIZZLE, CONSTRUCT):
         assert node.op.evaluate is not None
         return node.op.evaluate(node, *lanes)

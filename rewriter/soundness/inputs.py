@@ -1,4 +1,4 @@
-"""Inputs to try a claim on: combinations of edge values, and whatever hypothesis comes up with."""
+"""Generates inputs to test a claim on: edge values, random values and draws by hypothesis."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import SMALLEST_NORMAL, Number, Value, bits_to_float, fit
 from rewriter.ir.types import Type
 from rewriter.soundness.claim import Equality, Inputs
-from rewriter.soundness.edges import edges, own_edges, sharpest_edges
+from rewriter.soundness.edges import constant_edges, edges, sharpest_edges
 
 _UNDEFINED_SHARE = 0.05
 _REPEATED_SHARE = 0.2
@@ -23,19 +23,22 @@ _MOST_LISTED = 20_000  # combinations
 
 
 class Pin(NamedTuple):
-    """A number, in some components of a variable."""
+    """A number that is forced into some lanes of a variable."""
 
     variable: Node
     lanes: Sequence[int]
     number: Number
 
     def put_in(self, inputs: Inputs) -> Inputs:
+        """Return a copy of the inputs with the number in its lanes."""
         value, defined = inputs[self.variable]
         changed = tuple(self.number if lane in self.lanes else x for lane, x in enumerate(value))
         return {**inputs, self.variable: Evaluation(changed, defined)}
 
 
 class InputSpace:
+    """The generators of inputs for the variables of one equality."""
+
     def __init__(self, instance: Equality) -> None:
         self._variables = instance.variables
         parts = postorder([instance.pattern, instance.replacement, *instance.conditions])
@@ -43,8 +46,8 @@ class InputSpace:
         self._edges = {x: edges(x.type.element, self._constants) for x in self._variables}
 
     def grid(self, most: int, random: Random) -> Iterator[Inputs]:
-        """Combinations of the sharpest edges and the rule's constants: all, or as many as `most` allows."""
-        choices = [self._sharpest_and_own(x) for x in self._variables]
+        """Yield combinations of the main edge values and the rule's constants, up to `most` of them."""
+        choices = [self._main_edges_and_constants(x) for x in self._variables]
         if math.prod(map(len, choices)) > _MOST_LISTED:
             combinations = [tuple(map(random.choice, choices)) for _ in range(most)]
         else:
@@ -53,28 +56,28 @@ class InputSpace:
             yield {x: Evaluation((number,) * x.type.size) for x, number in zip(self._variables, numbers)}
 
     def edge_pins(self) -> list[Pin]:
-        """Each edge value of each variable, in all of its components."""
+        """Return a pin for each edge value of each variable, in all of its lanes."""
         return [Pin(x, range(x.type.size), number) for x in self._variables for number in self._edges[x]]
 
     def lane_pins(self) -> list[Pin]:
-        """The sharpest values, in each single component of each vector and matrix."""
+        """Return a pin for each main edge value in each single lane of each vector and matrix."""
         return [
             Pin(x, (lane,), number)
             for x in self._variables
             if not x.type.is_scalar
             for lane in range(x.type.size)
-            for number in self._sharpest_and_own(x)
+            for number in self._main_edges_and_constants(x)
         ]
 
     def ordinary(self, random: Random) -> Inputs:
-        """Numbers that are special in no way, so that they hide nothing that another variable does."""
+        """Return random, unremarkable inputs, which do not mask the effect of another variable."""
         return {
             x: Evaluation(tuple(_ordinary(x.type.element, random) for _ in range(x.type.size)))
             for x in self._variables
         }
 
     def sample(self, random: Random) -> Inputs:
-        """Few numbers to a value, and few to an input, so that ties arise."""
+        """Return random inputs that repeat numbers, so that ties arise. Some may be undefined."""
         inputs, used = {}, list[tuple[Type, Number]]()
         for x in self._variables:
             element = x.type.element
@@ -91,16 +94,16 @@ class InputSpace:
         return inputs
 
     def number(self, variable: Node, random: Random) -> Number:
-        """One for a component of this variable."""
+        """Return a random number for one lane of this variable."""
         element = variable.type.element
         finite = [x for x in self._constants if abs(x) < _LARGEST_BOUND]
         match random.randrange(9):
             case 0:
                 return random.choice(self._edges[variable])
             case 1:
-                return random.choice(_sharpest(variable))
+                return random.choice(_main_edges(variable))
             case 2:
-                return random.choice(_sharpest(variable)[:5])
+                return random.choice(_main_edges(variable)[:5])
             case 3:
                 return _power_of_two(element, random)
             case 4:
@@ -113,22 +116,27 @@ class InputSpace:
                 return _ordinary(element, random)
 
     def strategy(self) -> strategies.SearchStrategy[Inputs]:
+        """Return a hypothesis strategy for defined inputs."""
         values = strategies.tuples(*(values_of(x.type) for x in self._variables))
         return values.map(lambda drawn: dict(zip(self._variables, map(Evaluation, drawn))))
 
-    def plainer_numbers(self, variable: Node, number: Number) -> Iterator[Number]:
+    def simpler_numbers(self, variable: Node, number: Number) -> Iterator[Number]:
+        """Yield the variable's edge values that are simpler than `number`, for shrinking."""
         return takewhile(lambda edge: repr(edge) != repr(number), self._edges[variable])
 
-    def _sharpest_and_own(self, variable: Node) -> list[Number]:
-        sharpest = _sharpest(variable)
+    def _main_edges_and_constants(self, variable: Node) -> list[Number]:
+        main = _main_edges(variable)
         return [
-            *sharpest,
-            *(x for x in own_edges(variable.type.element, self._constants) if x not in sharpest),
+            *main,
+            *(x for x in constant_edges(variable.type.element, self._constants) if x not in main),
         ]
 
 
 def undefined_in_turn(inputs: Inputs) -> Iterator[Inputs]:
-    """An undefined bool is still one of two values, and both are tried."""
+    """Yield the inputs with one variable undefined at a time.
+
+    Bools are skipped: an undefined bool is still one of two values, and both are tried.
+    """
     return (
         {**inputs, x: Evaluation(value, False)} for x, (value, _) in inputs.items() if x.type.kind != "bool"
     )
@@ -148,19 +156,20 @@ def _of_any_magnitude(element: Type, random: Random) -> Number:
 
 
 def _power_of_two(element: Type, random: Random) -> Number:
-    """For an integer, also the mask below one."""
+    """Return a random power of two or, for an integer, sometimes the mask below one."""
     if element.kind == "float":
         most = random.choice((8, -int(math.log2(SMALLEST_NORMAL[element.bits]))))
         return math.ldexp(random.choice((1, -1)), random.randint(-most, most))
     return fit((1 << random.randrange(element.bits)) - random.choice((0, 0, 1)), element)
 
 
-def _sharpest(variable: Node) -> list[Number]:
+def _main_edges(variable: Node) -> list[Number]:
     return sharpest_edges(variable.type.element)
 
 
 @cache
 def values_of(type_: Type) -> strategies.SearchStrategy[Value]:
+    """Return a hypothesis strategy for values of a type."""
     return strategies.tuples(*[_numbers(type_.element)] * type_.size)
 
 

@@ -19,7 +19,7 @@ _PARTS = re.compile(r" ?\bwhere \w+ ?=.*")
 
 
 class RuleText(NamedTuple):
-    """The parts of a rule's text. Replace one, and the result states a variant of the rule."""
+    """The parts of a rule's text. Replacing a part gives a variant of the rule."""
 
     name: str
     pattern: str
@@ -32,46 +32,52 @@ class RuleText(NamedTuple):
 
     @property
     def clauses(self) -> dict[str, str]:
-        """Each by its keyword, in order. One that the rule lacks is empty."""
+        """The text of each clause by its keyword, in order. A clause that the rule lacks is empty."""
         types = (*self.kinds, *(f"{shape} {name}" for name, shape in self.shapes))
         ignored = (word for word, bit in RELAXATIONS.items() if self.relaxations & bit)
         return {"for": ", ".join(types), "if": self.condition, "ignoring": ", ".join(ignored)}
 
     @property
     def body(self) -> str:
+        """The rule on one line, without its name."""
         clauses = (f"{keyword} {text}" for keyword, text in self.clauses.items() if text)
         return "  ".join([f"{self.pattern} {self.arrow} {self.replacement}", *clauses])
 
     def __str__(self) -> str:
         return f"{self.name}: {self.body}"
 
-    def stated(self) -> "NamedRule":
-        """Raises `RuleError` if these words are no rule."""
+    def compiled(self) -> "NamedRule":
+        """Compile the text. Raise `RuleError` if it is not a valid rule."""
         from rewriter.rulebook.compile import compile_rules
 
-        (statement,) = named_rules(Rulebook([compile_rules(Source("<variant>", str(self)))]))
-        return statement
+        (named_rule,) = named_rules(Rulebook([compile_rules(Source("<variant>", str(self)))]))
+        return named_rule
 
 
 class NamedRule(NamedTuple):
+    """One rule of a rule file, with its one or two directions and the rulebook that holds them."""
+
     directions: tuple[Rule, ...]
     rulebook: Rulebook
 
     @property
     def rule(self) -> Rule:
-        """The direction that is written."""
+        """The left-to-right direction."""
         return self.directions[0]
 
     @property
     def name(self) -> str:
+        """The rule's name."""
         return self.rule.name
 
     @property
     def place(self) -> str:
+        """The rule's location, as `file:line`."""
         return place_of(self.rule)
 
     @property
     def wording(self) -> RuleText:
+        """The rule's text, in parts."""
         rule = self.rule
         return RuleText(
             rule.name,
@@ -92,24 +98,27 @@ class NamedRule(NamedTuple):
         return "\n".join(line.removeprefix("//").strip() for line in reversed(lines))
 
     def instances(self, bits: int = 32) -> list[Instance]:
+        """Return the typed instances of every direction, at one bit size."""
         return [x for rule in self.directions for x in self.rulebook.instances_of(rule, bits)]
 
 
 def named_rules(rulebook: Rulebook) -> list[NamedRule]:
+    """Return a rulebook's rules, with the two directions of each `<=>` grouped together."""
     by_location = groupby(rulebook.rules, lambda rule: rule.location)
     return [NamedRule(tuple(directions), rulebook) for _, directions in by_location]
 
 
 def place_of(rule: Rule) -> str:
+    """Return a rule's location, as `file:line`."""
     return f"{shown_path(rule.source.name)}:{rule.location.line}"
 
 
-def apart(text: str) -> tuple[str, str]:
-    """An expression on one line, and the `where` that follows it, if any."""
+def split_where(text: str) -> tuple[str, str]:
+    """Split a one-line expression from the `where` clause that follows it, if any."""
     whole = _PARTS.sub("", text)
     return whole, text.removeprefix(whole)
 
 
 def text_of(rule: Rule, span: Span) -> str:
-    """On one line, and without comments."""
+    """Return a span of the rule's source, on one line and without comments."""
     return _GAP.sub(" ", rule.source.text[slice(*span)]).strip()

@@ -1,4 +1,4 @@
-"""Arithmetic that stands in for the reals.
+"""Arbitrary-precision arithmetic that stands in for the reals.
 
 No fixed precision can: a rule's error may be as small as the cube of its smallest number. So a run takes
 digits in proportion to the exponents that it meets. Then only rounding noise is left in the second half of
@@ -34,8 +34,8 @@ _POWERS = {transcendental.EXP, transcendental.EXP2, transcendental.POW, common.L
 _HYPERBOLIC = {transcendental.SINH, transcendental.COSH, transcendental.TANH}  # each adds exp(-x) to exp(x)
 
 
-class OutOfReach(ArithmeticError):
-    """A number such as exp(1e38), which no precision here could add to another."""
+class PrecisionExceeded(ArithmeticError):
+    """Raised for a number such as exp(1e38), which needs more than the greatest precision."""
 
 
 class _TooFewDigits(Exception):
@@ -43,8 +43,8 @@ class _TooFewDigits(Exception):
         self.needed = needed
 
 
-def precisely(compute: Callable[["Reals"], T], factor: int = 1) -> T:
-    """Computes with as many digits as turn out to be needed, times `factor`."""
+def with_enough_precision(compute: Callable[["Reals"], T], factor: int = 1) -> T:
+    """Run `compute` at rising precision until it has enough digits, times `factor`."""
     precision = _PRECISIONS[0]
     while True:
         try:
@@ -54,7 +54,7 @@ def precisely(compute: Callable[["Reals"], T], factor: int = 1) -> T:
 
 
 class Reals:
-    """The numbers of one run. It is an `Arithmetic`."""
+    """An `Arithmetic` of one precision, which merges numbers that differ only by rounding noise."""
 
     def __init__(self, precision: int, factor: int = 1) -> None:
         self._precision, self._context = precision, context_of(precision * factor)
@@ -71,23 +71,24 @@ class Reals:
         return size if number > 0 else -size
 
     def trace(self, order: Sequence[Node], inputs: Mapping[Node, Evaluation]) -> dict[Node, Evaluation]:
-        """The outcome of every node of a postorder."""
-        outcomes: dict[Node, Evaluation] = {}
+        """Evaluate every node of a postorder."""
+        evaluations: dict[Node, Evaluation] = {}
         for node in order:
             if node.op.evaluate:
-                outcomes[node] = self.step(node, [outcomes[arg] for arg in node.args])
+                evaluations[node] = self.step(node, [evaluations[arg] for arg in node.args])
             else:
                 value, defined = Evaluation(node.value) if node.is_constant else inputs[node]
-                outcomes[node] = Evaluation(typed(value, node.type, self), defined)
-        return outcomes
+                evaluations[node] = Evaluation(typed(value, node.type, self), defined)
+        return evaluations
 
     def step(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
+        """Evaluate one operation. Raise `PrecisionExceeded` if no available precision is enough."""
         if node.op.moves or node.op in _SCALE_FREE:
             return step(node, operands, self)
         self._require(max((self._binades(node, x) for value, _ in operands for x in value), default=0))
         if node.op in _POWERS:
             if any(_GREATEST_POWER < abs(x) < math.inf for x in operands[-1].value):
-                raise OutOfReach
+                raise PrecisionExceeded
             return step(node, operands, self)
         if node.op is geometric.FACE_FORWARD:
             normal, incident, reference = operands
@@ -99,7 +100,7 @@ class Reals:
         return Evaluation(value, defined)
 
     def _binades(self, user: Node, x: Number) -> int:
-        """How far from 1 the numbers are that `user` makes of this operand."""
+        """Return how many binades from 1 the numbers are that `user` computes from this operand."""
         if isinstance(x, int) or not self._context.isnormal(x):
             return 0
         distance: int = abs(self._context.mag(x))
@@ -108,26 +109,27 @@ class Reals:
     def _require(self, binades: int) -> None:
         needed = _LEAST_PRECISION + _BITS_PER_BINADE * binades
         if needed > _PRECISIONS[-1]:
-            raise OutOfReach
+            raise PrecisionExceeded
         if needed > self._precision:
             raise _TooFewDigits(next(x for x in _PRECISIONS if x >= needed))
 
     def _without_noise(self, x: Number, _: int = 0) -> Number:
-        """No operands within reach have a result this small or large, but for a zero or a pole."""
+        """Flush rounding noise to zero. A result this small or large can only be a zero or a pole."""
         number = self(x)
         exponent = self._context.mag(number) if self._context.isnormal(number) else 0
         if exponent > self._half:
-            raise OutOfReach
+            raise PrecisionExceeded
         return self(0) if exponent < -self._half else number
 
 
 @cache
 def context_of(precision: int) -> MPContext:
+    """Return the mpmath context that has this many bits of precision."""
     context = MPContext()
     context.prec = precision
     return context
 
 
 def are_equal(a: Number, b: Number) -> bool:
-    """Of two numbers of one run. All NaNs are one value."""
+    """Whether two numbers from one `Reals` are equal, with all NaNs as one value."""
     return bool(a == b or (a != a and b != b))

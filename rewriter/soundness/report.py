@@ -1,21 +1,21 @@
-"""All that the checker has to say of one rule."""
+"""The checker's report on one rule: its verdict, a suggested fix and warnings."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rewriter.rulebook.book import Rulebook
-from rewriter.soundness.check import CheckOptions, Result, check
+from rewriter.soundness.check import CheckOptions, CheckResult, check
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.duplicates import original_of
-from rewriter.soundness.mend import mended
 from rewriter.soundness.named_rule import NamedRule, RuleText, place_of
-from rewriter.soundness.needless import needless_words
-from rewriter.soundness.overflow import excursion
+from rewriter.soundness.overflow import find_out_of_range
+from rewriter.soundness.suggest import suggest_fix
+from rewriter.soundness.unused_relaxations import unused_relaxations
 
-DUPLICATE, NEEDLESS, OVERFLOW = "duplicate", "needless", "overflow"
+DUPLICATE, UNUSED_RELAXATION, OVERFLOW = "duplicate", "needless", "overflow"
 
 
-class Caution(NamedTuple):
+class RuleWarning(NamedTuple):
     """A warning, which does not fail the rule."""
 
     kind: str
@@ -24,45 +24,49 @@ class Caution(NamedTuple):
 
 
 class Report(NamedTuple):
+    """The result of checking one rule, with a suggested fix and warnings. `str` formats it."""
+
     statement: NamedRule
-    result: Result
+    result: CheckResult
     suggestion: RuleText | None = None
-    cautions: tuple[Caution, ...] = ()
+    cautions: tuple[RuleWarning, ...] = ()
 
     def __str__(self) -> str:
-        statement, result = self.statement, self.result
-        headline = f"{statement.place}: {statement.name}: {result.standing.value}"
+        named_rule, result = self.statement, self.result
+        headline = f"{named_rule.place}: {named_rule.name}: {result.standing.value}"
         lines = [f"{headline}: {result.detail}" if result.detail else headline]
         lines += result.counterexample.lines() if result.counterexample else []
         lines += [f"it passes as: {self.suggestion.body}"] if self.suggestion else []
-        for caution in self.cautions:
-            lines.append(f"warning: {caution.message}")
-            lines += [f"    {line}" for line in caution.example.lines()] if caution.example else []
+        for warning in self.cautions:
+            lines.append(f"warning: {warning.message}")
+            lines += [f"    {line}" for line in warning.example.lines()] if warning.example else []
         return "\n    ".join(lines)
 
 
-def report_on(statement: NamedRule, rigour: CheckOptions) -> Report:
-    """Without its warnings."""
-    result = check(statement, rigour)
+def report_on(named_rule: NamedRule, options: CheckOptions) -> Report:
+    """Check a rule, and suggest a fix if it is refuted. The report has no warnings yet."""
+    result = check(named_rule, options)
     return Report(
-        statement, result, result.counterexample and mended(statement, result.counterexample, rigour)
+        named_rule, result, result.counterexample and suggest_fix(named_rule, result.counterexample, options)
     )
 
 
-def with_cautions(report: Report, others: Rulebook, rigour: CheckOptions) -> Report:
-    """`others` holds the rule itself, and those that it might repeat."""
-    return report._replace(cautions=tuple(_cautions(report, others, rigour)))
+def with_cautions(report: Report, others: Rulebook, options: CheckOptions) -> Report:
+    """Add the warnings to a report. `others` holds the rule itself, and those it might duplicate."""
+    return report._replace(cautions=tuple(_warnings(report, others, options)))
 
 
-def _cautions(report: Report, others: Rulebook, rigour: CheckOptions) -> Iterator[Caution]:
+def _warnings(report: Report, others: Rulebook, options: CheckOptions) -> Iterator[RuleWarning]:
     if original := original_of(report.statement, others):
-        yield Caution(DUPLICATE, f"a duplicate of '{original.name}' at {place_of(original)}")
+        yield RuleWarning(DUPLICATE, f"a duplicate of '{original.name}' at {place_of(original)}")
     if not report.result.passes:
         return
-    if needless := needless_words(report.statement, report.result.standing, rigour):
-        evidence = (
-            "the rule is proved without it" if needless.is_proved else "no input was found that needs it"
+    if unused := unused_relaxations(report.statement, report.result.standing, options):
+        evidence = "the rule is proved without it" if unused.is_proved else "no input was found that needs it"
+        yield RuleWarning(
+            UNUSED_RELAXATION, f"'ignoring {', '.join(unused.names)}' is not needed: {evidence}"
         )
-        yield Caution(NEEDLESS, f"'ignoring {', '.join(needless.words)}' is not needed: {evidence}")
-    if found := excursion(report.statement):
-        yield Caution(OVERFLOW, f"the replacement can {found.what} where the pattern does not", found.example)
+    if found := find_out_of_range(report.statement):
+        yield RuleWarning(
+            OVERFLOW, f"the replacement can {found.what} where the pattern does not", found.example
+        )

@@ -10,11 +10,12 @@ _DESCENT_STEPS = 48
 
 
 def is_crossed(before: Number, after: Number) -> bool:
+    """Whether a function that went from `before` to `after` reached or crossed zero."""
     return bool(after == 0 or after < 0 < before or before < 0 < after)
 
 
 def descended(gap: Callable[[Number], Number], start: Number, element: Type) -> Number:
-    """Goes downhill until `gap` changes sign, or is as near to zero as it gets. So it finds a peak's tip."""
+    """Descend from `start` until `gap` changes sign or is as near to zero as it gets, and return where."""
     rank, least, growth = _rank(start, element), gap(start), 2
     stride, end = 1, 1 << element.bits
     if element.kind == "float":
@@ -35,7 +36,7 @@ def descended(gap: Callable[[Number], Number], start: Number, element: Type) -> 
 
 
 def root_of(gap: Callable[[Number], Number], numbers: list[Number], element: Type) -> Number:
-    """Where `gap` is zero or changes sign, at or between these numbers. Failing that, the last of them."""
+    """Bisect for where `gap` is zero or changes sign among these numbers. Failing that, return the last."""
     by_sign: dict[bool, Number] = {}
     for number in numbers:
         if (found := gap(number)) == 0:

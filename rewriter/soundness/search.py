@@ -1,4 +1,4 @@
-"""Searches for an input that refutes a rule. The search is seeded, so a rule passes or fails for good."""
+"""Searches for an input that refutes a rule. The search is seeded, so its result is reproducible."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,13 +14,13 @@ from rewriter.ir.operators.structure import SPLAT
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
-from rewriter.soundness.claim import Claim, Inputs, Ruling
+from rewriter.soundness.claim import Claim, ClaimStatus, Inputs
 from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.guided_search import GuidedSearch
 from rewriter.soundness.inputs import InputSpace, Pin, undefined_in_turn
-from rewriter.soundness.meaning import meaning_of
 from rewriter.soundness.named_rule import BIT_SIZES
+from rewriter.soundness.semantics import semantics_of
 from rewriter.soundness.shrink import shrunk
-from rewriter.soundness.steering import Steering
 
 T = TypeVar("T")
 _Trials = Iterator[tuple[Claim, Inputs]]
@@ -30,7 +30,7 @@ _GRID_POINTS = 800
 _EDGE_POINTS = 1000
 _UNDEFINED_POINTS = 60  # for each variable
 _LANE_POINTS = 2400
-_DESCENTS = 36  # towards the places where a side changes its ways
+_DESCENTS = 36  # towards the boundaries at which a side jumps, bends or leaves its domain
 _OTHER_SIZES_SHARE = 0.06  # of the grid, edges, undefined points and descents, for each bit size but 32
 _SAMPLES = 100  # shared among the 32-bit instances, and at least one for each
 _RESIZED = 4  # instances that are sampled at each other bit size
@@ -40,31 +40,35 @@ _WEIGHT_OF_REALS = 3
 _MISSES = 3  # more walks that may fail to meet the condition, for each that succeeds
 
 
-class Findings(NamedTuple):
+class SearchResult(NamedTuple):
+    """A counterexample if one was found, and the inputs at which the rule applied and held."""
+
     counterexample: Counterexample | None
-    agreements: list[Inputs]  # where the claim said something, and was right. With none, it is untested.
+    agreements: list[Inputs]  # with none, the rule is untested
 
 
-def search(rule: Rule, rulebook: Rulebook, effort: int = 1, seed: int = 0) -> Findings:
+def search(rule: Rule, rulebook: Rulebook, effort: int = 1, seed: int = 0) -> SearchResult:
+    """Test one direction of a rule at many inputs, and shrink the first counterexample."""
     agreements: list[Inputs] = []
-    for claim, inputs in _Plan(Random(f"{rule.name} {seed}"), effort).trials(rule, rulebook):
+    for claim, inputs in _TestPlan(Random(f"{rule.name} {seed}"), effort).trials(rule, rulebook):
         finding = claim.at(inputs)
         if finding.refutes:
-            return Findings(Counterexample(rule, claim.instance, *shrunk(claim, inputs)), agreements)
-        if finding.ruling is Ruling.HOLDS:
+            return SearchResult(Counterexample(rule, claim.instance, *shrunk(claim, inputs)), agreements)
+        if finding.status is ClaimStatus.HOLDS:
             agreements.append(inputs)
-    return Findings(None, agreements)
+    return SearchResult(None, agreements)
 
 
 def smallest_of_each_kind(instances: Sequence[Instance]) -> list[Instance]:
+    """Return the smallest instance for each combination of the variables' scalar kinds."""
     firsts: dict[object, Instance] = {}
     for instance in sorted(instances, key=lambda instance: instance.size):
         firsts.setdefault(tuple(x.type.kind for x in instance.variables), instance)
     return list(firsts.values())
 
 
-class _Plan:
-    """What to try, with the smallest instances first, as their counterexamples are the easiest to read."""
+class _TestPlan:
+    """The inputs to test, with the smallest instances first, as their counterexamples are easiest to read."""
 
     def __init__(self, random: Random, effort: int) -> None:
         self._random, self._effort = random, effort
@@ -92,43 +96,43 @@ class _Plan:
 
     def _sweep(self, instances: Sequence[Instance], share: float) -> _Trials:
         for instance in instances:
-            claim, space = Claim(meaning_of(instance)), InputSpace(instance)
+            claim, space = Claim(semantics_of(instance)), InputSpace(instance)
             part = share / len(instances) / _weight(instance)
             grid = list(space.grid(int(_GRID_POINTS * self._effort * part), self._random))
-            spoilt = [
+            with_undefined = [
                 x for inputs in self._some(grid, _UNDEFINED_POINTS * part) for x in undefined_in_turn(inputs)
             ]
-            yield from ((claim, inputs) for inputs in (*grid, *spoilt))
+            yield from ((claim, inputs) for inputs in (*grid, *with_undefined))
             yield from self._pinned(instance, self._some(space.edge_pins(), _EDGE_POINTS * part))
-            yield from self._at_turns(instance, math.ceil(_DESCENTS * share / len(instances)))
+            yield from self._at_boundaries(instance, math.ceil(_DESCENTS * share / len(instances)))
 
     def _pinned(self, instance: Instance, pins: Sequence[Pin]) -> _Trials:
-        """Each pin among ordinary numbers, which move as the condition asks."""
-        claim, space = Claim(meaning_of(instance)), InputSpace(instance)
-        steering = Steering(claim, space, self._random)
+        """Yield each pin among ordinary numbers, which are adjusted to satisfy the side conditions."""
+        claim, space = Claim(semantics_of(instance)), InputSpace(instance)
+        guide = GuidedSearch(claim, space, self._random)
         around = space.ordinary(self._random)
         for pin in pins:
             if not claim.conditions:
                 around = space.ordinary(self._random)
-            if inputs := steering.satisfying(pin.put_in(around), pin.variable):
+            if inputs := guide.satisfying(pin.put_in(around), pin.variable):
                 around = {**inputs, pin.variable: around[pin.variable]}  # the next walk is then a short one
                 yield claim, inputs
 
-    def _at_turns(self, instance: Instance, descents: int) -> _Trials:
-        claim, space = Claim(meaning_of(instance)), InputSpace(instance)
-        steering = Steering(claim, space, self._random)
-        for turn in islice(cycle(self._some(steering.turns, descents)), descents * self._effort):
-            if start := steering.satisfying(space.ordinary(self._random)):
-                yield from ((claim, inputs) for inputs in steering.towards(turn, start))
+    def _at_boundaries(self, instance: Instance, descents: int) -> _Trials:
+        claim, space = Claim(semantics_of(instance)), InputSpace(instance)
+        guide = GuidedSearch(claim, space, self._random)
+        for boundary in islice(cycle(self._some(guide.boundaries, descents)), descents * self._effort):
+            if start := guide.satisfying(space.ordinary(self._random)):
+                yield from ((claim, inputs) for inputs in guide.towards(boundary, start))
 
     def _sample(self, instances: Sequence[Instance], total: int) -> _Trials:
         for instance in instances:
-            claim, space = Claim(meaning_of(instance)), InputSpace(instance)
-            steering = Steering(claim, space, self._random)
+            claim, space = Claim(semantics_of(instance)), InputSpace(instance)
+            guide = GuidedSearch(claim, space, self._random)
             wanted, found, missed = 1 + total // len(instances), 0, 0
             while found < wanted and missed < wanted + _MISSES * found:
                 start = space.sample(self._random)
-                if inputs := steering.satisfying(steering.tied(start) if found % 2 else start):
+                if inputs := guide.satisfying(guide.tied(start) if found % 2 else start):
                     found += 1
                     yield claim, inputs
                 else:
@@ -153,8 +157,8 @@ class _Plan:
 
         collect()
         for instance, start in drawn:
-            claim = Claim(meaning_of(instance))
-            if inputs := Steering(claim, InputSpace(instance), self._random).satisfying(start):
+            claim = Claim(semantics_of(instance))
+            if inputs := GuidedSearch(claim, InputSpace(instance), self._random).satisfying(start):
                 yield claim, inputs
 
 

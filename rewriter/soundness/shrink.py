@@ -1,4 +1,4 @@
-"""Makes a counterexample as plain as it can be."""
+"""Shrinks a counterexample to the simplest numbers that still refute the claim."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,10 @@ from rewriter.soundness.inputs import InputSpace, Pin
 
 
 def shrunk(claim: Claim, inputs: Inputs) -> tuple[Inputs, Finding]:
-    """`inputs` must refute the claim."""
+    """Return the simplest inputs that are found to refute the claim, and its result there.
+
+    `inputs` must refute the claim.
+    """
     space = InputSpace(claim.instance)
     before = None
     while inputs is not before:
@@ -21,10 +24,10 @@ def shrunk(claim: Claim, inputs: Inputs) -> tuple[Inputs, Finding]:
                 inputs = defined
             for lane in range(x.type.size):
                 pin = Pin(x, (lane,), inputs[x].value[lane])
-                inputs = next((y for y in _plainer(space, inputs, pin) if claim.at(y).refutes), inputs)
+                inputs = next((y for y in _simpler(space, inputs, pin) if claim.at(y).refutes), inputs)
     return inputs, claim.at(inputs)
 
 
-def _plainer(space: InputSpace, inputs: Inputs, pin: Pin) -> Iterator[Inputs]:
-    for number in space.plainer_numbers(pin.variable, pin.number):
+def _simpler(space: InputSpace, inputs: Inputs, pin: Pin) -> Iterator[Inputs]:
+    for number in space.simpler_numbers(pin.variable, pin.number):
         yield pin._replace(number=number).put_in(inputs)

@@ -10,8 +10,8 @@ from rewriter.ir.numbers import Number
 from rewriter.ir.operators.arithmetic import MOD, REM
 from rewriter.ir.types import Type
 from rewriter.soundness.counterexample import Counterexample
-from rewriter.soundness.named_rule import RuleText, apart
-from rewriter.soundness.steering import COMPARING
+from rewriter.soundness.guided_search import COMPARING
+from rewriter.soundness.named_rule import RuleText, split_where
 
 _MOST_NAMED = 4  # variables that get conditions of their own
 _MOST_CONSTANTS = 2  # of the rule's own, that serve as bounds
@@ -21,39 +21,43 @@ _SHARED_FORMS = ("defined({})", "{} != 0", "{} >= 0", "{} > 0")
 _RANGES = ("abs({0}) <= 1", "{0} >= 0 && {0} <= 1", "{0} >= 0 && {0} < 1")
 
 
-def variants(wording: RuleText, counterexample: Counterexample) -> Iterator[RuleText]:
-    """More `ignoring` alone. Then fewer types, a condition or one direction, each with the least of it."""
-    wider = sorted((x for x in range(RELAXED + 1) if not wording.relaxations & ~x), key=int.bit_count)
-    yield from (wording._replace(relaxations=x) for x in wider[1:])
+def variants(rule_text: RuleText, counterexample: Counterexample) -> Iterator[RuleText]:
+    """Yield weaker forms of a refuted rule, with the least restrictive first.
+
+    More relaxations alone come first. Then come fewer types, a side condition or one direction, each with as
+    few added relaxations as possible.
+    """
+    wider = sorted((x for x in range(RELAXED + 1) if not rule_text.relaxations & ~x), key=int.bit_count)
+    yield from (rule_text._replace(relaxations=x) for x in wider[1:])
     instance = counterexample.instance
     named = [x for x in instance.variables if x.type.kind != "bool" and not x.type.is_matrix][:_MOST_NAMED]
     names = [x.detail for x in named]
     floats = [x.detail for x in named if x.type.kind == "float"]
     bounds = _bounds(instance.pattern, instance.replacement)
-    simple = [_provided(wording, condition) for condition in _simple_conditions(names, bounds)]
-    joint = [_provided(wording, condition) for condition in _joint_conditions(names)]
+    simple = [_with_condition(rule_text, condition) for condition in _simple_conditions(names, bounds)]
+    joint = [_with_condition(rule_text, condition) for condition in _joint_conditions(names)]
     tiers = [
-        list(_with_fewer_types(wording, names)),
+        list(_with_fewer_types(rule_text, names)),
         *(simple, _for_floats(simple), joint, _for_floats(joint)),
-        [wording._replace(arrow="=>")] if wording.arrow == "<=>" else [],
-        [_provided(wording, condition) for condition in _exceptions(named, counterexample)],
-        [_provided(wording, form.format(name)) for form in _RANGES for name in floats],
+        [rule_text._replace(arrow="=>")] if rule_text.arrow == "<=>" else [],
+        [_with_condition(rule_text, condition) for condition in _exceptions(named, counterexample)],
+        [_with_condition(rule_text, form.format(name)) for form in _RANGES for name in floats],
     ]
     for tier in tiers:
         yield from (variant._replace(relaxations=x) for x in wider for variant in tier)
 
 
-def _with_fewer_types(wording: RuleText, names: list[str]) -> Iterator[RuleText]:
+def _with_fewer_types(rule_text: RuleText, names: list[str]) -> Iterator[RuleText]:
     for kinds in _KINDS:
-        if not wording.kinds or set(kinds) < set(wording.kinds):
-            yield wording._replace(kinds=kinds)
+        if not rule_text.kinds or set(kinds) < set(rule_text.kinds):
+            yield rule_text._replace(kinds=kinds)
     for name in names:
-        if name not in dict(wording.shapes):
-            yield wording._replace(shapes=(*wording.shapes, (name, "scalar")))
+        if name not in dict(rule_text.shapes):
+            yield rule_text._replace(shapes=(*rule_text.shapes, (name, "scalar")))
 
 
-def _for_floats(wordings: list[RuleText]) -> list[RuleText]:
-    return [x._replace(kinds=("float",)) for x in wordings if not x.kinds or "float" in x.kinds]
+def _for_floats(rule_texts: list[RuleText]) -> list[RuleText]:
+    return [x._replace(kinds=("float",)) for x in rule_texts if not x.kinds or "float" in x.kinds]
 
 
 def _bounds(*sides: Node) -> list[str]:
@@ -88,16 +92,16 @@ def _exceptions(variables: list[Node], counterexample: Counterexample) -> Iterat
 
 
 def _literal(number: Number, element: Type) -> str:
-    """A whole number has no point and no suffix, so that it meets any type."""
+    """Format a bound. A whole number has no point and no suffix, so that it fits any type."""
     return (
         str(int(number)) if number == int(number) and abs(number) < 2**24 else write_literal(number, element)
     )
 
 
-def _provided(wording: RuleText, condition: str) -> RuleText:
-    if not wording.condition:
-        return wording._replace(condition=condition)
-    old, parts = apart(wording.condition)
+def _with_condition(rule_text: RuleText, condition: str) -> RuleText:
+    if not rule_text.condition:
+        return rule_text._replace(condition=condition)
+    old, parts = split_where(rule_text.condition)
     if any(symbol in old for symbol in ("||", "^^", "?")):
         old = f"({old})"
-    return wording._replace(condition=f"{old} && {condition}{parts}")
+    return rule_text._replace(condition=f"{old} && {condition}{parts}")

@@ -1,4 +1,4 @@
-"""How far a claim is known to hold, whether it is a rule's or that two questions agree."""
+"""The verdicts on a claim, whether it is a rule or the equality of two expressions."""
 
 from enum import Enum
 from importlib.util import find_spec
@@ -7,11 +7,12 @@ HOW_TO_PROVE = "Z3 is not installed; pip install 'rewriter[prove]'"
 
 
 def can_prove() -> bool:
+    """Whether Z3 is installed."""
     return find_spec("z3") is not None
 
 
 class Verdict(Enum):
-    """From the best to the worst."""
+    """How far a claim is known to hold, from the best to the worst."""
 
     PROVED = "proved"
     PROVED_NARROW = "proved at a smaller width"
@@ -21,4 +22,5 @@ class Verdict(Enum):
 
     @property
     def rank(self) -> int:
+        """The verdict's position in the order. A higher one is worse."""
         return list(Verdict).index(self)

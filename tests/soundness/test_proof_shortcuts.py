@@ -1,4 +1,4 @@
-"""Algebra and natural numbers prove what gates and the general solver cannot, and nothing false."""
+"""Algebra and natural numbers prove what bit-blasting and the general solver cannot, and nothing false."""
 
 from fractions import Fraction
 from itertools import product
@@ -13,7 +13,7 @@ from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.check import CheckOptions, check
 from rewriter.soundness.named_rule import named_rules
 from rewriter.soundness.proof import prover
-from rewriter.soundness.proof.algebra import Algebra
+from rewriter.soundness.proof.algebra import PolynomialReals
 from rewriter.soundness.proof.naturals import in_naturals
 from rewriter.soundness.proof.prove import prove_rule
 from rewriter.soundness.proof.reals import exactly
@@ -35,15 +35,16 @@ def shortcuts_alone(monkeypatch):
 
     def shortened(goal, floats):
         return [
-            (way, [x for x in theories if x.is_shortcut] or theories) for way, theories in plan(goal, floats)
+            (encode, [x for x in theories if x.is_shortcut] or theories)
+            for encode, theories in plan(goal, floats)
         ]
 
     monkeypatch.setattr(prover, "_plan", shortened)
 
 
-def is_proved(statement):
+def is_proved(named_rule):
     return all(
-        prove_rule(rule, statement.rulebook).standing is Verdict.PROVED for rule in statement.directions
+        prove_rule(rule, named_rule.rulebook).verdict is Verdict.PROVED for rule in named_rule.directions
     )
 
 
@@ -102,19 +103,19 @@ def test_mutant_that_is_proved_passes_the_tests(name, share):
         if (mutant.relaxations ^ original.rule.relaxations) & ~DOMAIN:  # a claim that has no shortcut
             continue
         try:
-            statement = mutant.stated()
+            named_rule = mutant.compiled()
         except RuleError:
             continue
-        if is_proved(statement):
-            assert check(statement, CheckOptions()).standing is not Verdict.REFUTED, mutant
+        if is_proved(named_rule):
+            assert check(named_rule, CheckOptions()).standing is not Verdict.REFUTED, mutant
         else:
             unproved += 1
     assert unproved
 
 
 def test_algebra_gives_up_on_a_huge_polynomial():
-    sort = Algebra([])
-    x = sort.unknown("a") + sort.unknown("b") + sort.unknown("c")
+    sort = PolynomialReals([])
+    x = sort.uninterpreted("a") + sort.uninterpreted("b") + sort.uninterpreted("c")
     with pytest.raises(Inexpressible):
         for _ in range(12):
             x = x * x
@@ -124,8 +125,10 @@ def test_algebra_gives_up_on_a_huge_polynomial():
 def test_what_algebra_states_is_true_of_numbers(seed):
     """Random arithmetic on small numbers, so that divisors vanish and radicands go negative."""
     random, facts = Random(seed), []
-    sort = Algebra(facts)
-    known = [(sort.unknown(name), Fraction(random.randint(-2, 2))) for name in "ab"] + [(sort.constant(2), 2)]
+    sort = PolynomialReals(facts)
+    known = [(sort.uninterpreted(name), Fraction(random.randint(-2, 2))) for name in "ab"] + [
+        (sort.constant(2), 2)
+    ]
     for _ in range(12):
         (x, a), (y, b) = random.choices(known, k=2)
         x.equals(y)

@@ -6,7 +6,7 @@ import pytest
 
 from rewriter.ir.node import postorder
 from rewriter.rulebook.load import load_rulebook
-from rewriter.soundness.claim import Claim, Ruling
+from rewriter.soundness.claim import Claim, ClaimStatus
 from rewriter.soundness.proof.prove import prove_rule
 from rewriter.soundness.verdict import Verdict
 from tests.support.paths import ROOT
@@ -29,9 +29,9 @@ def transcendentals_in(rule):
 def test_shipped_rule(rule):
     proof = prove_rule(rule, RULEBOOK)
     if functions := transcendentals_in(rule):
-        assert proof.standing is PROVED or proof[:2] == (UNPROVED, f"uses {', '.join(functions)}")
+        assert proof.verdict is PROVED or proof[:2] == (UNPROVED, f"uses {', '.join(functions)}")
     else:
-        assert proof.standing.value == LISTED.get(rule.name, "proved"), proof
+        assert proof.verdict.value == LISTED.get(rule.name, "proved"), proof
 
 
 def test_page_lists_no_other_rule():
@@ -51,35 +51,38 @@ def prove(tmp_path):
 
 @pytest.mark.parametrize("text", [text for texts in WRONG.values() for text in texts])
 def test_wrong_rule_is_never_proved(prove, text):
-    assert prove(text).standing in (REFUTED, UNPROVED)
+    assert prove(text).verdict in (REFUTED, UNPROVED)
 
 
 @pytest.mark.parametrize(
-    ("text", "ruling"),
+    ("text", "status"),
     [
-        ("x * x == 1522756 => x == 1234 || x == -1234  for int", Ruling.DIFFERS),
-        ("x * 2654435761u == 12345u => false", Ruling.DIFFERS),
-        ("(x ^ (x >> 7)) == 305419896 => false  for int", Ruling.DIFFERS),
+        ("x * x == 1522756 => x == 1234 || x == -1234  for int", ClaimStatus.DIFFERS),
+        ("x * 2654435761u == 12345u => false", ClaimStatus.DIFFERS),
+        ("(x ^ (x >> 7)) == 305419896 => false  for int", ClaimStatus.DIFFERS),
         (
             "i * 2654435761ul == 2654435761ul * 12345ul ? i : j => j  for uint64_t i, uint64_t j",
-            Ruling.DIFFERS,
+            ClaimStatus.DIFFERS,
         ),
-        ("x > 1e20 ? 0.0 : x * x => x > 1e20 ? 1.0 : x * x  for float x  ignoring specials", Ruling.DIFFERS),
-        ("x + 3.25 == 100.125 => false", Ruling.DIFFERS),
+        (
+            "x > 1e20 ? 0.0 : x * x => x > 1e20 ? 1.0 : x * x  for float x  ignoring specials",
+            ClaimStatus.DIFFERS,
+        ),
+        ("x + 3.25 == 100.125 => false", ClaimStatus.DIFFERS),
         (
             "x * 8 + y == 1000.5 && x - y == 12 => false  ignoring specials, rounding",
-            Ruling.DIFFERS_OVER_REALS,
+            ClaimStatus.DIFFERS_OVER_REALS,
         ),
-        ("x * 0 => 0  for float  if x > 0  ignoring rounding", Ruling.DIFFERS_IN_SPECIALS),
-        ("-(a - b) => b - a  for float  ignoring rounding", Ruling.DIFFERS_IN_SPECIALS),
-        ("i * 0 => 0 / (i * 77773 - 1)  for int", Ruling.NARROWS_DOMAIN),
-        ("0 / (i * 77773 - 1) => i * 0  for int", Ruling.WIDENS_DOMAIN),
+        ("x * 0 => 0  for float  if x > 0  ignoring rounding", ClaimStatus.DIFFERS_IN_SPECIALS),
+        ("-(a - b) => b - a  for float  ignoring rounding", ClaimStatus.DIFFERS_IN_SPECIALS),
+        ("i * 0 => 0 / (i * 77773 - 1)  for int", ClaimStatus.NARROWS_DOMAIN),
+        ("0 / (i * 77773 - 1) => i * 0  for int", ClaimStatus.WIDENS_DOMAIN),
     ],
 )
-def test_rule_that_is_wrong_at_an_obscure_input_is_refuted(prove, text, ruling):
-    standing, _, found = prove(text)
-    assert standing is REFUTED
-    assert Claim(found.instance).at(found.inputs).ruling is ruling
+def test_rule_that_is_wrong_at_an_obscure_input_is_refuted(prove, text, status):
+    verdict, _, found = prove(text)
+    assert verdict is REFUTED
+    assert Claim(found.instance).at(found.inputs).status is status
 
 
 def test_rule_that_is_wrong_at_another_size_is_refuted(prove):
@@ -90,14 +93,14 @@ def test_rule_that_is_wrong_at_another_size_is_refuted(prove):
 def test_rule_that_is_wrong_only_for_vectors_is_refuted(prove):
     """A scalar would take the root only where that is defined, but a vector is defined as a whole."""
     found = prove("x < 0 ? x : sqrt(abs(x)) => x < 0 ? x : sqrt(x)  for float  ignoring specials")
-    assert found.standing is REFUTED
+    assert found.verdict is REFUTED
     assert all(x.type.is_vector for x in found.counterexample.inputs)
 
 
 def test_condition_is_decided_in_floats_even_for_a_rule_about_reals(prove):
     """Over the reals the condition never holds, so the rule would be true."""
     assert (
-        prove("x * 2 => x  for float  if x + 1 == 1 && x > 0  ignoring specials, rounding").standing
+        prove("x * 2 => x  for float  if x + 1 == 1 && x > 0  ignoring specials, rounding").verdict
         is not PROVED
     )
 
@@ -124,11 +127,11 @@ def test_rule_with_no_typing_is_unproved(prove, monkeypatch):
     assert prove("x * 1 => x") == (UNPROVED, "it has no typing", None)
 
 
-def test_model_of_an_unknown_function_refutes_nothing(prove):
+def test_model_of_an_uninterpreted_function_refutes_nothing(prove):
     assert prove("sin(x) <= 1 => true  ignoring specials") == (UNPROVED, "uses sin", None)
 
 
-DIVISION = "a / b * b + a % b => ~~a  for uint  ignoring domain"  # `~` leaves it to the gates
+DIVISION = "a / b * b + a % b => ~~a  for uint  ignoring domain"  # `~` leaves it to bit-blasting
 TINY = "sqrt(x * x) => x  for float, scalar x  if x >= 0.5 && x <= 8"
 
 

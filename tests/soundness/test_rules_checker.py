@@ -1,4 +1,4 @@
-"""The checker refutes wrong rules, mends them, and warns of what is true but unwise."""
+"""The checker refutes wrong rules, suggests fixes, and warns about true rules that have drawbacks."""
 
 import pytest
 
@@ -7,9 +7,9 @@ from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.check import CheckOptions, check
 from rewriter.soundness.duplicates import original_of
 from rewriter.soundness.named_rule import named_rules
-from rewriter.soundness.needless import needless_words
-from rewriter.soundness.overflow import excursion
+from rewriter.soundness.overflow import find_out_of_range
 from rewriter.soundness.report import report_on
+from rewriter.soundness.unused_relaxations import unused_relaxations
 from rewriter.soundness.verdict import Verdict, can_prove
 from tests.support.mutants import mutants_of
 from tests.support.wrong_rules import WRONG
@@ -18,10 +18,10 @@ TESTS_ONLY, WITH_PROOFS = CheckOptions(), CheckOptions(prove=True)
 needs_z3 = pytest.mark.skipif(not can_prove(), reason="Z3 is not installed")
 
 
-@pytest.mark.parametrize(("text", "ruling"), [(x, ruling) for ruling in WRONG for x in WRONG[ruling]])
-def test_wrong_rule_is_refuted(stated, text, ruling):
+@pytest.mark.parametrize(("text", "status"), [(x, status) for status in WRONG for x in WRONG[status]])
+def test_wrong_rule_is_refuted(stated, text, status):
     result = check(stated(text), TESTS_ONLY)
-    assert (result.standing, result.detail) == (Verdict.REFUTED, ruling.value)
+    assert (result.standing, result.detail) == (Verdict.REFUTED, status.value)
 
 
 # Each is wrong at this input alone, or in so narrow a range that no blind search would find it.
@@ -85,7 +85,7 @@ def test_true_rule_that_is_hard_to_check_passes(stated, text):
 
 
 @pytest.mark.parametrize(
-    "rigour", [TESTS_ONLY, pytest.param(WITH_PROOFS, marks=needs_z3)], ids=["tests", "proofs"]
+    "options", [TESTS_ONLY, pytest.param(WITH_PROOFS, marks=needs_z3)], ids=["tests", "proofs"]
 )
 @pytest.mark.parametrize(
     "text",
@@ -95,8 +95,8 @@ def test_true_rule_that_is_hard_to_check_passes(stated, text):
         "tanh(x) => 1  if x > 10000  ignoring specials, rounding",  # no precision shows its error
     ],
 )
-def test_rule_that_nothing_reaches_is_untested(stated, text, rigour):
-    assert check(stated(text), rigour).standing is Verdict.UNTESTED
+def test_rule_that_nothing_reaches_is_untested(stated, text, options):
+    assert check(stated(text), options).standing is Verdict.UNTESTED
 
 
 SCRAMBLED = "(x * 2654435761u ^ 123456789u)"
@@ -104,8 +104,8 @@ SCRAMBLED = "(x * 2654435761u ^ 123456789u)"
 
 @needs_z3
 def test_proof_of_a_rule_that_always_overflows_does_not_count(stated):
-    statement = stated("abs(x) => (abs(x) + 2.0) * 1e300 * 1e300  for float  ignoring specials")
-    assert check(statement, WITH_PROOFS).standing is Verdict.UNTESTED
+    named_rule = stated("abs(x) => (abs(x) + 2.0) * 1e300 * 1e300  for float  ignoring specials")
+    assert check(named_rule, WITH_PROOFS).standing is Verdict.UNTESTED
 
 
 @needs_z3
@@ -130,13 +130,13 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
     refuted, proofs = 0, []
     for mutant in mutants_of(named_rules(load_rulebook()), share=0.02):
         try:
-            statement = mutant.stated()
+            named_rule = mutant.compiled()
         except RuleError:
             continue
-        if check(statement, TESTS_ONLY).standing is Verdict.REFUTED:
+        if check(named_rule, TESTS_ONLY).standing is Verdict.REFUTED:
             refuted += 1
         else:
-            proofs += [prove_rule(rule, statement.rulebook, BUDGET // 100) for rule in statement.directions]
+            proofs += [prove_rule(rule, named_rule.rulebook, BUDGET // 100) for rule in named_rule.directions]
     assert [str(proof.counterexample) for proof in proofs if proof.counterexample] == []
     assert refuted >= max(25, 2 * len(proofs))
 
@@ -176,7 +176,7 @@ def test_suggestion_gives_up_the_least(stated, text, suggestion):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("text", "names"),
     [
         ("x * 1 => x  for float  ignoring specials, rounding, domain", ("specials", "rounding", "domain")),
         ("x + 0 => x  for float  ignoring specials, domain", ("domain",)),
@@ -186,9 +186,9 @@ def test_suggestion_gives_up_the_least(stated, text, suggestion):
         ("pow(x, 0.5) => sqrt(x)  ignoring specials, rounding", None),  # a driver's `pow` is approximate
     ],
 )
-def test_needless_ignoring(stated, text, words):
-    found = needless_words(stated(text), Verdict.TESTED, TESTS_ONLY)
-    assert (found and found.words) == words
+def test_unused_relaxation(stated, text, names):
+    found = unused_relaxations(stated(text), Verdict.TESTED, TESTS_ONLY)
+    assert (found and found.names) == names
 
 
 @pytest.mark.parametrize(
@@ -208,8 +208,8 @@ def test_needless_ignoring(stated, text, words):
     ],
 )
 def test_duplicate_of_a_built_in_rule(stated, text, original):
-    statement = stated(text)
-    found = original_of(statement, load_rulebook([statement.rule.source.name]))
+    named_rule = stated(text)
+    found = original_of(named_rule, load_rulebook([named_rule.rule.source.name]))
     assert (found and found.name) == original
 
 
@@ -224,7 +224,7 @@ def test_duplicate_of_a_built_in_rule(stated, text, original):
         ("sqrt(x * x) => abs(x)  ignoring rounding", None),  # only the pattern can
         ("sqrt(x * x) <=> abs(x)  if x > 1  ignoring rounding", "overflow"),
         ("(a + b) - b => a  ignoring specials, rounding", None),  # far apart, but by rounding
-        # It also underflows in one component while another cancels, which is no harm of the underflow's.
+        # It also underflows in one component while another cancels, which the underflow does not cause.
         (
             "A * v + u => A[0] * v.x + (A[1] * v.y + (A[2] * v.z + u))"
             "  for mat3 A, vec3 v, vec3 u  ignoring rounding",
@@ -233,5 +233,5 @@ def test_duplicate_of_a_built_in_rule(stated, text, original):
     ],
 )
 def test_replacement_that_leaves_the_range_of_floats(stated, text, what):
-    found = excursion(stated(text))
+    found = find_out_of_range(stated(text))
     assert (found and found.what) == what

@@ -1,4 +1,4 @@
-"""Rules with one slip in them, of the kinds that an author makes."""
+"""Mutants of rules: each has one mistake of a kind that an author makes."""
 
 import re
 from itertools import pairwise
@@ -17,27 +17,29 @@ _TOKEN = re.compile(r"\d[\d.]*|\w+|<<|>>|&&|\|\||\^\^|[<>=!]=|\S")
 _VARIABLE = re.compile(r"(?<![.\w])(?!true|false|where)[A-Za-z]\w*\b(?!\()")
 
 
-def mutants_of(statements, share):
-    """Each mutant is drawn by its own text, so a new rule does not change which of the others are."""
-    for statement in statements:
-        for mutant in dict.fromkeys(_mutants(statement.wording)):
+def mutants_of(named_rules, share):
+    """Yield a share of the rules' mutants. Each is sampled by its own text, so new rules move no others."""
+    for named_rule in named_rules:
+        for mutant in dict.fromkeys(_mutants(named_rule.wording)):
             if Random(str(mutant)).random() < share:
                 yield mutant
 
 
-def _mutants(wording):
+def _mutants(rule_text):
     for part in ("pattern", "replacement", "condition"):
-        yield from (wording._replace(**{part: text}) for text in _slips(getattr(wording, part)))
+        yield from (
+            rule_text._replace(**{part: text}) for text in _with_one_mistake(getattr(rule_text, part))
+        )
     for bit in RELAXATIONS.values():
-        if wording.relaxations & bit:
-            yield wording._replace(relaxations=wording.relaxations & ~bit)
-    if wording.condition:
-        yield wording._replace(condition="")
-    if wording.kinds:
-        yield wording._replace(kinds=())
+        if rule_text.relaxations & bit:
+            yield rule_text._replace(relaxations=rule_text.relaxations & ~bit)
+    if rule_text.condition:
+        yield rule_text._replace(condition="")
+    if rule_text.kinds:
+        yield rule_text._replace(kinds=())
 
 
-def _slips(text):
+def _with_one_mistake(text):
     """Another operator, another constant, or two operands exchanged."""
     for token in _TOKEN.finditer(text):
         if other := _MISTAKEN_FOR.get(token[0]) or (token[0].isdigit() and str(int(token[0]) + 1)):

@@ -1,9 +1,9 @@
 """False rules, by the way in which each fails."""
 
-from rewriter.soundness.claim import Ruling
+from rewriter.soundness.claim import ClaimStatus
 
 WRONG = {
-    Ruling.DIFFERS: [
+    ClaimStatus.DIFFERS: [
         # Mesa's first versions.
         "0 < x + y => x < -y  for float",
         "x + y < 0 => x < -y  for int",
@@ -27,7 +27,7 @@ WRONG = {
         "a * b + c => fma(a, b, c)  ignoring specials",
         "x / 3 => x * (1.0 / 3.0)  for float  ignoring specials",
         "sqrt(x * x) => abs(x)  ignoring specials",
-        # An overflow that has no say in the result excuses nothing.
+        # An overflow that does not affect the result excuses nothing.
         "x > 1e20 ? 0.0 : x * x => x > 1e20 ? 1.0 : x * x  for float x  ignoring specials",
         "x > 1e20 || x * x < 0 => x < 1e20 && x * x < 0  for float x  ignoring specials",
         # Integers wrap, and no relaxation excuses that.
@@ -40,7 +40,7 @@ WRONG = {
         "x / 2 => x >> 1  for int",
         "x / n => x >> findLSB(n)  for uint  if const(n) && n > 0",
         "(x << n) >> n => x  ignoring domain",
-        # Wrong only at one value, shape or size, or by one answer of a predicate.
+        # Wrong only at one value, shape or size, or for one value of a predicate.
         "x > 1234 => x >= 1234  for int",
         "x < 0.3 => x <= 0.3",
         "fract(x) => x  if x >= 0 && x <= 1  ignoring specials",
@@ -53,7 +53,7 @@ WRONG = {
         "abs(x) => x  for int  if const(x) || x > 0",
         "p && (p || q) => q",
     ],
-    Ruling.DIFFERS_OVER_REALS: [
+    ClaimStatus.DIFFERS_OVER_REALS: [
         "x + (y - x) * t => mix(y, x, t)  ignoring specials, rounding",
         "sqrt(x * x) => x  ignoring specials, rounding, domain",
         "exp(a) * exp(b) => exp(a * b)  ignoring specials, rounding",
@@ -81,7 +81,7 @@ WRONG = {
         "exp(x) => exp2(x * 1.442695)  ignoring specials, rounding",
         "x * (1e10 + 1.0 - 1e10) => x  ignoring specials, rounding",
     ],
-    Ruling.DIFFERS_IN_SPECIALS: [
+    ClaimStatus.DIFFERS_IN_SPECIALS: [
         "(a + b) - b => a  for float  ignoring rounding",
         "a * b + a * c => a * (b + c)  for float  ignoring rounding",
         "1 - (1 - x) => x  for float  ignoring rounding",
@@ -89,14 +89,14 @@ WRONG = {
         "packHalf2x16(-(a - b)) == 0u => packHalf2x16(b - a) == 0u  ignoring rounding",
         "atan(-(a - b), -1.0) => atan(b - a, -1.0)  ignoring rounding",
     ],
-    Ruling.WIDENS_DOMAIN: [
+    ClaimStatus.WIDENS_DOMAIN: [
         "exp(log(x)) => x  ignoring specials, rounding",
         "x / x => 1  ignoring specials",
         "pow(x, 2) => x * x",
         "clamp(x, lo, hi) => min(max(x, lo), hi)",
         "x * float(p) => p ? x : 0.0  ignoring specials",
     ],
-    Ruling.NARROWS_DOMAIN: [
+    ClaimStatus.NARROWS_DOMAIN: [
         "min(max(x, y), 3) => clamp(x, y, 3)  ignoring specials, rounding, domain",
         "x * x => pow(x, 2)  ignoring specials, rounding, domain",
         "log(a * b) => log(a) + log(b)  ignoring specials, rounding, domain",

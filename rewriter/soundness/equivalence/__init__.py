@@ -1,1 +1,1 @@
-"""Decides whether two questions have the same value. It shares no pass and no rule with the optimiser."""
+"""Decides whether two expressions have the same value. It shares no pass or rule with the optimiser."""

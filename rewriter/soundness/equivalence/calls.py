@@ -1,4 +1,4 @@
-"""Made-up functions, which stand in for those that have no formula."""
+"""Uninterpreted functions, which stand in for those that have no formula."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -8,19 +8,21 @@ from rewriter.ir.node import Node, apply, constant, transform
 from rewriter.ir.numbers import Value
 from rewriter.ir.operator import Operator
 from rewriter.ir.types import UINT, Type
-from rewriter.soundness.runs.world import World
+from rewriter.soundness.runs.environment import RandomEnvironment
 
 
-def called(name: str, type_: Type, args: Sequence[Node], branch: tuple[Node, ...] | None = None) -> Node:
-    """The result of a function that has no formula, such as `texture`.
+def uninterpreted_call(
+    name: str, type_: Type, args: Sequence[Node], branch: tuple[Node, ...] | None = None
+) -> Node:
+    """Return a node for the result of a function that has no formula, such as `texture`.
 
     One that reads the neighbouring pixels is given its `branch`: the conditions under which they get there.
     """
-    return apply(_outside(name), type_, *(x for arg in args for x in numeric_parts(arg)), detail=branch)
+    return apply(_operator_for(name), type_, *(x for arg in args for x in numeric_parts(arg)), detail=branch)
 
 
-def told_apart(sides: Sequence[Node]) -> list[Node]:
-    """Gives each call that reads the neighbouring pixels a number of its own, as one more argument.
+def with_numbered_calls(sides: Sequence[Node]) -> list[Node]:
+    """Give each call that reads the neighbouring pixels a unique number, as one more argument.
 
     Arguments that are equal at this pixel need not be at the next, so only the same call has the same result.
     """
@@ -35,20 +37,22 @@ def told_apart(sides: Sequence[Node]) -> list[Node]:
 
 
 def is_call(node: Node) -> bool:
-    return node.op.evaluate is _made_up
+    """Whether the node is a call of an uninterpreted function."""
+    return node.op.evaluate is _evaluate_call
 
 
 def numeric_parts(whole: Node) -> list[Node]:
+    """Flatten a constructed array or struct into its scalars, vectors and matrices."""
     return [x for arg in whole.args for x in numeric_parts(arg)] if whole.type.members else [whole]
 
 
 @cache
-def _outside(name: str) -> Operator:
-    return Operator(name, evaluate=_made_up, componentwise=False, listed=False)
+def _operator_for(name: str) -> Operator:
+    return Operator(name, evaluate=_evaluate_call, componentwise=False, listed=False)
 
 
-def _made_up(node: Node, *args: Value) -> Value:
-    """In doubles, which show the effect of a float's last bit."""
+def _evaluate_call(node: Node, *args: Value) -> Value:
+    """Evaluate a call as a fixed pseudo-random function, in doubles so that a float's last bit shows."""
     plain = [tuple(x if isinstance(x, int) else float(x) for x in arg) for arg in args]
     type_ = node.type._replace(bits=64) if node.type.kind == "float" else node.type
-    return World(0, with_specials=False).answer(node.op.name, type_, plain)
+    return RandomEnvironment(0, with_specials=False).call_result(node.op.name, type_, plain)

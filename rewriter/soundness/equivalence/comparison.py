@@ -1,4 +1,4 @@
-"""Whether two functions agree, decided at one input."""
+"""Compares two functions at one input."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
@@ -9,12 +9,12 @@ from rewriter.ir.operators.structure import CONSTRUCT
 from rewriter.ir.program import Function
 from rewriter.ir.skeleton import roots_of
 from rewriter.ir.types import VOID
-from rewriter.soundness.claim import NO_CLAIM, Claim, Finding, Inputs, Ruling
+from rewriter.soundness.claim import NO_CLAIM, Claim, ClaimStatus, Finding, Inputs
 from rewriter.soundness.equivalence.calls import is_call
 from rewriter.soundness.equivalence.equation import Equation
-from rewriter.soundness.equivalence.slack import Nudged, Slack
-from rewriter.soundness.equivalence.unfold import TooLong, unfold
-from rewriter.soundness.reals import OutOfReach, Reals, precisely
+from rewriter.soundness.equivalence.tolerance import ConstantTolerance, PerturbedEvaluator
+from rewriter.soundness.equivalence.unfold import PathLimitExceeded, execute_symbolically
+from rewriter.soundness.reals import PrecisionExceeded, Reals, with_enough_precision
 
 # A kind of difference, as which of the two sides are defined.
 Kind = tuple[bool, bool]
@@ -25,15 +25,20 @@ _WORK_OF_A_BRANCH = 10
 
 class _Case(NamedTuple):
     claim: Claim
-    slack: Slack | None
+    tolerance: ConstantTolerance | None
     size: int
 
 
 class _Undecided(Exception):
-    """A branch's condition is undefined, or turns on how a constant was rounded."""
+    """Raised when a branch's condition is undefined, or depends on how a constant was rounded."""
 
 
 class Comparison:
+    """Two functions to compare, with the assumptions on their inputs and the relaxations allowed.
+
+    `whole` covers every path through both. It is None if there are too many paths or loop iterations.
+    """
+
     def __init__(
         self, functions: Sequence[Function], inputs: Mapping[str, Node], conditions: Sequence[Node], mode: int
     ) -> None:
@@ -42,13 +47,15 @@ class Comparison:
         self.met_rounded_constants = False
         self.calls: set[str] = set()
         try:
-            self.whole: _Case | None = self._case([unfold(function, inputs) for function in functions])
-        except TooLong:  # each input then gets DAGs for the path that it takes
+            self.whole: _Case | None = self._case(
+                [execute_symbolically(function, inputs) for function in functions]
+            )
+        except PathLimitExceeded:  # each input then gets DAGs for the path that it takes
             self.whole = None
 
     @cached_property
     def outline(self) -> Equation:
-        """The variables, conditions and constants that inputs should be drawn from."""
+        """An equation that has the variables, conditions and constants to draw inputs from."""
         if self.whole:
             sides = self.whole.claim.instance.pattern, self.whole.claim.instance.replacement
             return Equation(sides, self._conditions, self._mode, self._conditions)
@@ -59,14 +66,19 @@ class Comparison:
         return Equation((constants, constants), self._conditions, self._mode, others)
 
     def at(self, inputs: Inputs) -> Finding:
+        """Compare the functions at these inputs, allowing for the rounding of their constants."""
         try:
             case = self.whole or self._case([self._path(x, inputs) for x in self._functions])
             self.work += case.size
             finding = case.claim.at(inputs)
-            if finding.refutes and case.slack and precisely(partial(case.slack.explains, inputs)):
+            if (
+                finding.refutes
+                and case.tolerance
+                and with_enough_precision(partial(case.tolerance.explains, inputs))
+            ):
                 self.met_rounded_constants = True
-                return Finding(Ruling.HOLDS)
-        except (TooLong, OutOfReach, _Undecided):
+                return Finding(ClaimStatus.HOLDS)
+        except (PathLimitExceeded, PrecisionExceeded, _Undecided):
             return NO_CLAIM
         return finding
 
@@ -74,22 +86,22 @@ class Comparison:
         nodes = postorder(sides)
         self.calls |= {node.op.name for node in nodes if is_call(node)}
         claim = Claim(Equation(sides, self._conditions, self._mode))
-        return _Case(claim, Slack(sides) if self._mode & ROUNDING else None, len(nodes))
+        return _Case(claim, ConstantTolerance(sides) if self._mode & ROUNDING else None, len(nodes))
 
     def _path(self, function: Function, inputs: Inputs) -> Node:
         """The DAG of the path that these inputs take."""
         follow = partial(self._followed, function, inputs)
-        return precisely(follow) if self._mode & ROUNDING else follow(None)
+        return with_enough_precision(follow) if self._mode & ROUNDING else follow(None)
 
     def _followed(self, function: Function, inputs: Inputs, reals: Reals | None) -> Node:
-        runs = [Nudged(inputs, reals, way) for way in ((0, 1, -1) if reals else (0,))]
+        runs = [PerturbedEvaluator(inputs, reals, direction) for direction in ((0, 1, -1) if reals else (0,))]
 
         def decide(condition: Node) -> bool:
             self.work += _WORK_OF_A_BRANCH
-            outcomes = {run[condition] for run in runs}
-            (holds,), defined = outcomes.pop()
-            if outcomes or not defined:
+            evaluations = {run[condition] for run in runs}
+            (holds,), defined = evaluations.pop()
+            if evaluations or not defined:
                 raise _Undecided
             return bool(holds)
 
-        return unfold(function, self._inputs, decide)
+        return execute_symbolically(function, self._inputs, decide)

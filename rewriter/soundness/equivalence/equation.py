@@ -7,7 +7,7 @@ from rewriter.ir.operator import VARIABLE
 
 
 class Equation:
-    """An `Equality` of no rule. It never ignores `domain`, so that every difference in it is found."""
+    """An `Equality` that comes from no rule. It never ignores `domain`, so every difference is found."""
 
     def __init__(
         self, sides: Sequence[Node], conditions: Sequence[Node], mode: int, others: Sequence[Node] = ()

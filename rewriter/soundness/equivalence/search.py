@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from rewriter.ir.interpret import Evaluation
 from rewriter.ir.node import DOMAIN
-from rewriter.soundness.claim import NO_CLAIM, Claim, Finding, Inputs, Ruling
-from rewriter.soundness.equivalence.calls import told_apart
+from rewriter.soundness.claim import NO_CLAIM, Claim, ClaimStatus, Finding, Inputs
+from rewriter.soundness.equivalence.calls import with_numbered_calls
 from rewriter.soundness.equivalence.comparison import IN_VALUE, ONLY_FIRST, ONLY_SECOND, Comparison, Kind
 from rewriter.soundness.equivalence.equation import Equation
 from rewriter.soundness.equivalence.values import uses_partly_set
+from rewriter.soundness.guided_search import GuidedSearch
 from rewriter.soundness.inputs import InputSpace
 from rewriter.soundness.shrink import shrunk
-from rewriter.soundness.steering import Steering
 from rewriter.soundness.verdict import HOW_TO_PROVE, can_prove
 
 _POINTS = 300  # of each kind
@@ -22,42 +22,47 @@ _MOST_WORK = 60_000  # in nodes that are evaluated, for the test and again for e
 
 
 class Evidence(NamedTuple):
+    """The differences that were found between two functions, and whether their absence is proved."""
+
     differences: dict[Kind, tuple[Inputs, Finding]]  # the first of each kind
     is_reached: bool  # whether the sides were compared at some input, and agreed there
     obstacle: str  # why the lack of a difference is not proved
 
 
 def forbidden_in(mode: int) -> list[Kind]:
+    """Return the kinds of difference that the mode does not allow."""
     return [IN_VALUE] if mode & DOMAIN else [IN_VALUE, ONLY_FIRST, ONLY_SECOND]
 
 
 def search(comparison: Comparison, mode: int) -> Evidence:
-    """It stops at a difference that the mode does not allow."""
+    """Search for each kind of difference, and stop testing at one that the mode does not allow."""
     fatal = forbidden_in(mode)
     found: dict[Kind, Inputs] = {}
-    is_reached, obstacle = False, ""
+    is_reached, why_unproved = False, ""
     for inputs in _trials(Claim(comparison.outline), Random(0)):
         finding = comparison.at(inputs)
-        is_reached |= finding.ruling is Ruling.HOLDS
+        is_reached |= finding.status is ClaimStatus.HOLDS
         if finding.refutes:
             found.setdefault(_kind_of(finding), inputs)
         if comparison.work > _MOST_WORK or found.keys() & fatal:
             break
     if not found.keys() & fatal:
-        obstacle = _ask_z3(comparison, mode, found)
+        why_unproved = _ask_z3(comparison, mode, found)
         is_reached = is_reached or _z3_finds_agreement(comparison)
     if comparison.met_rounded_constants:
-        obstacle = "they differ by as much as the rounding of their constants"
-    differences = {kind: shrunk(_Seeking(comparison, kind, inputs), inputs) for kind, inputs in found.items()}
-    return Evidence(differences, is_reached, obstacle)
+        why_unproved = "they differ by as much as the rounding of their constants"
+    differences = {
+        kind: shrunk(_NoDifference(comparison, kind, inputs), inputs) for kind, inputs in found.items()
+    }
+    return Evidence(differences, is_reached, why_unproved)
 
 
 def _kind_of(finding: Finding) -> Kind:
     return finding.sides[0].defined, finding.sides[1].defined
 
 
-class _Seeking(Claim):
-    """The claim that there is no difference of one kind. Once its work is spent, it finds no new one."""
+class _NoDifference(Claim):
+    """The claim that there is no difference of one kind. Once its budget is spent, it finds no new one."""
 
     def __init__(self, comparison: Comparison, kind: Kind, known: Inputs | None = None) -> None:
         super().__init__(comparison.outline)
@@ -74,26 +79,26 @@ class _Seeking(Claim):
 
 
 def _trials(claim: Claim, random: Random) -> Iterator[Inputs]:
-    """The kinds take turns, so that all have had some when the work is spent."""
+    """Yield inputs from each generator in turn, so that all have been used when the budget is spent."""
     space = InputSpace(claim.instance)
-    steering = Steering(claim, space, random)
+    guide = GuidedSearch(claim, space, random)
     pins = [*space.edge_pins(), *space.lane_pins()]
     kinds = (
         (space.ordinary(random) for _ in range(_POINTS // 4)),
         space.grid(_POINTS, random),
         (pin.put_in(space.ordinary(random)) for pin in random.sample(pins, min(_POINTS, len(pins)))),
         (space.sample(random) for _ in range(_POINTS // 2)),
-        (steering.tied(space.ordinary(random)) for _ in range(_POINTS // 8)),
+        (guide.tied(space.ordinary(random)) for _ in range(_POINTS // 8)),
     )
     for start in chain.from_iterable(zip_longest(*kinds)):
         if start is not None:
-            inputs = steering.satisfying({x: Evaluation(outcome.value) for x, outcome in start.items()})
+            inputs = guide.satisfying({x: Evaluation(evaluation.value) for x, evaluation in start.items()})
             if inputs is not None:
                 yield inputs
 
 
 def _ask_z3(comparison: Comparison, mode: int, found: dict[Kind, Inputs]) -> str:
-    """Adds what it finds. Returns why there is no proof that no difference is fatal, if there is none."""
+    """Add the differences that Z3 finds. Return why the forbidden ones are not ruled out, or ""."""
     if not comparison.whole:
         return "a loop does not unroll"
     if not can_prove():
@@ -101,16 +106,18 @@ def _ask_z3(comparison: Comparison, mode: int, found: dict[Kind, Inputs]) -> str
     from rewriter.soundness.proof.equations import EquationProver  # which imports Z3
 
     outline = comparison.outline
-    sides = told_apart([outline.pattern, outline.replacement])
+    sides = with_numbered_calls([outline.pattern, outline.replacement])
     prover = EquationProver(Equation(sides, outline.conditions, mode))
-    obstacle = "it uses a vector or a matrix that may be only partly set" if uses_partly_set(sides) else ""
+    why_unproved = (
+        "it uses a vector or a matrix that may be only partly set" if uses_partly_set(sides) else ""
+    )
     for kind in (IN_VALUE, ONLY_FIRST, ONLY_SECOND):
         if kind not in found:
-            why, inputs = prover.decide(*kind, _Seeking(comparison, kind))
+            why, inputs = prover.decide(*kind, _NoDifference(comparison, kind))
             if inputs is not None:
                 found[kind] = inputs
-            obstacle = obstacle or (why if kind in forbidden_in(mode) else "")
-    return obstacle
+            why_unproved = why_unproved or (why if kind in forbidden_in(mode) else "")
+    return why_unproved
 
 
 def _z3_finds_agreement(comparison: Comparison) -> bool:

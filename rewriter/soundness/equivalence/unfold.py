@@ -1,4 +1,4 @@
-"""Runs a function's statements on nodes, which leaves one DAG for its result."""
+"""Executes a function symbolically, which gives one DAG for its result."""
 
 import math
 import re
@@ -34,7 +34,7 @@ from rewriter.ir.program import (
     Switch,
 )
 from rewriter.ir.types import BOOL
-from rewriter.soundness.equivalence.calls import called
+from rewriter.soundness.equivalence.calls import uninterpreted_call
 from rewriter.soundness.equivalence.values import all_of, is_number, merged, resolved, stored
 
 MOST_TRIPS = 4096  # of all loops together
@@ -45,8 +45,8 @@ _RETURN = Jump("return")
 _EXPLICIT_LEVEL = re.compile("(?<!Query)Lod|Grad|Fetch|Gather|Load")  # in a lookup that takes no derivative
 
 
-class TooLong(Exception):
-    pass
+class PathLimitExceeded(Exception):
+    """Raised when a function has more loop iterations or undecided branches than the limits."""
 
 
 class _Path(NamedTuple):
@@ -58,16 +58,22 @@ class _Path(NamedTuple):
         self.state[key], self.depths[key] = value, len(self.conditions)
 
 
-def unfold(function: Function, inputs: Mapping[str, Node], decide: Decide | None = None) -> Node:
-    """With `decide` it follows one path, and without, all of them. Raises `TooLong`."""
-    unfolder = _Unfolder(decide)
-    unfolder.block(function.body or [], _Path((), {x.leaf: inputs[x.name] for x in function.parameters}, {}))
-    path = _joined(unfolder.jumps[_RETURN])
+def execute_symbolically(
+    function: Function, inputs: Mapping[str, Node], decide: Decide | None = None
+) -> Node:
+    """Return the function's result as a DAG over its inputs.
+
+    With `decide` it follows one path, and without it all of them. Raises `PathLimitExceeded`.
+    """
+    executor = _SymbolicExecutor(decide)
+    executor.block(function.body or [], _Path((), {x.leaf: inputs[x.name] for x in function.parameters}, {}))
+    path = _joined(executor.jumps[_RETURN])
     assert path is not None
     return path.state[_RETURN]
 
 
 def value_of(root: Node, state: Mapping[Any, Node]) -> Node:
+    """Replace each variable under `root` by its value in `state`, or else by its initial value."""
     values: dict[Node, Node] = {}
     for node in postorder([root]):
         if node.op is not VARIABLE:
@@ -79,7 +85,7 @@ def value_of(root: Node, state: Mapping[Any, Node]) -> Node:
     return values[root]
 
 
-class _Unfolder:
+class _SymbolicExecutor:
     """Each method takes a path and returns the one that goes on, if any does."""
 
     def __init__(self, decide: Decide | None) -> None:
@@ -129,7 +135,7 @@ class _Unfolder:
             return (path, None) if holds else (None, path)
         self._open_branches += 1
         if self._open_branches > MOST_OPEN_BRANCHES:
-            raise TooLong
+            raise PathLimitExceeded
         yes, no = (
             _Path((*path.conditions, x), dict(path.state), dict(path.depths))
             for x in (condition, _opposite(condition))
@@ -147,7 +153,7 @@ class _Unfolder:
         while path:
             self._trips += 1
             if self._trips > MOST_TRIPS:
-                raise TooLong
+                raise PathLimitExceeded
             path = self.block(loop.step, self._until(CONTINUE, partial(self.block, loop.body, path)))
 
     def _switch(self, switch: Switch, path: _Path) -> _Path | None:
@@ -178,10 +184,10 @@ def _call(call: Call, path: _Path) -> None:
     for place, direction in zip(call.args, call.directions):
         if direction not in (IN, BY_NAME):
             name = f"{call.callee.name}'s argument {call.args.index(place) + 1}"
-            _store(place, called(name, place.type, args), path)
+            _store(place, uninterpreted_call(name, place.type, args), path)
     if call.result:
         branch = path.conditions if _reads_neighbours(call.callee) else None
-        path.set(call.result, called(call.callee.name, call.result.type, args, branch))
+        path.set(call.result, uninterpreted_call(call.callee.name, call.result.type, args, branch))
 
 
 def _reads_neighbours(function: Function) -> bool:

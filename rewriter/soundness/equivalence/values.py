@@ -1,4 +1,4 @@
-"""Values that are numeric throughout: an array or a struct is only ever a constructor, and is taken apart."""
+"""Symbolic values. An array or a struct is always a constructor, so that it can be taken apart."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
@@ -11,10 +11,10 @@ from rewriter.ir.operators.logic import AND, EQ, GE, LT, SAME, SELECT
 from rewriter.ir.operators.structure import CONSTRUCT, INDEX, MEMBER, SWIZZLE, UNSET, VERBATIM
 from rewriter.ir.shuffle import is_out_of_range, normalise, replaced
 from rewriter.ir.types import BOOL, INT, UINT, Type
-from rewriter.soundness.equivalence.calls import called, numeric_parts
+from rewriter.soundness.equivalence.calls import numeric_parts, uninterpreted_call
 
 TRUE, FALSE = filled(BOOL, True), filled(BOOL, False)
-# Two undefined bools, which differ so that it can be told what a value is undefined for.
+# Two undefined bools, which differ so that an undefined value records its cause.
 _OUT_OF_RANGE, _NEVER_SET = (
     apply(INDEX, BOOL, filled(BOOL.shaped(2), False), filled(INT, at)) for at in (-1, -2)
 )
@@ -22,6 +22,7 @@ _reads_unset: WeakKeyDictionary[Node, bool] = WeakKeyDictionary({_NEVER_SET: Tru
 
 
 def inputs_of(types: Mapping[str, Type]) -> dict[str, Node]:
+    """Return a symbolic value for each named input."""
     handles = count()
     return {name: _input(name, type_, handles) for name, type_ in types.items()}
 
@@ -39,13 +40,16 @@ def _input(name: str, type_: Type, handles: Iterator[int]) -> Node:
 
 
 def resolved(node: Node) -> Node:
-    """The node, given that its operands are resolved. Constants fold at their width, as in any compiler."""
+    """Lower a node whose operands are already lowered, so that no operation takes an aggregate.
+
+    Constants fold at their width, as in any compiler.
+    """
     if node.op is UNSET:
         return _never_set(node.type)
     if node.op is SELECT and node.args[0].type.is_scalar:
         return chosen(*node.args)
     if node.op is VERBATIM and node.detail != "nonuniformEXT":
-        return called(node.detail, node.type if node.type.is_numeric else UINT, node.args)
+        return uninterpreted_call(node.detail, node.type if node.type.is_numeric else UINT, node.args)
     if node.op is CONSTRUCT and node.type.members:
         return node
     if is_out_of_range(node):
@@ -125,7 +129,7 @@ def uses_partly_set(roots: Sequence[Node]) -> bool:
 
 
 def stored(whole: Node, steps: Sequence[Node], value: Node) -> Node:
-    """`whole`, with `value` at the end of these accesses, whose indices are resolved.
+    """Return `whole` with `value` stored through these accesses, whose indices are resolved.
 
     A store out of range leaves all that it indexes undefined.
     """
@@ -143,7 +147,7 @@ def stored(whole: Node, steps: Sequence[Node], value: Node) -> Node:
 
 
 def chosen(condition: Node, yes: Node, no: Node) -> Node:
-    """It is undefined where the condition is, even if both arms are the same."""
+    """Return `condition ? yes : no`, which is undefined where the condition is, even with equal arms."""
     if condition.is_constant:
         return no if condition is FALSE else yes
     if yes.type.members or _is_partly_set(yes) or _is_partly_set(no):
@@ -152,7 +156,7 @@ def chosen(condition: Node, yes: Node, no: Node) -> Node:
 
 
 def merged(condition: Node, yes: Node, no: Node) -> Node:
-    """Like `chosen`, for a variable that is assigned in part: the other parts stay as they are."""
+    """Like `chosen`, but keep the parts of an aggregate that are the same in both arms as they are."""
     if yes is no or not yes.type.members:
         return chosen(condition, yes, no)
     return _assembled(yes.type, (a if a is b else merged(condition, a, b) for a, b in zip(yes.args, no.args)))
@@ -164,8 +168,10 @@ def _is_below(index: Node, length: int) -> Node:
 
 
 def is_number(x: Node, number: int) -> Node:
+    """Return a node for `x == number`."""
     return normalise(apply(EQ, BOOL, x, constant(x.type, [number])))
 
 
 def all_of(conditions: Sequence[Node]) -> Node:
+    """Return a node for the conjunction of the conditions."""
     return reduce(lambda a, b: normalise(apply(AND, BOOL, a, b)), conditions) if conditions else TRUE

@@ -1,4 +1,4 @@
-"""Runs a DAG on terms, as `ir/interpret.py` runs it on numbers."""
+"""Encodes a DAG as Z3 terms, in the way that `ir/interpret.py` evaluates it on numbers."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from rewriter.ir.types import BOOL, Type
 from rewriter.rulebook.builder import IS_DEFINED
 from rewriter.soundness.proof.integers import Integers
 from rewriter.soundness.proof.operators import DOMAINS, VALUES
-from rewriter.soundness.proof.reals import Reals
+from rewriter.soundness.proof.reals import ExactReals
 from rewriter.soundness.proof.terms import (
     TRUE,
     Bool,
@@ -33,26 +33,31 @@ from rewriter.soundness.proof.theories import Theory
 _CAN_MAKE_NAN = (INT_BITS_TO_FLOAT, UINT_BITS_TO_FLOAT, UNPACK_HALF)
 
 
-class Encoded(NamedTuple):
+class SymbolicValue(NamedTuple):
+    """The symbolic counterpart of an `Evaluation`: a term for each lane, and when they are defined."""
+
     value: Value  # of terms. Nothing is said of an undefined value.
     defined: Formula
 
 
 class Encoder:
+    """The encoding of nodes in one theory. Indexing it with a node gives the node's symbolic value."""
+
     def __init__(self, theory: Theory, may_be_undefined: Sequence[Node] = ()) -> None:
         """Two encoders give a variable the same value, if their theories have the same parts."""
         self.theory = theory
         self.facts: list[Formula] = []  # true of the functions that the terms use
         self._may_be_undefined = may_be_undefined
         self._sorts: dict[Type, Sort] = {BOOL: Bools()}
-        self._encoded: dict[Node, Encoded] = {}
+        self._encoded: dict[Node, SymbolicValue] = {}
 
-    def __getitem__(self, root: Node) -> Encoded:
+    def __getitem__(self, root: Node) -> SymbolicValue:
         for node in postorder([root], self._encoded.__contains__):
             self._encoded[node] = self._encode(node, [self._encoded[arg] for arg in node.args])
         return self._encoded[root]
 
-    def outcome_in(self, model: z3.ModelRef, variable: Node) -> Evaluation:
+    def evaluation_in(self, model: z3.ModelRef, variable: Node) -> Evaluation:
+        """Return a variable's concrete value in a model."""
         terms, defined = self[variable]
         return Evaluation(
             tuple(fit(x.value_in(model), variable.type) for x in terms), holds_in(model, defined)
@@ -67,21 +72,21 @@ class Encoder:
             )
         return self._sorts[element]
 
-    def _encode(self, node: Node, operands: Sequence[Encoded]) -> Encoded:
+    def _encode(self, node: Node, operands: Sequence[SymbolicValue]) -> SymbolicValue:
         if node.op is VARIABLE:
             terms = tuple(
-                self._sort(node.type).unknown(f"{node.detail}.{at}") for at in range(node.type.size)
+                self._sort(node.type).uninterpreted(f"{node.detail}.{at}") for at in range(node.type.size)
             )
-            return Encoded(
+            return SymbolicValue(
                 terms, z3.Bool(f"{node.detail} defined") if node in self._may_be_undefined else TRUE
             )
         if node.is_constant:
-            return Encoded(self._typed(node.value, node.type), TRUE)
+            return SymbolicValue(self._typed(node.value, node.type), TRUE)
         if node.op is IS_DEFINED:
-            return Encoded((Bool(operands[0].defined),), TRUE)
+            return SymbolicValue((Bool(operands[0].defined),), TRUE)
         values = [operand.value for operand in operands]
         defined = all_of([_operands_are_defined(node, operands), *self._domain(node, values)])
-        return Encoded(self._typed(self._value(node, values), node.type), defined)
+        return SymbolicValue(self._typed(self._value(node, values), node.type), defined)
 
     def _value(self, node: Node, operands: Sequence[Value]) -> Any:
         if node.op.name in VALUES:
@@ -89,19 +94,19 @@ class Encoder:
         sort = self._sort(node.type)
         if node.op is CONVERT:
             return tuple(_converted(x, sort) for x in operands[0])
-        if isinstance(sort, Reals) and node.op in _CAN_MAKE_NAN:
+        if isinstance(sort, ExactReals) and node.op in _CAN_MAKE_NAN:
             raise Inexpressible(f"uses {node.op.name}")
         name = self._function(node)
         if node.op.componentwise:
-            return each(lambda *parts: sort.unknown(name, parts))(node, *operands)
-        return tuple(sort.unknown(f"{name}.{at}", _flat(operands)) for at in range(node.type.size))
+            return each(lambda *parts: sort.uninterpreted(name, parts))(node, *operands)
+        return tuple(sort.uninterpreted(f"{name}.{at}", _flat(operands)) for at in range(node.type.size))
 
     def _domain(self, node: Node, operands: Sequence[Value]) -> Sequence[Formula]:
         if not node.op.domain:
             return ()
         if node.op.name in DOMAINS:
             return DOMAINS[node.op.name](node, *operands)
-        return [Bools().unknown(f"domain of {self._function(node)}", _flat(operands)).holds]
+        return [Bools().uninterpreted(f"domain of {self._function(node)}", _flat(operands)).holds]
 
     def _function(self, node: Node) -> str:
         """Sorts alone would not tell an int from a uint, nor one width of reals from another."""
@@ -113,7 +118,8 @@ class Encoder:
         return tuple(x if isinstance(x, Term) else self._sort(type_).constant(x) for x in value)
 
 
-def unknown_functions(roots: Sequence[Node]) -> list[str]:
+def uninterpreted_functions(roots: Sequence[Node]) -> list[str]:
+    """Return the names of the operators under these roots that are left uninterpreted."""
     nodes = (x for x in postorder(roots) if x.op.evaluate and x.op is not CONVERT)
     return sorted({x.op.name for x in nodes} - VALUES.keys())
 
@@ -126,7 +132,7 @@ def _converted(x: Term, sort: Sort) -> Any:
     return sort.constant(1).where(x.holds, sort.constant(0)) if isinstance(x, Bool) else sort.converted(x)
 
 
-def _operands_are_defined(node: Node, operands: Sequence[Encoded]) -> Formula:
+def _operands_are_defined(node: Node, operands: Sequence[SymbolicValue]) -> Formula:
     all_are = all_of([operand.defined for operand in operands])
     if all_are is TRUE:
         return TRUE

@@ -1,8 +1,8 @@
 """Floats as real numbers with NaN, the infinities and two zeros, either exact or rounded.
 
-IEEE 754 defines each operation as the exact one, then rounded. `RoundedReals` takes rounding to be an unknown
-function, of which it states only what holds in every format. So a proof with it holds at every width, and
-needs no multiplier spelled out in gates.
+IEEE 754 defines each operation as the exact one, then rounded. `RoundedReals` takes rounding to be an
+uninterpreted function, of which it states only what holds in every format. So a proof with it holds at every
+width, and needs no bit-blasted multiplier.
 """
 
 import math
@@ -18,7 +18,7 @@ from rewriter.soundness.proof.integers import Integer, Integers
 from rewriter.soundness.proof.terms import (
     FALSE,
     Formula,
-    Numeral,
+    NumericTerm,
     Sort,
     Term,
     applied,
@@ -31,21 +31,23 @@ _ZERO = z3.RealVal(0)
 
 
 class ExtendedReals(Sort):
+    """Floats as exact reals, with NaN, the infinities and signed zeros."""
+
     def __init__(self, facts: list[Formula]) -> None:
         self.facts = facts
 
     def constant(self, x: Number) -> "Extended":
         nan, infinite, negative = map(z3.BoolVal, (x != x, math.isinf(x), math.copysign(1, x) < 0))
         magnitude = reals.exactly(abs(x) if math.isfinite(x) else 0)
-        return self.held(Extended(self, nan, infinite, negative, magnitude))
+        return self.representable(Extended(self, nan, infinite, negative, magnitude))
 
-    def unknown(self, name: str, operands: Sequence[Term] = ()) -> "Extended":
+    def uninterpreted(self, name: str, operands: Sequence[Term] = ()) -> "Extended":
         nan, infinite, negative = (
             applied(f"{name} {x}", z3.BoolSort(), operands) for x in ("nan", "inf", "-")
         )
         magnitude = applied(name, z3.RealSort(), operands)
         self.facts += [magnitude >= 0, ~(nan & infinite)]
-        return self.held(Extended(self, nan, infinite, negative, magnitude))
+        return self.representable(Extended(self, nan, infinite, negative, magnitude))
 
     def converted(self, x: Any) -> "Extended":
         if isinstance(x, Integer):
@@ -53,17 +55,21 @@ class ExtendedReals(Sort):
         return self.rounded(Extended(self, *x.parts))
 
     def product(self, a: Formula, b: Formula) -> Formula:
+        """Return the product of two magnitudes."""
         return a * b
 
-    def held(self, x: "Extended") -> "Extended":
-        """Notes that the number is a float as it stands."""
+    def representable(self, x: "Extended") -> "Extended":
+        """State that `x` is exactly representable as a float, and return it."""
         return x
 
     def rounded(self, x: "Extended", is_sum: bool = False) -> "Extended":
+        """Round an exact result to a float, which in this sort changes nothing."""
         return x
 
 
 class RoundedReals(ExtendedReals):
+    """Extended reals whose results are rounded by an uninterpreted, monotonic function."""
+
     def __init__(self, facts: list[Formula], bits: int) -> None:
         super().__init__(facts)
         # It rounds as if exponents had no upper limit, and what reaches `_overflow` is then infinite.
@@ -72,7 +78,7 @@ class RoundedReals(ExtendedReals):
         self._points: dict[int, tuple[Formula, Formula]] = {}
         self.constant(0)
 
-    def held(self, x: "Extended") -> "Extended":
+    def representable(self, x: "Extended") -> "Extended":
         self.facts += [self._rounding_of(x.magnitude) == x.magnitude, x.is_special | self._fits(x.magnitude)]
         return x
 
@@ -85,7 +91,7 @@ class RoundedReals(ExtendedReals):
         return Extended(self, x.is_nan, infinite, x.is_negative, magnitude)
 
     def product(self, a: Formula, b: Formula) -> Formula:
-        """Few exact rules turn on what a product is, and the linear solver is far quicker."""
+        """Leave a nonlinear product uninterpreted: few exact rules need it, and this is far quicker."""
         if z3.is_rational_value(a) or z3.is_rational_value(b):
             return a * b
         product = reals.TIMES(a, b)
@@ -105,8 +111,11 @@ class RoundedReals(ExtendedReals):
         return rounded
 
 
-class Extended(Numeral):
-    """The magnitude means nothing in a NaN or an infinity, nor does the sign in a NaN."""
+class Extended(NumericTerm):
+    """A float as its magnitude, its sign, and whether it is a NaN or an infinity.
+
+    The magnitude means nothing in a NaN or an infinity, nor does the sign in a NaN.
+    """
 
     def __init__(
         self, sort: ExtendedReals, nan: Formula, infinite: Formula, negative: Formula, magnitude: Formula
@@ -127,18 +136,21 @@ class Extended(Numeral):
 
     @cached_property
     def is_special(self) -> Formula:
+        """Whether it is a NaN or an infinity."""
         return self.is_nan | self.is_infinite
 
     @cached_property
     def is_zero(self) -> Formula:
+        """Whether it is a zero of either sign."""
         return ~self.is_special & (self.magnitude == _ZERO)
 
     @cached_property
     def number(self) -> Formula:
+        """The signed real value, if it is finite."""
         return z3.If(self.is_negative, -self.magnitude, self.magnitude)
 
     def equals(self, other: Any) -> Formula:
-        other = self.like(other)
+        other = self.coerce(other)
         return (self.is_zero & other.is_zero) | (~self.is_nan & self.is_identical(other))
 
     def is_identical(self, other: "Extended") -> Formula:
@@ -151,7 +163,7 @@ class Extended(Numeral):
         return z3.If(self.is_nan | other.is_nan, self.is_nan & other.is_nan, same)
 
     def __lt__(self, other: Any) -> Formula:
-        other = self.like(other)
+        other = self.coerce(other)
         below = z3.If(other.is_infinite, ~other.is_negative, self.number < other.number)
         from_infinity = self.is_negative & ~(other.is_infinite & other.is_negative)
         return ~self.is_nan & ~other.is_nan & z3.If(self.is_infinite, from_infinity, below)
@@ -163,10 +175,10 @@ class Extended(Numeral):
         return Extended(self.sort, self.is_nan, self.is_infinite, FALSE, self.magnitude)
 
     def __add__(self, other: Any) -> Any:
-        return self.sort.rounded(Extended._sum(*in_order(self, self.like(other))), is_sum=True)
+        return self.sort.rounded(Extended._sum(*in_order(self, self.coerce(other))), is_sum=True)
 
     def __mul__(self, other: Any) -> Any:
-        return self.sort.rounded(Extended._product(*in_order(self, self.like(other))))
+        return self.sort.rounded(Extended._product(*in_order(self, self.coerce(other))))
 
     def __truediv__(self, other: "Extended") -> Any:
         indeterminate = (self.is_zero & other.is_zero) | (self.is_infinite & other.is_infinite)
@@ -178,6 +190,7 @@ class Extended(Numeral):
         )
 
     def fma(self, factor: "Extended", addend: "Extended") -> Any:
+        """Return `self * factor + addend`, rounded once."""
         product = Extended._product(*in_order(self, factor))
         self.sort.facts.append(product.magnitude == self.magnitude * factor.magnitude)  # it may cancel
         return self.sort.rounded(product._sum(addend))
@@ -203,37 +216,44 @@ class Extended(Numeral):
         return Extended(self.sort, nan, infinite, negative, size)
 
     def scaled(self, factor: Formula) -> Any:
-        """By a positive real."""
+        """Multiply by a positive real."""
         return self.sort.rounded(self._of_size(self.sort.product(self.magnitude, factor)))
 
     def sqrt(self) -> Any:
+        """Return the square root."""
         nan = self.is_nan | (self.is_negative & ~self.is_zero)
         size = reals.ROOT(self.magnitude)
         self.sort.facts.append(reals.is_root(size, self.magnitude))
         return self.sort.rounded(Extended(self.sort, nan, ~nan & self.is_infinite, self.is_negative, size))
 
     def floor(self) -> Any:
+        """Round down to a whole number."""
         return self._whole(away=self.is_negative)
 
     def ceil(self) -> Any:
+        """Round up to a whole number."""
         return self._whole(away=~self.is_negative)
 
     def trunc(self) -> Any:
+        """Round towards zero."""
         return self._whole(away=FALSE)
 
     def round_even(self) -> Any:
-        return self.sort.held(self._of_size(reals.round_even(self.magnitude)))
+        """Round to the nearest whole number, with ties to even."""
+        return self.sort.representable(self._of_size(reals.round_even(self.magnitude)))
 
     def _whole(self, away: Formula) -> Any:
         """A whole number next to a float is a float too."""
         up, down = (reals.floor(x, self.sort.facts) for x in (-self.magnitude, self.magnitude))
-        return self.sort.held(self._of_size(z3.If(away, -up, down)))
+        return self.sort.representable(self._of_size(z3.If(away, -up, down)))
 
     def _of_size(self, magnitude: Formula) -> "Extended":
         return Extended(self.sort, self.is_nan, self.is_infinite, self.is_negative, magnitude)
 
     def lies_within(self, least: int, beyond: int) -> Formula:
+        """Whether it is finite, and `least <= self < beyond`."""
         return ~self.is_special & (self.number >= least) & (self.number < beyond)
 
     def truncated_to(self, sort: Integers) -> Formula:
+        """Truncate to a bit-vector of an integer sort."""
         return z3.Int2BV(z3.ToInt(self.trunc().number), sort.bits)

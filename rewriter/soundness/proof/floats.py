@@ -11,7 +11,7 @@ from rewriter.soundness.proof.integers import Integer, Integers
 from rewriter.soundness.proof.terms import (
     Formula,
     Inexpressible,
-    Numeral,
+    NumericTerm,
     Sort,
     Term,
     applied,
@@ -26,6 +26,8 @@ _NEAREST, _DOUBLE = z3.RNE(), z3.Float64()
 
 
 class Floats(Sort):
+    """IEEE 754 floats of one width, in Z3's floating-point theory."""
+
     def __init__(self, bits: int) -> None:
         self.bits = bits
         self.format = z3.FPSort(bits - 1 - _MANTISSA_BITS[bits], _MANTISSA_BITS[bits] + 1)
@@ -36,7 +38,7 @@ class Floats(Sort):
             raise Inexpressible(f"{x} is not a {self.bits}-bit float")
         return rounded
 
-    def unknown(self, name: str, operands: Sequence[Term] = ()) -> "Float":
+    def uninterpreted(self, name: str, operands: Sequence[Term] = ()) -> "Float":
         return Float(self, applied(name, self.format, operands))
 
     def converted(self, x: Any) -> "Float":
@@ -46,7 +48,9 @@ class Floats(Sort):
         return Float(self, convert(_NEAREST, x.word, self.format))
 
 
-class Float(Numeral):
+class Float(NumericTerm):
+    """A bit-exact float. Its operations round to nearest, with ties to even."""
+
     def __init__(self, sort: Floats, number: Formula) -> None:
         super().__init__(sort, number)
         self.number = number
@@ -61,9 +65,10 @@ class Float(Numeral):
         return Float(self.sort, number)
 
     def _beside(self, other: Any) -> list[Formula]:
-        return [x.number for x in in_order(self, self.like(other))]
+        return [x.number for x in in_order(self, self.coerce(other))]
 
     def widened(self) -> Formula:
+        """Convert to a double, which is exact."""
         return z3.fpFPToFP(_NEAREST, self.number, _DOUBLE)
 
     @property
@@ -71,10 +76,10 @@ class Float(Numeral):
         return z3.fpIsNegative(self.number)
 
     def equals(self, other: Any) -> Formula:
-        return z3.fpEQ(self.number, self.like(other).number)
+        return z3.fpEQ(self.number, self.coerce(other).number)
 
     def __lt__(self, other: Any) -> Formula:
-        return z3.fpLT(self.number, self.like(other).number)
+        return z3.fpLT(self.number, self.coerce(other).number)
 
     def __neg__(self) -> "Float":
         return self._with(z3.fpNeg(self.number))
@@ -92,32 +97,39 @@ class Float(Numeral):
         return self._with(z3.fpDiv(_NEAREST, self.number, other.number))
 
     def fma(self, factor: "Float", addend: "Float") -> "Float":
+        """Return `self * factor + addend`, rounded once."""
         return self._with(z3.fpFMA(_NEAREST, *self._beside(factor), addend.number))
 
     def scaled(self, factor: Formula) -> Any:
-        """By a positive real, which bits cannot express."""
-        return self.sort.unknown(f"times {factor}", [self])
+        """Multiply by a positive real. Bits cannot express that, so the result is uninterpreted."""
+        return self.sort.uninterpreted(f"times {factor}", [self])
 
     def sqrt(self) -> "Float":
+        """Return the square root."""
         return self._with(z3.fpSqrt(_NEAREST, self.number))
 
     def floor(self) -> "Float":
+        """Round down to a whole number."""
         return self._with(z3.fpRoundToIntegral(z3.RTN(), self.number))
 
     def ceil(self) -> "Float":
+        """Round up to a whole number."""
         return self._with(z3.fpRoundToIntegral(z3.RTP(), self.number))
 
     def trunc(self) -> "Float":
+        """Round towards zero."""
         return self._with(z3.fpRoundToIntegral(z3.RTZ(), self.number))
 
     def round_even(self) -> "Float":
+        """Round to the nearest whole number, with ties to even."""
         return self._with(z3.fpRoundToIntegral(_NEAREST, self.number))
 
     def lies_within(self, least: int, beyond: int) -> Formula:
-        """The limits of an integer type, which only a double is sure to hold."""
+        """Whether `least <= self < beyond`, compared in doubles, which hold any integer type's limits."""
         return z3.fpLEQ(_double(least), self.widened()) & z3.fpLT(self.widened(), _double(beyond))
 
     def truncated_to(self, sort: Integers) -> Formula:
+        """Truncate to a bit-vector of an integer sort."""
         convert = z3.fpToSBV if sort.is_signed else z3.fpToUBV
         return convert(z3.RTZ(), self.number, z3.BitVecSort(sort.bits))
 

@@ -1,4 +1,4 @@
-"""What there is to prove, and the smaller goals that imply it. Goals that are equal are proved once."""
+"""Proof goals, and the smaller goals that imply one. Goals that are equal are proved once."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _NEVER_ROUND = {"neg", "abs", "sign", "min", "max", "clamp", "select", "step", "
 
 
 class Goal(NamedTuple):
-    """That two sides agree wherever the conditions hold."""
+    """The proposition that two sides agree wherever the conditions hold."""
 
     pattern: Node
     replacement: Node
@@ -29,37 +29,46 @@ class Goal(NamedTuple):
 
     @classmethod
     def of(cls, instance: Equality) -> "Goal":
+        """Return the goal that an equality states."""
         return cls(instance.pattern, instance.replacement, tuple(instance.conditions), instance.relaxations)
 
     @property
     def sides(self) -> tuple[Node, Node]:
+        """The pattern and the replacement."""
         return self.pattern, self.replacement
 
     @property
     def roots(self) -> tuple[Node, ...]:
+        """The two sides and the conditions."""
         return *self.sides, *self.conditions
 
     @property
     def variables(self) -> list[Node]:
+        """The variables in the sides and the conditions."""
         return [node for node in postorder(self.roots) if node.op is VARIABLE]
 
     @property
     def may_widen(self) -> bool:
+        """Whether the replacement may be defined where the pattern is not."""
         return bool(self.relaxations & DOMAIN)
 
     @property
     def float_widths(self) -> set[int]:
+        """The bit sizes of the floats in it."""
         return {node.type.bits for node in postorder(self.roots) if node.type.kind == "float"}
 
     @property
     def rounds(self) -> bool:
+        """Whether any operation in it may round."""
         return any(map(may_round, postorder(self.roots)))
 
     @property
     def divides(self) -> bool:
+        """Whether it has a division or a remainder."""
         return any(node.op in (DIV, REM, TRUNCATED_REM) for node in postorder(self.roots))
 
     def changed(self, change: Callable[[Node], Node]) -> "Goal":
+        """Return the goal with `change` applied to every node, bottom-up."""
         new = transformed(self.roots, change)
         conditions = tuple(new[condition] for condition in self.conditions)
         return self._replace(
@@ -68,11 +77,12 @@ class Goal(NamedTuple):
 
 
 def may_round(node: Node) -> bool:
+    """Whether the operation gives a float that may be rounded."""
     return node.type.kind == "float" and not node.op.moves and node.op.name not in _NEVER_ROUND
 
 
 def by_lanes(goal: Goal) -> list[Goal]:
-    """Goals that together imply this one, on scalars as far as that is sound.
+    """Split a goal into goals that together imply it, on scalars as far as that is sound.
 
     Componentwise operations keep their lanes apart but for one thing: a vector is defined only as a whole.
     """
@@ -108,7 +118,7 @@ def _under(nodes: Iterable[Node]) -> list[Node]:
 
 
 def at_any_width(goal: Goal) -> Goal:
-    """One goal for every width of float that has the same constants, in theories that know no width."""
+    """Retype a goal's floats as doubles, so that theories with no width prove it once for all widths."""
     if len(goal.float_widths) != 1:
         return goal
     return goal.changed(lambda x: _retyped(x, x.type._replace(bits=64)) if x.type.kind == "float" else x)

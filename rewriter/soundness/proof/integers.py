@@ -7,17 +7,19 @@ import z3
 
 from rewriter.ir.numbers import Number, fit
 from rewriter.ir.types import Type
-from rewriter.soundness.proof.terms import Formula, Numeral, Sort, Term, applied
+from rewriter.soundness.proof.terms import Formula, NumericTerm, Sort, Term, applied
 
 
 class Integers(Sort):
+    """The bit-vectors of one integer type."""
+
     def __init__(self, type_: Type) -> None:
         self.type, self.bits, self.is_signed = type_, type_.bits, type_.kind == "int"
 
     def constant(self, x: Number) -> "Integer":
         return Integer(self, z3.BitVecVal(x, self.bits))
 
-    def unknown(self, name: str, operands: Sequence[Term] = ()) -> "Integer":
+    def uninterpreted(self, name: str, operands: Sequence[Term] = ()) -> "Integer":
         return Integer(self, applied(name, z3.BitVecSort(self.bits), operands))
 
     def converted(self, x: Any) -> "Integer":
@@ -27,7 +29,9 @@ class Integers(Sort):
         return Integer(self, z3.Extract(self.bits - 1, 0, extend(self.bits, x.word)))
 
 
-class Integer(Numeral):
+class Integer(NumericTerm):
+    """A signed or unsigned integer, whose arithmetic wraps."""
+
     def __init__(self, sort: Integers, word: Formula) -> None:
         super().__init__(sort, word)
         self.word = word
@@ -42,10 +46,10 @@ class Integer(Numeral):
         return self._with(-self.word)
 
     def __add__(self, other: Any) -> "Integer":
-        return self._with(self.word + self.like(other).word)
+        return self._with(self.word + self.coerce(other).word)
 
     def __mul__(self, other: Any) -> "Integer":
-        return self._with(self.word * self.like(other).word)
+        return self._with(self.word * self.coerce(other).word)
 
     def __truediv__(self, other: "Integer") -> "Integer":
         return self._with(self.word / other.word if self.sort.is_signed else z3.UDiv(self.word, other.word))
@@ -55,7 +59,7 @@ class Integer(Numeral):
         return self._with(z3.URem(self.word, other.word))
 
     def __lt__(self, other: Any) -> Formula:
-        word = self.like(other).word
+        word = self.coerce(other).word
         return self.word < word if self.sort.is_signed else z3.ULT(self.word, word)
 
     def __invert__(self) -> "Integer":
@@ -78,14 +82,17 @@ class Integer(Numeral):
         return self._with(self.word >> by if self.sort.is_signed else z3.LShR(self.word, by))
 
     def trunc(self) -> "Integer":
+        """Return the integer itself, so that formulas for floats apply to it too."""
         return self
 
     def bits(self) -> list[Formula]:
-        """Whether each is set, from the lowest up."""
+        """Return whether each bit is set, from the lowest up."""
         return [z3.Extract(at, at, self.word) == 1 for at in range(self.sort.bits)]
 
     def reversed(self) -> "Integer":
+        """Reverse the order of the bits."""
         return self._with(z3.Concat([z3.Extract(at, at, self.word) for at in range(self.sort.bits)]))
 
     def as_real(self) -> Formula:
+        """Return the value as a Z3 real."""
         return z3.ToReal(z3.BV2Int(self.word, self.sort.is_signed))

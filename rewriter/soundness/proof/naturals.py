@@ -1,4 +1,4 @@
-"""Restates bit-vectors as the natural numbers that they spell. In gates, a quotient is too much for Z3."""
+"""Restates bit-vectors as natural numbers, since a bit-blasted division is too hard for Z3."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ _LOGIC: dict[int, Callable[..., Formula]] = {
 
 
 def in_naturals(formula: Formula) -> Formula:
-    """It has a model if the formula has one, but not in the same variables."""
+    """Restate a formula over the naturals. It has a model if the original does, in other variables."""
     naturals, restated, pending = _Naturals(), dict[int, Formula](), [formula]
     while pending:
         term = pending.pop()

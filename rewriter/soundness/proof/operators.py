@@ -1,4 +1,4 @@
-"""Each operator's value and domain, on terms. One that is missing here is an unknown function."""
+"""Each operator's value and domain, on terms. An operator that is missing here is uninterpreted."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -44,11 +44,11 @@ def _maximum(a: Any, b: Any) -> Any:
 
 
 def _sign(x: Any) -> Any:
-    return x.where(x.is_nan, x.like(1).where(x > 0, x.like(-1).where(x < 0, 0)))
+    return x.where(x.is_nan, x.coerce(1).where(x > 0, x.coerce(-1).where(x < 0, 0)))
 
 
 def _smoothstep(start: Any, end: Any, x: Any) -> Any:
-    t = _minimum(_maximum((x - start) / (end - start), x.like(0)), x.like(1))
+    t = _minimum(_maximum((x - start) / (end - start), x.coerce(0)), x.coerce(1))
     return t * t * (3 - 2 * t)
 
 
@@ -65,7 +65,7 @@ def _refract(_: Node, incident: Value, normal: Value, ratio: Value) -> Any:
     eta, cosine = ratio[0], dot(normal, incident)
     k = 1 - eta * eta * (1 - cosine * cosine)
     bent = (eta * i - (eta * cosine + k.sqrt()) * n for i, n in zip(incident, normal))
-    return tuple(eta.like(0).where(k < 0, x) for x in bent)
+    return tuple(eta.coerce(0).where(k < 0, x) for x in bent)
 
 
 def _select(_: Node, condition: Value, yes: Value, no: Value) -> Any:
@@ -89,11 +89,11 @@ def _last_set(bits: Sequence[tuple[int, Formula]]) -> Any:
 
 def _extract_field(x: Integer, offset: Integer, count: Integer) -> Any:
     above = x.sort.bits - count
-    return x.like(0).where(count.equals(0), x << (above - offset) >> above)
+    return x.coerce(0).where(count.equals(0), x << (above - offset) >> above)
 
 
 def _insert_field(base: Integer, field: Integer, offset: Integer, count: Integer) -> Any:
-    mask = ~(base.like(-1) << count) << offset
+    mask = ~(base.coerce(-1) << count) << offset
     return base & ~mask | (field << offset) & mask
 
 
@@ -105,7 +105,7 @@ VALUES: dict[str, Any] = {
     "mod": each(lambda x, y: x - y * (x / y).floor()),
     "fma": each(lambda a, b, c: a.fma(b, c)),
     "sqrt": each(lambda x: x.sqrt()),
-    "inversesqrt": each(lambda x: x.like(1) / x.sqrt()),
+    "inversesqrt": each(lambda x: x.coerce(1) / x.sqrt()),
     "radians": each(lambda x: x.scaled(_DEGREE)),
     "degrees": each(lambda x: x.scaled(1 / _DEGREE)),
     "sign": each(_sign),
@@ -118,7 +118,7 @@ VALUES: dict[str, Any] = {
     "min": each(_minimum),
     "max": each(_maximum),
     "clamp": each(lambda x, low, high: _minimum(_maximum(x, low), high)),
-    "step": each(lambda edge, x: x.like(0).where(x < edge, 1)),
+    "step": each(lambda edge, x: x.coerce(0).where(x < edge, 1)),
     "smoothstep": each(_smoothstep),
     "isnan": _test(lambda x: x.is_nan),
     "isinf": _test(lambda x: x.is_infinite),

@@ -14,19 +14,22 @@ _MOST_WORK = 4_000_000  # symbols written. The inverse of the inverse of a mat4 
 
 
 def constant(x: Fraction) -> Polynomial:
+    """Return the polynomial of a number."""
     return _gathered([((), x.numerator if x.denominator == 1 else x)])
 
 
 def negated(p: Polynomial) -> Polynomial:
+    """Return `-p`."""
     return {monomial: -c for monomial, c in p.items()}
 
 
 def total(p: Polynomial, q: Polynomial) -> Polynomial:
+    """Return `p + q`."""
     return _gathered([*p.items(), *q.items()])
 
 
 def by_powers(p: Polynomial, symbol: int) -> list[Polynomial]:
-    """What each power of the symbol is multiplied by, from the zeroth to the highest that is there."""
+    """Return the coefficient of each power of the symbol, from the zeroth to the highest."""
     factors: dict[int, Polynomial] = defaultdict(dict)
     for monomial, c in p.items():
         factors[monomial.count(symbol)][tuple(x for x in monomial if x != symbol)] = c
@@ -34,12 +37,13 @@ def by_powers(p: Polynomial, symbol: int) -> list[Polynomial]:
 
 
 class Multiplier:
-    """Gives up before the products grow too large. Z3's budget does not count this work."""
+    """Multiplies polynomials within a budget of its own, since Z3's does not count this work."""
 
     def __init__(self) -> None:
         self._work = 0
 
     def product(self, p: Polynomial, q: Polynomial) -> Polynomial:
+        """Return `p * q`. Raise `Inexpressible` once the budget is spent."""
         self._work += len(p) * sum(map(len, q)) + len(q) * sum(map(len, p))
         if self._work > _MOST_WORK:
             raise Inexpressible("it is too large")

@@ -8,19 +8,21 @@ from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.soundness.claim import Claim
 from rewriter.soundness.counterexample import Counterexample
-from rewriter.soundness.meaning import meaning_of
 from rewriter.soundness.named_rule import BIT_SIZES
 from rewriter.soundness.proof.floats import TINY_FLOAT
 from rewriter.soundness.proof.goals import Goal
 from rewriter.soundness.proof.prover import OUT_OF_BUDGET, Prover
 from rewriter.soundness.proof.solver import BUDGET
 from rewriter.soundness.proof.theories import FLOATS, TINY_FLOATS, Theory
+from rewriter.soundness.semantics import semantics_of
 from rewriter.soundness.shrink import shrunk
 from rewriter.soundness.verdict import Verdict
 
 
 class Proof(NamedTuple):
-    standing: Verdict  # TESTED if there is no proof, and so it is left to the tests
+    """The result of trying to prove one direction of a rule."""
+
+    verdict: Verdict  # TESTED if there is no proof, and so it is left to the tests
     detail: str = ""  # the widths that are covered, or why there is no proof
     counterexample: Counterexample | None = None
 
@@ -31,7 +33,11 @@ class _Refutation(Exception):
 
 
 def prove_rule(rule: Rule, rulebook: Rulebook, budget: int = BUDGET) -> Proof:
-    """PROVED covers every typing at 32 bits, or at the rule's own size. The detail lists all such sizes."""
+    """Prove or refute one direction of a rule.
+
+    PROVED covers every typing at 32 bits, or at the rule's own size. The detail lists the sizes that are
+    proved.
+    """
     prover = Prover(budget)
     families: dict[str, dict[int, list[Instance]]] = {}
     for bits in BIT_SIZES:
@@ -41,13 +47,13 @@ def prove_rule(rule: Rule, rulebook: Rulebook, budget: int = BUDGET) -> Proof:
         return _joined([_prove_family(family, by_size, prover) for family, by_size in families.items()])
     except _Refutation as refutation:
         found = refutation.counterexample
-        return Proof(Verdict.REFUTED, found.finding.ruling.value, found)
+        return Proof(Verdict.REFUTED, found.finding.status.value, found)
 
 
 def is_reachable(instances: Sequence[Instance]) -> bool:
-    """Whether Z3 finds an input of which one of them claims something."""
+    """Whether Z3 finds an input at which one of the instances applies and holds."""
     prover = Prover(BUDGET)
-    return any(prover.finds_agreement(Goal.of(x), Claim(x)) for x in map(meaning_of, instances))
+    return any(prover.finds_agreement(Goal.of(x), Claim(x)) for x in map(semantics_of, instances))
 
 
 def _family(instance: Instance) -> str:
@@ -57,32 +63,32 @@ def _family(instance: Instance) -> str:
 
 def _prove_family(family: str, by_size: dict[int, list[Instance]], prover: Prover) -> Proof:
     (main_size, main), *others = by_size.items()
-    obstacle = _obstacle(main, prover)
-    sizes = [] if obstacle else [main_size]
+    why_unproved = _first_failure(main, prover)
+    sizes = [] if why_unproved else [main_size]
     for bits, instances in others:
-        is_worth_trying = not obstacle or (obstacle == OUT_OF_BUDGET and bits < main_size)
+        is_worth_trying = not why_unproved or (why_unproved == OUT_OF_BUDGET and bits < main_size)
         # A typing drops out of a size that cannot hold its constants, and a part proves nothing.
-        if is_worth_trying and len(instances) == len(main) and not _obstacle(instances, prover):
+        if is_worth_trying and len(instances) == len(main) and not _first_failure(instances, prover):
             sizes.append(bits)
-    if not sizes and obstacle == OUT_OF_BUDGET and not _obstacle(main, prover, TINY_FLOATS):
+    if not sizes and why_unproved == OUT_OF_BUDGET and not _first_failure(main, prover, TINY_FLOATS):
         return Proof(Verdict.PROVED_NARROW, f"floats of {TINY_FLOAT} bits")
     if not sizes:
-        return Proof(Verdict.TESTED, obstacle)
+        return Proof(Verdict.TESTED, why_unproved)
     *smaller, largest = map(str, sorted(sizes))
     listed = f"{', '.join(smaller)} and {largest}" if smaller else largest
-    standing = Verdict.PROVED_NARROW if obstacle else Verdict.PROVED
-    return Proof(standing, family if family == "bools" else f"{family} of {listed} bits")
+    verdict = Verdict.PROVED_NARROW if why_unproved else Verdict.PROVED
+    return Proof(verdict, family if family == "bools" else f"{family} of {listed} bits")
 
 
-def _obstacle(instances: Sequence[Instance], prover: Prover, floats: Theory = FLOATS) -> str:
-    """Why the first instance that has no proof has none. The smallest come first."""
+def _first_failure(instances: Sequence[Instance], prover: Prover, floats: Theory = FLOATS) -> str:
+    """Return why the smallest instance that has no proof has none, or "" if all are proved."""
     for instance in sorted(instances, key=lambda instance: instance.size):
-        claim = Claim(meaning_of(instance))
-        obstacle, refutation = prover.decide(Goal.of(claim.instance), claim, floats)
+        claim = Claim(semantics_of(instance))
+        why_unproved, refutation = prover.decide(Goal.of(claim.instance), claim, floats)
         if refutation is not None:
             raise _Refutation(Counterexample(instance.rule, instance, *shrunk(claim, refutation)))
-        if obstacle:
-            return obstacle
+        if why_unproved:
+            return why_unproved
     return ""
 
 
@@ -90,7 +96,7 @@ def _joined(proofs: Sequence[Proof]) -> Proof:
     """A rule is as well proved as its worst family."""
     if not proofs:
         return Proof(Verdict.TESTED, "it has no typing")
-    worst = max(proofs, key=lambda proof: proof.standing.rank)
-    if worst.standing is Verdict.TESTED:
+    worst = max(proofs, key=lambda proof: proof.verdict.rank)
+    if worst.verdict is Verdict.TESTED:
         return worst
-    return Proof(worst.standing, "; ".join(proof.detail for proof in proofs))
+    return Proof(worst.verdict, "; ".join(proof.detail for proof in proofs))

@@ -17,12 +17,14 @@ from rewriter.soundness.proof.theories import EXTENDED_REALS, Theory
 
 
 class Violation(NamedTuple):
+    """A formula whose models are the inputs at which a goal fails in one way."""
+
     formula: Formula
     encoder: Encoder  # reads the inputs out of a model
 
 
 def in_floats(goal: Goal, theory: Theory) -> Violation:
-    """Of a claim without `rounding`, which is also every claim about integers."""
+    """Encode a failure of a claim without `rounding`, which includes every claim about integers."""
     encoder = _encoder(goal, theory)
     if not goal.relaxations & SPECIALS:
         return _violation(goal, encoder, _disagree(goal, encoder, lambda a, b: a.is_identical(b)))
@@ -33,13 +35,13 @@ def in_floats(goal: Goal, theory: Theory) -> Violation:
 
 
 def over_reals(goal: Goal, theory: Theory) -> Violation:
-    """Of `rounding`, on finite inputs."""
+    """Encode a failure of a `rounding` claim on finite inputs."""
     encoder = _encoder(goal, theory)
     return _violation(goal, encoder, _disagree(goal, encoder, lambda a, b: a.equals(b)))
 
 
 def at_specials(goal: Goal, theory: Theory) -> Violation:
-    """Of `rounding` alone, where a NaN or an infinity comes in."""
+    """Encode a failure of a claim with `rounding` alone, where an input is a NaN or an infinity."""
     encoder = _encoder(goal, theory)
     inputs = (x for node in goal.variables if node.type.kind == "float" for x in encoder[node].value)
     differ = _disagree(goal, encoder, lambda a, b: a.equals(b) | a.is_identical(b))
@@ -47,7 +49,7 @@ def at_specials(goal: Goal, theory: Theory) -> Violation:
 
 
 def in_sign_of_zero(goal: Goal, theory: Theory) -> Violation:
-    """Of `rounding` alone, where a result is zero both before and after rounding."""
+    """Encode a failure of a claim with `rounding` alone, in the sign of an exactly zero result."""
     exact, rounded = _encoder(goal, EXTENDED_REALS), _encoder(goal, theory)
     results = [x.value for x in (exact[goal.pattern], *map(rounded.__getitem__, goal.sides))]
     differ = [
@@ -60,7 +62,7 @@ def in_sign_of_zero(goal: Goal, theory: Theory) -> Violation:
 
 
 def of_vacuity(goal: Goal, theory: Theory) -> Violation:
-    """Of the idea that the goal claims nothing: an input at which both sides are defined and finite."""
+    """Encode that the goal is not vacuous: at some input, both sides are defined and finite."""
     encoder = _encoder(goal, theory)
     lanes = finite_lanes(goal.sides, encoder)
     are_compared = [x for side in goal.sides for x in (encoder[side].defined, *lanes[side])]
@@ -101,14 +103,14 @@ def _can_hold(condition: Node, number: int, encoder: Encoder) -> Formula:
     if not encoder.theory.rounds and any(map(may_round, postorder([condition]))):
         return TRUE
 
-    def answered(node: Node) -> Node:
-        """`const` and `together` are about how an operand is written, so they may answer either way."""
+    def as_free_variable(node: Node) -> Node:
+        """`const` and `together` are about how an operand is written, so they may be true or false."""
         if node.op not in MATTERS_OF_FORM:
             return node
-        return variable(BOOL, f"answer {number}.{questions.setdefault(node, len(questions))}")
+        return variable(BOOL, f"answer {number}.{numbers.setdefault(node, len(numbers))}")
 
-    questions: dict[Node, int] = {}
-    value, defined = encoder[transform([condition], answered)[0]]
+    numbers: dict[Node, int] = {}
+    value, defined = encoder[transform([condition], as_free_variable)[0]]
     return all_of([defined, *(x.holds for x in value)])
 
 

@@ -1,1 +1,1 @@
-"""Tests that two programs do the same, by running both."""
+"""Differential testing: runs two programs, and compares what they do."""

@@ -13,13 +13,13 @@ from typing import NamedTuple
 from rewriter.ir.node import ROUNDING, SPECIALS
 from rewriter.ir.numbers import Number, Value
 from rewriter.ir.program import INPUT
-from rewriter.soundness.runs.landmarks import landmarks_of
+from rewriter.soundness.runs.environment import RandomEnvironment, numbers_in
 from rewriter.soundness.runs.noise import NoisyRun
-from rewriter.soundness.runs.run import END, RUNS_ON, Run, Subject
-from rewriter.soundness.runs.world import World, numbers_in
+from rewriter.soundness.runs.run import DOES_NOT_END, END, Run, Subject
+from rewriter.soundness.runs.thresholds import thresholds_of
 
-_DOUBTED_RUNS, _NOISY_RUNS = 8, 24
-_CONFIRMING_RUNS = 128  # doubted ones, before an alarm: few undefined values may reach a result
+_UNDEFINED_RUNS, _NOISY_RUNS = 8, 24
+_CONFIRMING_RUNS = 128  # before a difference is reported: few undefined values may reach a result
 _TOLERANCE, _NEGLIGIBLE = 1e-5, 1e-20  # relative and absolute, beyond the spread
 _SPREAD_FACTOR = 8
 _TRIES_PER_RUN = 8  # to find inputs that are allowed and give a defined run
@@ -28,7 +28,9 @@ _MOST_SLOWDOWN = 8  # a new version that takes this many times the steps, and ha
 _LONGEST_SHOWN = 16
 
 
-class Evidence(NamedTuple):
+class DifferentialResult(NamedTuple):
+    """The number of conclusive runs, and a description of the difference if one was found."""
+
     runs: int  # in which something defined was compared
     difference: str | None = None
 
@@ -37,53 +39,55 @@ class _Inconclusive(Exception):
     """The inputs are not allowed, or the old version does nothing with them that can be relied on."""
 
 
-def compare(old: Subject, new: Subject, mode: int, runs: int) -> Evidence:
-    compared, steps, landmarks = 0, 0, landmarks_of(old.function)
+def compare(old: Subject, new: Subject, mode: int, runs: int) -> DifferentialResult:
+    """Run both versions on up to `runs` conclusive inputs, and stop at the first difference."""
+    compared, steps, thresholds = 0, 0, thresholds_of(old.function)
     for seed in range(runs * _TRIES_PER_RUN):
-        trial = _Trial(old, new, World(seed, not mode & SPECIALS, landmarks), mode)
+        trial = _Trial(old, new, RandomEnvironment(seed, not mode & SPECIALS, thresholds), mode)
         with suppress(_Inconclusive):
             if difference := trial.difference():
-                return Evidence(compared + 1, f"{difference}{trial.inputs()}")
+                return DifferentialResult(compared + 1, f"{difference}{trial.inputs()}")
             compared += 1
         steps += sum(run.steps for run in trial.runs)
         if compared == runs or steps > _MOST_STEPS_IN_ALL:
             break
-    return Evidence(compared)
+    return DifferentialResult(compared)
 
 
 class _Trial:
-    def __init__(self, old: Subject, new: Subject, world: World, mode: int) -> None:
-        self._old, self._world, self._mode = old, world, mode
-        self._before = Run(old, world)
-        self._after = Run(new, world, doubt=_CONFIRMING_RUNS)  # so that what has become undefined shows
+    def __init__(self, old: Subject, new: Subject, environment: RandomEnvironment, mode: int) -> None:
+        self._old, self._environment, self._mode = old, environment, mode
+        self._before = Run(old, environment)
+        # With random undefined values, a result that has become undefined shows as a difference.
+        self._after = Run(new, environment, undefined_seed=_CONFIRMING_RUNS)
         self.runs = [self._before, self._after]
-        self._doubts, self._doubted_so_far = _DOUBTED_RUNS, list[Run]()
+        self._undefined_run_count, self._undefined_runs = _UNDEFINED_RUNS, list[Run]()
 
     def difference(self) -> str | None:
         before, after = self._before, self._after
         if before.finish().failure:
             raise _Inconclusive
-        if after.finish().failure == RUNS_ON and before.steps * _MOST_SLOWDOWN > after.steps:
+        if after.finish().failure == DOES_NOT_END and before.steps * _MOST_SLOWDOWN > after.steps:
             raise _Inconclusive
-        if not (found := self._first_difference()) or not before.has_doubts:
+        if not (found := self._first_difference()) or not before.saw_undefined:
             return found
-        self._doubts = _CONFIRMING_RUNS
+        self._undefined_run_count = _CONFIRMING_RUNS
         return self._first_difference()
 
     def _first_difference(self) -> str | None:
         before, after = self._before, self._after
         if after.failure or before.events != after.events:
-            self._variants()  # which must all take the old way
+            self._variants()  # which must all take the same path as the old version
             if after.failure:
                 return f"the output {after.failure}"
             old, new = next((a, b) for a, b in zip(before.events, [*after.events, "nothing"]) if a != b)
             return f"the input reaches {old} where the output reaches {new}"
         for at, name, old_value in self._seen():
-            new_value = self._held(after, at, name)
+            new_value = self._value_at(after, at, name)
             if new_value and self._has_moved(old_value, new_value, at, name):
                 where = "" if before.events[at] == END else f" at {before.events[at]}"
                 return f"{name}{where} was {_shown(old_value)}, and is {_shown(new_value)}"
-        if before.has_doubts and not self._saw_anything_defined():
+        if before.saw_undefined and not self._saw_anything_defined():
             raise _Inconclusive
         return None
 
@@ -96,15 +100,15 @@ class _Trial:
         return f", given {listed}" if listed else ""
 
     def _seen(self) -> Iterator[tuple[int, str, Value]]:
-        """The old value of all that either version set, by the position of its sight and its name."""
-        for at, (old, new) in enumerate(zip(self._before.sights, self._after.sights)):
-            values = ((name, self._held(self._before, at, name)) for name in old.values | new.values)
+        """Yield the observation, name and old value of everything that either version set."""
+        for at, (old, new) in enumerate(zip(self._before.observations, self._after.observations)):
+            values = ((name, self._value_at(self._before, at, name)) for name in old.values | new.values)
             yield from ((at, name, value) for name, value in values if value)
 
-    def _held(self, run: Run, at: int, name: str) -> Value | None:
-        """A variable that one run has not stored to holds what the other started with."""
-        starts = self._before.sights[at].starts | self._after.sights[at].starts
-        return run.sights[at].values.get(name, starts.get(name))
+    def _value_at(self, run: Run, at: int, name: str) -> Value | None:
+        """Return a value at an observation. A variable that was not stored to has its initial value."""
+        starts = self._before.observations[at].starts | self._after.observations[at].starts
+        return run.observations[at].values.get(name, starts.get(name))
 
     def _saw_anything_defined(self) -> bool:
         stable = (x for at, name, value in self._seen() for x in self._stable(value, at, name))
@@ -112,7 +116,7 @@ class _Trial:
 
     def _stable(self, old: Value, at: int, name: str) -> list[bool]:
         """For each component, whether it is the same whatever the undefined values are."""
-        versions = (numbers_in(self._held(run, at, name) or old) for run in self._doubted)
+        versions = (numbers_in(self._value_at(run, at, name) or old) for run in self._with_other_undefined)
         return [len(set(map(repr, numbers))) == 1 for numbers in zip(numbers_in(old), *versions)]
 
     def _has_moved(self, old: Value, new: Value, at: int, name: str) -> bool:
@@ -123,11 +127,11 @@ class _Trial:
         stable = self._stable(old, at, name) if moved else []
         if not (moved := [(position, a, b) for position, a, b in moved if stable[position]]):
             return False
-        versions = [list(numbers_in(self._held(run, at, name) or old)) for run in self._noisy]
+        versions = [list(numbers_in(self._value_at(run, at, name) or old)) for run in self._noisy]
         return any(self._is_far(a, b, [x[position] for x in versions]) for position, a, b in moved)
 
     def _is_far(self, old: Number, new: Number, others: Sequence[Number]) -> bool:
-        """`others` are what noise makes of `old`."""
+        """Whether `new` is outside the spread of `others`, which are `old` in the noisy runs."""
         if isinstance(old, float) and self._mode & ROUNDING and all(map(math.isfinite, (old, *others))):
             return not self._is_near(old, new, _SPREAD_FACTOR * max(abs(other - old) for other in others))
         return all(other == old or repr(other) == repr(old) for other in others)
@@ -142,20 +146,25 @@ class _Trial:
         return bool(old == new) if self._mode & SPECIALS else repr(old) == repr(new)
 
     def _variants(self) -> list[Run]:
-        return [*self._doubted, *self._noisy]
+        return [*self._with_other_undefined, *self._noisy]
 
     @property
-    def _doubted(self) -> list[Run]:
-        for seed in range(len(self._doubted_so_far), self._doubts if self._before.has_doubts else 0):
-            self._doubted_so_far.append(self._alike(Run(self._old, self._world, doubt=seed)))
-        return self._doubted_so_far
+    def _with_other_undefined(self) -> list[Run]:
+        """Runs of the old version with other undefined values, made as they are needed."""
+        count = self._undefined_run_count if self._before.saw_undefined else 0
+        for seed in range(len(self._undefined_runs), count):
+            run = Run(self._old, self._environment, undefined_seed=seed)
+            self._undefined_runs.append(self._on_same_path(run))
+        return self._undefined_runs
 
     @cached_property
     def _noisy(self) -> list[Run]:
         seeds = range(_NOISY_RUNS if self._mode & (ROUNDING | SPECIALS) else 0)
-        return [self._alike(NoisyRun(self._old, self._world, self._mode, seed)) for seed in seeds]
+        return [
+            self._on_same_path(NoisyRun(self._old, self._environment, self._mode, seed)) for seed in seeds
+        ]
 
-    def _alike(self, variant: Run) -> Run:
+    def _on_same_path(self, variant: Run) -> Run:
         self.runs.append(variant)
         if variant.finish().failure or variant.events != self._before.events:
             raise _Inconclusive

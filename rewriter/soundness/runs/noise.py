@@ -12,24 +12,29 @@ from rewriter.ir.operators.arithmetic import DIV, MUL
 from rewriter.ir.operators.common import LDEXP
 from rewriter.ir.operators.structure import CONVERT
 from rewriter.ir.operators.transcendental import EXP, EXP2, POW
+from rewriter.soundness.runs.environment import RandomEnvironment
 from rewriter.soundness.runs.run import SCALES, Run, Subject
-from rewriter.soundness.runs.world import World
 
 _NEVER_ZERO = (MUL, DIV, EXP, EXP2, POW, LDEXP, CONVERT)  # over the reals, unless an operand is
 
 
 class NoisyRun(Run):
-    def __init__(self, subject: Subject, world: World, mode: int, seed: int) -> None:
-        super().__init__(subject, world, arithmetic=self._disturbed)
+    """A run whose float results are perturbed at random, within what the mode allows."""
+
+    def __init__(self, subject: Subject, environment: RandomEnvironment, mode: int, seed: int) -> None:
+        super().__init__(subject, environment, arithmetic=self._disturbed)
         self._mode, self._noise = mode, Random(seed)
 
     def computed(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
-        """Only its operands tell whether a zero or an infinity is a number that left the range of floats."""
-        value, defined = outcome = super().computed(node, operands)
+        """Evaluate an operation, and under `rounding` make an overflow or underflow arbitrary.
+
+        Only the operands tell whether a zero or an infinity is a number that left the range of floats.
+        """
+        value, defined = evaluation = super().computed(node, operands)
         if not (self._mode & ROUNDING and defined and node.type.kind == "float") or node.op.moves:
-            return outcome
+            return evaluation
         if all(x and not math.isinf(x) for x in value):
-            return outcome
+            return evaluation
         given = [x.value for x in operands]
         if node.op.componentwise:
             return Evaluation(each_of(self._within_range)(node, value, *given))
@@ -55,5 +60,5 @@ class NoisyRun(Run):
         return ieee(float(x) * (1 + math.ldexp(self._noise.uniform(-2, 2), -digits)), bits)
 
     def _arbitrary(self, bits: int) -> Number:
-        """No rule is held to what follows from an overflow or an underflow."""
+        """Return any float, since no rule preserves what follows from an overflow or underflow."""
         return ieee(self._noise.uniform(-9, 9) * self._noise.choice(SCALES), bits)

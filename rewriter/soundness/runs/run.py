@@ -1,4 +1,4 @@
-"""Runs a function once, and notes all that could be told from outside it."""
+"""Runs a function once, and records its observable behaviour."""
 
 from collections.abc import Callable, Sequence
 from random import Random
@@ -27,11 +27,11 @@ from rewriter.ir.program import (
     Function,
     Variable,
 )
-from rewriter.soundness.runs.world import LONGEST_ARRAY, World
+from rewriter.soundness.runs.environment import LONGEST_ARRAY, RandomEnvironment
 
 MOST_STEPS = 150_000
 MOST_SCALARS = 1 << 18  # of one value
-END, RUNS_ON = "the end", "does not end"
+END, DOES_NOT_END = "the end", "does not end"
 SCALES = (1, 1, 1e30, -1e30)  # of an arbitrary float, so that no bound hides it
 
 
@@ -43,8 +43,8 @@ class Subject(NamedTuple):
     name_of: Callable[[Variable | Function], str] = lambda named: named.name
 
 
-class Sight(NamedTuple):
-    """The state at a call that acts, or at the end."""
+class Observation(NamedTuple):
+    """The observable state at a call with side effects, or at the end."""
 
     event: str
     values: dict[str, Value]
@@ -56,35 +56,41 @@ class _Stopped(Exception):
 
 
 class Run(Machine):
-    """A seed for `doubt` makes undefined values arbitrary."""
+    """One execution of a function in an environment. With `undefined_seed`, undefined values are random."""
 
     def __init__(
-        self, subject: Subject, world: World, doubt: int | None = None, arithmetic: Arithmetic = ieee
+        self,
+        subject: Subject,
+        environment: RandomEnvironment,
+        undefined_seed: int | None = None,
+        arithmetic: Arithmetic = ieee,
     ) -> None:
-        super().__init__({}, self._outside, arithmetic)
+        super().__init__({}, self._external_call, arithmetic)
         self.most_steps = MOST_STEPS
-        self.sights: list[Sight] = []
+        self.observations: list[Observation] = []
         self.given: dict[Variable, Value] = {}  # the inputs that were read
         self.failure: str | None = None  # why it did not end as a program should
-        self.has_doubts = False  # whether any value was undefined, used or not
-        self._subject, self._world = subject, world
-        self._doubt, self._random = doubt, Random(doubt or 0)
+        self.saw_undefined = False  # whether any value was undefined, used or not
+        self._subject, self._environment = subject, environment
+        self._undefined_seed, self._random = undefined_seed, Random(undefined_seed or 0)
         self._stored: dict[Variable, None] = {}
 
     @property
     def events(self) -> list[str]:
-        return [sight.event for sight in self.sights]
+        """What happened at each observation, in order."""
+        return [observation.event for observation in self.observations]
 
     def finish(self) -> "Run":
+        """Run the function until it ends or fails, and return this run."""
         function = self._subject.function
         try:
             self._check_facts()
             returned = self.run(function)
-            self._look(END, {} if returned is None else {"the result": returned}, not function.is_entry)
+            self._observe(END, {} if returned is None else {"the result": returned}, not function.is_entry)
         except _Stopped:
             pass
         except OutOfSteps:
-            self.failure = RUNS_ON
+            self.failure = DOES_NOT_END
         return self
 
     def _fail(self, failure: str) -> NoReturn:
@@ -105,7 +111,7 @@ class Run(Machine):
             return super().start_of(variable)
         self._check_room(scalars_in(variable.type, LONGEST_ARRAY))
         range_ = self._subject.ranges.of(variable.leaf)
-        self.given[variable] = self._world.input(self._subject.name_of(variable), variable.type, range_)
+        self.given[variable] = self._environment.input(self._subject.name_of(variable), variable.type, range_)
         return self.given[variable]
 
     def computed(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
@@ -118,11 +124,13 @@ class Run(Machine):
             self._fail("holds an array that is too large to run")
 
     def instead_of_undefined(self, node: Node, value: Value) -> Value:
-        self.has_doubts = True
+        self.saw_undefined = True
         is_unsized = node.type.kind == "array" and not node.type.length
-        if self._doubt is None and not is_unsized:
+        if self._undefined_seed is None and not is_unsized:
             return value
-        arbitrary = World(self._doubt or 0, with_specials=False).input(self._random.random(), node.type)
+        arbitrary = RandomEnvironment(self._undefined_seed or 0, with_specials=False).input(
+            self._random.random(), node.type
+        )
         scale = self._random.choice(SCALES) if node.type.kind == "float" else 1
         return typed(tuple(x * scale for x in arbitrary), node.type) if scale != 1 else arbitrary
 
@@ -134,24 +142,26 @@ class Run(Machine):
         self._stored[variable_of(place)] = None
         super().store(place, value)
 
-    def _outside(self, call: Call, args: Sequence[Value]) -> Value:
+    def _external_call(self, call: Call, args: Sequence[Value]) -> Value:
         callee, name = call.callee, self._subject.name_of(call.callee)
         args = [arg for arg, direction in zip(args, call.directions) if direction != OUT]
         if callee.effects.must_run:
             named = {f"argument {at + 1}": arg for at, arg in enumerate(args)}
-            self._look(f"a call of {name}", named, callee.effects.is_unknown)
+            self._observe(f"a call of {name}", named, callee.effects.is_unknown)
         if callee.never_returns:
             raise _Stopped
-        key = name, 0 if callee.effects.is_pure else len(self.sights)
+        key = name, 0 if callee.effects.is_pure else len(self.observations)
         for at, (place, direction) in enumerate(zip(call.args, call.directions)):
             if direction not in (IN, BY_NAME):
-                self.store(place, self._world.answer((key, at), place.type, args))
-        return self._world.answer(key, call.result.type, args) if call.result else ()
+                self.store(place, self._environment.call_result((key, at), place.type, args))
+        return self._environment.call_result(key, call.result.type, args) if call.result else ()
 
-    def _look(self, event: str, values: dict[str, Value], sees_private: bool) -> None:
+    def _observe(self, event: str, values: dict[str, Value], sees_private: bool) -> None:
         function, name_of = self._subject.function, self._subject.name_of
         visible = (OUTPUT, SHARED, BUFFER, *([PRIVATE] if sees_private else []))
         seen = [x for x in self._stored if x.storage in visible]
         seen += [x for x in function.parameters if x.is_memory and event == END]
         values |= {name_of(variable): self.value(variable.leaf) for variable in seen}
-        self.sights.append(Sight(event, values, {name_of(x): self.given[x] for x in seen if x in self.given}))
+        self.observations.append(
+            Observation(event, values, {name_of(x): self.given[x] for x in seen if x in self.given})
+        )

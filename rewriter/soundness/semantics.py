@@ -1,4 +1,4 @@
-"""What an instance of a rule says, which is more than the nodes that the optimiser matches."""
+"""The mathematical statement of a rule's instance, which differs from the nodes that are matched."""
 
 from functools import lru_cache
 
@@ -10,40 +10,45 @@ from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.structure import CONSTRUCT, SPLAT, SWIZZLE
 from rewriter.ir.types import Type
 from rewriter.rulebook.instance import Instance
-from rewriter.soundness.reals import OutOfReach, precisely
+from rewriter.soundness.reals import PrecisionExceeded, with_enough_precision
 
 ULPS = 4  # by which a constant may be off: it may have been folded from several, with a rounding each time
 
 
-class Meaning:
-    """An `Equality`. `rounding` excuses no integer result, and over the reals `1.0 / 3.0` is a third."""
+class InstanceSemantics:
+    """The `Equality` that an instance of a rule stands for.
+
+    `rounding` excuses no integer result, and over the reals `1.0 / 3.0` is exactly a third.
+    """
 
     def __init__(self, instance: Instance) -> None:
         self.conditions, self.variables = instance.conditions, instance.variables
         self.relaxations = instance.relaxations & ~(ROUNDING if instance.pattern.type.is_integer else 0)
-        constants = _Constants()
+        constants = _FoldedConstants()
         for operation in instance.folded if self.relaxations & ROUNDING else ():
             constants.learn(operation)
         self.pattern, self.replacement = transform([instance.pattern, instance.replacement], constants.exact)
 
 
-meaning_of = lru_cache(maxsize=1024)(Meaning)
+semantics_of = lru_cache(maxsize=1024)(InstanceSemantics)
 
 
-class _Constants:
-    """The floats that stand for arithmetic on constants."""
+class _FoldedConstants:
+    """The folded floats of a rule, each with the arithmetic on constants that it came from."""
 
     def __init__(self) -> None:
         self._formulas: dict[tuple[Type, Number], Node] = {}
 
     def learn(self, operation: Node) -> None:
-        """A fold that went further astray, as `1e10 + 1.0 - 1e10` does, stands only for itself."""
+        """Record a folded operation, unless its result is far off, as that of `1e10 + 1.0 - 1e10` is."""
         type_, formula = operation.type, operation.with_args([self.exact(x) for x in operation.args])
         if type_.kind != "float" or type_.is_matrix:
             return
         try:
-            reals, defined = precisely(lambda reals: reals.trace(postorder([formula]), {}))[formula]
-        except OutOfReach:
+            reals, defined = with_enough_precision(lambda reals: reals.trace(postorder([formula]), {}))[
+                formula
+            ]
+        except PrecisionExceeded:
             return
         for at, (rounded, real) in enumerate(zip(fold(operation).value, reals)):
             if defined and 0 < abs(real - rounded) <= ULPS * epsilon(type_.bits) * abs(real):

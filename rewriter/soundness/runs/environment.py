@@ -1,4 +1,4 @@
-"""The inputs of one run, and the answers of whatever is outside the program. All follow from a seed."""
+"""The inputs of one run, and the results of calls outside the program. All follow from a seed."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,27 +14,29 @@ LONGEST_ARRAY, RUNTIME_LENGTH = 1024, 8
 
 # The spans of floats and of integers. Most shaders are defined only on the first two.
 _SPANS = ((0.05, 1, 0, 3), (-2, 2, -3, 5), (0.05, 1, 0, 1), (-40, 40, -70, 70))
-# The style of a run's numbers is one of the spans, or one of these. Two are given to the landmarks, if any.
-_AT_TIES, _AT_EXTREMES, _AT_LANDMARKS = range(len(_SPANS), len(_SPANS) + 3)
+# The style of a run's numbers is one of the spans, or one of these. Two styles use the thresholds, if any.
+_AT_TIES, _AT_EXTREMES, _AT_THRESHOLDS = range(len(_SPANS), len(_SPANS) + 3)
 _TIES = (0, 1, -1, 0.5, 2)
-_NEAR_SHARE = 0.7  # of the numbers, in a run that is given to the landmarks
+_NEAR_SHARE = 0.7  # of the numbers, in a run that uses the thresholds
 _SPECIALS = (-0.0, math.inf, -math.inf, math.nan)
 
 
-class World:
-    def __init__(self, seed: int, with_specials: bool, landmarks: Sequence[Number] = ()) -> None:
+class RandomEnvironment:
+    """A seeded source of input values and of results for external calls, which several runs share."""
+
+    def __init__(self, seed: int, with_specials: bool, thresholds: Sequence[Number] = ()) -> None:
         self._seed, self._with_specials = seed, with_specials
-        self._landmarks = [x for x in landmarks if math.isfinite(x)]
+        self._thresholds = [x for x in thresholds if math.isfinite(x)]
         self._inputs: dict[tuple[object, Type], Value] = {}
 
     def input(self, key: object, type_: Type, range_: Range = ()) -> Value:
-        """Each component lies in its interval, where it has one. The first to ask settles the value."""
+        """Return the input named `key`, with each lane in its range. The first request fixes the value."""
         if (key, type_) not in self._inputs:
             self._inputs[key, type_] = self._drawn(type_, Random(f"{self._seed} {key}"), range_)
         return self._inputs[key, type_]
 
-    def answer(self, key: object, type_: Type, args: Sequence[Value]) -> Value:
-        """Like a texture, it changes smoothly with the floats that it is given."""
+    def call_result(self, key: object, type_: Type, args: Sequence[Value]) -> Value:
+        """Return the result of an external call. Like a texture, it is smooth in its float arguments."""
         given = list(numbers_in(tuple(args)))
         random = Random(f"{self._seed} {key} {[x for x in given if not isinstance(x, float)]}")
         if type_.kind != "float":
@@ -58,14 +60,14 @@ class World:
         )
 
     def _number(self, element: Type, random: Random) -> Number:
-        style = self._seed % (_AT_LANDMARKS + 2 if self._landmarks else _AT_LANDMARKS)
+        style = self._seed % (_AT_THRESHOLDS + 2 if self._thresholds else _AT_THRESHOLDS)
         if element.kind == "bool":
             return random.random() < 0.5
         if style < _AT_TIES:
             low, high, least, greatest = _SPANS[style]
             return random.uniform(low, high) if element.kind == "float" else random.randint(least, greatest)
-        if style >= _AT_LANDMARKS and random.random() < _NEAR_SHARE:
-            return _near(random.choice(self._landmarks), element, random)
+        if style >= _AT_THRESHOLDS and random.random() < _NEAR_SHARE:
+            return _near(random.choice(self._thresholds), element, random)
         if style != _AT_EXTREMES or random.random() < 0.5:
             return random.choice(_TIES)
         if element.is_integer:
@@ -73,12 +75,12 @@ class World:
         return random.choice(_SPECIALS) if self._with_specials else random.uniform(-1, 1)
 
 
-def _near(landmark: Number, element: Type, random: Random) -> Number:
-    """On it, or to either side. A float's distance is from a few parts in a million to the whole."""
-    way = random.choice((-1, 0, 1))
+def _near(threshold: Number, element: Type, random: Random) -> Number:
+    """Return a number on the threshold, or to either side of it at a distance of any scale."""
+    direction = random.choice((-1, 0, 1))
     if element.kind != "float":
-        return landmark + way
-    return landmark + way * math.ldexp(random.random() * (abs(landmark) or 1), -random.randrange(16))
+        return threshold + direction
+    return threshold + direction * math.ldexp(random.random() * (abs(threshold) or 1), -random.randrange(16))
 
 
 def _within(number: Number, interval: Interval, random: Random) -> Number:
@@ -95,5 +97,6 @@ def _within(number: Number, interval: Interval, random: Random) -> Number:
 
 
 def numbers_in(value: Value) -> Iterator[Number]:
+    """Yield the scalars of a value, at any depth."""
     for part in value:
         yield from numbers_in(part) if isinstance(part, tuple) else [part]

@@ -1,4 +1,4 @@
-"""The numbers near which a function is most likely to change its ways."""
+"""Finds a function's thresholds: the constants near which its behaviour is most likely to change."""
 
 from collections.abc import Iterator
 
@@ -13,8 +13,8 @@ from rewriter.ir.skeleton import roots_of, walk
 _TESTS = (*COMPARISONS, SAME, MIN, MAX, CLAMP, STEP, SMOOTHSTEP)
 
 
-def landmarks_of(function: Function) -> list[Number]:
-    """What it, or a function that it calls, compares anything with."""
+def thresholds_of(function: Function) -> list[Number]:
+    """Return the constants that the function, or one that it calls, compares anything with."""
     functions, numbers = [function], list[Number]()
     for caller in functions:  # which grows as it is read
         body = caller.body or []
@@ -24,12 +24,12 @@ def landmarks_of(function: Function) -> list[Number]:
             elif isinstance(statement, Switch):
                 numbers += [label.value[0] for case in statement.cases for label in case.labels if label]
         tests = (node for node in postorder(roots_of(body)) if node.op in _TESTS)
-        numbers += [x for node in tests for arg in node.args for x in _named_by(arg)]
+        numbers += [x for node in tests for arg in node.args for x in _thresholds_in(arg)]
     return list(dict.fromkeys(numbers))
 
 
-def _named_by(operand: Node) -> Iterator[Number]:
-    """Its own value, or the 7 of `abs(x - 7)`."""
+def _thresholds_in(operand: Node) -> Iterator[Number]:
+    """Yield the thresholds in an operand of a comparison: its own value, or the 7 of `abs(x - 7)`."""
     if operand.is_constant:
         yield from operand.value
     inner = operand.args[0] if operand.op is ABS else operand

@@ -1,6 +1,6 @@
-"""Moves an input to where a rule's condition holds, or to where two things that the rule compares tie.
+"""Guides random inputs to where a side condition holds, or to where two compared values tie.
 
-Chance finds neither `a + b == 1000` nor `x > 5.25 && x < 5.26`.
+Random testing finds neither `a + b == 1000` nor `x > 5.25 && x < 5.26`.
 """
 
 import math
@@ -17,7 +17,7 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators import arithmetic, common, transcendental
 from rewriter.ir.operators.logic import COMPARISONS, EQ
 from rewriter.rulebook.builder import PREDICATES
-from rewriter.soundness.claim import Claim, Condition, Inputs
+from rewriter.soundness.claim import Claim, Inputs, SideCondition
 from rewriter.soundness.edges import neighbour
 from rewriter.soundness.inputs import InputSpace, Pin
 from rewriter.soundness.roots import descended, is_crossed, root_of
@@ -30,7 +30,7 @@ _STEPS = (0, 0, -1, 1)  # from a tie to the number that is tried
 _BRACKETS = 4  # numbers that are tried for the far side of a tie
 COMPARING = (*COMPARISONS, common.MIN, common.MAX, common.CLAMP, common.STEP, common.SMOOTHSTEP)
 # Where the last operand of each makes it jump, bend or leave its domain.
-_TURNS = {
+_BOUNDARIES = {
     **dict.fromkeys((common.ABS, common.SIGN, arithmetic.DIV), (0,)),
     **dict.fromkeys((transcendental.SQRT, transcendental.INVERSE_SQRT), (0,)),
     **dict.fromkeys((transcendental.LOG, transcendental.LOG2), (0,)),
@@ -41,7 +41,7 @@ _TURNS = {
 }
 
 
-class _Pair(NamedTuple):
+class _ComparedPair(NamedTuple):
     """Two values that are compared."""
 
     sides: tuple[Node, Node]
@@ -52,8 +52,8 @@ class _Pair(NamedTuple):
         return self.sides[0].type.size
 
     def at(self, inputs: Inputs, lane: int, arithmetic: Arithmetic = ieee) -> list[Number]:
-        outcomes = trace(self.order, inputs, arithmetic)
-        numbers = (outcomes[side].value[lane] for side in self.sides)
+        evaluations = trace(self.order, inputs, arithmetic)
+        numbers = (evaluations[side].value[lane] for side in self.sides)
         return [float(x) if isinstance(x, float) else x for x in numbers]  # whose difference does not round
 
     def gap(self, inputs: Inputs, lane: int, arithmetic: Arithmetic = ieee) -> Number:
@@ -61,14 +61,19 @@ class _Pair(NamedTuple):
         return 0 if left == right else left - right  # two infinities tie
 
 
-class Steering:
+class GuidedSearch:
+    """A local search that moves inputs to satisfy side conditions, or to reach ties and boundaries."""
+
     def __init__(self, claim: Claim, space: InputSpace, random: Random) -> None:
         self._claim, self._space, self._random = claim, space, random
         instance = claim.instance
         self._pairs = _pairs_under(instance.pattern, instance.replacement)
 
     def satisfying(self, inputs: Inputs, pinned: Node | None = None) -> Inputs | None:
-        """A nearby input that meets the condition, found by a random walk that leaves `pinned` alone."""
+        """Return a nearby input that meets the side conditions, if a random walk finds one.
+
+        The walk does not change the variable `pinned`.
+        """
         for _ in range(_PINNED_MOVES if pinned else _MOVES):
             unmet = ((x, lanes) for x in self._claim.conditions if (lanes := x.failing_lanes(inputs)))
             condition, lanes = next(unmet, (None, []))
@@ -81,7 +86,7 @@ class Steering:
         return None
 
     def tied(self, inputs: Inputs) -> Inputs:
-        """A nearby input at which some of the comparisons in the rule's two sides tie, or all but tie."""
+        """Return a nearby input at which some comparisons in the two sides tie, or nearly tie."""
         count = self._random.randint(1, len(self._pairs)) if self._pairs else 0
         step = self._random.choice(_STEPS)
         for pair in self._random.sample(self._pairs, count):
@@ -91,18 +96,21 @@ class Steering:
         return inputs
 
     @property
-    def turns(self) -> list[_Pair]:
-        """Where one of these ties, a side changes its ways."""
-        return [*self._pairs, *_turns_under(self._claim.instance.pattern, self._claim.instance.replacement)]
+    def boundaries(self) -> list[_ComparedPair]:
+        """The pairs of values at whose tie a side jumps, bends or leaves its domain."""
+        return [
+            *self._pairs,
+            *_boundaries_under(self._claim.instance.pattern, self._claim.instance.replacement),
+        ]
 
-    def towards(self, turn: _Pair, inputs: Inputs) -> Iterator[Inputs]:
-        """Moves one variable after another until the turn is crossed, and gives the inputs around it."""
-        lane, variables = self._random.randrange(turn.size), _variables_under(*turn.sides)
+    def towards(self, boundary: _ComparedPair, inputs: Inputs) -> Iterator[Inputs]:
+        """Move one variable after another until the boundary is crossed, and yield inputs around it."""
+        lane, variables = self._random.randrange(boundary.size), _variables_under(*boundary.sides)
         for variable in self._random.sample(variables, len(variables)):
             element, size = variable.type.element, variable.type.size
-            moved = lane if size == turn.size else self._random.randrange(size)
+            moved = lane if size == boundary.size else self._random.randrange(size)
             pin, start = partial(Pin, variable, (moved,)), inputs[variable].value[moved]
-            gap = partial(self._gap_at, turn, lane, inputs, pin)
+            gap = partial(self._gap_at, boundary, lane, inputs, pin)
             end = descended(gap, start, element)
             inputs = pin(end).put_in(inputs)
             yield inputs
@@ -113,19 +121,19 @@ class Steering:
                 return
 
     def _gap_at(
-        self, turn: _Pair, lane: int, inputs: Inputs, pin: Callable[[Number], Pin], x: Number
+        self, boundary: _ComparedPair, lane: int, inputs: Inputs, pin: Callable[[Number], Pin], x: Number
     ) -> Number:
-        """NaN where the rule's condition fails."""
+        """Return the distance to the boundary, or NaN where a side condition fails."""
         inputs = pin(x).put_in(inputs)
         if not self._claim.applies(inputs):
             return math.nan
-        return turn.gap(inputs, lane, _in_doubles if self._claim.instance.relaxations & ROUNDING else ieee)
+        return boundary.gap(
+            inputs, lane, _in_doubles if self._claim.instance.relaxations & ROUNDING else ieee
+        )
 
-    def _moved(self, inputs: Inputs, condition: Condition, lanes: list[int], variable: Node) -> Inputs:
-        inputs = {
-            **inputs,
-            variable: Evaluation(inputs[variable].value),
-        }  # nothing is proved of the undefined
+    def _moved(self, inputs: Inputs, condition: SideCondition, lanes: list[int], variable: Node) -> Inputs:
+        # No condition holds of an undefined value, so the variable becomes defined.
+        inputs = {**inputs, variable: Evaluation(inputs[variable].value)}
         pairs = [x for x in _pairs_under(condition.root) if variable in x.order]
         size = condition.root.type.size
         share = _TIE_SHARE_OF_EQUALITY if condition.root.op is EQ else _TIE_SHARE
@@ -140,7 +148,7 @@ class Steering:
             )
         return Pin(variable, lanes, self._space.number(variable, self._random)).put_in(inputs)
 
-    def _tie(self, inputs: Inputs, pair: _Pair, lane: int, variable: Node, step: int) -> Pin:
+    def _tie(self, inputs: Inputs, pair: _ComparedPair, lane: int, variable: Node, step: int) -> Pin:
         element, size = variable.type.element, variable.type.size
         moved = lane if size == pair.size else self._random.randrange(size)
 
@@ -162,19 +170,19 @@ def _variables_under(*roots: Node) -> list[Node]:
 
 
 @lru_cache(maxsize=256)
-def _pairs_under(*roots: Node) -> list[_Pair]:
+def _pairs_under(*roots: Node) -> list[_ComparedPair]:
     compared = (x for node in postorder(roots) if node.op in COMPARING for x in combinations(node.args, 2))
-    pairs = [_Pair(sides, postorder(sides)) for sides in dict.fromkeys(compared)]
+    pairs = [_ComparedPair(sides, postorder(sides)) for sides in dict.fromkeys(compared)]
     predicates = set(PREDICATES.values())
     return [x for x in pairs if _variables_under(*x.sides) and predicates.isdisjoint(y.op for y in x.order)]
 
 
-def _turns_under(*roots: Node) -> list[_Pair]:
-    operands = ((node.args[-1], at) for node in postorder(roots) for at in _TURNS.get(node.op, ()))
+def _boundaries_under(*roots: Node) -> list[_ComparedPair]:
+    operands = ((node.args[-1], at) for node in postorder(roots) for at in _BOUNDARIES.get(node.op, ()))
     compared = dict.fromkeys((x, filled(x.type, at)) for x, at in operands if x.args and _variables_under(x))
-    return [_Pair(sides, postorder(sides)) for sides in compared]
+    return [_ComparedPair(sides, postorder(sides)) for sides in compared]
 
 
 def _in_doubles(x: Number, _: int) -> Number:
-    """Near enough to the reals to tell the neighbours of a float apart."""
+    """An `Arithmetic` that is near enough to the reals to tell the neighbours of a float apart."""
     return ieee(x, 64)

@@ -1,4 +1,4 @@
-"""Looks for the least change that makes a refuted rule true."""
+"""Suggests the smallest change that makes a refuted rule true."""
 
 from functools import lru_cache
 
@@ -6,11 +6,11 @@ from rewriter.errors import RewriterError
 from rewriter.ir.node import STRICT
 from rewriter.rulebook.grammar import parse_rules
 from rewriter.rulebook.instance import Instance
-from rewriter.soundness.check import CheckOptions, Result, check
+from rewriter.soundness.check import CheckOptions, CheckResult, check
 from rewriter.soundness.claim import Claim, Equality
 from rewriter.soundness.counterexample import Counterexample
-from rewriter.soundness.meaning import meaning_of
 from rewriter.soundness.named_rule import NamedRule, RuleText
+from rewriter.soundness.semantics import semantics_of
 from rewriter.soundness.variants import variants
 from rewriter.support.source import Source
 
@@ -20,18 +20,24 @@ _MOST_INSTANCES = 600
 _LEAST_VALUES = 4  # of each variable: with fewer, a condition has left nothing of the rule
 
 
-def mended(statement: NamedRule, counterexample: Counterexample, rigour: CheckOptions) -> RuleText | None:
-    """The first variant that passes the same check, and still applies to something."""
-    wording, known = statement.wording, [counterexample]
+def suggest_fix(
+    named_rule: NamedRule, counterexample: Counterexample, options: CheckOptions
+) -> RuleText | None:
+    """Return the first weaker variant of the rule that passes the same check and is not vacuous."""
+    rule_text, known = named_rule.wording, [counterexample]
     useless: set[RuleText] = set()  # whatever they ignore
-    searches = min(_MOST_SEARCHES, 2 + _MOST_INSTANCES // (1 + len(statement.instances())))
-    for variant in variants(wording, counterexample):
+    searches = min(_MOST_SEARCHES, 2 + _MOST_INSTANCES // (1 + len(named_rule.instances())))
+    for variant in variants(rule_text, counterexample):
         restriction = variant._replace(relaxations=STRICT)
-        if restriction in useless or any(_rules_out(x, variant, wording) for x in known):
+        if restriction in useless or any(_rules_out(x, variant, rule_text) for x in known):
             continue
-        result = _tested(variant, rigour)
-        if result and result.passes and (variant.condition == wording.condition or _is_roomy(result)):
-            result = check(variant.stated(), rigour) if rigour.prove else result
+        result = _tested(variant, options)
+        if (
+            result
+            and result.passes
+            and (variant.condition == rule_text.condition or _admits_enough_values(result))
+        ):
+            result = check(variant.compiled(), options) if options.prove else result
             if result.passes:
                 return variant
         if result and result.counterexample:
@@ -43,15 +49,15 @@ def mended(statement: NamedRule, counterexample: Counterexample, rigour: CheckOp
     return None
 
 
-def _tested(variant: RuleText, rigour: CheckOptions) -> Result | None:
+def _tested(variant: RuleText, options: CheckOptions) -> CheckResult | None:
     try:
-        return check(variant.stated(), rigour._replace(prove=False))
+        return check(variant.compiled(), options._replace(prove=False))
     except RewriterError:
         return None
 
 
 def _rules_out(known: Counterexample, variant: RuleText, original: RuleText) -> bool:
-    """Whether it refutes the variant too, which is far quicker to tell than a search.
+    """Whether a known counterexample refutes the variant too, which is far quicker than a search.
 
     The condition and the relaxations are judged apart, since many variants share each.
     """
@@ -76,15 +82,15 @@ def _covers(variant: RuleText, instance: Equality) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _claims(wording: RuleText, like: Equality) -> list[Claim]:
-    """Of each direction, at the types of that instance."""
+def _claims(rule_text: RuleText, like: Equality) -> list[Claim]:
+    """Return the claim of each direction, at the types of the instance `like`."""
     typing = {x.detail: x.type for x in like.variables}
     bits = next((type_.bits for type_ in typing.values() if type_.kind != "bool"), 32)
-    rules = parse_rules(Source("<variant>", str(wording)))
-    return [Claim(meaning_of(Instance(rule, typing, bits))) for rule in rules]
+    rules = parse_rules(Source("<variant>", str(rule_text)))
+    return [Claim(semantics_of(Instance(rule, typing, bits))) for rule in rules]
 
 
-def _is_roomy(result: Result) -> bool:
+def _admits_enough_values(result: CheckResult) -> bool:
     values: dict[str, set[float]] = {}
     for inputs in result.agreements:
         for x, (value, _) in inputs.items():
