@@ -2,26 +2,23 @@
 
 import os
 import pickle
-import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from typing import Any, TypeVar, cast
 
+from rewriter.support.files import write_atomically
+from rewriter.support.fingerprint import code_fingerprint
 from rewriter.support.source import Source
-from rewriter.version import __version__
 
 T = TypeVar("T")
 
 _CHECKSUM_BYTES = 4
-# The packages whose code decides what an entry holds.
-_DERIVING_PACKAGES = (".", "cost", "glsl", "glsl/syntax", "ir", "ir/operators", "rulebook", "support")
 
 
 def cached(source: Source, derive: Callable[[Source], T]) -> T:
-    """`derive(source)`, from disk if this code has seen this text under this name before."""
-    key = (source, __version__, _code_stamp())
+    """Return `derive(source)`, from disk if this code has seen this text under this name before."""
+    key = (source, code_fingerprint())
     name = f"{derive.__name__}-{zlib.crc32(os.fsencode(source.name)):08x}"
     stored_key, value = load(name) or (None, None)
     if stored_key != key:
@@ -31,7 +28,7 @@ def cached(source: Source, derive: Callable[[Source], T]) -> T:
 
 
 def load(name: str) -> Any:
-    """None if there is no such entry, or no sound one."""
+    """Return the value of an entry, or None if it is missing or damaged."""
     with suppress(Exception), open(os.path.join(cache_folder(), name), "rb") as file:
         checksum, payload = file.read(_CHECKSUM_BYTES), file.read()
         if checksum == _checksum(payload):
@@ -40,16 +37,14 @@ def load(name: str) -> Any:
 
 
 def store(name: str, value: object) -> None:
-    # A write that is torn, or races with another, fails its checksum and is made again.
-    path, payload = os.path.join(cache_folder(), name), pickle.dumps(value)
+    """Write an entry, if the cache can be written."""
+    payload = pickle.dumps(value)
     with suppress(OSError):
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "wb") as file:
-            file.write(_checksum(payload) + payload)
+        write_atomically(os.path.join(cache_folder(), name), _checksum(payload) + payload)
 
 
 def trim(folder: str, most_bytes: int) -> None:
-    """Removes the oldest entries of one folder of the cache."""
+    """Remove the oldest entries of one folder of the cache, until the rest fit in `most_bytes`."""
     with suppress(OSError), os.scandir(os.path.join(cache_folder(), folder)) as entries:
         for entry in sorted(entries, key=lambda entry: -entry.stat().st_mtime_ns):
             most_bytes -= entry.stat().st_size
@@ -62,19 +57,9 @@ def _checksum(payload: bytes) -> bytes:
 
 
 def cache_folder() -> str:
+    """Return the cache's folder, which may not exist yet."""
     if chosen := os.environ.get("REWRITER_CACHE_DIR"):
         return chosen
-    if sys.platform == "linux":
-        # platformdirs' own answer, without an import that takes a tenth of a short run.
-        base = os.environ.get("XDG_CACHE_HOME", "").strip() or os.path.expanduser("~/.cache")
-        return os.path.join(base, "rewriter")
     import platformdirs
 
     return platformdirs.user_cache_dir("rewriter", appauthor=False)
-
-
-@cache
-def _code_stamp() -> int:
-    folders = [os.path.join(os.path.dirname(__file__), os.pardir, package) for package in _DERIVING_PACKAGES]
-    files = [entry for folder in folders for entry in os.scandir(folder)]
-    return sum(entry.stat().st_mtime_ns for entry in files if entry.name.endswith(".py"))

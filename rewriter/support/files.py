@@ -22,30 +22,39 @@ def _reading(name: str) -> Iterator[None]:
 
 
 def read_file(path: str) -> bytes:
+    """Return a file's bytes, or raise `SourceError` if it is unreadable or too large."""
     with _reading(path):
         return read_bytes(path)
 
 
 def read_standard_input() -> bytes:
+    """Return all of standard input, or raise `SourceError` if it is unreadable or too large."""
     with _reading("<stdin>"):
         return read_stream(sys.stdin.buffer)
 
 
 def write_file(path: str, data: bytes) -> None:
-    """The file is replaced whole, or not at all. A link to it stays one."""
+    """Write one of the user's files atomically, or raise `OptionError`.
+
+    A symbolic link is followed, and so stays a link.
+    """
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # such as /dev/null
             with open(path, "wb") as special:
                 special.write(data)
         else:
-            _replace(os.path.realpath(path), data)
+            write_atomically(os.path.realpath(path), data)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise OptionError(f"cannot write '{path}': {error.strerror}") from None
 
 
-def _replace(path: str, data: bytes) -> None:
+def write_atomically(path: str, data: bytes) -> None:
+    """Create or replace a file, so that it holds all of the old data or all of the new at every moment.
+
+    Missing folders are made. A file that is replaced keeps its permissions.
+    """
     folder = os.path.dirname(path)
     partial = os.path.join(folder, f".rewriter-{os.urandom(8).hex()}")  # hidden, and so never taken as input
     os.makedirs(folder, exist_ok=True)
@@ -53,7 +62,7 @@ def _replace(path: str, data: bytes) -> None:
         with open(partial, "xb") as file:
             file.write(data)
             if os.path.exists(path):
-                _take_over(path, partial)
+                _copy_permissions(path, partial)
                 file.flush()
                 os.fsync(file.fileno())  # or a power cut could leave neither the old file nor the new
         os.replace(partial, path)
@@ -62,8 +71,8 @@ def _replace(path: str, data: bytes) -> None:
             os.unlink(partial)
 
 
-def _take_over(old: str, new: str) -> None:
-    """A rename heeds none of the old file's permissions, and keeps none."""
+def _copy_permissions(old: str, new: str) -> None:
+    """Give the new file the old one's mode and owner, and refuse if the old one is read-only."""
     status = os.stat(old)
     if not (status.st_mode & _WRITABLE and os.access(old, os.W_OK)):
         raise PermissionError(errno.EACCES, "it is read-only")
@@ -75,7 +84,7 @@ def _take_over(old: str, new: str) -> None:
 
 
 def copy_file(source: str, destination: str) -> None:
-    """Of any size: a texture may lie among the shaders."""
+    """Copy a file of any size, since a texture may lie among the shaders."""
     if os.path.realpath(source) != os.path.realpath(destination):
         with _reading(source), open(source, "rb") as file:
             data = file.read()

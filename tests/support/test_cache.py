@@ -22,7 +22,7 @@ def shout():
     return derive
 
 
-def test_a_second_call_is_answered_from_disk(folder, shout):
+def test_a_second_call_is_read_from_disk(folder, shout):
     assert [cached(Source("a", "text"), shout) for _ in range(2)] == ["TEXT", "TEXT"]
     assert shout.calls == 1
 
@@ -33,7 +33,7 @@ def test_a_changed_text_is_derived_again(folder, shout):
 
 def test_changed_code_derives_again(folder, shout, monkeypatch):
     cached(Source("a", "text"), shout)
-    monkeypatch.setattr("rewriter.support.cache._code_stamp", lambda: 0)
+    monkeypatch.setattr("rewriter.support.cache.code_fingerprint", lambda: "other")
     cached(Source("a", "text"), shout)
     assert shout.calls == 2
 

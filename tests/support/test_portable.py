@@ -48,7 +48,7 @@ def test_any_folder_will_do_for_temporary_files(tmp_path, name):
         (tmp_path / name).mkdir()
     except OSError:
         pytest.skip("this file system refuses the name")
-    question = " + ".join(f"sin(a{n} * b + a{n} * c)" for n in range(40))
-    run = process("simplify", question, TMPDIR=str(tmp_path / name))
+    expression = " + ".join(f"sin(a{n} * b + a{n} * c)" for n in range(40))
+    run = process("simplify", expression, TMPDIR=str(tmp_path / name))
     assert (run.returncode, b"b + c" in run.stdout) == (0, True)
     assert os.listdir(tmp_path / name) == []
