@@ -1,4 +1,4 @@
-"""The faults that bad input raises."""
+"""The exceptions that rewriter raises, and helpers for their messages."""
 
 from collections.abc import Iterable
 
@@ -18,7 +18,10 @@ _LOOKALIKES = {
 
 
 class RewriterError(Exception):
-    """A fault in the input. It has a `line` and `column` in text, a `word` in SPIR-V, and otherwise None."""
+    """An error in the input.
+
+    It has a `line` and `column` in text, and a `word` in SPIR-V. Those that do not apply are None.
+    """
 
     def __init__(self, message: str, location: Location | WordLocation | None = None) -> None:
         super().__init__(message, location)
@@ -39,32 +42,32 @@ class RewriterError(Exception):
 
     @classmethod
     def retold(cls, error: "RewriterError") -> "RewriterError":
-        """The same fault, as this class."""
+        """Return an error of this class with the same message and location."""
         return cls(error.message, error._location)
 
 
 class SourceError(RewriterError):
-    """The GLSL has a syntax or type error, the SPIR-V is malformed, or either passes a limit."""
+    """A syntax or type error in GLSL, malformed SPIR-V, or input that passes a limit."""
 
 
 class RuleError(RewriterError):
-    """A rule file is faulty or cannot be read."""
+    """A rule file that is invalid or cannot be read."""
 
 
 class TargetError(RewriterError):
-    """A target file is faulty or cannot be found."""
+    """A target file that is invalid or cannot be found."""
 
 
 class OptionError(RewriterError):
-    """An option has a value that makes no sense."""
+    """An option whose value is invalid."""
 
 
 class VerificationError(RewriterError):
-    """The result does not do what the input does. That is a false rule, or a bug."""
+    """A result that does not do what its input does, because of a false rule or a bug."""
 
 
 class InternalError(Exception):
-    """A bug, or a worker that died, where the run goes on with other shaders."""
+    """A bug or a dead worker, which fails one shader while the run goes on with the others."""
 
     def __init__(self, message: str, trace: str = "") -> None:
         super().__init__(message, trace)
@@ -75,13 +78,14 @@ class InternalError(Exception):
 
     @classmethod
     def of(cls, error: Exception) -> "InternalError":
+        """Wrap an unexpected exception, keeping its traceback as text."""
         import traceback
 
         return cls(repr(error), "".join(traceback.format_exception(error)))
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A suggestion to append to a message, or nothing if no known word is near."""
+    """Return a suggestion to append to a message, or "" if no known word is near."""
     import difflib
 
     by_lowercase = {name.lower(): name for name in known if name != word}
@@ -90,7 +94,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 
 def misplaced(character: str, language: str) -> str:
-    """A message that names a character which may be invisible, or pass for another."""
+    """Return a message that names a stray character, which may be invisible or look like another."""
     import unicodedata
 
     if "\udc80" <= character <= "\udcff":

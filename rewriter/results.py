@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Stats(NamedTuple):
-    """Costs are in the target's units."""
+    """The cost before and after, in the target's units, and the effort that the search took."""
 
     cost_before: float
     cost_after: float
@@ -24,14 +24,14 @@ class Step(NamedTuple):
     line: int | None = None
     pass_name: str | None = None
     is_backwards: bool = False  # an equality, used from right to left
-    fact: str | None = None  # that the condition rested on
+    fact: str | None = None  # that proved the rule's side condition
     fault: str | None = None  # an input at which the two sides differ
-    whole: str | None = None  # all of a question, after this step
+    whole: str | None = None  # the whole expression, after this step
     function: str | None = None  # of a shader
 
 
 class Saving(NamedTuple):
-    """An edit that could be made by hand. `saves` is negative if it only pays through another."""
+    """An edit that could be made by hand. `saves` is negative if it pays only together with another."""
 
     file: str
     line: int | None
@@ -43,7 +43,7 @@ class Saving(NamedTuple):
 
 
 class Match(NamedTuple):
-    """How often a rule matched, whether or not its form was chosen."""
+    """A count of one rule's matches, whether or not its form was chosen."""
 
     rule: str
     file: str
@@ -52,6 +52,8 @@ class Match(NamedTuple):
 
 
 class Explanation(NamedTuple):
+    """An account of how a result was reached, and of what it saves."""
+
     steps: list[Step]
     savings: list[Saving]  # the largest first
     matches: list[Match]
@@ -59,6 +61,8 @@ class Explanation(NamedTuple):
 
 
 class Simplified(NamedTuple):
+    """The result of `simplify`: the cheapest form that was found for an expression."""
+
     text: str
     expression: str
     type: str
@@ -72,7 +76,7 @@ class Simplified(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """Inputs, and what each side is there, all as GLSL. A side may be `undefined`."""
+    """A counterexample: inputs, and each side's value there, all as GLSL. A side may be `undefined`."""
 
     inputs: Mapping[str, str]
     a: str
@@ -80,7 +84,7 @@ class Difference(NamedTuple):
 
 
 class Compared(NamedTuple):
-    """It is true unless the two sides differ, or could be compared at no input."""
+    """The result of `equal`. It is true unless the two sides differ, or could be compared at no input."""
 
     verdict: str  # as of a rule: "proved", "tested", "untested" or "refuted"
     counterexample: Difference | None
@@ -117,6 +121,8 @@ class Note(NamedTuple):
 
 
 class Optimized(NamedTuple):
+    """The result of `optimize`: the new shader, and what happened to each function."""
+
     text: str  # empty for SPIR-V
     data: bytes  # the module or the text, in the byte order or encoding that it came in
     rewritten: list[str]  # functions, by name
@@ -131,7 +137,7 @@ class Optimized(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What became of one shader of a batch. It has a result or an error."""
+    """The result or the error of one shader in a batch."""
 
     path: str
     result: Optimized | None = None

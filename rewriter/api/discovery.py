@@ -1,4 +1,4 @@
-"""Which files of a folder are shaders in their own right."""
+"""Finds the files of a folder that are shaders in their own right."""
 
 import os
 import re
@@ -17,9 +17,10 @@ _INCLUDE_OR_COMMENT = rf'#[ \t]*include[ \t]*["<]([^">\n]+)|{_COMMENT}'
 
 
 def files_under(folder: str, leaving_out: str = os.devnull) -> list[str]:
-    """Links are followed, unless they lead back. Hidden files, pipes and devices are left out.
+    """List the files under a folder, sorted, except for those in the folder `leaving_out`.
 
-    A broken link, or a folder that cannot be listed, counts as a file: reading it then tells the fault.
+    Links are followed, unless they lead back. Hidden files, pipes and devices are left out. A broken link, or
+    a folder that cannot be listed, counts as a file, so that reading it reports the error.
     """
     unwanted = os.path.realpath(leaving_out)
 
@@ -41,7 +42,11 @@ def files_under(folder: str, leaving_out: str = os.devnull) -> list[str]:
 
 
 def is_shader(path: str, any_suffix: bool = False) -> bool:
-    """A folder that could not be listed may hold some, and so counts as one."""
+    """Return whether a file is a shader, by its suffix or its content.
+
+    With `any_suffix`, a `main` function is enough. A folder that could not be listed may hold shaders, and so
+    counts as one.
+    """
     suffix = os.path.splitext(path)[1].lower()
     if suffix in (".glsl", ".essl", ".spv") or stage_of(f"shader{suffix}") or os.path.isdir(path):
         return True
@@ -54,7 +59,7 @@ def is_shader(path: str, any_suffix: bool = False) -> bool:
 def shaders_in(
     path: str, any_suffix: bool, include_dirs: Sequence[str], preludes: Sequence[str]
 ) -> list[str]:
-    """The file itself, or the shaders under the folder that no other includes."""
+    """List the file itself, or the shaders under the folder that no other includes."""
     if not os.path.isdir(path):
         return [path]
     shaders = [file for file in files_under(path) if is_shader(file, any_suffix)]
@@ -64,9 +69,9 @@ def shaders_in(
 def included_among(
     shaders: Collection[str], include_dirs: Sequence[str], preludes: Sequence[str]
 ) -> set[str]:
-    """Those that are preludes, or that another includes, however indirectly and under whatever `#if`.
+    """Return the shaders that are preludes, or that another includes, however indirectly.
 
-    Their meaning depends on where they are included.
+    `#if` is ignored. The meaning of such a shader depends on where it is included.
     """
     includes, pending = Includes(include_dirs), [*shaders, *preludes]
     included = set(map(includes.identity, preludes))
@@ -85,7 +90,7 @@ def _text_of(data: bytes) -> str:
 
 
 def _peek(path: str) -> bytes:
-    """Nothing for a pipe, which can be read only once, or for a fault, which is told when its turn comes."""
+    """Return a file's start. A pipe can be read only once, and an error is reported later: both give b""."""
     with suppress(OSError):
         if os.path.isfile(path):
             with open(path, "rb") as file:

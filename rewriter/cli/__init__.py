@@ -27,7 +27,10 @@ _COMMANDS = Commands("rewriter", "a rule-driven optimiser for GPU shaders", _EXA
 
 
 def script() -> NoReturn:
-    """The process's entry point. It skips the collector's passes and the teardown: a tenth of a short run."""
+    """Run the command as a process, and exit with its status.
+
+    It skips the garbage collector's passes and the teardown, which take a tenth of a short run.
+    """
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as after Ctrl-C
     open_closed_streams()
@@ -41,6 +44,7 @@ def script() -> NoReturn:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, print any error, and return the exit status."""
     try:
         try:
             with deep_recursion():

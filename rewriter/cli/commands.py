@@ -1,4 +1,4 @@
-"""Hands the arguments to the command that the first one names."""
+"""Dispatches to the subcommand that the first argument names."""
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -11,21 +11,24 @@ from rewriter.version import __version__
 
 
 class Commands(NamedTuple):
+    """A group of subcommands, with the text of its help."""
+
     prog: str
     summary: str
     examples: str
     modules: Mapping[str, str]  # each has a `SUMMARY` and a `run`, and is imported only when it is needed
 
     def run(self, argv: Sequence[str]) -> int:
+        """Run the subcommand that `argv` names, and return its exit status."""
         if not argv or argv[0] not in self.modules:
-            self._exit_with_help_or_complaint(argv)
+            self._exit_with_help_or_error(argv)
         status: int = self._module(argv[0]).run(argv[1:])
         return status
 
     def _module(self, name: str) -> ModuleType:
         return import_module(f"rewriter.cli.{self.modules[name]}")
 
-    def _exit_with_help_or_complaint(self, argv: Sequence[str]) -> NoReturn:
+    def _exit_with_help_or_error(self, argv: Sequence[str]) -> NoReturn:
         summaries = "\n".join(f"  {name:10}{self._module(name).SUMMARY}" for name in self.modules)
         parser = Parser(self.prog, self.summary, f"commands:\n{summaries}\n\n{self.examples}")
         parser.add_argument("--version", action="version", version=f"rewriter {__version__}")

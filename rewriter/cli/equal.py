@@ -1,4 +1,4 @@
-"""`rewriter equal`."""
+"""The `rewriter equal` command."""
 
 from collections.abc import Sequence
 
@@ -17,6 +17,7 @@ _EXAMPLES = """examples:
 
 
 def run(argv: Sequence[str]) -> int:
+    """Compare the two expressions in `argv`, and return the exit status."""
     parser = Parser("rewriter equal", SUMMARY, _EXAMPLES)
     add = parser.add_argument
     add("a", metavar="A", help="any statements, then an expression; - for standard input")
@@ -27,10 +28,10 @@ def run(argv: Sequence[str]) -> int:
     if args.a == args.b == "-":
         parser.error("only one of A and B can be standard input")
     a, b = (decode(read_standard_input()) if text == "-" else text for text in (args.a, args.b))
-    answer = rewriter.equal(a, b, exact=args.exact, keep=args.keep, assume=args.assume)
+    result = rewriter.equal(a, b, exact=args.exact, keep=args.keep, assume=args.assume)
     if args.json:
-        found = answer.counterexample
-        print_json(answer._asdict() | {"counterexample": found and found._asdict()})
+        found = result.counterexample
+        print_json(result._asdict() | {"counterexample": found and found._asdict()})
     else:
-        print(answer)
-    return 0 if answer else FINDING
+        print(result)
+    return 0 if result else FINDING

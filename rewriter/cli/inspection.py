@@ -1,4 +1,4 @@
-"""What `--explain`, `--graph` and `--verify` show."""
+"""The output of `--explain`, `--graph` and `--verify`."""
 
 import argparse
 import sys
@@ -14,7 +14,10 @@ from rewriter.support.files import write_file
 def inspect(
     result: Simplified | Optimized, args: argparse.Namespace, stream: TextIO, path: str = ""
 ) -> dict[str, object]:
-    """Returns what `--json` adds. `path` names a shader that is one of many."""
+    """Print or write what those options ask for, and return the fields that they add to `--json`.
+
+    `path` names a shader that is one of many.
+    """
     fields: dict[str, object] = {}
     if result.explanation and args.graph is not None:
         _draw(result.explanation.graph, args.graph)

@@ -1,4 +1,4 @@
-"""What the commands print beside their results."""
+"""Exit statuses, and the printing that the commands share."""
 
 import os
 import sys
@@ -11,7 +11,7 @@ FINDING, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 1, 2, 3, 130
 
 
 def report(error: Exception, about: str = "") -> int:
-    """Prints a fault, and returns its exit status."""
+    """Print an error, and return its exit status. `about` names the shader that it stopped."""
     if isinstance(error, RewriterError):
         names_shader = not about or error.file == about or about in error.message
         print(error if names_shader else f"{error}\n{about}: note: this shader was not done", file=sys.stderr)
@@ -25,20 +25,24 @@ def report(error: Exception, about: str = "") -> int:
 
 
 def counted(count: int, noun: str) -> str:
+    """Format a count with its noun, in the singular or the plural."""
     return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def may_colour(stream: TextIO) -> bool:
+    """Return whether the stream is a terminal on which colour is welcome."""
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def print_json(result: object) -> None:
+    """Print a value to standard output as indented JSON."""
     import json
 
     print(json.dumps(result, indent=2))
 
 
 def print_stats(stats: Stats) -> None:
+    """Print the lines of `--stats` to standard error."""
     sys.stdout.flush()
     print(
         f"cost: {stats.cost_before:g} -> {stats.cost_after:g}",

@@ -1,4 +1,4 @@
-"""Giving up on one part of a valid input."""
+"""The exception that leaves one part of a valid input as written."""
 
 from rewriter.support.source import Location
 
@@ -8,7 +8,8 @@ OPEN_MACRO, UNSUPPORTED, PRAGMA = "open macro", "unsupported", "pragma"  # the c
 class Bailout(Exception):
     """The reason to leave a function or a module as written. The input may well be valid.
 
-    `location` is for text, and `word` for SPIR-V. A query has no function to leave, so it fails with `error`.
+    `location` is for text, and `word` for SPIR-V. `simplify` and `equal` have no function to leave, so they
+    fail with the message `error`.
     """
 
     def __init__(

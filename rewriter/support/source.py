@@ -1,4 +1,4 @@
-"""Texts that the user gave, and places in them."""
+"""Source texts, their encodings, and locations in them."""
 
 import codecs
 import errno
@@ -14,30 +14,37 @@ _EXCERPT_WIDTH = 100
 
 
 class Source(NamedTuple):
+    """A text, and the name by which messages refer to it."""
+
     name: str
     text: str
 
     def at(self, offset: int) -> "Location":
+        """Return the location of the character at `offset`."""
         return Location(self, offset)
 
 
 class Location(NamedTuple):
+    """A position in a source text."""
+
     source: Source
     offset: int
 
     @property
     def line(self) -> int:
+        """The number of the line, from 1."""
         return bisect_right(_line_starts(self.source.text), self.offset)
 
     @property
     def column(self) -> int:
+        """The number of the column, from 1."""
         return self.offset - _line_starts(self.source.text)[self.line - 1] + 1
 
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"
 
     def excerpt(self) -> str:
-        """The line, cut to a window if it is long, over a caret."""
+        """Return the line over a caret, cut to a window if it is long."""
         caret = self.column - 1
         line = self.source.text[self.offset - caret :].partition("\n")[0].partition("\r")[0]
         if caret > _EXCERPT_WIDTH:
@@ -50,7 +57,7 @@ class Location(NamedTuple):
 
 
 class WordLocation(NamedTuple):
-    """A place in a SPIR-V module."""
+    """A position in a SPIR-V module, counted in words."""
 
     file: str
     offset: int
@@ -60,7 +67,7 @@ class WordLocation(NamedTuple):
 
 
 def with_plain_line_ends(text: str) -> str:
-    """The same length of text, in which a lone carriage return is a line feed."""
+    """Replace each lone carriage return by a line feed, which keeps every offset."""
     return re.sub(r"\r(?!\n)", "\n", text)
 
 
@@ -81,22 +88,27 @@ def _encoding_of(data: bytes) -> tuple[bytes, str, str]:
 
 
 def decode(data: bytes) -> str:
-    """Bytes that are not UTF-8, as in a Latin-1 comment, are kept for `encode_like` to give back."""
+    """Decode UTF-8 or UTF-16, without any byte order mark.
+
+    Bytes that are not UTF-8, as in a Latin-1 comment, are kept for `encode_like` to restore.
+    """
     mark, codec, errors = _encoding_of(data)
     return data[len(mark) :].decode(codec, errors)
 
 
 def encode_like(text: str, original: bytes) -> bytes:
+    """Encode text with the encoding and the byte order mark of `original`."""
     mark, codec, errors = _encoding_of(original)
     return mark + text.encode(codec, errors)
 
 
 def source_from(name: str, data: bytes) -> Source:
+    """Decode a file's bytes into a `Source`."""
     return Source(name, with_plain_line_ends(decode(data)))
 
 
 def read_at_most(stream: BinaryIO, count: int) -> bytes:
-    """In pieces, since `read(count)` allocates all of `count`."""
+    """Read up to `count` bytes. It reads in pieces, since `read(count)` allocates all of `count`."""
     pieces = []
     while count and (piece := stream.read(min(count, io.DEFAULT_BUFFER_SIZE))):
         pieces.append(piece)
@@ -105,7 +117,7 @@ def read_at_most(stream: BinaryIO, count: int) -> bytes:
 
 
 def read_stream(stream: BinaryIO) -> bytes:
-    """Stops just past the limit, so that an endless input is refused too."""
+    """Read a whole stream, or raise `OSError` if it passes `LARGEST_SOURCE`, as an endless one does."""
     data = read_at_most(stream, LARGEST_SOURCE + 1)
     if len(data) > LARGEST_SOURCE:
         raise OSError(errno.EFBIG, f"it is larger than {LARGEST_SOURCE >> 20} MiB, which is the limit")
@@ -113,9 +125,11 @@ def read_stream(stream: BinaryIO) -> bytes:
 
 
 def read_bytes(path: str) -> bytes:
+    """Read a whole file, or raise `OSError` if it passes `LARGEST_SOURCE`."""
     with open(path, "rb") as file:
         return read_stream(file)
 
 
 def read_source(path: str) -> Source:
+    """Read and decode a text file, or raise `OSError`."""
     return source_from(path, read_bytes(path))

@@ -1,4 +1,4 @@
-"""Reads a TOML file, and tells where in it a fault lies."""
+"""Reads and checks TOML files, with errors that give a line and column."""
 
 import re
 import tomllib
@@ -10,6 +10,8 @@ from rewriter.support.source import Location, Source
 
 
 class Expected(NamedTuple):
+    """A test for a setting's value, and how an error message describes the values that pass."""
+
     accepts: Callable[[Any], bool]
     description: str
 
@@ -19,27 +21,32 @@ COUNT = Expected(lambda value: type(value) is int and value > 0, "a positive int
 
 
 def format_number(number: int) -> Expected:
+    """Return the test for a `format` key, which accepts only this version."""
     return Expected(lambda value: value == number, f"{number}; a later format needs a later release")
 
 
 class TomlFile:
-    def __init__(self, source: Source, fault: type[RewriterError]) -> None:
-        self._source, self._fault = source, fault
+    """A TOML text, whose errors are raised as `error_type`."""
+
+    def __init__(self, source: Source, error_type: type[RewriterError]) -> None:
+        self._source, self._error_type = source, error_type
 
     def settings(self, expected: Mapping[str, Expected]) -> dict[str, Any]:
+        """Parse the file, check each top-level key against `expected`, and return the values."""
         settings = self._parsed()
         for key, value in settings.items():
             self.check_known(key, expected, "setting", self.place_of(key))
             if not expected[key].accepts(value):
-                raise self._fault(f"'{key}' must be {expected[key].description}", self.place_of(key))
+                raise self._error_type(f"'{key}' must be {expected[key].description}", self.place_of(key))
         return settings
 
     def check_known(self, word: str, known: Collection[str], what: str, place: Location) -> None:
+        """Raise an error, with a suggestion, unless `word` is among the known ones."""
         if word not in known:
-            raise self._fault(f"unknown {what} '{word}'{did_you_mean(word, known)}", place)
+            raise self._error_type(f"unknown {what} '{word}'{did_you_mean(word, known)}", place)
 
     def place_of(self, key: str, start: int = 0) -> Location:
-        """Where a key is written, which tomllib does not tell."""
+        """Return where a key is first written from `start` on. tomllib keeps no locations."""
         text = self._source.text
         pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])({re.escape(key)})["']?[ \t]*[=\].]""", re.MULTILINE)
         found = pattern.search(text, text.rfind("\n", 0, start) + 1)
@@ -49,13 +56,13 @@ class TomlFile:
         try:
             return tomllib.loads(self._source.text)
         except tomllib.TOMLDecodeError as error:
-            raise self._syntax_fault(error) from None
+            raise self._syntax_error(error) from None
         except RecursionError:
-            raise self._fault("its lists or tables are nested too deep", self._source.at(0)) from None
+            raise self._error_type("its lists or tables are nested too deep", self._source.at(0)) from None
         except ValueError:
-            raise self._fault("one of its numbers has too many digits", self._source.at(0)) from None
+            raise self._error_type("one of its numbers has too many digits", self._source.at(0)) from None
 
-    def _syntax_fault(self, error: tomllib.TOMLDecodeError) -> RewriterError:
+    def _syntax_error(self, error: tomllib.TOMLDecodeError) -> RewriterError:
         text = self._source.text
         message, _, place = str(error).partition(" (at ")
         offset = len(text.rstrip())
@@ -66,4 +73,4 @@ class TomlFile:
             message = misplaced(text[offset], "TOML")
         else:
             message = message[0].lower() + message[1:]
-        return self._fault(message, self._source.at(offset))
+        return self._error_type(message, self._source.at(offset))

@@ -1,4 +1,4 @@
-"""The difference between a shader and its result."""
+"""The output of `--diff`."""
 
 import difflib
 import re
@@ -13,7 +13,7 @@ _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 
 
 def patch(path: str, original: bytes, result: Optimized, is_coloured: bool) -> bytes:
-    """A unified diff, which `patch -p0` applies unless the shader is SPIR-V or UTF-16."""
+    """Return a unified diff, which `patch -p0` applies unless the shader is SPIR-V or UTF-16."""
     name = path.encode(errors="surrogateescape")
     if byte_order_of(original):
         costs = change_in_cost(result.stats.cost_before, result.stats.cost_after)

@@ -13,11 +13,12 @@ _SECONDS_TO_CONNECT = 10
 
 @contextmanager
 def cluster_at(address: str) -> Iterator[Executor]:
+    """Connect to a Dask scheduler, and yield an executor that runs tasks on its workers."""
     try:
         from distributed import Client
     except ImportError:
         raise OptionError("--scheduler needs Dask; install 'rewriter[cluster]'") from None
-    logging.getLogger("distributed.client").disabled = True  # it retells a lost scheduler in tracebacks
+    logging.getLogger("distributed.client").disabled = True  # it would repeat our error in tracebacks
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -1,4 +1,4 @@
-"""Which files a run reads, and where each result goes."""
+"""Decides which files a run reads, and where each result goes."""
 
 import argparse
 import os
@@ -15,11 +15,15 @@ _STDIN_NAME = "<stdin>"
 
 
 class Item(NamedTuple):
+    """The name and the destination of one input file."""
+
     name: str  # within the output folder
     destination: str | None  # None without -o
 
 
 class Plan(NamedTuple):
+    """The files of a run, sorted by what is done with them."""
+
     shaders: dict[str, Item]  # by path
     others: dict[str, Item]  # to be copied
     included: list[str]  # the others that are shaders, but mean something only where they are included
@@ -33,10 +37,12 @@ class _Found(NamedTuple):
 
 
 def is_batch(inputs: Sequence[str]) -> bool:
+    """Return whether the inputs are several, or a folder."""
     return len(inputs) > 1 or os.path.isdir(inputs[0])
 
 
 def plan_for(args: argparse.Namespace) -> Plan:
+    """Find the files that the arguments name, and check that their outputs do not collide."""
     output = None if args.output == STANDARD_STREAM else args.output
     plan = _for_many(args, output) if is_batch(args.inputs) else _for_one(args, output)
     _check_side_files(args, plan)
@@ -67,7 +73,7 @@ def _for_many(args: argparse.Namespace, output: str | None) -> Plan:
 
 
 def _files(args: argparse.Namespace, output: str | None) -> Iterator[_Found]:
-    """A folder's own name is part of its files' names only beside other inputs."""
+    """Yield every input file. A folder's own name is part of its files' names only beside other inputs."""
     for given in args.inputs:
         own_name = os.path.basename(os.path.abspath(given))
         if not os.path.isdir(given):
@@ -89,7 +95,7 @@ def _matches(pattern: str, folder: str, inner: str) -> bool:
 
 
 def _distinct(files: Iterator[_Found]) -> list[_Found]:
-    """A file that is named is a shader, even if its folder came first."""
+    """Keep one entry for each file. A file that is named is a shader, even if its folder came first."""
     first: dict[str, _Found] = {}
     for file in files:
         place = os.path.abspath(file.path)

@@ -1,4 +1,4 @@
-"""A progress bar on a terminal, and a word on where an interrupted run stood."""
+"""Shows how far a batch has come."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,8 @@ from typing import Self
 
 
 class Progress:
+    """A progress bar on a terminal, and a message that says where an interrupted run stood."""
+
     def __init__(self, paths: Sequence[str], is_shown: bool) -> None:
         self._paths, self._done, self._bar = paths, 0, None
         if is_shown and sys.stderr.isatty():
@@ -26,7 +28,7 @@ class Progress:
 
     @contextmanager
     def step(self) -> Iterator[None]:
-        """One shader's turn to print."""
+        """Hide the bar while one shader's messages are printed, and then advance it."""
         with nullcontext() if self._bar is None else self._bar.external_write_mode():
             yield
         self._done += 1

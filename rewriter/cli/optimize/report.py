@@ -22,6 +22,7 @@ _Line = tuple[int, str] | None  # with its number
 
 
 def page_for(outcomes: Sequence[Outcome], summary: str) -> str:
+    """Return the HTML page for a run's outcomes."""
     done = sorted(((x, x.result) for x in outcomes if x.result is not None), key=lambda x: -_saving(x[1]))
     failures = [f"<h3>{escape(x.path)}</h3><pre>{escape(str(x.error))}</pre>" for x in outcomes if x.error]
     body = [

@@ -8,6 +8,7 @@ from rewriter.cli.output import counted, print_stats
 
 
 def fields_of(outcome: Outcome, result: Optimized) -> dict[str, object]:
+    """Return one shader's fields for `--json`."""
     return {
         "changed": result.data != outcome.original,
         "rewritten": result.rewritten,
@@ -19,16 +20,20 @@ def fields_of(outcome: Outcome, result: Optimized) -> dict[str, object]:
 
 
 def change_in_cost(before: float, after: float) -> str:
+    """Format two costs and their relative change, as `3 -> 2 (-33.3%)`."""
     share = f" ({after / before - 1:+.1%})" if before else ""
     return f"{before:,.10g} -> {after:,.10g}{share}"
 
 
 class Totals:
+    """The counts and costs of the shaders so far."""
+
     def __init__(self) -> None:
         self._stats: list[Stats] = []
         self._counts, self._causes = Counter[str](), Counter[str]()
 
     def add(self, outcome: Outcome) -> None:
+        """Count one shader."""
         result = outcome.result
         self._counts.update({"shaders": 1, "failed": result is None, "from the cache": outcome.is_cached})
         if result is not None:
@@ -41,6 +46,7 @@ class Totals:
             self._stats.append(result.stats)
 
     def summary(self, is_dry: bool) -> str:
+        """Return the last line of a batch. `is_dry` says that no shader was written."""
         counts, total = self._counts, self._total()
         parts = [
             f"{counts['changed']} {'would change' if is_dry else 'changed'}",
@@ -50,9 +56,10 @@ class Totals:
         shaders = counted(counts["shaders"], "shader")
         return f"{shaders}: {', '.join(parts)}; cost {change_in_cost(total.cost_before, total.cost_after)}"
 
-    def print_stats(self, counts_shaders: bool) -> None:
+    def print_stats(self, is_batch: bool) -> None:
+        """Print the lines of `--stats` to standard error."""
         counts, causes = self._counts, self._causes
-        if counts_shaders:
+        if is_batch:
             print(f"shaders: {len(self._stats)} done, {counts['failed']} failed", file=sys.stderr)
         print_stats(self._total())
         by_cause = f" ({', '.join(f'{count} {cause}' for cause, count in causes.items())})" if causes else ""
