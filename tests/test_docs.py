@@ -14,7 +14,7 @@ import pytest
 import rewriter
 from tests.support.khronos import tool
 from tests.support.paths import ROOT
-from tests.support.projects import make
+from tests.support.projects import make, shader
 
 PAGES = [ROOT / "README.md", *(ROOT / x / "README.md" for x in ("rules", "corpus"))]
 PAGES += sorted((ROOT / "docs").glob("*.md"))
@@ -67,9 +67,9 @@ def example(page, language):
 
 
 def test_the_readme_shows_a_real_before_and_after():
-    shader = ROOT / "corpus" / "shaders" / "lit.vert"
+    path = ROOT / "corpus" / "shaders" / "lit.vert"
     before, after = (part.splitlines()[1:] for part in example("README.md", "glsl").split("\n\n"))
-    for shown, text in ((before, shader.read_text()), (after, rewriter.optimize(shader).text)):
+    for shown, text in ((before, path.read_text()), (after, rewriter.optimize(path).text)):
         assert [line.strip() for line in text.splitlines() if line.strip() in shown] == shown
 
 
@@ -77,7 +77,7 @@ def test_the_readme_shows_a_real_before_and_after():
 def project(workspace, monkeypatch):
     """The sample shaders, the example settings, and `rewriter` on PATH."""
     shutil.copytree(ROOT / "corpus" / "shaders", "shaders")
-    make({"rewriter.toml": example("docs/builds.md", "toml"), "shaders/studio.rules": ""})
+    make({"rewriter.toml": example("docs/configuration.md", "toml"), "shaders/studio.rules": ""})
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
 
 
@@ -112,6 +112,33 @@ def test_the_javascript_example_loads_a_shader(project, command):
     assert loaded == command("optimize", "shaders/blur.frag").out != Path("shaders/blur.frag").read_text()
 
 
+def settings_in(page):
+    """Return the example that starts each row of the page's table of settings."""
+    return re.findall(r"^\| `(\w+ = .*?)` \|", (ROOT / page).read_text("utf-8"), re.MULTILINE)
+
+
+@pytest.mark.parametrize("setting", settings_in("docs/configuration.md"))
+def test_config_setting_example(command, workspace, setting):
+    make({"rewriter.toml": setting, "shaders/studio.rules": "", "engine.glsl": "", "a.frag": shader("x")})
+    assert command("optimize", "a.frag").status == 0
+
+
+@pytest.mark.parametrize("setting", settings_in("docs/targets.md"))
+def test_target_setting_example(command, workspace, setting):
+    make({"target.toml": setting})
+    assert command("simplify", "x * 1.0", "--target", "target.toml") == (0, "x\n", "")
+
+
+@pytest.mark.parametrize(
+    "name", ["simplify", "optimize", "equal", "rules check", "rules list", "rules show", "rules impact"]
+)
+def test_every_flag_is_in_the_manual(command, name):
+    flag = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*")
+    usage = command(*name.split(), "--help").out.partition("\n\n")[0]
+    documented = {x for page in PAGES for x in flag.findall(page.read_text("utf-8"))}
+    assert set(flag.findall(usage)) - documented == {"-h"}
+
+
 def test_python_examples(monkeypatch):
     monkeypatch.chdir(ROOT)
     results = doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8")
@@ -128,5 +155,5 @@ def test_links(page):
 
 
 def anchors_in(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", FENCED.sub("", page.read_text("utf-8")), re.MULTILINE)
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
