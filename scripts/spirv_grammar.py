@@ -34,6 +34,7 @@ OPERANDS = {
 
 
 def lines(folder: Path) -> Iterator[str]:
+    """Yield the lines of grammar.txt, from the JSON grammars in this folder."""
     core = json.loads((folder / "spirv.core.grammar.json").read_text(encoding="utf-8"))
     listed = {
         kind["kind"]: kind

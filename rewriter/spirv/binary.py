@@ -1,4 +1,4 @@
-"""Bytes to instructions, and back. Nothing is allocated on the word of a bound or a count."""
+"""Decodes bytes to instructions, and encodes them. No bound or count in the input sizes an allocation."""
 
 import sys
 from array import array
@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rewriter.spirv.errors import Malformed, unwritable
-from rewriter.spirv.grammar import GLSL_STD, INSTRUCTIONS, TABLES, Table
-from rewriter.spirv.instruction import Id, Instruction, Unknown, string_in
+from rewriter.spirv.grammar import GLSL_STD, INSTRUCTIONS, TABLES, GrammarTable
+from rewriter.spirv.instruction import Id, Instruction, UnknownOperand, string_in
 from rewriter.spirv.magic import MAGIC, byte_order_of
 
 _HEADER_WORDS = 5
@@ -19,6 +19,8 @@ _SETS_OF_IDS = (GLSL_STD, "NonSemantic.", "SPV_AMD_")
 
 
 class Header(NamedTuple):
+    """The fields of a module's first five words, and their byte order."""
+
     byte_order: str
     version: tuple[int, int]
     generator: int
@@ -26,6 +28,7 @@ class Header(NamedTuple):
 
 
 def decode(data: bytes) -> tuple[Header, list[Instruction]]:
+    """Parse a binary module into its header and instructions. Raise `Malformed` if it is invalid."""
     byte_order = byte_order_of(data)
     if byte_order is None:
         raise Malformed("it does not start with SPIR-V's magic number", 0)
@@ -46,6 +49,7 @@ def decode(data: bytes) -> tuple[Header, list[Instruction]]:
 
 
 def encode(header: Header, instructions: Iterable[Instruction]) -> bytes:
+    """Serialise a header and instructions. Raise `Bailout` if an instruction is too long."""
     major, minor = header.version
     words = array("I", [MAGIC, major << 16 | minor << 8, header.generator, header.bound, 0])
     for name, operands, type_, result, _ in instructions:
@@ -96,7 +100,7 @@ class _Decoder:
             result = self._id() if "result" in layout else 0
             self._read(layout)
         if opcode >= _FIRST_EXTENSION_OPCODE or opcode not in INSTRUCTIONS.by_number:
-            self._give_up()  # on any words that are left, which a later revision may have added
+            self._keep_rest_as_unknown()  # a later revision may have added operands
         if self._at < self._end:
             raise Malformed(f"Op{self._name} has too many operands", self._at)
         return Instruction(self._name, tuple(self._operands), type_, result, start)
@@ -110,7 +114,7 @@ class _Decoder:
                 self._read([kind[:-1]] if self._at < self._end else [])
             elif kind == "id":
                 self._operands.append(self._id())
-            elif kind not in ("type", "result") and not self._has_given_up():
+            elif kind not in ("type", "result") and not self._has_unknown_operand():
                 self._operand(kind)
 
     def _operand(self, kind: str) -> None:
@@ -134,33 +138,33 @@ class _Decoder:
                 bits = [1 << at for at in range(word.bit_length()) if word >> at & 1]
                 self._parameters(table, bits if table.are_flags else [word])
 
-    def _parameters(self, table: Table, numbers: Sequence[int]) -> None:
+    def _parameters(self, table: GrammarTable, numbers: Sequence[int]) -> None:
         if all(number in table.by_number for number in numbers):
             self._read([kind for number in numbers for kind in table.by_number[number].operands])
         elif table is INSTRUCTIONS or any(entry.operands for entry in table.by_number.values()):
-            self._give_up()
+            self._keep_rest_as_unknown()
 
     def _check_extended_set(self, set_id: int) -> None:
         imported = self._defined.get(set_id)
         if imported is None or imported.name != "ExtInstImport":
             raise Malformed(f"%{set_id} is not an extended instruction set", self._at - 2)
         if not string_in(imported.operands).startswith(_SETS_OF_IDS):
-            self._give_up()
+            self._keep_rest_as_unknown()
 
     def _rest_of_case(self, selector: int) -> None:
-        """A label is as wide as the selector."""
+        """Read the rest of a switch case, whose literal is as wide as the selector."""
         type_ = self._defined.get(self._defined[selector].type) if selector in self._defined else None
         if type_ is None or type_.name != "TypeInt":
-            self._give_up()
+            self._keep_rest_as_unknown()
         else:
             self._read(["word", "id"] if type_.operands[0] > 32 else ["id"])
 
-    def _give_up(self) -> None:
-        self._operands += map(Unknown, self._words[self._at : self._end])
+    def _keep_rest_as_unknown(self) -> None:
+        self._operands += map(UnknownOperand, self._words[self._at : self._end])
         self._at = self._end
 
-    def _has_given_up(self) -> bool:
-        return bool(self._operands) and type(self._operands[-1]) is Unknown
+    def _has_unknown_operand(self) -> bool:
+        return bool(self._operands) and type(self._operands[-1]) is UnknownOperand
 
     def _literal(self) -> int:
         self._operands.append(self._next())

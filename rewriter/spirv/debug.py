@@ -15,31 +15,33 @@ from rewriter.spirv.module import DECLARATIONS, IMPORTS, LINES, NAMES, PROCESSES
 _DEBUG_SETS = (DEBUG_INFO, "OpenCL.DebugInfo.100", "DebugInfo")
 
 
-class Location(NamedTuple):
-    """The instructions that set it."""
+class DebugLocation(NamedTuple):
+    """A source location, as the instructions that set its scope and its line."""
 
     scope: Instruction | None = None
     line: Instruction | None = None
 
 
 class DebugInfo:
-    """Of one function."""
+    """The debug information of one function, which is held aside while the passes run."""
 
     def __init__(self) -> None:
         self.prologue: list[Instruction] = []  # stays in the first block
         self.variables: dict[Variable, Instruction] = {}  # each with its DebugDeclare or DebugValue
-        self._locations: list[Location] = []
+        self._locations: list[DebugLocation] = []
 
-    def comment_for(self, location: Location) -> Comment:
+    def comment_for(self, location: DebugLocation) -> Comment:
+        """Return a `Comment` that carries a location through the passes."""
         self._locations.append(location)
         return Comment(str(len(self._locations) - 1))
 
-    def location_in(self, comment: Comment) -> Location:
+    def location_in(self, comment: Comment) -> DebugLocation:
+        """Return the location that a comment from `comment_for` stands for."""
         return self._locations[int(comment.text)]
 
 
-def moved(location: Location, instruction: Instruction, module: Module) -> Location | None:
-    """The location after this instruction, if it is one that sets it."""
+def location_after(location: DebugLocation, instruction: Instruction, module: Module) -> DebugLocation | None:
+    """Return the location after this instruction, or None if the instruction does not set it."""
     name = module.extended_name(instruction, DEBUG_INFO) or instruction.name
     plain = instruction._replace(result=0, word=0)
     if name in (*LINES, "DebugLine", "DebugNoLine"):
@@ -47,8 +49,8 @@ def moved(location: Location, instruction: Instruction, module: Module) -> Locat
     return location._replace(scope=plain) if name in ("DebugScope", "DebugNoScope") else None
 
 
-def source_line(location: Location, module: Module) -> tuple[str, int] | None:
-    """The file's name and the line, if the location has them."""
+def source_line(location: DebugLocation, module: Module) -> tuple[str, int] | None:
+    """Return the file's name and the line, if the location has them."""
 
     def operands_of(id_: int, name: str) -> Sequence[int]:
         found = module.definitions.get(id_)
@@ -64,7 +66,10 @@ def source_line(location: Location, module: Module) -> tuple[str, int] | None:
 
 
 def strip_debug(module: Module) -> None:
-    """Strings are left for pruning, since `printf` has one."""
+    """Remove the module's debug information, in place.
+
+    Strings stay until `assemble` drops the unused ones, since `printf` has one.
+    """
     sets = {id_ for id_, name in module.extended_sets.items() if name in _DEBUG_SETS}
 
     def stripped(instructions: list[Instruction]) -> list[Instruction]:

@@ -1,4 +1,4 @@
-"""What execution modes and decorations let each float operation do, as a node's mode."""
+"""Translates execution modes and decorations into the relaxations that a node's mode allows."""
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
@@ -13,7 +13,7 @@ from rewriter.spirv.types import precision_of
 _MODES = TABLES["ExecutionMode"]
 _FORBIDDING = ("SignedZeroInfNanPreserve", "DenormPreserve", "RoundingModeRTE")
 # The operator table rounds to nearest and keeps denormals, so under these it cannot even fold.
-_FOREIGN = ("DenormFlushToZero", "RoundingModeRTZ", "RoundingModeRTPINTEL", "RoundingModeRTNINTEL")
+_UNMODELLED = ("DenormFlushToZero", "RoundingModeRTZ", "RoundingModeRTPINTEL", "RoundingModeRTNINTEL")
 
 # The flags of FPFastMathMode.
 _NOT_NAN, _NOT_INF, _NO_SIGNED_ZERO, _RECIPROCAL, _FAST = 1, 2, 4, 8, 0x10
@@ -30,28 +30,33 @@ def _allowed_by(flags: int) -> int:
 
 
 def fast_math_flags(mode: int) -> int | None:
-    """The decoration that the operation was read with."""
+    """Return the FPFastMathMode flags that an operation was read with, if it had any."""
     return (mode >> FORMAT_BITS_FROM) - 1 if mode >> FORMAT_BITS_FROM else None
 
 
 class FloatControls:
-    """For a function that these entry points may call. `permitted` is what the user allows."""
+    """The float semantics of a function that these entry points may call.
+
+    `permitted` is the mode that the user allows. Floats of the `unmodelled_widths` round or flush differently
+    from the operator table, so their operations are not read as nodes.
+    """
 
     def __init__(self, module: Module, entry_points: Iterable[int], permitted: int) -> None:
-        self.foreign_widths: set[int] = set()
+        self.unmodelled_widths: set[int] = set()
         self._module, self._permitted = module, permitted
         self._defaults = dict.fromkeys((16, 32, 64), permitted)
         callers = set(entry_points)
         for mode in (*module.all("ExecutionMode"), *module.all("ExecutionModeId")):
             if mode.operands[0] in callers:
-                self._obey(_MODES.name_of(mode.operands[1]), mode)
+                self._apply_execution_mode(_MODES.name_of(mode.operands[1]), mode)
 
     @property
     def strictest(self) -> int:
+        """The relaxations that are allowed by default at every width."""
         return reduce(and_, self._defaults.values())
 
     def mode(self, widths: Sequence[int], decorations: Decorations) -> int:
-        """Of an operation on floats of these widths, or on no floats."""
+        """Return the mode of an operation on floats of these widths, or on no floats."""
         if not widths:
             return self._permitted | precision_of(decorations)
         mode = reduce(and_, (self._defaults[bits] for bits in widths)) | precision_of(decorations)
@@ -61,10 +66,10 @@ class FloatControls:
             mode = allowed | precision_of(decorations) | remembered
         return (mode & ~ROUNDING) | PRECISE if "NoContraction" in decorations else mode
 
-    def _obey(self, name: str, mode: Instruction) -> None:
-        if name in _FOREIGN:
-            self.foreign_widths.add(mode.operands[2])
-        if name in _FOREIGN or name in _FORBIDDING:
+    def _apply_execution_mode(self, name: str, mode: Instruction) -> None:
+        if name in _UNMODELLED:
+            self.unmodelled_widths.add(mode.operands[2])
+        if name in _UNMODELLED or name in _FORBIDDING:
             self._defaults[mode.operands[2]] = STRICT
         elif name == "FPFastMathDefault":
             type_, flags = (self._module.definitions.get(x, mode) for x in mode.operands[2:])

@@ -8,7 +8,7 @@ GLSL_STD = "GLSL.std.450"
 DEBUG_INFO = "NonSemantic.Shader.DebugInfo"  # and a version, each of which only adds to the last
 
 
-class Entry(NamedTuple):
+class GrammarEntry(NamedTuple):
     """An instruction, or a member of an enumeration."""
 
     number: int
@@ -17,17 +17,20 @@ class Entry(NamedTuple):
     group: str  # an instruction's class
 
 
-class Table:
+class GrammarTable:
+    """The instructions, or the members of one enumeration, by number and by name."""
+
     def __init__(self, are_flags: bool) -> None:
         self.are_flags = are_flags
-        self.by_number: dict[int, Entry] = {}
-        self.by_name: dict[str, Entry] = {}
+        self.by_number: dict[int, GrammarEntry] = {}
+        self.by_name: dict[str, GrammarEntry] = {}
 
     def name_of(self, number: int) -> str:
-        """One that is not known is named by its number."""
+        """Return the name of a number. An unknown number's name is its digits."""
         return self.by_number[number].name if number in self.by_number else str(number)
 
     def is_known(self, name: str) -> bool:
+        """Whether the grammar has this name."""
         return name in self.by_name
 
     def __getitem__(self, name: str) -> int:
@@ -40,15 +43,15 @@ def _rows() -> Iterator[list[str]]:
     return (line.split() for line in text.splitlines() if not line.startswith("#"))
 
 
-def _tables() -> dict[str, Table]:
-    tables: dict[str, Table] = {}
+def _tables() -> dict[str, GrammarTable]:
+    tables: dict[str, GrammarTable] = {}
     for first, name, *operands in _rows():
         if first.startswith("["):
             heading = name.removesuffix("]")
             key = "instructions" if first == "[instructions" else heading
-            table = tables.setdefault(key, Table(are_flags=first == "[flags"))
+            table = tables.setdefault(key, GrammarTable(are_flags=first == "[flags"))
         else:
-            entry = Entry(int(first), name, tuple(operands), heading)
+            entry = GrammarEntry(int(first), name, tuple(operands), heading)
             table.by_number[entry.number] = table.by_name[name] = entry
     return tables
 

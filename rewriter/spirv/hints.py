@@ -1,4 +1,4 @@
-"""The control words of a merge instruction, as a statement's attributes."""
+"""Converts between the control words of a merge instruction and a statement's attributes."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,11 @@ _DONT_UNROLL_FLAG = 2
 
 
 def attributes_of(control: Sequence[int], is_loop: bool) -> str:
+    """Return the attributes that carry these control words through the passes."""
     words = [str(word) for word in control] if control[0] else []
     return " ".join([*words, DONT_UNROLL] if is_loop and control[0] & _DONT_UNROLL_FLAG else words)
 
 
 def control_of(attributes: str) -> tuple[int, ...]:
+    """Return the control words that `attributes_of` stored."""
     return tuple(int(word) for word in attributes.split() if word.isdigit()) or (0,)

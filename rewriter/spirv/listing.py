@@ -8,7 +8,7 @@ from rewriter.spirv.instruction import Id, Instruction, string_in
 
 
 def listing_of(data: bytes) -> list[str]:
-    """The instructions of its functions, with names and 32-bit constants written in."""
+    """Return a line for each instruction in a function, with names and 32-bit constants substituted."""
     _, instructions = decode(data)
     start = next((at for at, x in enumerate(instructions) if x.name == "Function"), len(instructions))
     floats = {x.result for x in instructions[:start] if x.name == "TypeFloat" and x.operands[0] == 32}

@@ -1,4 +1,4 @@
-"""Tells SPIR-V from text, without loading the rest of the package."""
+"""Recognises SPIR-V by its magic number, without loading the rest of the package."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ MAGIC = 0x07230203
 
 
 def byte_order_of(data: bytes) -> Literal["little", "big"] | None:
-    """None for what is not SPIR-V."""
+    """Return the byte order of a SPIR-V module, or None if the data is not one."""
     if data[:4] == MAGIC.to_bytes(4, "little"):
         return "little"
     return "big" if data[:4] == MAGIC.to_bytes(4, "big") else None

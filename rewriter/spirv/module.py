@@ -1,4 +1,4 @@
-"""A module's instructions, by section, with what each id is, and is called, and is decorated with."""
+"""A module's instructions by section, with the definition, name and decorations of each id."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -38,13 +38,18 @@ Decorations = dict[str, Instruction]  # by name
 
 
 class EntryPoint(NamedTuple):
+    """An OpEntryPoint: its execution model, its function's id and its name."""
+
     model: str
     function: int
     name: str
 
 
 class Module:
-    """Raises `Malformed`, or `Bailout` for a module that cannot be taken apart safely."""
+    """A decoded module, split into sections and functions, and indexed by id.
+
+    The constructor raises `Malformed`, or `Bailout` for a module that cannot be split safely.
+    """
 
     def __init__(self, header: Header, instructions: Sequence[Instruction], end: int) -> None:
         self.header = header
@@ -72,18 +77,20 @@ class Module:
 
     @property
     def has_variable_pointers(self) -> bool:
+        """Whether it declares a capability that lets pointers be selected and stored."""
         return any(capability.startswith("VariablePointers") for capability in self.capabilities)
 
     def all(self, name: str) -> list[Instruction]:
-        """The instructions of one kind from before the declarations."""
+        """Return the instructions of one name, from the sections before the annotations."""
         return [x for x in self.sections[_SECTION_OF[name]] if x.name == name]
 
     def all_decorations(self) -> list[Decorations]:
+        """Return the decorations of every id and of every struct member."""
         members = (x for by_member in self.member_decorations.values() for x in by_member.values())
         return [*self.decorations.values(), *members]
 
     def extended_name(self, instruction: Instruction, set_name: str) -> str | None:
-        """What an instruction is called in that extended set, if it is of the set."""
+        """Return an instruction's name in an extended set, or None if it is not from that set."""
         is_of_set = instruction.name in EXTENDED and self.extended_sets[instruction.operands[0]] == set_name
         return TABLES[set_name].name_of(instruction.operands[1]) if is_of_set else None
 
@@ -129,7 +136,7 @@ class Module:
             raise unsupported("OpenCL's kernels", self.sections[IMPORTS][0].word)
 
     def _check_trailer_can_move(self) -> None:
-        """It is written after the last function, where no function could use it."""
+        """Check that no function uses the trailer, which is written after them all."""
         results = {x.result for x in self.trailer}
         for instruction in (x for body in self.functions.values() for x in body) if results else ():
             if not results.isdisjoint(instruction.mentions()):

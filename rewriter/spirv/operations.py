@@ -1,4 +1,4 @@
-"""SPIR-V's spellings of the operator table. Reading and writing both go by these."""
+"""Maps SPIR-V's instructions to the operator table. The reader and the writer both use these tables."""
 
 from typing import NamedTuple
 
@@ -6,50 +6,52 @@ from rewriter.ir.operator import Operator
 from rewriter.ir.operators import OPERATORS
 
 
-class Spelling(NamedTuple):
+class OpcodeMapping(NamedTuple):
+    """An instruction, the operator that it computes, and the kind of scalar that it takes."""
+
     name: str  # of an instruction, in the core or in GLSL.std.450
     op: Operator
     kind: str  # that the operator works on. "integer" is either sign.
 
 
-def _spellings(kind: str, text: str) -> list[Spelling]:
-    """From `Instruction=operator`, or from an instruction that has its operator's name, but capitalised."""
+def _mappings(kind: str, text: str) -> list[OpcodeMapping]:
+    """Parse entries of the form `Instruction=operator`, or `Operator` where both have one name."""
     pairs = (word.partition("=") for word in text.split())
-    return [Spelling(name, OPERATORS[op or name[0].lower() + name[1:]], kind) for name, _, op in pairs]
+    return [OpcodeMapping(name, OPERATORS[op or name[0].lower() + name[1:]], kind) for name, _, op in pairs]
 
 
 CORE = [
-    *_spellings(
+    *_mappings(
         "float",
         """FNegate=neg FAdd=add FMul=mul FDiv=div FMod=mod FRem=truncated_rem Dot OuterProduct Transpose
         IsNan=isnan IsInf=isinf FOrdEqual=eq FUnordNotEqual=ne FOrdNotEqual=ordered_ne FOrdLessThan=lt
         FOrdLessThanEqual=le FOrdGreaterThan=gt FOrdGreaterThanEqual=ge
         MatrixTimesVector=matmul VectorTimesMatrix=matmul MatrixTimesMatrix=matmul""",
     ),
-    *_spellings(
+    *_mappings(
         "integer",
         """SNegate=neg IAdd=add IMul=mul Not=bit_not BitwiseAnd=bit_and BitwiseOr=bit_or BitwiseXor=bit_xor
         ShiftLeftLogical=shift_left BitFieldInsert=bitfieldInsert BitReverse=bitfieldReverse BitCount
         IEqual=eq INotEqual=ne""",
     ),
-    *_spellings(
+    *_mappings(
         "int",
         """SDiv=div SMod=rem SRem=truncated_rem ShiftRightArithmetic=shift_right
         BitFieldSExtract=bitfieldExtract SLessThan=lt SLessThanEqual=le SGreaterThan=gt
         SGreaterThanEqual=ge""",
     ),
-    *_spellings(
+    *_mappings(
         "uint",
         """UDiv=div UMod=rem ShiftRightLogical=shift_right BitFieldUExtract=bitfieldExtract
         ULessThan=lt ULessThanEqual=le UGreaterThan=gt UGreaterThanEqual=ge""",
     ),
-    *_spellings(
+    *_mappings(
         "bool", "LogicalNot=not LogicalAnd=and LogicalOr=or LogicalEqual=eq LogicalNotEqual=ne Any All"
     ),
 ]
 
 EXTENDED = [
-    *_spellings(
+    *_mappings(
         "float",
         """Round RoundEven Trunc FAbs=abs FSign=sign Floor Ceil Fract Radians Degrees Sin Cos Tan Asin
         Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Atan2 Pow Exp Log Exp2 Log2 Sqrt
@@ -58,16 +60,16 @@ EXTENDED = [
         Reflect Refract PackSnorm4x8 PackUnorm4x8 PackSnorm2x16 PackUnorm2x16 PackHalf2x16
         UnpackDouble2x32""",
     ),
-    *_spellings("integer", "FindILsb=findLSB"),
-    *_spellings("int", "SAbs=abs SSign=sign SMin=min SMax=max SClamp=clamp FindSMsb=findMSB"),
-    *_spellings(
+    *_mappings("integer", "FindILsb=findLSB"),
+    *_mappings("int", "SAbs=abs SSign=sign SMin=min SMax=max SClamp=clamp FindSMsb=findMSB"),
+    *_mappings(
         "uint",
         """UMin=min UMax=max UClamp=clamp FindUMsb=findMSB PackDouble2x32
         UnpackSnorm4x8 UnpackUnorm4x8 UnpackSnorm2x16 UnpackUnorm2x16 UnpackHalf2x16""",
     ),
 ]
 
-# These return the operand that is not NaN, as the operator table's do. Their twins promise nothing.
+# These return the operand that is not NaN, as the operator table's do. The F forms promise nothing.
 NAN_AWARE = {"FMin": "NMin", "FMax": "NMax", "FClamp": "NClamp"}
 
 # An unordered comparison is the negation of an ordered one.

@@ -10,7 +10,7 @@ from rewriter.spirv.instruction import Instruction
 _DONT_INLINE = 2  # among a function's control flags
 
 
-class Member(NamedTuple):
+class BlockMember(NamedTuple):
     """One member of a block, as if it were a variable. `depth` counts the arrays around the block."""
 
     position: int
@@ -23,10 +23,12 @@ class Declared(Variable):
     def __init__(self, id_: int, type_: Type, storage: str, storage_class: str | None = None) -> None:
         super().__init__(f"%{id_}", type_, storage)
         self.id, self.storage_class = id_, storage_class
-        self.member: Member | None = None
+        self.member: BlockMember | None = None
 
 
 class Callee(Function):
+    """Anything that a `Call` read from SPIR-V can call: a function or an opaque instruction."""
+
     def __init__(self, name: str, returns: Variable, effects: Effects = UNKNOWN) -> None:
         super().__init__(name, returns, effects)
         self.pointer_types: dict[int, int] = {}  # of the arguments that are places, by position
@@ -42,11 +44,12 @@ class Defined(Callee):
 
     @property
     def has_blocks(self) -> bool:
-        """One that is imported has none."""
+        """Whether it has a body. An imported function has none."""
         return any(x.name == "Label" for x in self.instructions)
 
     @property
     def forbids_inlining(self) -> bool:
+        """Whether it has the DontInline control flag."""
         return bool(self.instructions[0].operands[0] & _DONT_INLINE)
 
 

@@ -36,15 +36,20 @@ _HEAVIEST, _DEEPEST = 100_000, 64  # a type is a tree, and is hashed as one
 
 
 class Pointer(NamedTuple):
+    """A pointer type's storage class, and the id of the type that it points to."""
+
     storage_class: str
     pointee: int  # 0 if it is untyped
 
 
 def precision_of(decorations: Decorations) -> int:
+    """Return the IR precision that these decorations give a value."""
     return MEDIUM if "RelaxedPrecision" in decorations else HIGH
 
 
 class Types:
+    """The mapping between a module's type ids and IR types."""
+
     def __init__(self, module: Module) -> None:
         self.ids: dict[Type, int] = {}
         self.pointers: dict[int, Pointer] = {}
@@ -53,7 +58,7 @@ class Types:
         self._sizes: dict[int, tuple[int, int]] = {}  # weight and depth
         for instruction in module.sections[DECLARATIONS]:
             if instruction.name == "TypeForwardPointer":
-                self._announce(instruction.operands[0], instruction)
+                self._declare_forward(instruction.operands[0], instruction)
             elif instruction.group == "Type-Declaration" and instruction.result:
                 self._measure(instruction)
                 type_ = self._types[instruction.result] = self._declared(instruction)
@@ -62,23 +67,27 @@ class Types:
                 raise unsupported(instruction.title, instruction.word)
 
     def of(self, id_: int, user: Instruction) -> Type:
+        """Return the IR type of an id. Raise `Malformed` at `user` if the id is not a type."""
         if id_ not in self._types:
             raise Malformed(f"%{id_} is not a type", user.word)
         return self._types[id_]
 
     def pointer(self, user: Instruction) -> Pointer:
-        """The instruction's result type, which must be a pointer."""
+        """Return the instruction's result type, which must be a pointer."""
         if user.type not in self.pointers:
             raise Malformed(f"the type of {user.title} is not a pointer", user.word)
         return self.pointers[user.type]
 
     def depth_of(self, id_: int) -> int:
+        """Return how deeply a type nests."""
         return self._sizes.get(id_, (1, 1))[1]
 
     def declaration_of(self, type_: Type) -> Instruction:
+        """Return the instruction that declares a type."""
         return self._module.definitions[self.ids[type_]]
 
     def is_physical_pointer(self, type_: Type) -> bool:
+        """Whether the type is a pointer into PhysicalStorageBuffer."""
         pointer = self.pointers.get(self.ids.get(type_, 0))
         return pointer is not None and pointer.storage_class == "PhysicalStorageBuffer"
 
@@ -89,8 +98,8 @@ class Types:
             return self.is_physical_pointer(item) or self._module.has_variable_pointers
         return item.kind != "opaque" or self.declaration_of(item).name not in _NEVER_MERGED
 
-    def _announce(self, id_: int, forward: Instruction) -> None:
-        """Only a pointer may be used before it is declared, so no type can hold itself."""
+    def _declare_forward(self, id_: int, forward: Instruction) -> None:
+        """Declare a forward pointer. Only a pointer can be used early, so no type can hold itself."""
         if self._module.definitions.get(id_, forward).name not in _POINTERS:
             raise Malformed(f"%{id_} is not a pointer type", forward.word)
         self._types[id_] = Type("reference", name=f"%{id_}")
@@ -148,7 +157,7 @@ class Types:
         raise Malformed(f"{instruction.title} cannot be made of %{instruction.operands[0]}", instruction.word)
 
     def _length(self, id_: int, user: Instruction) -> int:
-        """0 for a specialisation constant."""
+        """Return an array's length, or 0 for a specialisation constant."""
         length = self._module.definitions.get(id_, user)
         if length.group != "Constant-Creation":
             raise Malformed("an array's length must be a constant", user.word)

@@ -101,13 +101,13 @@ def test_every_truncation_is_refused_at_a_word_that_is_there():
     ],
     ids=lambda x: x if isinstance(x, str) else "",
 )
-def test_faults_of_the_whole_module(data, word, message):
+def test_errors_of_the_whole_module(data, word, message):
     assert refusal(data) == (word, message)
 
 
 VECTOR = "TypeVector %vec2 %float 2; ConstantNull %vec2 %v;"
-# The message, the module, and how far into the marked instruction the fault lies.
-FAULTS = [
+# The message, the module, and how far into the marked instruction the error lies.
+ERRORS = [
     ("OpFAdd lacks an operand", shader("!FAdd %float %y %x"), 3),
     ("OpFNegate has too many operands", shader("!FNegate %float %y %x %x"), 4),
     ("the id 0 is not between", shader("!FNegate %float %y 0"), 3),
@@ -170,8 +170,8 @@ FAULTS = [
 ]
 
 
-@pytest.mark.parametrize(("message", "module", "offset"), FAULTS, ids=[row[0] for row in FAULTS])
-def test_a_faulty_instruction_is_located(message, module, offset):
+@pytest.mark.parametrize(("message", "module", "offset"), ERRORS, ids=[row[0] for row in ERRORS])
+def test_an_invalid_instruction_is_located(message, module, offset):
     word, said = refusal(module.data)
     assert message in said
     assert word == module.marked + offset

@@ -278,12 +278,12 @@ EVERY_FLAG = "NotNaN|NotInf|NSZ|AllowRecip|AllowContract|AllowReassoc|AllowTrans
     ("flags", "expected"),
     [("None", ["FDiv", "FMul"]), ("NotNaN|NotInf|NSZ", ["FDiv"]), (EVERY_FLAG, ["FMul"])],
 )
-def test_fast_math_flags_speak_for_each_instruction(flags, expected):
+def test_fast_math_flags_apply_to_each_instruction(flags, expected):
     module = fragment("color = vec4(v.x * 0.0, v.y / 3.0, 0, 0);", env="vulkan1.2")
     ids = re.findall(r"(\S+) = OpF(?:Mul|Div)", disassembled(module))
     enabled = 'OpCapability FloatControls2\nOpExtension "SPV_KHR_float_controls2"'
-    marks = "\n".join(f"OpDecorate {id_} FPFastMathMode {flags}" for id_ in ids)
-    text = listing(with_lines(module, ["OpCapability", "OpDecorate"], enabled, marks, env="vulkan1.2"))
+    decorations = "\n".join(f"OpDecorate {id_} FPFastMathMode {flags}" for id_ in ids)
+    text = listing(with_lines(module, ["OpCapability", "OpDecorate"], enabled, decorations, env="vulkan1.2"))
     assert decorated(text, f"FPFastMathMode {re.escape(flags)}\n") == expected
     assert sorted(name for name in code_of(text) if name in ("FMul", "FDiv")) == expected
 
@@ -309,7 +309,7 @@ def test_volatile_and_coherent_accesses_all_stay(qualifier, loads, stores, pragm
     assert (code.count("Load"), code.count("Store") - 1) == (loads, stores)
 
 
-def test_a_helper_invocation_is_asked_again_after_it_is_demoted():
+def test_a_helper_invocation_is_read_again_after_it_is_demoted():
     body = (
         "bool was = gl_HelperInvocation; if (n.x > 0) demote; color = vec4(was, gl_HelperInvocation, 0, 0);"
     )
@@ -474,7 +474,7 @@ def test_a_debug_build_may_have_been_through_spirv_opt(flag):
     )
 
 
-def test_a_debugger_is_told_of_variables_and_of_the_values_that_replace_them():
+def test_a_debugger_sees_variables_and_the_values_that_replace_them():
     text = listing(fragment(STEPS, LINES, "-gV"))
     sine = re.search(r"(\S+) = .* Sin ", text)[1]
     assert re.search(rf"DebugValue \S+ {sine} ", text)

@@ -20,7 +20,7 @@ def signed(x):
 
 
 def converted(x, dtype):
-    """Integers wrap."""
+    """Convert a value to a NumPy type. Integers wrap."""
     if x is None or isinstance(x, tuple):
         return x and tuple(converted(part, dtype) for part in x)
     return dtype(int(x) % (1 << bits_of(dtype())) if issubclass(dtype, np.integer) else x)
@@ -31,7 +31,7 @@ def flat(value):
 
 
 def each(function, read=lambda x: x):
-    """Componentwise, where a scalar serves for every component."""
+    """Lift a function on scalars to values. A scalar operand serves for every component."""
 
     def mapped(*args):
         if count := max(len(x) if isinstance(x, tuple) else 0 for x in args):
@@ -259,7 +259,7 @@ WHOLE = {
 
 
 def computed(name, args):
-    """Not yet in the type of the result. A bare None stands for a whole that is undefined."""
+    """Evaluate an instruction, before conversion to its result type. None is a wholly undefined value."""
     if name in WHOLE:
         return None if any(x is None for x in flat(tuple(args))) else WHOLE[name](*args)
     return (COMPONENTWISE.get(name) or PRODUCTS[name])(*args)

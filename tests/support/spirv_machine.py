@@ -34,13 +34,15 @@ class Pointer(NamedTuple):
 
 
 class Behaviour(NamedTuple):
+    """What one run did that can be observed from outside."""
+
     seen: list  # each effect, with what had been stored by then. Stores between two effects may be merged.
     samples: set  # which may be merged or dropped, but never added
-    faults: set  # undefined behaviour that it went on from
+    undefined_behaviour: set  # a description of each kind that the run met
 
     @property
     def is_defined(self):
-        return not self.faults and not any(None in stored.values() for _, stored in self.seen)
+        return not self.undefined_behaviour and not any(None in stored.values() for _, stored in self.seen)
 
 
 class Ended(Exception):
@@ -48,6 +50,8 @@ class Ended(Exception):
 
 
 class Module:
+    """A module's types, constants, variables and functions, parsed from its disassembly."""
+
     def __init__(self, data):
         self.types, self.constants, self.variables, self.functions = {}, {}, {}, {}
         for line in disassembled(data, "--raw-id").splitlines():
@@ -161,6 +165,8 @@ def _truncated(x, dtype, is_signed):
 
 
 class Machine:
+    """An interpreter for one invocation, with inputs that follow from a seed."""
+
     def __init__(self, module, seed):
         self.module, self.seed = module, seed
         self.behaviour, self.blocks_left = Behaviour([], set(), set()), MOST_BLOCKS
@@ -200,8 +206,8 @@ class Machine:
                 self.memory[key] = _random_value(type_, self.seed, key, len(self.behaviour.seen))
                 self.outside[key] = type_, storage, self.memory[key]
 
-    def stop(self, fault):
-        self.behaviour.faults.add(fault)
+    def stop(self, reason):
+        self.behaviour.undefined_behaviour.add(reason)
         raise Ended
 
     def call(self, function, args):
@@ -289,12 +295,12 @@ class Machine:
                 )
         value = _pure(name, type_, args)
         if name in _DIVISIONS and any(x is None for x in flat(value)):
-            self.behaviour.faults.add("an undefined division")
+            self.behaviour.undefined_behaviour.add("an undefined division")
         return value
 
     def is_in_range(self, index, whole):
         if index is None or not 0 <= signed(index) < len(whole):
-            self.behaviour.faults.add("an index out of range")
+            self.behaviour.undefined_behaviour.add("an index out of range")
             return False
         return True
 
@@ -327,15 +333,16 @@ def _pure(name, type_, args):
 
 
 def behaviours(data, runs=RUNS):
+    """Run a module once for each seed."""
     module = Module(data)
     return [Machine(module, seed).run() for seed in range(runs)]
 
 
 def difference(old_runs, new_runs):
-    """The first, in words. What was undefined may become anything."""
+    """Describe the first difference between two lists of runs. What was undefined may become anything."""
     for seed, (old, new) in enumerate(zip(old_runs, new_runs, strict=True)):
-        if new.faults and not old.faults:
-            return f"run {seed} now meets {min(new.faults)}"
+        if new.undefined_behaviour and not old.undefined_behaviour:
+            return f"run {seed} now meets {min(new.undefined_behaviour)}"
         if old.is_defined and new.samples - old.samples:
             return f"run {seed} takes a new sample"
         for at, (effect, stored) in enumerate(old.seen):

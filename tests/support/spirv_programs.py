@@ -38,7 +38,7 @@ OpFunctionEnd
 
 
 def framed(main, functions=""):
-    """A semicolon ends an instruction, as a new line does."""
+    """Return the assembly of a whole module around `main`. A semicolon ends an instruction."""
     constants = "; ".join(f"%c{number} = OpConstant %int {number}" for number in range(10))
     return FRAME.format(constants=constants, functions=functions, main=main).replace(";", "\n")
 

@@ -8,15 +8,17 @@ from rewriter.spirv.magic import MAGIC
 
 
 def packed(words, order="<"):
+    """Return words as bytes."""
     return struct.pack(f"{order}{len(words)}I", *words)
 
 
 def unpacked(data, order="<"):
+    """Return bytes as words."""
     return list(struct.unpack(f"{order}{len(data) // 4}I", data))
 
 
 def instructions_in(words):
-    """Each as a list of its words."""
+    """Split a module's words into a list of words for each instruction."""
     found, at = [], 5
     while at < len(words):
         found.append(words[at : at + (words[at] >> 16)])
@@ -25,7 +27,7 @@ def instructions_in(words):
 
 
 class Assembly:
-    """From instructions such as `FAdd %float %sum %a %b`, parted by semicolons or lines.
+    """A module assembled from lines such as `FAdd %float %sum %a %b`. A semicolon also ends a line.
 
     Operands stand in the order of their words. Each is an `%id`, an integer, a float, a `'string'` or a
     `Table.Member`. An opcode may be a number, and `!` before it marks the instruction.

@@ -86,7 +86,7 @@ def value_of(root: Node, state: Mapping[Any, Node]) -> Node:
 
 
 class _SymbolicExecutor:
-    """Each method takes a path and returns the one that goes on, if any does."""
+    """The symbolic interpreter. Each method takes a path, and returns the one that goes on."""
 
     def __init__(self, decide: Decide | None) -> None:
         self.jumps: dict[Jump, list[_Path | None]] = {BREAK: [], CONTINUE: [], _RETURN: []}

@@ -96,7 +96,7 @@ def _out_of_range(type_: Type) -> Node:
 
 
 def _never_set(type_: Type) -> Node:
-    """Each component is undefined on its own, as each can be set on its own."""
+    """Return an uninitialised value. Each lane is undefined on its own, as each can be set on its own."""
     if type_.members or (type_.is_numeric and not type_.is_scalar):
         return _assembled(type_, map(_never_set, part_types(type_)))
     return _undefined(type_, _NEVER_SET)

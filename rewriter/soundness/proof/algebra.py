@@ -1,6 +1,6 @@
 """Floats as real numbers, with the algebra done here and only the cases left to Z3.
 
-To Z3, products, reciprocals and roots are unknown functions, so its problem is linear. Each number is also
+To Z3, products, reciprocals and roots are uninterpreted, so its problem is linear. Each number is also
 kept as a polynomial, and Z3 is given the identities that the polynomials show. Every fact is true of the
 reals, so a proof is sound. A model need not mean anything.
 """
@@ -87,7 +87,7 @@ class PolynomialReals(ExactReals):
         self._define(root.number, x.number >= 0, partial(self._unsquared, root.polynomial, x.polynomial))
 
     def _note_order(self, x: "ExpandedReal", y: "ExpandedReal") -> None:
-        """Roots are ordered as their radicands are."""
+        """State that two roots are ordered as their radicands are."""
         a, b = ROOT(x.number), ROOT(y.number)
         in_step = z3.And((x.number < y.number) == (a < b), x.equals(y) == (a == b))
         self.facts.append(z3.Implies((x.number >= 0) & (y.number >= 0), in_step))

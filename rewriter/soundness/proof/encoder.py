@@ -109,7 +109,7 @@ class Encoder:
         return [Bools().uninterpreted(f"domain of {self._function(node)}", _flat(operands)).holds]
 
     def _function(self, node: Node) -> str:
-        """Sorts alone would not tell an int from a uint, nor one width of reals from another."""
+        """Name an uninterpreted function with its types, which Z3's sorts alone would confuse."""
         types = (f"{x.type.kind}{x.type.bits}" for x in (node, *node.args))
         return " ".join([node.op.name, self.theory.name, *types])
 

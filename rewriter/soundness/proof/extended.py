@@ -243,7 +243,7 @@ class Extended(NumericTerm):
         return self.sort.representable(self._of_size(reals.round_even(self.magnitude)))
 
     def _whole(self, away: Formula) -> Any:
-        """A whole number next to a float is a float too."""
+        """Round to a whole number, away from zero if `away`. The result is always representable."""
         up, down = (reals.floor(x, self.sort.facts) for x in (-self.magnitude, self.magnitude))
         return self.sort.representable(self._of_size(z3.If(away, -up, down)))
 

@@ -84,7 +84,10 @@ class _Naturals:
         raise Inexpressible("it is about bits")
 
     def _division(self, a: Formula, b: Formula) -> tuple[Formula, Formula]:
-        """The equation holds of a zero divisor too, so Z3 can substitute it without a case split."""
+        """Return a quotient and a remainder.
+
+        Their equation holds for a zero divisor too, so Z3 can substitute it without a case split.
+        """
         key = a.get_id(), b.get_id()  # the facts hold both terms
         if key not in self._divisions:
             self._divisions[key] = quotient, rest = self._unknown(), self._unknown()

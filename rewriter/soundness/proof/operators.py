@@ -35,7 +35,7 @@ def _test(predicate: Callable[..., Formula]) -> Callable[..., Value]:
 
 
 def _minimum(a: Any, b: Any) -> Any:
-    """Z3's own leaves open which zero is the lesser."""
+    """Return the minimum, with -0 below 0. Z3's own leaves open which zero is the lesser."""
     return a.where((a < b) | b.is_nan | (a.equals(b) & a.is_negative), b)
 
 

@@ -93,7 +93,7 @@ def _first_failure(instances: Sequence[Instance], prover: Prover, floats: Theory
 
 
 def _joined(proofs: Sequence[Proof]) -> Proof:
-    """A rule is as well proved as its worst family."""
+    """Combine the proofs of a rule's families of types. The worst verdict is the rule's."""
     if not proofs:
         return Proof(Verdict.TESTED, "it has no typing")
     worst = max(proofs, key=lambda proof: proof.verdict.rank)

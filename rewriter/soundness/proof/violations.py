@@ -70,7 +70,10 @@ def of_vacuity(goal: Goal, theory: Theory) -> Violation:
 
 
 def _encoder(goal: Goal, theory: Theory) -> Encoder:
-    """An undefined bool is still one of two values, and both are covered."""
+    """Return an encoder in which a rule's variables, except its bools, may be undefined.
+
+    An undefined bool is still one of two values, and both are covered.
+    """
     return Encoder(theory, [x for x in goal.variables if goal.is_rule and x.type.kind != "bool"])
 
 
@@ -82,7 +85,7 @@ def _violation(goal: Goal, encoder: Encoder, *formulas: Formula) -> Violation:
 def _disagree(
     goal: Goal, encoder: Encoder, agree: Callable[[Any, Any], Formula], counted: Sequence[Formula] = ()
 ) -> Formula:
-    """A difference in value needs its own component to be `counted`, and one in domain needs them all."""
+    """Encode that the sides differ. A value needs its own lane to be `counted`, and a domain all lanes."""
     pattern, replacement = map(encoder.__getitem__, goal.sides)
     ways = []
     if not goal.may_differ:
@@ -99,7 +102,7 @@ def _disagree(
 
 
 def _can_hold(condition: Node, number: int, encoder: Encoder) -> Formula:
-    """The optimiser decides a condition in floats, so over the reals one that rounds tells nothing."""
+    """Encode a side condition. It is decided in floats, so over the reals one that rounds is dropped."""
     if not encoder.theory.rounds and any(map(may_round, postorder([condition]))):
         return TRUE
 

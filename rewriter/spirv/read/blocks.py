@@ -13,6 +13,8 @@ _MERGES = ("SelectionMerge", "LoopMerge")
 
 
 class BasicBlock(NamedTuple):
+    """A basic block, with its phis, merge instruction and terminator apart from its body."""
+
     label: int
     phis: list[Instruction]
     body: list[Instruction]
@@ -20,7 +22,7 @@ class BasicBlock(NamedTuple):
     terminator: Instruction
 
     def cases(self) -> Iterator[tuple[int | None, int]]:
-        """The values of a switch, each with its label. The default comes last, as None."""
+        """Yield each value of its OpSwitch with its label. The default comes last, as None."""
         _, default, *words = self.terminator.operands
         literal: list[int] = []
         for word in words:
@@ -30,14 +32,14 @@ class BasicBlock(NamedTuple):
         yield None, default
 
     def labels(self) -> list[int]:
-        """Those that it names."""
+        """Return the labels that its terminator and its merge instruction name."""
         name, operands = self.terminator.name, self.terminator.operands
         targets = operands if name == "Branch" else operands[1:] if name in _BRANCHES else ()
         return [x for x in (*targets, *(self.merge.operands if self.merge else ())) if type(x) is Id]
 
 
 def basic_blocks(function: Sequence[Instruction]) -> dict[int, BasicBlock]:
-    """By label, with the first block first."""
+    """Split a function into basic blocks, by label, with the entry block first."""
     for instruction in function:
         if not instruction.is_understood:
             what = "" if instruction.group == "unknown" else "operands of "

@@ -1,4 +1,4 @@
-"""Reads the functions that can be called, each under the float controls of its callers."""
+"""Reads the reachable functions, each under the float controls of its callers."""
 
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from rewriter.support.bailout import Bailout
 
 
 class Body(NamedTuple):
+    """A function's statements as IR, with its debug information."""
+
     block: Block
     debug: DebugInfo
 
@@ -20,7 +22,10 @@ class Body(NamedTuple):
 def read_bodies(
     program: Program, permitted: int, marked_as: str | None = None
 ) -> dict[Defined, Body | Bailout]:
-    """With `marked_as`, the name of the module's file, statements are marked with where they came from."""
+    """Read each reachable function into a `Body`, or into the `Bailout` that says why it cannot be.
+
+    With `marked_as`, the name of the module's file, statements are marked with their origins.
+    """
     module = program.module
     reached = {x.function: set(program.reached_from([x.function])) for x in module.entry_points}
     bodies: dict[Defined, Body | Bailout] = {}

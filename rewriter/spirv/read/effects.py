@@ -1,4 +1,4 @@
-"""What an instruction that is passed through may do. Whatever is not listed here is assumed to act."""
+"""The effects of opaque instructions. One that is not listed here is assumed to have side effects."""
 
 import re
 
@@ -24,6 +24,7 @@ _SETTING_AN_OPERAND = ("Modf", "Frexp")
 
 
 def effects_of(instruction: Instruction, program: Program) -> Effects:
+    """Return the effects of an instruction that is passed through as a call."""
     name = instruction.name
     if program.functions_in([instruction]):
         return UNKNOWN
@@ -39,16 +40,17 @@ def effects_of(instruction: Instruction, program: Program) -> Effects:
 
 
 def ends_invocation(instruction: Instruction) -> bool:
+    """Whether the instruction terminates its block and never returns, as OpKill does."""
     return bool(_ENDING.fullmatch(instruction.name))
 
 
 def inspects_bits(instruction: Instruction) -> bool:
-    """Whether it can tell a NaN, or the last bit of a float."""
+    """Whether the instruction can observe a NaN, or the last bit of a float."""
     return instruction.name == "Bitcast" or instruction.group == "Relational_and_Logical"
 
 
 def kind_of(instruction: Instruction) -> str:
-    """The row of a target that prices it."""
+    """Return the kind of call that a target prices the instruction as."""
     name, group = instruction.name, instruction.group
     if name in ("Load", "Store") or group == "Atomic":
         return "memory"

@@ -21,7 +21,7 @@ from rewriter.ir.program import (
 )
 from rewriter.ir.shuffle import normalise
 from rewriter.ir.types import VOID
-from rewriter.spirv.debug import DebugInfo, Location, moved
+from rewriter.spirv.debug import DebugInfo, DebugLocation, location_after
 from rewriter.spirv.errors import unsupported
 from rewriter.spirv.float_controls import FloatControls
 from rewriter.spirv.grammar import DEBUG_INFO, DECORATIONS
@@ -44,11 +44,13 @@ _TEMPORARY = Variable("", VOID, RESULT)  # names a value only to keep it where i
 
 
 class InstructionReader(ValueReader):
+    """The layer of the reader that turns a block's instructions into statements."""
+
     def __init__(self, program: Program, function: Defined, controls: FloatControls) -> None:
         super().__init__(program, function.instructions[0], controls)
         self.debug = DebugInfo()
-        self.starts: list[tuple[Statement, Location, int]] = []  # each with its instruction's word
-        self._location = Location()
+        self.starts: list[tuple[Statement, DebugLocation, int]] = []  # each with its instruction's word
+        self._location = DebugLocation()
         for instruction, parameter, direction in zip(
             (x for x in function.instructions if x.name == "FunctionParameter"),
             function.parameters,
@@ -62,6 +64,7 @@ class InstructionReader(ValueReader):
         self._parameters = set(self.locals)
 
     def read(self, instruction: Instruction) -> None:
+        """Append the statements for one instruction, and record where they came from."""
         count = len(self.block)
         self._lower(instruction)
         self.starts += [(statement, self._location, instruction.word) for statement in self.block[count:]]
@@ -83,6 +86,7 @@ class InstructionReader(ValueReader):
             self.pass_through()
 
     def new_local(self, instruction: Instruction, type_id: int) -> Variable:
+        """Return a new local variable for an OpVariable or an OpPhi."""
         name, decorations = (
             self.module.names.get(instruction.result, ""),
             self.module.decorations[instruction.result],
@@ -92,7 +96,7 @@ class InstructionReader(ValueReader):
         return Variable(name, self.types.of(type_id, instruction), LOCAL, precision_of(decorations))
 
     def _memory_or_call(self) -> bool:
-        """Returns whether the instruction was one of these, on a pointer whose variable is known."""
+        """Read a call, or an access through a known pointer. Return whether it was."""
         instruction = self.current
         match instruction.name, instruction.operands:
             case "Variable", (_, *initial):
@@ -189,9 +193,9 @@ class InstructionReader(ValueReader):
             self.define(value)
 
     def _debug_information(self) -> bool:
-        """Returns whether the instruction was only that."""
+        """Read a debug instruction. Return whether the instruction was one."""
         instruction = self.current
-        if location := moved(self._location, instruction, self.module):
+        if location := location_after(self._location, instruction, self.module):
             self._location = location
             self.block.append(self.debug.comment_for(location))
             return True

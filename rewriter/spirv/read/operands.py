@@ -32,8 +32,11 @@ from rewriter.spirv.types import precision_of
 Operand = Node | Place | SplitBlock
 
 
-class Operands:
-    """The base of a function's reader. `current` is the instruction being read, which errors name."""
+class OperandReader:
+    """The base layer of the reader, which resolves ids to values and pointers.
+
+    `current` is the instruction being read, which errors name.
+    """
 
     def __init__(self, program: Program, header: Instruction) -> None:
         self.program, self.module, self.types = program, program.module, program.types
@@ -44,20 +47,27 @@ class Operands:
 
     @property
     def decorations(self) -> Decorations:
+        """The decorations of the current instruction's result."""
         return self.module.decorations.get(self.current.result, {})
 
     @property
     def result_type(self) -> Type:
+        """The IR type of the current instruction's result."""
         return self.types.of(self.current.type, self.current)
 
-    def malformed(self, complaint: str) -> Malformed:
-        return Malformed(f"{self.current.title} {complaint}", self.current.word)
+    def malformed(self, message: str) -> Malformed:
+        """Return an error about the current instruction."""
+        return Malformed(f"{self.current.title} {message}", self.current.word)
 
     def is_global(self, id_: int) -> bool:
-        """An id with no definition is the result of an unknown instruction, and those are in functions."""
+        """Whether the id is defined before the first function.
+
+        An id with no definition is the result of an unknown instruction, and those are in functions.
+        """
         return id_ in self.module.definitions and self.module.definitions[id_].word < self._first_word
 
     def operand(self, id_: int) -> Operand:
+        """Return the value or the pointer that an id stands for."""
         if id_ in self.locals:
             return self.locals[id_]
         definition = self.module.definitions.get(id_)
@@ -72,6 +82,7 @@ class Operands:
         return self.program.constants.value_of(definition)
 
     def value(self, id_: int, expected: Type | None = None) -> Node:
+        """Return an id as a value, and check its type if one is expected."""
         operand = self.operand(id_)
         value = operand if isinstance(operand, Node) else self._address(id_)
         if expected and value.type != expected:
@@ -79,19 +90,20 @@ class Operands:
         return value
 
     def define(self, value: Node) -> None:
+        """Bind the current instruction's result id to a value."""
         if value.type != self.result_type:
             raise self.malformed("does not give a value of its type")
         self.locals[self.current.result] = non_uniform(value) if NON_UNIFORM in self.decorations else value
 
     def pass_through(self, effects: Effects | None = None) -> None:
-        """Makes a call of the current instruction."""
+        """Append the current instruction as an opaque call."""
         instruction = self.current
         effects = effects or effects_of(instruction, self.program)
         if value := self._call(instruction, effects, list(self.decorations.values())):
             self.locals[instruction.result] = value
 
     def _address(self, id_: int) -> Node:
-        """A place, as a pointer that can be chosen or stored."""
+        """Return a known pointer as a value, which can be selected or stored."""
         copy = self.current._replace(
             name="CopyObject", operands=(Id(id_),), type=self.module.definitions[id_].type
         )
@@ -108,8 +120,8 @@ class Operands:
             raise unsupported(instruction.title, instruction.word)
         returns = self.types.of(instruction.type, instruction) if instruction.type else VOID
         holes = tuple(at for at, x in enumerate(instruction.operands) if self._is_value(x))
-        leads_further = returns.kind == "reference" and instruction.name != "Load"
-        given = [self._argument(instruction.operands[at], effects.acts, leads_further) for at in holes]
+        derives_pointer = returns.kind == "reference" and instruction.name != "Load"
+        given = [self._argument(instruction.operands[at], effects.acts, derives_pointer) for at in holes]
         callee = self._opaque(instruction, holes, decorations, returns, effects)
         value = None if returns == VOID else result(returns, precision_of(self.decorations))
         args, directions = tuple(x for x, _ in given), tuple(x for _, x in given)
@@ -117,14 +129,14 @@ class Operands:
         return value
 
     def _is_value(self, operand: int) -> bool:
-        """Types, strings, functions and debug information stay in the instruction as they are."""
+        """Whether an operand becomes an argument. Types, strings, functions and debug ids do not."""
         if type(operand) is not Id or operand not in self.module.definitions:
             return False
         definition = self.module.definitions[operand]
         is_typed = definition.type and self.types.of(definition.type, definition) != VOID
         return (bool(is_typed) or not self.is_global(operand)) and definition.name != "Function"
 
-    def _argument(self, id_: int, may_write: bool, leads_further: bool) -> tuple[Node, str]:
+    def _argument(self, id_: int, may_write: bool, derives_pointer: bool) -> tuple[Node, str]:
         operand = self.operand(id_)
         if isinstance(operand, Node):
             return operand, IN
@@ -133,7 +145,7 @@ class Operands:
         storage = variable_of(operand.node).storage
         if storage in (INPUT, SHARED, BUFFER):
             return operand.node, BY_NAME if storage == INPUT or not may_write else BY_REFERENCE
-        if leads_further:  # no later load or store through it would be seen
+        if derives_pointer:  # no later load or store through it would be seen
             raise unsupported("a pointer that is derived from a private variable", self.current.word)
         return operand.node, BY_REFERENCE
 
@@ -147,13 +159,13 @@ class Operands:
     ) -> Opaque:
         operands = tuple(0 if at in holes else x for at, x in enumerate(instruction.operands))
         template = Instruction(instruction.name, operands, instruction.type)
-        marks = tuple(Instruction(x.name, x.operands[1:]) for x in decorations)
-        if not all(self.is_global(x) for mark in marks for x in mark.operands if type(x) is Id):
+        untargeted = tuple(Instruction(x.name, x.operands[1:]) for x in decorations)
+        if not all(self.is_global(x) for each in untargeted for x in each.operands if type(x) is Id):
             raise unsupported("a decoration that names a value", instruction.word)
         given_types = tuple(self.module.definitions[instruction.operands[at]].type for at in holes)
-        key = template, holes, marks, effects, given_types
+        key = template, holes, untargeted, effects, given_types
         if key not in self.program.opaque:
-            opaque = self.program.opaque[key] = Opaque(template, holes, marks, returns, effects)
+            opaque = self.program.opaque[key] = Opaque(template, holes, untargeted, returns, effects)
             opaque.pointer_types = dict(enumerate(given_types))
             opaque.kind = kind_of(instruction)
             opaque.never_returns = ends_invocation(instruction)
@@ -162,5 +174,6 @@ class Operands:
 
 
 def non_uniform(value: Node) -> Node:
+    """Wrap a value in the node that stands for the NonUniform decoration, unless it is constant."""
     is_plain = value.is_constant or value.detail == NON_UNIFORM
     return value if is_plain else apply(VERBATIM, value.type, value, detail=NON_UNIFORM)

@@ -1,4 +1,4 @@
-"""What the bodies of a module's functions can refer to."""
+"""The module-level symbols that the bodies of functions can refer to."""
 
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
@@ -22,7 +22,7 @@ from rewriter.spirv.errors import Malformed
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import DECLARATIONS, Module
 from rewriter.spirv.read.constants import Constants
-from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, VOLATILE, Place, Variables
+from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, VOLATILE, GlobalVariables, Place
 from rewriter.spirv.symbols import Declared, Defined, Opaque
 from rewriter.spirv.types import Types, precision_of
 from rewriter.support.bailout import UNSUPPORTED, Bailout
@@ -31,6 +31,8 @@ _VARIABLE_POINTER_CLASSES = ("StorageBuffer", "Workgroup")
 
 
 class Program:
+    """A module's types, constants, global variables and functions, as IR symbols, with its call graph."""
+
     def __init__(self, module: Module, splits_blocks: bool = True) -> None:
         self.module, self.types = module, Types(module)
         self.constants = Constants(module, self.types)
@@ -38,7 +40,7 @@ class Program:
         # Then any pointer whose variable is not known may lead to such memory.
         self.has_volatile_memory = any(x.keys() & VOLATILE for x in module.all_decorations())
         self._aliased = self._aliased_classes()
-        self.variables = Variables(
+        self.variables = GlobalVariables(
             module, self.types, self.constants, self._aliased - {"Function"}, splits_blocks
         )
         self.functions = {id_: self._declared(body) for id_, body in module.functions.items()}
@@ -46,16 +48,17 @@ class Program:
         self._check_for_recursion()
 
     def functions_in(self, instructions: Iterable[Instruction]) -> list[int]:
-        """The functions that these may call. A function's debug information names it, and is no call."""
+        """Return the functions that these instructions may call. Debug information calls none."""
         calls = (x for x in instructions if x.name != "ExtInst")
         return list(dict.fromkeys(id_ for x in calls for id_ in x.mentions() if id_ in self.module.functions))
 
     def roots(self) -> list[int]:
-        """The functions that the outside can call."""
+        """Return the entry points and the exported functions."""
         exported = (id_ for id_ in self.functions if is_exported(self.module, id_))
         return list(dict.fromkeys([*(entry.function for entry in self.module.entry_points), *exported]))
 
     def reached_from(self, roots: Iterable[int]) -> list[int]:
+        """Return these functions and all that they may call, breadth first."""
         reached = list(dict.fromkeys(roots))
         seen = set(reached)
         for id_ in reached:  # which grows as it is read
@@ -64,7 +67,10 @@ class Program:
         return reached
 
     def named_inputs(self) -> dict[str, Node]:
-        """What cannot change while the shader runs. The members of a block with no name go by their own."""
+        """Return, by name, the values that cannot change while the shader runs.
+
+        The members of a block that has no name are listed under their own names.
+        """
         named = {}
         for instruction in self.module.sections[DECLARATIONS]:
             if instruction.name.startswith("SpecConstant"):
@@ -97,7 +103,10 @@ class Program:
             ) from None
 
     def _class_of_place(self, parameter: Instruction) -> str | None:
-        """None for a value. A pointer is a value where a caller may have computed it."""
+        """Return a pointer parameter's storage class, or None if it is read as a value.
+
+        A pointer is read as a value where a caller may have computed it.
+        """
         pointer = self.types.pointers.get(parameter.type)
         if pointer is None or not pointer.pointee or pointer.storage_class == "PhysicalStorageBuffer":
             return None
@@ -105,7 +114,7 @@ class Program:
         return None if is_variable else pointer.storage_class
 
     def _aliased_classes(self) -> set[str]:
-        """Those in which a parameter may point at what is also known by another name."""
+        """Return the storage classes in which a pointer parameter may alias other memory."""
         aliased = set()
         for instruction in (x for body in self.module.functions.values() for x in body):
             if instruction.name == "FunctionParameter" and (class_ := self._class_of_place(instruction)):

@@ -1,6 +1,6 @@
 """Reads a function's blocks as structured statements, by their merge instructions.
 
-Each phi becomes a local that every edge stores to. Promotion then makes the IR's own phis of them.
+Each phi becomes a local that every edge stores to. mem2reg then makes the IR's own phis of them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -37,7 +37,7 @@ from rewriter.support.bailout import UNSUPPORTED, Bailout
 DEEPEST_NESTING = 256
 
 
-class _Switch:
+class _SwitchState:
     def __init__(self, merge: int, labels: Sequence[int]) -> None:
         self.merge, self.labels = merge, labels
         self.falls_into: set[int] = set()  # from the case being read
@@ -50,7 +50,7 @@ class _Exits(NamedTuple):
     end: int = 0  # which is reached by running off the end
     loop_merge: int = 0
     loop_continue: int = 0
-    switch: _Switch | None = None  # if it is inside the loop
+    switch: _SwitchState | None = None  # if it is inside the loop
 
     def jumps_to(self, label: int) -> bool:
         targets = (self.loop_merge, self.loop_continue, self.switch and self.switch.merge)
@@ -58,6 +58,8 @@ class _Exits(NamedTuple):
 
 
 class FunctionReader(InstructionReader):
+    """The top layer of the reader, which turns a function's CFG into structured statements."""
+
     def __init__(self, program: Program, function: Defined, controls: FloatControls) -> None:
         super().__init__(program, function, controls)
         self._returns = function.returns.type
@@ -70,6 +72,7 @@ class FunctionReader(InstructionReader):
         self._depth = 0
 
     def body(self) -> list[Statement]:
+        """Read the function, and return its statements."""
         self._run_from(next(iter(self._blocks)), _Exits())
         return self.block
 
@@ -209,7 +212,7 @@ class FunctionReader(InstructionReader):
         labels: dict[int, list[Node | None]] = {}
         for number, label in header.cases():
             labels.setdefault(label, []).append(None if number is None else constant(selector.type, [number]))
-        switch = _Switch(
+        switch = _SwitchState(
             merge, [x for x in labels if x not in (merge, exits.loop_merge, exits.loop_continue)]
         )
         inside = exits._replace(end=0, switch=switch)
@@ -223,7 +226,7 @@ class FunctionReader(InstructionReader):
             else:
                 bodies[label] = self._arm(header, label, inside)
             following[label], switch.falls_into = switch.falls_into, set()
-        order = self._in_falling_order(following)
+        order = self._in_fallthrough_order(following)
         statement = Switch(
             selector,
             tuple(Case(tuple(labels[label]), bodies[label]) for label in order),
@@ -232,7 +235,7 @@ class FunctionReader(InstructionReader):
         self._leaving_loop(statement, switch.leaves_loop, exits)
         return merge if merge in self._reached else None
 
-    def _in_falling_order(self, following: dict[int, set[int]]) -> list[int]:
+    def _in_fallthrough_order(self, following: dict[int, set[int]]) -> list[int]:
         entered = [label for labels in following.values() for label in labels]
         order: list[int] = []
         for label in (x for x in following if x not in entered):

@@ -1,4 +1,4 @@
-"""Reads the instructions that compute values. One that is declined, with None, becomes a call."""
+"""Reads the instructions that compute values. One for which there is no node becomes an opaque call."""
 
 from collections.abc import Sequence
 
@@ -16,9 +16,16 @@ from rewriter.spirv import operations
 from rewriter.spirv.float_controls import FloatControls
 from rewriter.spirv.grammar import GLSL_STD
 from rewriter.spirv.instruction import Instruction
-from rewriter.spirv.operations import BIT_CASTS, CONVERSIONS, NAN_AWARE, SUBTRACTIONS, UNORDERED, Spelling
+from rewriter.spirv.operations import (
+    BIT_CASTS,
+    CONVERSIONS,
+    NAN_AWARE,
+    SUBTRACTIONS,
+    UNORDERED,
+    OpcodeMapping,
+)
 from rewriter.spirv.read.constants import constructed, has_listed_parts, is_plain_data
-from rewriter.spirv.read.operands import Operands
+from rewriter.spirv.read.operands import OperandReader
 from rewriter.spirv.read.program import Program
 
 _CORE = {x.name: x for x in operations.CORE}
@@ -27,16 +34,18 @@ _EXTENDED |= {aware: _EXTENDED[plain] for plain, aware in NAN_AWARE.items()}
 _MOST_PARTS_REBUILT = 64  # to insert one, or to copy them all to another layout
 
 
-class ValueReader(Operands):
+class ValueReader(OperandReader):
+    """The layer of the reader that turns pure instructions into nodes."""
+
     def __init__(self, program: Program, header: Instruction, controls: FloatControls) -> None:
         super().__init__(program, header)
         self.controls = controls
 
     def computed(self) -> Node | None:
-        """The value of the current instruction."""
+        """Return the node for the current instruction, or None if no node can express it."""
         name, operands = self.current.name, self.current.operands
-        if spelling := _EXTENDED.get(self.module.extended_name(self.current, GLSL_STD) or ""):
-            return self._operation(spelling, [self.value(x) for x in operands[2:]])
+        if mapping := _EXTENDED.get(self.module.extended_name(self.current, GLSL_STD) or ""):
+            return self._operation(mapping, [self.value(x) for x in operands[2:]])
         if name in _CORE:
             return self._operation(_CORE[name], [self.value(x) for x in operands])
         if name in SUBTRACTIONS:
@@ -62,18 +71,18 @@ class ValueReader(Operands):
         return self._shuffled(name, operands)
 
     def _mode(self, *types: Type) -> int | None:
-        """For an operation on these types, unless the operator table does not describe it."""
+        """Return the mode of an operation on these types, or None if the operator table lacks it."""
         widths = [x.bits for x in types if x.kind == "float"]
-        if not all(x.is_numeric for x in types) or not self.controls.foreign_widths.isdisjoint(widths):
+        if not all(x.is_numeric for x in types) or not self.controls.unmodelled_widths.isdisjoint(widths):
             return None
         return self.controls.mode(widths, self.decorations)
 
-    def _operation(self, spelling: Spelling, args: list[Node], subtracts: bool = False) -> Node | None:
-        op, wanted = spelling.op, self.result_type
+    def _operation(self, mapping: OpcodeMapping, args: list[Node], subtracts: bool = False) -> Node | None:
+        op, wanted = mapping.op, self.result_type
         mode = self._mode(wanted, *(arg.type for arg in args))
         if mode is None or not args:
             return None
-        first, kind = args[0].type, spelling.kind
+        first, kind = args[0].type, mapping.kind
         if kind == "integer":
             follows_result = wanted.is_integer and op not in (BIT_COUNT, FIND_LSB)
             kind = wanted.kind if follows_result else first.kind if first.is_integer else "int"
@@ -156,7 +165,7 @@ class ValueReader(Operands):
         return None
 
     def _as_transpose(self, matrix: Node) -> Node | None:
-        """Slang spells a change of layout component by component."""
+        """Recognise a transpose that is written component by component, as Slang writes it."""
         mode = self._mode(matrix.type)
         if matrix.op is not CONSTRUCT or not matrix.type.is_matrix or mode is None:
             return None
@@ -167,6 +176,7 @@ class ValueReader(Operands):
         return _made(TRANSPOSE, matrix.type, [_made(CONSTRUCT, flipped, rows, mode)], mode)
 
     def part_of(self, whole: Node, position: int) -> Node:
+        """Return the member or element at a literal position, which must be in range."""
         type_ = whole.type
         count = len(type_.members) if type_.kind == "struct" else type_.length or position + 1
         if type_.is_scalar or not (type_.is_numeric or type_.members) or not 0 <= position < count:
@@ -174,6 +184,7 @@ class ValueReader(Operands):
         return part(whole, position)
 
     def item_of(self, whole: Node, index: Node) -> Node:
+        """Return the member or element at an index that is a value, as in an access chain."""
         if not (index.type.is_scalar and index.type.is_integer):
             raise self.malformed("has an index that is not an integer")
         if whole.type.kind == "struct":
@@ -224,7 +235,7 @@ def _is_like(given: Type, expected: Type) -> bool:
 
 
 def _with_sign(value: Node, kind: str, mode: int) -> Node:
-    """SPIR-V's instructions say how to read an integer, where the IR's types do."""
+    """Convert an integer to this signedness, which SPIR-V puts in instructions and the IR in types."""
     if value.type.kind == kind:
         return value
     type_ = value.type._replace(kind=kind)

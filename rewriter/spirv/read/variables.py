@@ -1,4 +1,4 @@
-"""A module's global variables, each with the storage that says who else can see or change it."""
+"""A module's global variables, each with the IR storage that says who else can see or change it."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -13,7 +13,7 @@ from rewriter.spirv.grammar import DECORATIONS, STORAGE_CLASSES, TABLES
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import Decorations, Module
 from rewriter.spirv.read.constants import Constants
-from rewriter.spirv.symbols import Declared, Member
+from rewriter.spirv.symbols import BlockMember, Declared
 from rewriter.spirv.types import Types, precision_of
 
 ACCESS_CHAINS = ("AccessChain", "InBoundsAccessChain")
@@ -26,19 +26,24 @@ _SHARING_OUTPUTS = ("TessellationControl", "MeshEXT", "MeshNV", "TaskNV")
 
 
 class Place(NamedTuple):
-    """What a pointer is, when it is known which variable it points into."""
+    """A pointer that is known to point at a variable, or at a part of one."""
 
     node: Node
 
 
 class SplitBlock(NamedTuple):
-    """The block that holds the position. As variables of their own, its other members do not feed it."""
+    """The block that holds the position, split into a variable for each member.
+
+    The split keeps the other members out of the position's data flow.
+    """
 
     members: list[Declared]
     depth: int
 
 
-class Variables:
+class GlobalVariables:
+    """The IR variables for a module's globals. `pointer_of` takes an OpVariable, and is cached."""
+
     def __init__(
         self, module: Module, types: Types, constants: Constants, aliased: set[str], splits_blocks: bool
     ) -> None:
@@ -46,40 +51,40 @@ class Variables:
         self._module, self._types, self._constants, self._aliased = module, types, constants, aliased
         self._splits_blocks = splits_blocks
         self.pointer_of = cache(self._pointer_of)
-        self._marks_inside = cache(self._marks_inside_type)
+        self._qualifiers_inside = cache(self._qualifiers_inside_type)
 
     def _pointer_of(self, instruction: Instruction) -> Place | SplitBlock:
         storage_class, pointee = self._types.pointer(instruction)
         if not pointee:
             raise Malformed("OpVariable needs a pointer that has a type", instruction.word)
         type_, own = self._types.of(pointee, instruction), self._module.decorations[instruction.result]
-        marks = {*_marks(own), *self._marks_inside(pointee)}
-        holds_position = "Position" in marks and "BuiltIn" not in own
+        qualifiers = {*_qualifiers(own), *self._qualifiers_inside(pointee)}
+        holds_position = "Position" in qualifiers and "BuiltIn" not in own
         if holds_position and self._splits_blocks and (split := self._split(instruction, type_)):
             return split
-        return Place(self._variable(instruction, storage_class, type_, marks, precision_of(own)).leaf)
+        return Place(self._variable(instruction, storage_class, type_, qualifiers, precision_of(own)).leaf)
 
     def _variable(
-        self, instruction: Instruction, storage_class: str, type_: Type, marks: set[str], precision: int
+        self, instruction: Instruction, storage_class: str, type_: Type, qualifiers: set[str], precision: int
     ) -> Declared:
         is_known = STORAGE_CLASSES.is_known(storage_class)
-        is_volatile = not (is_known and marks.isdisjoint((*VOLATILE, "unknown")))
-        storage = BUFFER if is_volatile else self._storage(storage_class, type_, marks)
+        is_volatile = not (is_known and qualifiers.isdisjoint((*VOLATILE, "unknown")))
+        storage = BUFFER if is_volatile else self._storage(storage_class, type_, qualifiers)
         variable = Declared(instruction.result, type_, storage, storage_class)
         variable.name = self._module.names.get(instruction.result) or variable.name
         variable.precision, variable.is_volatile = precision, is_volatile
-        variable.is_precise = storage_class == "Output" and "Invariant" in marks
-        variable.is_position = storage_class == "Output" and "Position" in marks
+        variable.is_precise = storage_class == "Output" and "Invariant" in qualifiers
+        variable.is_position = storage_class == "Output" and "Position" in qualifiers
         variable.may_be_unbound = storage_class == "Uniform" and storage == INPUT
         if storage == PRIVATE:
             variable.initial = self._initial_value(instruction, type_)
         return variable
 
-    def _storage(self, storage_class: str, type_: Type, marks: set[str]) -> str:
-        if storage_class in self._aliased or not marks.isdisjoint(("BufferBlock", "LinkageAttributes")):
+    def _storage(self, storage_class: str, type_: Type, qualifiers: set[str]) -> str:
+        if storage_class in self._aliased or not qualifiers.isdisjoint(("BufferBlock", "LinkageAttributes")):
             return BUFFER
         match storage_class:
-            case "Input" if any(mark.startswith(_CHANGING_INPUTS) for mark in marks):
+            case "Input" if any(qualifier.startswith(_CHANGING_INPUTS) for qualifier in qualifiers):
                 return SHARED
             case "Uniform":  # an item of an array may be unbound, so its loads stay behind their guards
                 return SHARED if type_.kind == "array" else INPUT
@@ -89,7 +94,7 @@ class Variables:
                 return (
                     SHARED if any(x.model in _SHARING_OUTPUTS for x in self._module.entry_points) else OUTPUT
                 )
-            case "Workgroup" if "Block" not in marks:  # blocks all start at one address
+            case "Workgroup" if "Block" not in qualifiers:  # blocks all start at one address
                 return SHARED
         return INPUT if storage_class in READ_ONLY else BUFFER
 
@@ -103,16 +108,16 @@ class Variables:
             raise Malformed("a variable starts with a value of another type", variable.word)
         return self._constants.value_of(given)
 
-    def _marks_inside_type(self, type_id: int) -> frozenset[str]:
+    def _qualifiers_inside_type(self, type_id: int) -> frozenset[str]:
         declaration = self._module.definitions[type_id]
         if declaration.name not in ("TypeStruct", "TypeArray", "TypeRuntimeArray"):
             return frozenset()
         own = (self._module.decorations[type_id], *self._module.member_decorations[type_id].values())
-        inner = (self._marks_inside(x) for x in declaration.operands)
-        return frozenset(mark for decorations in own for mark in _marks(decorations)).union(*inner)
+        inner = (self._qualifiers_inside(x) for x in declaration.operands)
+        return frozenset(x for decorations in own for x in _qualifiers(decorations)).union(*inner)
 
     def _split(self, instruction: Instruction, type_: Type) -> SplitBlock | None:
-        """Declines unless every use of the variable picks out a member."""
+        """Split a block into its members, unless some use of it does not select a member."""
         depth = int(type_.kind == "array")
         block, id_ = type_.item if depth else type_, instruction.result
         uses = (x for body in self._module.functions.values() for x in body if id_ in x.mentions())
@@ -124,16 +129,16 @@ class Variables:
         members = []
         for at, (_, member) in enumerate(block.members):
             decorations = self._module.member_decorations[self._types.ids[block]][at]
-            marks = {*_marks(own), *_marks(decorations)}
+            qualifiers = {*_qualifiers(own), *_qualifiers(decorations)}
             member_type = member.array(type_.length) if depth else member
             members.append(
-                self._variable(instruction, storage_class, member_type, marks, block.precisions[at])
+                self._variable(instruction, storage_class, member_type, qualifiers, block.precisions[at])
             )
-            members[-1].member = Member(at, depth)
+            members[-1].member = BlockMember(at, depth)
         return SplitBlock(members, depth)
 
 
-def _marks(decorations: Decorations) -> Iterator[str]:
+def _qualifiers(decorations: Decorations) -> Iterator[str]:
     """The names of the decorations, and of the built-in that one may name."""
     for name, decoration in decorations.items():
         yield name if DECORATIONS.is_known(name) else "unknown"

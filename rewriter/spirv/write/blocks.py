@@ -7,88 +7,101 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rewriter.spirv.debug import Location
+from rewriter.spirv.debug import DebugLocation
 from rewriter.spirv.grammar import DECORATIONS
 from rewriter.spirv.instruction import Id, Instruction
 from rewriter.spirv.write.pool import Pool
 
-# Why an instruction stays.
+# When an instruction is live.
 IF_USED, ALWAYS, IF_COMPUTED = range(3)  # the last is for debug information, which keeps nothing alive
 
 
-class Emitted(NamedTuple):
+class EmittedInstruction(NamedTuple):
+    """An instruction in a block's body, with its source location and the rule for whether it is live."""
+
     instruction: Instruction
-    stays: int
-    location: Location
+    liveness: int
+    location: DebugLocation
 
 
 class OpenBlock:
+    """A basic block that is being written."""
+
     def __init__(self, label: Id) -> None:
         self.label = label
         self.variables: list[Instruction] = []  # of the first block
         self.phis: list[Instruction] = []
-        self.body: list[Emitted] = []
+        self.body: list[EmittedInstruction] = []
         self.merge: Instruction | None = None
         self.is_merge = False  # of some construct
 
 
 def decoration(name: str, *operands: int) -> Instruction:
-    """One that has no target yet."""
+    """Return an OpDecorate that has no target yet."""
     return Instruction("Decorate", (DECORATIONS[name], *operands))
 
 
-class Blocks:
+class BlockBuilder:
+    """A builder for one function's basic blocks and decorations."""
+
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
         self.all: list[OpenBlock] = []
         self.current: OpenBlock | None = None  # None after a terminator
-        self.location = Location()
+        self.location = DebugLocation()
         self.decorations: dict[int, dict[Instruction, None]] = defaultdict(dict)
 
     @property
     def open(self) -> OpenBlock:
+        """The block being written, which must not have been terminated."""
         assert self.current is not None
         return self.current
 
     def start(self, label: Id) -> OpenBlock:
+        """Begin a new block, and make it the current one."""
         self.current = OpenBlock(label)
         self.all.append(self.current)
         return self.current
 
-    def emit(self, name: str, operands: Sequence[int], type_id: int = 0, stays: int = ALWAYS) -> Id:
+    def emit(self, name: str, operands: Sequence[int], type_id: int = 0, liveness: int = ALWAYS) -> Id:
+        """Append an instruction, and return its result id, which is 0 if it has no type."""
         result = self.pool.new_id() if type_id else Id(0)
         self.open.body.append(
-            Emitted(Instruction(name, tuple(operands), type_id, result), stays, self.location)
+            EmittedInstruction(Instruction(name, tuple(operands), type_id, result), liveness, self.location)
         )
         return result
 
     def terminate(self, name: str, *operands: int) -> None:
+        """End the current block with a terminator."""
         self.emit(name, operands)
         self.current = None
 
     def leave_loop_header(self) -> None:
-        """A loop's header can end only with a plain branch, so anything else needs a block of its own."""
+        """Branch to a new block if this is a loop's header, which must end in a plain branch."""
         if self.open.merge:
             label = self.pool.new_id()
             self.terminate("Branch", label)
             self.start(label)
 
-    def decorate(self, id_: int, mark: Instruction) -> None:
-        self.decorations[id_][mark] = None
+    def decorate(self, id_: int, annotation: Instruction) -> None:
+        """Give an id a decoration, unless it has it already."""
+        self.decorations[id_][annotation] = None
 
-    def is_decorated(self, id_: int, mark: Instruction) -> bool:
-        return mark in self.decorations.get(id_, ())
+    def is_decorated(self, id_: int, annotation: Instruction) -> bool:
+        """Whether an id has been given a decoration."""
+        return annotation in self.decorations.get(id_, ())
 
     def instructions(self) -> Iterator[Instruction]:
+        """Yield the instructions of all the blocks, without dead ones and with debug locations."""
         unused = self._unused()
         for block in self.all:
             yield Instruction("Label", result=block.label)
             yield from (x for x in (*block.variables, *block.phis) if x.result not in unused)
-            shown = Location()
+            shown = DebugLocation()
             for emitted in block.body:
-                instruction, stays, location = emitted
+                instruction, liveness, location = emitted
                 if instruction.result in unused or (
-                    stays == IF_COMPUTED and not unused.isdisjoint(instruction.mentions())
+                    liveness == IF_COMPUTED and not unused.isdisjoint(instruction.mentions())
                 ):
                     continue
                 for wanted, given in zip(location, shown):
@@ -102,8 +115,8 @@ class Blocks:
     def _unused(self) -> set[int]:
         optional = {x.result: x for block in self.all for x in (*block.variables, *block.phis)}
         emitted = [x for block in self.all for x in block.body]
-        optional |= {x.instruction.result: x.instruction for x in emitted if x.stays == IF_USED}
-        pending = [x.instruction for x in emitted if x.stays == ALWAYS]
+        optional |= {x.instruction.result: x.instruction for x in emitted if x.liveness == IF_USED}
+        pending = [x.instruction for x in emitted if x.liveness == ALWAYS]
         while pending:
             pending += [optional.pop(id_) for id_ in pending.pop().mentions() if id_ in optional]
         return set(optional)

@@ -1,6 +1,6 @@
-"""Writes the skeleton as structured blocks.
+"""Writes structured statements as SPIR-V's blocks and merge instructions.
 
-Each edge carries what has been set on the way to it. Where edges meet and differ, there is an OpPhi.
+Each edge carries the definitions that reach it. Where edges meet and differ, there is an OpPhi.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,31 +18,35 @@ from rewriter.spirv.instruction import Id, Instruction
 from rewriter.spirv.write.pool import literal_words
 from rewriter.spirv.write.values import RELAXED_PRECISION, ValueWriter
 
-_PASSIVE = (Copies, Name, Comment)
+_NEED_NO_CODE = (Copies, Name, Comment)
 
 
-class _Edge(NamedTuple):
+class _IncomingEdge(NamedTuple):
     source: Id
-    flow: dict[Variable | Node, Id]
+    reaching: dict[Variable | Node, Id]
 
 
-class _Target(NamedTuple):
+class _BranchTarget(NamedTuple):
     """A block that is yet to be written."""
 
     label: Id
-    edges: list[_Edge]
+    edges: list[_IncomingEdge]
 
 
 class ControlWriter:
-    """`write` writes the values that are placed at a point, and then its statement."""
+    """The writer of branches, switches, loops and their phis.
+
+    `write` writes the values that are placed at a point, and then its statement.
+    """
 
     def __init__(self, values: ValueWriter, write: Callable[[Point], None]) -> None:
         self._values, self._blocks, self._write = values, values.blocks, write
-        self._breaks: list[_Target] = []
-        self._loops: list[tuple[_Target, _Target]] = []  # each with its merge and its continue target
+        self._breaks: list[_BranchTarget] = []
+        self._loops: list[tuple[_BranchTarget, _BranchTarget]] = []  # the merge and continue targets
         self._is_in_step = False
 
     def region(self, region: Region) -> None:
+        """Write a region's statements, in a scope of their own."""
         with self._values.scope():
             self._statements(region, range(len(region.block)))
 
@@ -52,9 +56,11 @@ class ControlWriter:
                 self._write(Point(region, at))
 
     def jump(self, jump: Jump) -> None:
+        """Write a `break` or a `continue`."""
         self._branch_to(self._target_of(jump))
 
     def branch(self, statement: If, arms: Sequence[Region]) -> None:
+        """Write an `if`: as a selection construct, or as a plain exit from a loop."""
         condition = self._values.value(statement.condition)
         leaving = next(filter(self._only_leaves_loop, arms), None)
         if leaving and not statement.attributes:  # that needs no construct of its own
@@ -74,6 +80,7 @@ class ControlWriter:
         self._join(merge, is_merge=True)
 
     def switch(self, statement: Switch, cases: Sequence[Region]) -> None:
+        """Write a `switch` as a selection construct."""
         selector, merge = self._values.value(statement.selector), self._start_selection(statement.attributes)
         unentered = (x for before, x in zip([None, *cases], cases) if not before or _jump_of(before))
         direct = next((x for x in unentered if _jump_of(x) == BREAK and self._only_copies(x)), None)
@@ -87,21 +94,21 @@ class ControlWriter:
         self._breaks.pop()
         self._join(merge, is_merge=True)
 
-    def _fork(self, arms: Sequence[Region], targets: Sequence[_Target], direct: Region | None) -> None:
-        """An edge to each target. The `direct` arm gets no block, so its edge makes its copies."""
+    def _fork(self, arms: Sequence[Region], targets: Sequence[_BranchTarget], direct: Region | None) -> None:
+        """Add an edge to each target. The `direct` arm gets no block, so its edge makes its copies."""
         for arm, target in zip(arms, targets):
-            before = dict(self._values.flow)
+            before = dict(self._values.reaching)
             if arm is direct:
                 with self._values.scope():
                     self._statements(arm, _before_jump(arm))
             self._edge_to(target)
-            self._values.flow = before
+            self._values.reaching = before
 
     def _arms(
         self,
         arms: Sequence[Region],
-        starts: Sequence[_Target],
-        ends: Sequence[_Target],
+        starts: Sequence[_BranchTarget],
+        ends: Sequence[_BranchTarget],
         direct: Region | None,
     ) -> None:
         for arm, start, end in zip(arms, starts, ends):
@@ -111,13 +118,14 @@ class ControlWriter:
                 self._branch_to(end)
 
     def loop(self, loop: Loop, body: Region, step: Region) -> None:
+        """Write a loop construct, with a phi in its header for each loop-carried value."""
         blocks = self._blocks
         again, merge, onward = self._new_target(), self._new_target(), self._new_target()
         self._branch_to(again)
         header = blocks.start(again.label)
         header.merge = Instruction("LoopMerge")
         carried = {phi.detail: blocks.pool.new_id() for phi in leading_phis(loop.body)}
-        self._values.flow.update(carried)
+        self._values.reaching.update(carried)
         self._breaks.append(merge)
         self._loops.append((merge, onward))
         self.region(body)
@@ -142,7 +150,7 @@ class ControlWriter:
         header.phis += [self._phi(variable, again.edges, id_) for variable, id_ in carried.items()]
         self._join(merge, is_merge=True)
 
-    def _step(self, step: Region, again: _Target, merge: _Target) -> None:
+    def _step(self, step: Region, again: _BranchTarget, merge: _BranchTarget) -> None:
         count = len(step.block)
         at = next((at for at, statement in enumerate(step.block) if any(jumps_out([statement]))), count)
         with self._values.scope():
@@ -154,15 +162,18 @@ class ControlWriter:
             else:
                 self._last_test(Point(step, at), again, merge)
 
-    def _last_test(self, point: Point, again: _Target, merge: _Target) -> None:
-        """Only a step's last branch may leave the loop, so what follows the test is done before it."""
+    def _last_test(self, point: Point, again: _BranchTarget, merge: _BranchTarget) -> None:
+        """Write the test that ends a loop's step, as the back edge's conditional branch.
+
+        Only a step's last branch may leave the loop, so what follows the test is written before it.
+        """
         (step, at), test = point, point.statement
         self._values.define_at(point)
         if isinstance(test, If):
             arms = step.inner[at]
             leaving, staying = arms if _jump_of(arms[0]) else arms[::-1]
-            passive = (*leaving.block[:-1], *staying.block, *step.block[at + 1 :])
-            if not _jump_of(leaving) or not all(isinstance(x, _PASSIVE) for x in passive):
+            remaining = (*leaving.block[:-1], *staying.block, *step.block[at + 1 :])
+            if not _jump_of(leaving) or not all(isinstance(x, _NEED_NO_CODE) for x in remaining):
                 raise unwritable("a loop's step would go on after its test")
             self._fork([leaving], [merge], leaving)
             self.region(staying)
@@ -177,10 +188,11 @@ class ControlWriter:
         )
 
     def _only_copies(self, arm: Region) -> bool:
-        """Whether it needs no instruction, but for a jump at its end."""
-        placed = self._values.schedule.definitions
+        """Whether an arm needs no instruction, except for a jump at its end."""
+        placed = self._values.placement.definitions
         return all(
-            isinstance(arm.block[at], _PASSIVE) and not placed.get(Point(arm, at)) for at in _before_jump(arm)
+            isinstance(arm.block[at], _NEED_NO_CODE) and not placed.get(Point(arm, at))
+            for at in _before_jump(arm)
         )
 
     def _only_leaves_loop(self, arm: Region) -> bool:
@@ -189,48 +201,50 @@ class ControlWriter:
             jump and self._loops and self._target_of(jump) in self._loops[-1] and self._only_copies(arm)
         )
 
-    def _target_of(self, jump: object) -> _Target:
+    def _target_of(self, jump: object) -> _BranchTarget:
         return self._breaks[-1] if jump == BREAK else self._loops[-1][1]
 
-    def _new_target(self) -> _Target:
-        return _Target(self._blocks.pool.new_id(), [])
+    def _new_target(self) -> _BranchTarget:
+        return _BranchTarget(self._blocks.pool.new_id(), [])
 
-    def _start_selection(self, attributes: str) -> _Target:
+    def _start_selection(self, attributes: str) -> _BranchTarget:
         self._blocks.leave_loop_header()
         merge = self._new_target()
         self._blocks.open.merge = Instruction("SelectionMerge", (merge.label, *control_of(attributes)))
         return merge
 
-    def _edge_to(self, target: _Target) -> None:
-        target.edges.append(_Edge(self._blocks.open.label, dict(self._values.flow)))
+    def _edge_to(self, target: _BranchTarget) -> None:
+        target.edges.append(_IncomingEdge(self._blocks.open.label, dict(self._values.reaching)))
 
-    def _branch_to(self, target: _Target) -> None:
+    def _branch_to(self, target: _BranchTarget) -> None:
         if self._blocks.current:
             self._edge_to(target)
             self._blocks.terminate("Branch", target.label)
 
-    def _join(self, target: _Target, is_merge: bool = False) -> None:
+    def _join(self, target: _BranchTarget, is_merge: bool = False) -> None:
         block, edges = self._blocks.start(target.label), target.edges
-        block.is_merge, self._values.flow = is_merge, {}
+        block.is_merge, self._values.reaching = is_merge, {}
         # Every block of a step must lead to its end, even one that never runs.
         if not edges and not self._is_in_step:
             self._blocks.terminate("Unreachable")
-        for key in dict.fromkeys(key for edge in edges for key in edge.flow):
-            first, *others = (edge.flow.get(key) for edge in edges)
+        for key in dict.fromkeys(key for edge in edges for key in edge.reaching):
+            first, *others = (edge.reaching.get(key) for edge in edges)
             if first is None or any(other != first for other in others):
                 block.phis.append(self._phi(key, edges, first := self._blocks.pool.new_id()))
-            self._values.flow[key] = first
+            self._values.reaching[key] = first
 
-    def _phi(self, key: Variable | Node, edges: Sequence[_Edge], id_: Id) -> Instruction:
+    def _phi(self, key: Variable | Node, edges: Sequence[_IncomingEdge], id_: Id) -> Instruction:
         pool = self._blocks.pool
         if (key if isinstance(key, Variable) else key.detail).precision:
             self._blocks.decorate(id_, RELAXED_PRECISION)
-        pairs = [x for edge in edges for x in (edge.flow.get(key) or pool.undefined(key.type), edge.source)]
+        pairs = [
+            x for edge in edges for x in (edge.reaching.get(key) or pool.undefined(key.type), edge.source)
+        ]
         return Instruction("Phi", tuple(pairs), pool.type(key.type), id_)
 
 
 def _jump_of(arm: Region) -> Jump | None:
-    """The one that it ends with."""
+    """Return the jump that the arm ends with, if any."""
     return arm.block[-1] if arm.block and isinstance(arm.block[-1], Jump) else None
 
 

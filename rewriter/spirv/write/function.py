@@ -33,14 +33,16 @@ from rewriter.spirv.grammar import DEBUG_INFO, DECORATIONS, TABLES
 from rewriter.spirv.instruction import Id, Instruction, words_of
 from rewriter.spirv.module import NAMES
 from rewriter.spirv.symbols import Callee, Defined, Opaque
-from rewriter.spirv.write.blocks import IF_COMPUTED, Blocks
+from rewriter.spirv.write.blocks import IF_COMPUTED, BlockBuilder
 from rewriter.spirv.write.control import ControlWriter
 from rewriter.spirv.write.pool import Pool
-from rewriter.spirv.write.reads import Schedule, is_in_memory, prepared
+from rewriter.spirv.write.reads import ValuePlacement, is_in_memory, prepared
 from rewriter.spirv.write.values import RELAXED_PRECISION, ValueWriter
 
 
-class Written(NamedTuple):
+class WrittenFunction(NamedTuple):
+    """A function's instructions, with the OpNames and decorations to add to the module for them."""
+
     instructions: list[Instruction]
     names: list[Instruction]
     annotations: list[Instruction]
@@ -48,8 +50,11 @@ class Written(NamedTuple):
 
 def write_function(
     function: Defined, body: Block, debug: DebugInfo, pool: Pool, is_nan_aware: bool
-) -> Written:
-    """Raises `Bailout`. With `is_nan_aware`, min, max and clamp are the instructions that ignore a NaN."""
+) -> WrittenFunction:
+    """Write a function with a new body. Raise `Bailout` if SPIR-V cannot express it.
+
+    With `is_nan_aware`, min, max and clamp are the instructions that ignore a NaN.
+    """
     return _FunctionWriter(function, Region(prepared(body)), debug, pool, is_nan_aware).written()
 
 
@@ -58,11 +63,11 @@ class _FunctionWriter:
         self, function: Defined, body: Region, debug: DebugInfo, pool: Pool, is_nan_aware: bool
     ) -> None:
         self._function, self._body, self._debug, self._pool = function, body, debug, pool
-        self._blocks, self._schedule = Blocks(pool), Schedule(body)
-        self._values = ValueWriter(self._blocks, self._schedule, is_nan_aware)
+        self._blocks, self._placement = BlockBuilder(pool), ValuePlacement(body)
+        self._values = ValueWriter(self._blocks, self._placement, is_nan_aware)
         self._control = ControlWriter(self._values, self._write)
 
-    def written(self) -> Written:
+    def written(self) -> WrittenFunction:
         self._enter()
         self._control.region(self._body)
         if self._blocks.current:
@@ -72,16 +77,16 @@ class _FunctionWriter:
         instructions = [header, *parameters, *self._with_declarations(), Instruction("FunctionEnd")]
         self._check(instructions)
         results = {x.result for x in instructions}
-        return Written(instructions, list(self._names(results)), list(self._annotations(results)))
+        return WrittenFunction(instructions, list(self._names(results)), list(self._annotations(results)))
 
     def _enter(self) -> None:
         self._blocks.start(self._pool.new_id())
         for parameter in self._function.parameters:
             if parameter.precision and not is_in_memory(parameter.leaf):
                 self._blocks.decorate(self._values.value(parameter.leaf), RELAXED_PRECISION)
-        for node in self._schedule.order:
+        for node in self._placement.order:
             is_given = not node.args and not (node.op is VARIABLE and node.detail.storage == RESULT)
-            if is_given and node in self._schedule.indexed and not is_in_memory(node):
+            if is_given and node in self._placement.indexed and not is_in_memory(node):
                 self._values.bind(node, self._values.value(node))
 
     def _write(self, point: Point) -> None:
@@ -96,13 +101,13 @@ class _FunctionWriter:
             case Call():
                 self._call(statement, point)
             case Copies():
-                values.flow.update(
+                values.reaching.update(
                     {phi.detail: values.value(value) for phi, value in statement.values.items()}
                 )
             case Merge():
                 for phi in statement.phis:
                     self._define(
-                        phi, values.flow.pop(phi.detail, Id(0)) or self._pool.undefined(phi.type), point
+                        phi, values.reaching.pop(phi.detail, Id(0)) or self._pool.undefined(phi.type), point
                     )
             case If():
                 self._control.branch(statement, inner)
@@ -123,8 +128,8 @@ class _FunctionWriter:
 
     def _define(self, leaf: Node, id_: Id, point: Point) -> None:
         self._values.bind(leaf, id_)
-        if not all(map(point.dominates, self._schedule.uses.get(leaf, ()))):
-            self._values.flow[leaf] = id_
+        if not all(map(point.dominates, self._placement.uses.get(leaf, ()))):
+            self._values.reaching[leaf] = id_
 
     def _call(self, call: Call, point: Point) -> None:
         callee, blocks = call.callee, self._blocks
@@ -137,16 +142,16 @@ class _FunctionWriter:
         ]
         if isinstance(callee, Defined):
             id_ = blocks.emit("FunctionCall", [Id(callee.id), *args], callee.instructions[0].type)
-            marks: Sequence[Instruction] = (
+            decorations: Sequence[Instruction] = (
                 [RELAXED_PRECISION] if call.result and call.result.detail.precision else []
             )
         else:
             assert isinstance(callee, Opaque)
             filled = dict(zip(callee.holes, args))
             operands = [filled.get(at, x) for at, x in enumerate(callee.template.operands)]
-            id_, marks = blocks.emit(callee.name, operands, callee.template.type), callee.decorations
-        for mark in marks:
-            blocks.decorate(id_, mark)
+            id_, decorations = blocks.emit(callee.name, operands, callee.template.type), callee.decorations
+        for annotation in decorations:
+            blocks.decorate(id_, annotation)
         if call.result:
             self._define(call.result, id_, point)
         if callee.never_returns:
@@ -195,8 +200,8 @@ class _FunctionWriter:
                 yield Instruction("Name", (id_, *words_of(variable.name)))
 
     def _annotations(self, results: set[int]) -> Iterator[Instruction]:
-        for id_, marks in self._blocks.decorations.items():
+        for id_, decorations in self._blocks.decorations.items():
             already = self._pool.module.decorations.get(id_, {})  # a parameter keeps its own
-            for mark in marks if id_ in results else ():
-                if DECORATIONS.name_of(mark.operands[0]) not in already:
-                    yield mark._replace(operands=(Id(id_), *mark.operands))
+            for annotation in decorations if id_ in results else ():
+                if DECORATIONS.name_of(annotation.operands[0]) not in already:
+                    yield annotation._replace(operands=(Id(id_), *annotation.operands))

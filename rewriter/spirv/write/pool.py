@@ -15,6 +15,8 @@ _POOLED = ("TypePointer", "Undef", *_CONSTANTS)
 
 
 class Pool:
+    """The allocator of ids, which also declares each type and constant in the module at most once."""
+
     def __init__(self, module: Module, types: Types) -> None:
         self.module, self.types = module, types
         self.constants: set[int] = set()  # those that a composite constant may be made of
@@ -31,17 +33,21 @@ class Pool:
         self._unused = (Id(number) for number in count(1) if number not in taken)
 
     def new_id(self) -> Id:
+        """Return the lowest id that is not in use."""
         return next(self._unused)
 
     def type(self, type_: Type) -> Id:
+        """Return the id of a type, and declare it if it is a new numeric one."""
         if type_ not in self.types.ids:
             self.types.ids[type_] = self._numeric_type(type_)
         return Id(self.types.ids[type_])
 
     def pointer_type(self, storage_class: str, pointee: Type) -> Id:
+        """Return the id of a pointer type."""
         return self._declare("TypePointer", 0, STORAGE_CLASSES[storage_class], self.type(pointee))
 
     def constant(self, type_: Type, value: Value) -> Id:
+        """Return the id of a numeric constant."""
         if not type_.is_scalar:
             parts = columns_of(value, type_.item.size)
             return self.composite(type_, [self.constant(type_.item, part) for part in parts])
@@ -50,12 +56,15 @@ class Pool:
         return self._constant("Constant", type_, *literal_words(type_, value[0]))
 
     def composite(self, type_: Type, parts: list[Id]) -> Id:
+        """Return the id of a composite constant with these parts."""
         return self._constant("ConstantComposite", type_, *parts)
 
     def undefined(self, type_: Type) -> Id:
+        """Return the id of an OpUndef of this type."""
         return self._declare("Undef", self.type(type_))
 
     def glsl_std(self) -> Id:
+        """Return the id of the GLSL.std.450 set, and import it if the module does not."""
         sets = self.module.extended_sets
         if GLSL_STD not in sets.values():
             imported = Instruction("ExtInstImport", words_of(GLSL_STD), result=self.new_id())
@@ -92,6 +101,6 @@ class Pool:
 
 
 def literal_words(type_: Type, number: Number) -> tuple[int, ...]:
-    """A narrow signed integer is extended by its sign."""
+    """Encode a number as literal words. A narrow signed integer is sign-extended."""
     pattern = float_to_bits(number, type_.bits) if type_.kind == "float" else int(number)
     return tuple(pattern >> shift & 0xFFFFFFFF for shift in range(0, type_.bits, 32))

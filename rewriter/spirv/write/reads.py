@@ -1,4 +1,4 @@
-"""How each item or member gets read: from memory, or out of a value."""
+"""Decides how each element or member is read: from memory, or out of a value."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from rewriter.spirv.symbols import Declared
 
 
 def path_of(node: Node) -> tuple[Node, list[Node]]:
-    """The whole that the node is an item or member of, and the steps from there. No swizzle is a step."""
+    """Return the aggregate that a node is part of, and the accesses from there, not counting swizzles."""
     steps = []
     while node.op in (INDEX, MEMBER):
         steps.append(node)
@@ -24,24 +24,30 @@ def path_of(node: Node) -> tuple[Node, list[Node]]:
 
 
 def is_dynamic_step(step: Node) -> bool:
+    """Whether an access has an index that is not constant."""
     return step.op is INDEX and not step.args[1].is_constant
 
 
 def is_in_memory(whole: Node) -> bool:
+    """Whether the node is a global or a parameter that is reached through a pointer."""
     return (
         whole.op is VARIABLE and isinstance(whole.detail, Declared) and whole.detail.storage_class is not None
     )
 
 
 def prepared(block: Block) -> Block:
-    """Makes twins one again, and reads the one component that is wanted of a vector in memory."""
-    plain = _Plain().block(block)
+    """Return the block in the form that is written.
+
+    Nodes that differ only in their relaxations are merged, and a vector in memory of which one component is
+    used has only that component loaded.
+    """
+    plain = _DropRelaxations().block(block)
     roots = roots_of(plain)
     uses = Counter([*roots, *(arg for node in postorder(roots) for arg in node.args)])
-    return _Narrower(uses).block(plain)
+    return _NarrowLoads(uses).block(plain)
 
 
-class _Plain(Rebuilder):
+class _DropRelaxations(Rebuilder):
     def statement(self, statement: Statement) -> Iterable[Statement]:
         statement = self.inside(self.own(statement))
         if isinstance(statement, Loop) and CONTINUE not in jumps_out(statement.body):
@@ -53,7 +59,7 @@ class _Plain(Rebuilder):
         return unrelaxed(node)
 
 
-class _Narrower(Rebuilder):
+class _NarrowLoads(Rebuilder):
     def __init__(self, uses: Counter[Node]) -> None:
         super().__init__()
         self._uses = uses
@@ -66,7 +72,9 @@ class _Narrower(Rebuilder):
         return node
 
 
-class Schedule(Placement):
+class ValuePlacement(Placement):
+    """Where each value is computed, and which values need a variable so that they can be indexed."""
+
     def __init__(self, body: Region) -> None:
         super().__init__(body)
         self.wanted = set(self.uses)  # as values, and not only as the way to a part
@@ -78,6 +86,9 @@ class Schedule(Placement):
         self.place_all()
 
     def can_stand_alone(self, node: Node) -> bool:
-        """A handle is fetched where it is used. A sampled image may not even leave its block."""
+        """Whether a node gets a definition of its own, apart from its uses.
+
+        A handle is fetched where it is used, and a sampled image may not even leave its block.
+        """
         is_handle = node.type.kind == "opaque" and node.op in (INDEX, MEMBER, VERBATIM)
         return not is_handle and (node in self.wanted or node.op not in (INDEX, MEMBER))

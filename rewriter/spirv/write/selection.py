@@ -1,4 +1,4 @@
-"""Chooses the instruction for an operation."""
+"""Instruction selection: chooses the instruction for an operation."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,15 +11,15 @@ from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, SPLAT
 from rewriter.ir.shuffle import normalise, scalar_of
 from rewriter.spirv import operations
 from rewriter.spirv.errors import unwritable
-from rewriter.spirv.operations import BIT_CASTS, CONVERSIONS, SUBTRACTIONS, UNORDERED, Spelling
+from rewriter.spirv.operations import BIT_CASTS, CONVERSIONS, SUBTRACTIONS, UNORDERED, OpcodeMapping
 
 _FIRST_WITH_WHOLE_SELECT = (1, 4)  # one condition for a vector, matrix, array or struct
 
 
-def _by_operator(spellings: Sequence[Spelling]) -> dict[tuple[Operator, str], str]:
+def _by_operator(mappings: Sequence[OpcodeMapping]) -> dict[tuple[Operator, str], str]:
     return {
         (x.op, kind): x.name
-        for x in spellings
+        for x in mappings
         for kind in (("int", "uint") if x.kind == "integer" else [x.kind])
     }
 
@@ -47,14 +47,16 @@ _ROOTS = (transcendental.SQRT, transcendental.INVERSE_SQRT)
 _NOT_64_BITS = {x for x in vars(transcendental).values() if isinstance(x, Operator)} - set(_ROOTS)
 
 
-class Selected(NamedTuple):
+class Selection(NamedTuple):
+    """An instruction's name, in the core or in GLSL.std.450, with the nodes of its operands."""
+
     name: str
     operands: Sequence[Node]
     is_extended: bool = False
 
 
 def can_write(form: Node) -> bool:
-    """Whether a rule may bring this operation in."""
+    """Whether SPIR-V can express this operation, so that a rule may introduce it."""
     op, operand = form.op, form.args[0].type
     if op.moves or op in (CONVERT, logic.SELECT, *BIT_CASTS.values()):
         return True
@@ -64,6 +66,7 @@ def can_write(form: Node) -> bool:
 
 
 def without_sign_change(node: Node) -> Node:
+    """Strip the conversions that change only an integer's signedness."""
     while node.op is CONVERT and _only_changes_sign(node):
         node = node.args[0]
     return node
@@ -74,15 +77,15 @@ def _only_changes_sign(conversion: Node) -> bool:
     return given.is_integer and wanted.is_integer and given.bits == wanted.bits
 
 
-def select(node: Node, version: tuple[int, int]) -> Selected | Node:
-    """One instruction, or else another node of the same value that is nearer to one."""
+def select(node: Node, version: tuple[int, int]) -> Selection | Node:
+    """Return the instruction for a node, or else an equivalent node that is closer to having one."""
     chosen = _selected(node, version)
     if isinstance(chosen, Node) or chosen.is_extended or chosen.name in (*_SIGN_MATTERS, "Bitcast"):
         return chosen
     return chosen._replace(operands=[without_sign_change(x) for x in chosen.operands])
 
 
-def _selected(node: Node, version: tuple[int, int]) -> Selected | Node:
+def _selected(node: Node, version: tuple[int, int]) -> Selection | Node:
     op, args, kind = node.op, node.args, node.args[0].type.kind
     if op is logic.SELECT:
         return _choice(node, version)
@@ -96,19 +99,19 @@ def _selected(node: Node, version: tuple[int, int]) -> Selected | Node:
         negated := next((x for x in reversed(args) if _is_own_negation(x, node)), None)
     ):
         other = args[0] if negated is args[1] else args[1]
-        return Selected(_SUBTRACTIONS[_CORE[op, kind]], [other, negated.args[0]])
+        return Selection(_SUBTRACTIONS[_CORE[op, kind]], [other, negated.args[0]])
     if op is logic.NOT and args[0].args and _CORE.get((args[0].op, args[0].args[0].type.kind)) in _NEGATIONS:
-        return Selected(_NEGATIONS[_CORE[args[0].op, "float"]], args[0].args)
+        return Selection(_NEGATIONS[_CORE[args[0].op, "float"]], args[0].args)
     if op is matrix.MATMUL:
-        return Selected("Times".join("Matrix" if x.type.is_matrix else "Vector" for x in args), args)
+        return Selection("Times".join("Matrix" if x.type.is_matrix else "Vector" for x in args), args)
     if op is geometric.DOT and args[0].type.is_scalar:
         return apply(arithmetic.MUL, node.type, *args, mode=node.mode)
     if op in BIT_CASTS.values():
-        return Selected("Bitcast", args)
+        return Selection("Bitcast", args)
     if (op, kind) in _CORE:
-        return Selected(_CORE[op, kind], args)
+        return Selection(_CORE[op, kind], args)
     if (op, kind) in _EXTENDED:
-        return Selected(_EXTENDED[op, kind], args, is_extended=True)
+        return Selection(_EXTENDED[op, kind], args, is_extended=True)
     raise unwritable(f"SPIR-V has no instruction for '{op.name}'")
 
 
@@ -116,13 +119,13 @@ def _is_own_negation(term: Node, sum_: Node) -> bool:
     return term.op is arithmetic.NEG and term.mode == sum_.mode
 
 
-def _scaling(product: Node) -> Selected | None:
-    """A constant vector needs no instruction of its own, but a matrix has no componentwise product."""
+def _scaling(product: Node) -> Selection | None:
+    """Select a product with a scalar, for a splat or a matrix. A constant vector needs no such form."""
     type_, (a, b) = product.type, product.args
     for whole, other in ((a, b), (b, a)):
         scalar = scalar_of(other) if other.op is SPLAT or type_.is_matrix else None
         if scalar and type_.kind == "float":
-            return Selected("MatrixTimesScalar" if type_.is_matrix else "VectorTimesScalar", [whole, scalar])
+            return Selection("MatrixTimesScalar" if type_.is_matrix else "VectorTimesScalar", [whole, scalar])
     return None
 
 
@@ -134,29 +137,29 @@ def _column_by_column(node: Node) -> Node:
     return apply(CONSTRUCT, node.type, *map(column, range(node.type.columns)))
 
 
-def _choice(node: Node, version: tuple[int, int]) -> Selected | Node:
+def _choice(node: Node, version: tuple[int, int]) -> Selection | Node:
     (condition, *values), type_ = node.args, node.type
     if version >= _FIRST_WITH_WHOLE_SELECT or type_.is_scalar or condition.type.is_vector:
-        return Selected("Select", node.args)
+        return Selection("Select", node.args)
     if type_.is_vector:
-        return Selected("Select", [apply(SPLAT, condition.type.shaped_like(type_), condition), *values])
+        return Selection("Select", [apply(SPLAT, condition.type.shaped_like(type_), condition), *values])
     if not type_.is_matrix:
         raise unwritable("this version of SPIR-V cannot choose between arrays or structs")
     return _column_by_column(node)
 
 
-def _conversion(node: Node) -> Selected | Node:
+def _conversion(node: Node) -> Selection | Node:
     (value,), given, wanted = node.args, node.args[0].type, node.type
     if wanted.is_matrix:
         return _column_by_column(node)
     if given == wanted:
         return value
     if given.kind == "bool":
-        return Selected("Select", [value, filled(wanted, 1), filled(wanted, 0)])
+        return Selection("Select", [value, filled(wanted, 1), filled(wanted, 0)])
     if wanted.kind == "bool":
         return apply(logic.NE, wanted, value, filled(given, 0), mode=node.mode)
     if _only_changes_sign(node):
-        return Selected("Bitcast", node.args)
+        return Selection("Bitcast", node.args)
     if (given.kind, wanted.kind) in _CONVERSIONS:
-        return Selected(_CONVERSIONS[given.kind, wanted.kind], node.args)
+        return Selection(_CONVERSIONS[given.kind, wanted.kind], node.args)
     return node.head(apply(CONVERT, wanted._replace(kind=given.kind), value, mode=node.mode))

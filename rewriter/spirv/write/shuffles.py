@@ -12,13 +12,15 @@ from rewriter.spirv.operations import UNDEFINED_COMPONENT
 
 
 class Shuffle(NamedTuple):
+    """A composite instruction's name, with the nodes of its operands and the literals that follow them."""
+
     name: str
     operands: Sequence[Node]
     literals: Sequence[int] = ()
 
 
 def shuffle_for(node: Node) -> Shuffle:
-    """For a splat, a swizzle or a constructor."""
+    """Choose the instruction for a splat, a swizzle or a constructor."""
     if node.type.is_scalar:
         return Shuffle("CompositeExtract", node.args, node.detail)
     if node.type.is_vector:
@@ -39,7 +41,7 @@ def _vector(node: Node, lanes: list[Lane]) -> Shuffle:
 
 
 def _from_two_vectors(node: Node, lanes: list[Lane]) -> Shuffle | None:
-    """All the constant components count as one vector."""
+    """Choose an OpVectorShuffle if two vectors suffice. All the constant lanes count as one."""
     constants = constant(node.type, [x.value[0] if x.is_constant else 0 for x, _ in lanes])
     taken = [(constants, at) if x.is_constant else (x, lane) for at, (x, lane) in enumerate(lanes)]
     sources = list(dict.fromkeys(x for x, _ in taken if x.op is not UNSET))

@@ -15,8 +15,8 @@ from rewriter.spirv.grammar import GLSL_STD, STORAGE_CLASSES, TABLES
 from rewriter.spirv.instruction import Id, Instruction
 from rewriter.spirv.operations import NAN_AWARE, NON_UNIFORM
 from rewriter.spirv.symbols import Declared
-from rewriter.spirv.write.blocks import IF_USED, Blocks, decoration
-from rewriter.spirv.write.reads import Schedule, is_dynamic_step, is_in_memory, path_of
+from rewriter.spirv.write.blocks import IF_USED, BlockBuilder, decoration
+from rewriter.spirv.write.reads import ValuePlacement, is_dynamic_step, is_in_memory, path_of
 from rewriter.spirv.write.selection import select, without_sign_change
 from rewriter.spirv.write.shuffles import shuffle_for
 from rewriter.support.scopes import scope_of
@@ -26,30 +26,37 @@ _PASSES_ON_NON_UNIFORM = ("AccessChain", "Load", "SampledImage", "Bitcast")
 
 
 class ValueWriter:
-    def __init__(self, blocks: Blocks, schedule: Schedule, is_nan_aware: bool) -> None:
-        self.blocks, self.pool, self.schedule = blocks, blocks.pool, schedule
+    """The writer of nodes, which reuses an instruction that is already available in the scope."""
+
+    def __init__(self, blocks: BlockBuilder, placement: ValuePlacement, is_nan_aware: bool) -> None:
+        self.blocks, self.pool, self.placement = blocks, blocks.pool, placement
         self.locals: dict[Variable | Node, Id] = {}  # with the values that are copied to be indexed
-        # What has been set on the way here: each phi, by its variable, and each leaf that outlives its scope.
-        self.flow: dict[Variable | Node, Id] = {}
+        # The definitions that reach here: each phi, by its variable, and each leaf that outlives its scope.
+        self.reaching: dict[Variable | Node, Id] = {}
         self._is_nan_aware = is_nan_aware
         self._known: dict[object, Id] = {}  # in this scope: nodes, and instructions without their results
 
     def scope(self) -> AbstractContextManager[None]:
+        """Return a context at whose end the values that were computed in it are forgotten."""
         return scope_of(self._known)
 
     def known(self, node: Node) -> Id | None:
+        """Return the id of a constant or of a node that is available, and compute nothing else."""
         return self.value(node) if node.is_constant else self._known.get(node)
 
     def value(self, node: Node) -> Id:
-        return self._known.get(node) or self.flow.get(node) or self._computed(node)
+        """Return the id of a node, and emit its instructions if it is not available."""
+        return self._known.get(node) or self.reaching.get(node) or self._computed(node)
 
     def define_at(self, point: Point) -> None:
-        for node, _ in reversed(self.schedule.definitions.get(point, [])):
+        """Compute the values that are placed at this point."""
+        for node, _ in reversed(self.placement.definitions.get(point, [])):
             self.bind(node, self.value(node))
 
     def bind(self, node: Node, id_: Id) -> None:
+        """Record a node's id, and copy the value to a variable if it is indexed dynamically."""
         self._known.setdefault(node, id_)
-        if node not in self.schedule.indexed:
+        if node not in self.placement.indexed:
             return
         if id_ in self.pool.constants and self.locals.get(node) is None:  # it can start with this value
             self._local(node, node.type, id_)
@@ -57,7 +64,7 @@ class ValueWriter:
             self.blocks.emit("Store", [self._local(node, node.type), id_])
 
     def pointer(self, place: Node, type_id: int = 0) -> Id:
-        """To a part of a variable, or of a value that has been copied to one."""
+        """Return a pointer to a part of a variable, or of a value that has been copied to one."""
         whole, steps = path_of(place)
         declared = whole.detail if is_in_memory(whole) else None
         if declared:
@@ -74,11 +81,12 @@ class ValueWriter:
         )
 
     def load(self, place: Node, is_repeatable: bool) -> Id:
-        pointer, marks = self.pointer(place), [RELAXED_PRECISION] if _is_relaxed(place) else []
+        """Emit a load. A repeatable one may be shared with another, or dropped if it is unused."""
+        pointer, decorations = self.pointer(place), [RELAXED_PRECISION] if _is_relaxed(place) else []
         if is_repeatable:
-            return self._pure("Load", self.pool.type(place.type), [pointer], marks)
+            return self._pure("Load", self.pool.type(place.type), [pointer], decorations)
         loaded = self.blocks.emit("Load", [pointer], self.pool.type(place.type))
-        self._mark(loaded, "Load", [pointer], marks)
+        self._decorate(loaded, "Load", [pointer], decorations)
         return loaded
 
     def _computed(self, node: Node) -> Id:
@@ -98,9 +106,9 @@ class ValueWriter:
 
     def _part(self, node: Node) -> Id:
         whole, steps = path_of(node)
-        # An enclosing value that is at hand is cheaper than memory, unless it can only be stored.
-        start = max((at + 1 for at, x in enumerate(steps[:-1]) if self._is_at_hand(x)), default=0)
-        if start or not is_in_memory(whole) or self._is_at_hand(whole):
+        # An enclosing value that is available is cheaper than memory, unless it can only be stored.
+        start = max((at + 1 for at, x in enumerate(steps[:-1]) if self._is_available(x)), default=0)
+        if start or not is_in_memory(whole) or self._is_available(whole):
             source, rest = steps[start - 1] if start else whole, steps[start:]
             if not any(map(is_dynamic_step, rest)):
                 positions = [x.detail if x.op is MEMBER else int(x.args[1].value[0]) for x in rest]
@@ -112,8 +120,8 @@ class ValueWriter:
             )
         return self.load(node, is_repeatable=True)
 
-    def _is_at_hand(self, node: Node) -> bool:
-        return node.type.is_numeric and node in self.schedule.wanted
+    def _is_available(self, node: Node) -> bool:
+        return node.type.is_numeric and node in self.placement.wanted
 
     def _verbatim(self, node: Node) -> Id:
         operands = [self.value(arg) for arg in node.args]
@@ -131,12 +139,12 @@ class ValueWriter:
         return self._moved(name, node.type, operands, literals)
 
     def _moved(self, name: str, type_: Type, sources: Sequence[Node], literals: Sequence[int]) -> Id:
-        """It is as relaxed as what it moves."""
+        """Emit a composite instruction, which has relaxed precision if all that it moves has."""
         ids = [self.value(x) for x in sources]
         varying = [id_ for id_, x in zip(ids, sources) if not _is_exact_when_relaxed(x)]
         is_relaxed = varying and all(self.blocks.is_decorated(x, RELAXED_PRECISION) for x in varying)
-        marks = [RELAXED_PRECISION] if is_relaxed and type_.is_numeric else []
-        return self._pure(name, self.pool.type(type_), [*ids, *literals], marks)
+        decorations = [RELAXED_PRECISION] if is_relaxed and type_.is_numeric else []
+        return self._pure(name, self.pool.type(type_), [*ids, *literals], decorations)
 
     def _operation(self, node: Node) -> Id:
         chosen = select(node, self.pool.module.header.version)
@@ -174,18 +182,20 @@ class ValueWriter:
         name: str,
         type_id: int,
         operands: Sequence[int],
-        marks: Sequence[Instruction] = (),
+        decorations: Sequence[Instruction] = (),
         within: object = None,
     ) -> Id:
-        key = name, type_id, tuple(operands), tuple(marks), within
+        key = name, type_id, tuple(operands), tuple(decorations), within
         if key not in self._known:
             self._known[key] = self.blocks.emit(name, operands, type_id, IF_USED)
-        self._mark(self._known[key], name, operands, marks)
+        self._decorate(self._known[key], name, operands, decorations)
         return self._known[key]
 
-    def _mark(self, id_: Id, name: str, operands: Sequence[int], marks: Sequence[Instruction]) -> None:
-        for mark in marks:
-            self.blocks.decorate(id_, mark)
+    def _decorate(
+        self, id_: Id, name: str, operands: Sequence[int], decorations: Sequence[Instruction]
+    ) -> None:
+        for annotation in decorations:
+            self.blocks.decorate(id_, annotation)
         if name in _PASSES_ON_NON_UNIFORM and any(
             self.blocks.is_decorated(x, _NON_UNIFORM) for x in operands
         ):
