@@ -5,25 +5,25 @@
 What a condition says holds only there, so it never becomes a range of the e-graph.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from functools import cached_property
 
 from rewriter.algebra.reduce import reduced_alone
 from rewriter.analysis.assumptions import facts_from
 from rewriter.analysis.ranges import Ranges, ShallowRanges
-from rewriter.analysis.speculation import may_trap
 from rewriter.ir.node import Node, apply, postorder
 from rewriter.ir.operators.arithmetic import DIV, REM
 from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, SIGN, STEP
-from rewriter.ir.operators.logic import AND, COMPARISONS, NOT, OR, SELECT
+from rewriter.ir.operators.logic import AND, COMPARISONS, NOT, OR
 from rewriter.ir.places import base_of
 from rewriter.ir.shuffle import lanes_of
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.index import ANY_CONSTANT, word_of
 from rewriter.rulebook.matching import first_match, replacement
 
+REWRITE_NAME = "decide"  # which disables this for selects and for branches alike
+
 _DECIDABLE = (*COMPARISONS, MIN, MAX, CLAMP, ABS, SIGN, STEP, DIV, REM)
-_DEEPEST = 4  # operations under an arm of a select
 
 
 class PathCondition:
@@ -48,6 +48,8 @@ class PathCondition:
     def decided(self, node: Node) -> Node:
         if node.op not in _DECIDABLE or self._compared.isdisjoint(node.args):
             return node
+        if REWRITE_NAME in self._rulebook.disabled_rewrites:
+            return node
         # A computed float may be regrouped, and then round past the bound that a dropped limit held.
         if node.type.kind == "float" and (node.op is DIV or not all(map(_is_read, node.args))):
             return node
@@ -68,21 +70,3 @@ class PathCondition:
 
 def _is_read(node: Node) -> bool:
     return all(not base_of(source).args for source, _ in lanes_of(node))
-
-
-def decided_arms(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[Node, Node]]:
-    for node in postorder(roots):
-        if node.op is SELECT and node.args[0].type.is_scalar:
-            condition, yes, no = node.args
-            arms = (
-                _decided(arm, PathCondition(condition, truth, rulebook), _DEEPEST)
-                for arm, truth in ((yes, True), (no, False))
-            )
-            if (decided := node.with_args([condition, *arms])) is not node:
-                yield node, decided
-
-
-def _decided(node: Node, knowledge: PathCondition, depth: int) -> Node:
-    if not depth or may_trap(node):  # both arms run, so a limit on a divisor or an index must stay
-        return node
-    return knowledge.decided(node.with_args([_decided(arg, knowledge, depth - 1) for arg in node.args]))

@@ -7,21 +7,19 @@ One bottom-up pass follows a cascade of these to its end, where the e-graph woul
 
 from collections.abc import Sequence
 
-from rewriter.analysis.ranges import Ranges, as_seen_in
+from rewriter.algebra.rewrites.kinds import InPlaceRewrite
+from rewriter.algebra.rewrites.ranges import RANGES
+from rewriter.algebra.rewrites.scalars import SCALARS
+from rewriter.analysis.ranges import Ranges
 from rewriter.analysis.strictness import twins
 from rewriter.egraph.history import FOLDED, Reason, Rewrite, Sweep
-from rewriter.ir.node import ROUNDING, SPECIALS, Node, apply, bit_sizes, constant, postorder
-from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.common import CEIL, CLAMP, FLOOR, MAX, MIN, SIGN, STEP, TRUNC
+from rewriter.ir.node import ROUNDING, Node, bit_sizes, postorder
 from rewriter.ir.operators.geometric import DOT
 from rewriter.ir.operators.logic import SELECT
-from rewriter.ir.operators.structure import SPLAT, UNSET
+from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.shuffle import normalise, scalar_of, splat
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.matching import first_match, replacement
-
-# Floats that a range can pin to one value. Min and max are left to their rules.
-_STEPPED = (VARIABLE, FLOOR, CEIL, TRUNC, SIGN, STEP)
 
 
 def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> Sweep:
@@ -72,16 +70,15 @@ class _Reducer:
             return None
         return self._noted(node, node.args[1] if node.args[0].value[0] else node.args[2], FOLDED)
 
+    def _applied(self, rewrite: InPlaceRewrite, node: Node) -> Node | None:
+        is_disabled = rewrite.name in self._rulebook.disabled_rewrites
+        return None if is_disabled else rewrite.apply(node, self._ranges)
+
     def _on_scalars(self, node: Node) -> Node | None:
-        """`sin(vec3(x))` is `vec3(sin(x))`, for every componentwise operator."""
-        if not node.op.componentwise or node.type.is_scalar or not node.type.is_numeric:
+        if not (splatted := self._applied(SCALARS, node)):
             return None
-        scalars = list(filter(None, map(scalar_of, node.args)))
-        if len(scalars) < len(node.args):
-            return None
-        scalar = node.head._replace(type=node.type.element)(*scalars)
-        self._noted(node, apply(SPLAT, node.type, scalar), Reason("scalars"))
-        return splat(self.reduced(scalar), node.type)
+        self._noted(node, splatted, Reason(SCALARS.name))
+        return splat(self.reduced(splatted.args[0]), node.type)
 
     def _collapsed(self, node: Node) -> Node | None:
         for bits in self._sizes:
@@ -92,14 +89,5 @@ class _Reducer:
         return None
 
     def _pinned(self, node: Node) -> Node | None:
-        """The constant that the node's range leaves it."""
-        is_float = node.type.kind == "float"
-        if not node.type.is_numeric or node.op in (MIN, MAX, CLAMP) or (is_float and node.op not in _STEPPED):
-            return None
-        range_ = as_seen_in(node.mode, self._ranges.of(node))
-        if any(x.low != x.high or x.taint for x in range_):
-            return None
-        if is_float and not node.mode & SPECIALS and any(x.low == 0 for x in range_):
-            return None  # which zero, a range does not say
-        pinned = constant(node.type, [x.low + 0 for x in range_])
-        return self._noted(node, pinned, Reason("ranges", ranges=self._ranges))
+        pinned = self._applied(RANGES, node)
+        return pinned and self._noted(node, pinned, Reason(RANGES.name, ranges=self._ranges))

@@ -3,23 +3,18 @@
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from rewriter.algebra.absorb import absorbed_factors
-from rewriter.algebra.chains import regrouped_chains, small_regions
-from rewriter.algebra.conditions import decided_arms
+from rewriter.algebra.associativity import short_chains
 from rewriter.algebra.focus import far_from_changes
-from rewriter.algebra.narrow import narrowed_swizzles
-from rewriter.algebra.prune import pruned_trees
-from rewriter.algebra.quotients import merged_quotients
 from rewriter.algebra.reduce import reduce
-from rewriter.algebra.scales import lifted_scales
-from rewriter.algebra.selects import moved_selects
+from rewriter.algebra.rewrites.kinds import Context, ProposingRewrite
+from rewriter.algebra.rewrites.registry import enabled_rewrites
 from rewriter.analysis.ranges import Ranges
 from rewriter.analysis.strictness import protect, twins
 from rewriter.cost.dag import price_of
 from rewriter.cost.pricing import Frequencies, Pricing, cost_in
 from rewriter.egraph.budget import Budget
 from rewriter.egraph.extract import extract
-from rewriter.egraph.history import RESPELT, History, Log, Offer, Reason, Rewrite, Search, Sweep
+from rewriter.egraph.history import RESPELT, History, Log, Proposal, Rewrite, Search, Sweep
 from rewriter.egraph.saturate import Saturated, saturate
 from rewriter.ir.node import Node, postorder, transformed
 from rewriter.ir.shuffle import normalise
@@ -128,33 +123,21 @@ def _search(
 ) -> tuple[Search, Saturated]:
     """`alike` pairs nodes with stand-ins that are written the same."""
     rulebook, budget, explains = algebra
-    offers, log = _offers(roots, algebra, Frequencies(pricing.weights), ranges), Log()
+    offers, log = _proposals(roots, Context(rulebook, ranges, Frequencies(pricing.weights), explains)), Log()
     offered = [(offer.node, offer.stand_in) for offer in offers]
-    regions = small_regions(roots, rulebook)
+    regions = short_chains(roots, rulebook)
     run = saturate(
         roots, [*alike, *offered], regions, settled, rulebook, ranges, budget, log if explains else None
     )
-    offers = [*(Offer([Rewrite(*pair, RESPELT)]) for pair in alike), *offers[::-1], *log.offers.values()]
+    offers = [*(Proposal([Rewrite(*pair, RESPELT)]) for pair in alike), *offers[::-1], *log.offers.values()]
     choices = extract(run.classes, roots, offered, pricing)
     return Search(list(log.equations.values()), offers, run.classes, choices), run
 
 
-def _offers(roots: Sequence[Node], algebra: Algebra, frequencies: Frequencies, ranges: Ranges) -> list[Offer]:
-    """Forms that no pattern could reach. Of two for one node, the later is favoured."""
-    rulebook, _, explains = algebra
-    regrouped = (
-        *regrouped_chains(roots, rulebook, frequencies),
-        *merged_quotients(roots, rulebook, frequencies),
-    )
-    chains = [
-        *([Rewrite(*pair, Reason("narrow"))] for pair in narrowed_swizzles(roots)),
-        *([Rewrite(*pair, Reason("regroup"))] for pair in regrouped),
-        *([Rewrite(*pair, Reason("scales"))] for pair in lifted_scales(roots, rulebook)),
-        *([Rewrite(*pair, Reason("absorb"))] for pair in absorbed_factors(roots, rulebook)),
-        *([Rewrite(*pair, Reason("selects"))] for pair in moved_selects(roots, rulebook)),
-        *([Rewrite(*pair, Reason("decide"))] for pair in decided_arms(roots, rulebook)),
-        *pruned_trees(roots, rulebook, ranges, stepwise=explains),
-    ]
-    sweep = reduce([chain[-1].after for chain in chains], rulebook, ranges)
-    offers = (Offer(chain, sweep) for chain in chains)
-    return [offer for offer in offers if offer.stand_in is not offer.node]
+def _proposals(roots: Sequence[Node], context: Context) -> list[Proposal]:
+    """Collect the stand-ins that the procedural rewrites propose, each of them reduced."""
+    rewrites = [x for x in enabled_rewrites(context.rulebook) if isinstance(x, ProposingRewrite)]
+    raw = [proposal for rewrite in rewrites for proposal in rewrite.propose(roots, context)]
+    sweep = reduce([proposal.stand_in for proposal in raw], context.rulebook, context.ranges)
+    reduced = (proposal._replace(sweep=sweep) for proposal in raw)
+    return [proposal for proposal in reduced if proposal.stand_in is not proposal.node]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, cast
 
+from rewriter.algebra.rewrites.registry import REWRITES
 from rewriter.algebra.rounds import Algebra
 from rewriter.api.exclusive import exclusive
 from rewriter.cost.load import load_target
@@ -31,7 +32,9 @@ def load_settings(options: Mapping[str, Any], is_query: bool = False) -> Setting
     with exclusive():
         rules, disabled = listed(take("rules", ())), listed(take("disable", ()))
         algebra = Algebra(
-            load_rulebook(rules, take("default_rules", True), disabled), budget, take("explain", False)
+            load_rulebook(rules, take("default_rules", True), disabled, REWRITES),
+            budget,
+            take("explain", False),
         )
     rest["target"] = os.fspath(take("target", "scalar"))
     target = load_target(rest["target"])

@@ -38,7 +38,7 @@ class Sweep(NamedTuple):
         return self.rewrites.values()
 
 
-class Offer(NamedTuple):
+class Proposal(NamedTuple):
     """A one-way edge: a chain of rewrites, and then a sweep over where it ends."""
 
     rewrites: Sequence[Rewrite]
@@ -65,7 +65,7 @@ class Search(NamedTuple):
     """One saturation, and what was extracted from it."""
 
     equations: Sequence[Rewrite]
-    offers: Sequence[Offer]
+    offers: Sequence[Proposal]
     classes: Classes
     choices: Mapping[Node, Choice]  # for each node of the input whose value is still computed
 
@@ -88,11 +88,11 @@ class Log:
 
     def __init__(self) -> None:
         self.equations: dict[tuple[Node, Node], Rewrite] = {}
-        self.offers: dict[tuple[Node, Node], Offer] = {}
+        self.offers: dict[tuple[Node, Node], Proposal] = {}
 
     def add(self, before: Node, after: Node, reason: Reason) -> None:
         rewrite = Rewrite(before, after, reason)
         if reason.instance and reason.instance.is_one_way:
-            self.offers.setdefault((before, after), Offer([rewrite]))
+            self.offers.setdefault((before, after), Proposal([rewrite]))
         elif before is not after:
             self.equations.setdefault((before, after), rewrite)

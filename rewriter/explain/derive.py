@@ -12,7 +12,7 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
-from rewriter.egraph.history import RESPELT, Choice, History, Offer, Reason, Rewrite, Search, Sweep
+from rewriter.egraph.history import RESPELT, Choice, History, Proposal, Reason, Rewrite, Search, Sweep
 from rewriter.explain.closure import Closure, is_mirrored
 from rewriter.ir.node import Node
 
@@ -88,7 +88,7 @@ class _Searched:
             self._closure.add(offer.stand_in)
         for class_ in search.classes.forms:
             self._closure.add(class_)
-        self._offers: dict[tuple[Node, Node], Offer] = {}
+        self._offers: dict[tuple[Node, Node], Proposal] = {}
         for offer in search.offers:
             self._offers.setdefault(self._classes(offer.node, offer.stand_in), offer)
         self._swept: dict[int, _Swept] = {}
@@ -116,9 +116,9 @@ class _Searched:
         self._closure.add(start)
         return [*self._between(node, start, math.inf), *self._finish(choice)]
 
-    def _offer_for(self, choice: Choice) -> Offer:
+    def _offer_for(self, choice: Choice) -> Proposal:
         part = choice.parts[0].class_
-        unknown = Offer([Rewrite(choice.class_, part, Reason("saturate"))])
+        unknown = Proposal([Rewrite(choice.class_, part, Reason("saturate"))])
         return self._offers.get(self._classes(choice.class_, part), unknown)
 
     def _start_of(self, choice: Choice) -> Node:

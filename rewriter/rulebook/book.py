@@ -29,8 +29,15 @@ class _Candidate(NamedTuple):
 
 
 class Rulebook:
-    def __init__(self, files: Sequence[RuleFile], disabled: tuple[str, ...] = ()) -> None:
-        self.origin = tuple(file.rules[0].source for file in files if file.rules), disabled
+    def __init__(
+        self,
+        files: Sequence[RuleFile],
+        disabled: tuple[str, ...] = (),
+        disabled_rewrites: tuple[str, ...] = (),
+    ) -> None:
+        sources = tuple(file.rules[0].source for file in files if file.rules)
+        self.origin = sources, disabled, disabled_rewrites  # all that it is built from, so it serves as a key
+        self.disabled_rewrites = disabled_rewrites  # the names of procedural rewrites
         self._files, self._disabled = files, disabled
         self._candidates: dict[Word, list[_Candidate]] = {}
         self._built: dict[tuple[int, int], Instance | None] = {}
@@ -103,8 +110,10 @@ def _at_size(rule: Rule, typing: dict[str, Type], bits: int) -> Instance | None:
 
 
 @lru_cache(maxsize=8)
-def rulebook_of(sources: tuple[Source, ...], disabled: tuple[str, ...]) -> Rulebook:
-    return Rulebook([cached(source, _compiled) for source in sources], disabled)
+def rulebook_of(
+    sources: tuple[Source, ...], disabled: tuple[str, ...], disabled_rewrites: tuple[str, ...]
+) -> Rulebook:
+    return Rulebook([cached(source, _compiled) for source in sources], disabled, disabled_rewrites)
 
 
 def _compiled(source: Source) -> RuleFile:

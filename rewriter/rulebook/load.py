@@ -1,7 +1,7 @@
 """Finds and reads the rule files that the options name."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from rewriter.errors import OptionError, RuleError, did_you_mean
 from rewriter.rulebook.book import Rulebook, rulebook_of
@@ -20,21 +20,35 @@ def built_in_folder() -> str:
 
 def shown_path(path: str) -> str:
     """A built-in file is called `rules/NAME`, wherever it is installed."""
-    folder, name = os.path.split(path)
-    return f"rules/{name}" if folder == built_in_folder() else path
+    return f"rules/{os.path.basename(path)}" if is_built_in(path) else path
 
 
-def load_rulebook(paths: Sequence[str] = (), built_in: bool = True, disable: Sequence[str] = ()) -> Rulebook:
-    """`paths` are files or folders. `disable` holds names of rules, and names or paths of files."""
+def is_built_in(path: str) -> bool:
+    """Whether this is the path of a built-in rule file."""
+    return os.path.dirname(path) == built_in_folder()
+
+
+def load_rulebook(
+    paths: Sequence[str] = (),
+    built_in: bool = True,
+    disable: Sequence[str] = (),
+    rewrites: Collection[str] = (),
+) -> Rulebook:
+    """Load the rules in these files and folders, after the built-in ones if those are wanted.
+
+    `disable` holds names or paths of files, names of rules, and names of the procedural `rewrites`. A word
+    that could be several of these is taken as the first, so a user's own names keep their meaning.
+    """
     everywhere = [built_in_folder(), *paths]
     sources = _sources_at(everywhere if built_in else paths)
     # A built-in rule may be disabled even where it is left out already.
     known = _sources_at(everywhere) if disable and not built_in else sources
     kept = tuple(source for source in sources if not any(_names_file(word, source) for word in disable))
     names = tuple(word for word in disable if not any(_names_file(word, source) for source in known))
-    if names:
-        _check_names(names, rulebook_of(known, ()).rules)
-    return rulebook_of(kept, names)
+    rules = rulebook_of(known, (), ()).rules if names else []
+    _check_names(names, rules, rewrites)
+    of_rules = {rule.name for rule in rules}.intersection(names)
+    return rulebook_of(kept, tuple(sorted(of_rules)), tuple(sorted(set(names) - of_rules)))
 
 
 def _sources_at(places: Sequence[str]) -> tuple[Source, ...]:
@@ -42,8 +56,8 @@ def _sources_at(places: Sequence[str]) -> tuple[Source, ...]:
     return tuple(map(_read, {os.path.realpath(file): file for file in files}.values()))
 
 
-def _check_names(names: Sequence[str], rules: Sequence[Rule]) -> None:
-    known = {rule.name for rule in rules}
+def _check_names(names: Sequence[str], rules: Sequence[Rule], rewrites: Collection[str]) -> None:
+    known = {*(rule.name for rule in rules), *rewrites}
     for name in names:
         if name not in known:
             hint = did_you_mean(name, known | {os.path.basename(rule.source.name) for rule in rules})

@@ -1,25 +1,28 @@
 """The whole road: an answer parses back, has its question's type and value, and is never dearer."""
 
-import math
 from random import Random
 
 import pytest
 
 import rewriter
+from rewriter.algebra.rewrites.registry import REWRITES
 from rewriter.cost.dag import price_of
 from rewriter.cost.load import BUILT_IN, load_target
 from rewriter.cost.pricing import cost_in
-from rewriter.ir.interpret import Evaluation, interpret, trace
-from rewriter.ir.node import STRICT, postorder, variable
-from rewriter.ir.numbers import fit
+from rewriter.ir.interpret import interpret
+from rewriter.ir.node import STRICT, variable
 from rewriter.ir.types import INT
-from rewriter.soundness.edges import edges, sharpest_edges
-from tests.support.error_bounds import IllConditioned, in_doubles, value_and_error
+from tests.support.agreement import (
+    POINTS,
+    agrees_bit_for_bit,
+    agrees_where_finite,
+    agrees_within_rounding,
+    random_points,
+)
 from tests.support.expressions import ASSUMPTIONS, DECLARATIONS, random_question
 from tests.support.flattened import read_flattened
 
 QUESTIONS = 120  # for each choice of what to keep
-POINTS = 16  # for each question
 KEEPS = ["", "specials", "rounding", "domain", "specials,rounding", "specials,rounding,domain"]
 
 
@@ -27,59 +30,10 @@ def read(text, assumptions=()):
     return read_flattened(f"{DECLARATIONS} {text}", assumptions, STRICT)
 
 
-def random_number(element, wildness, random):
-    if random.random() < wildness:
-        return random.choice(random.choice((edges, sharpest_edges))(element))
-    if element.kind == "bool":
-        return random.random() < 0.5
-    return fit(random.choice((random.uniform(-3, 3), random.uniform(0, 6), random.randint(-2, 4))), element)
-
-
-def random_points(question, wildness, random):
-    """Inputs that meet the assumptions."""
-    used = set(postorder([question.root, *question.assumptions]))
-    variables = [x for name, type_ in question.inputs.items() if (x := variable(type_, name)) in used]
-    for _ in range(10 * POINTS):
-        share = random.choice(wildness)
-        point = {
-            x: tuple(random_number(x.type.element, share, random) for _ in range(x.type.size))
-            for x in variables
-        }
-        if all(interpret(condition, point) == Evaluation((True,)) for condition in question.assumptions):
-            yield point
-
-
-def agrees_bit_for_bit(question, answer, point):
-    expected = interpret(question, point)
-    if not expected.defined:
-        return None
-    return repr(interpret(answer, point)) == repr(expected)
-
-
-def agrees_where_finite(question, answer, point):
-    """Bit for bit, but for the sign of zero."""
-    outcomes = trace(postorder([question, answer]), {x: Evaluation(value) for x, value in point.items()})
-    numbers = (x for value, defined in outcomes.values() if defined for x in value)
-    if not outcomes[question].defined or not all(map(math.isfinite, numbers)):
-        return None
-    return outcomes[answer] == outcomes[question]
-
-
-def agrees_within_rounding(question, answer, point):
-    try:
-        expected, errors = value_and_error(question, point)
-    except IllConditioned:
-        return None
-    if not expected.defined:
-        return None
-    value, defined = interpret(answer, point, in_doubles)
-    return defined and all(abs(x - y) <= error for x, y, error in zip(value, expected.value, errors))
-
-
-def check(text, random, keep="", assume=(), target="scalar", rules=()):
+def check(text, random, keep="", assume=(), target="scalar", rules=(), disable=()):
     """Returns at how many points the values could be compared."""
     result = rewriter.simplify(
-        f"{DECLARATIONS} {text}", keep=keep or (), assume=assume, target=target, rules=rules
+        f"{DECLARATIONS} {text}", keep=keep or (), assume=assume, target=target, rules=rules, disable=disable
     )
     story = f"{text}\nkeep={keep!r}, assume={assume}, target={target!r} gave\n{result.text}\n"
     question, answer = read(text, assume), read(result.text)
@@ -111,6 +65,12 @@ def check_random_question(keep, seed):
 def test_random_questions_keep_their_value(keep):
     compared = sum(check_random_question(keep, seed) for seed in range(QUESTIONS))
     assert compared > QUESTIONS * POINTS / 2, "too many points were undefined or ill-conditioned"
+
+
+def test_random_questions_keep_their_value_with_every_procedural_rewrite_disabled():
+    random = Random("disabled")
+    compared = sum(check(random_question(random), random, disable=list(REWRITES)) for _ in range(QUESTIONS))
+    assert compared > QUESTIONS * POINTS / 2
 
 
 @pytest.mark.parametrize("keep", KEEPS)

@@ -11,6 +11,7 @@ import pytest
 
 import rewriter.testing
 from rewriter import OptionError, RuleError
+from rewriter.algebra.rewrites.registry import REWRITES
 from rewriter.rulebook.load import built_in_folder
 from rewriter.soundness.verdict import can_prove
 
@@ -159,6 +160,41 @@ def test_listed_rules_are_where_json_says(command):
     assert len(rules) > 300
     for rule in rules:
         assert Path(rule["file"]).read_text().splitlines()[rule["line"] - 1].startswith(f"{rule['name']}:")
+
+
+def test_list_has_the_procedural_rewrites_that_are_not_disabled(command):
+    expected = [name for name in REWRITES if name != "scales"]
+    lines = command("rules", "list", "--disable", "scales").out.splitlines()
+    assert [line.split(": ")[1] for line in lines if line.startswith("rewriter/algebra/")] == expected
+    listed = json.loads(command("rules", "list", "--disable", "scales", "--json").out)
+    assert [rewrite["name"] for rewrite in listed["rewrites"]] == expected
+    assert all(
+        x.keys() == listed["rules"][0].keys() and os.path.isfile(x["file"]) for x in listed["rewrites"]
+    )
+
+
+def test_list_without_default_rules_notes_the_rewrites_that_stay(command):
+    run = command("rules", "list", "--no-default-rules", "--disable", "narrow")
+    assert (run.out, "regroup" in run.err, "narrow" in run.err) == ("", True, False)
+
+
+def test_show_a_procedural_rewrite(command):
+    assert command("rules", "show", "absorb").out.splitlines() == [
+        "// Folds a constant factor into the constants inside the value that it multiplies.",
+        "absorb: (x * a + b) * k => x * (a * k) + b * k  for constants a, b and k, at any depth",
+        "",
+        "source  rewriter/algebra/rewrites/absorb.py:1",
+        "kind    a procedural rewrite, applied where the result is cheaper",
+        "needs   a rule that makes float multiplication associative",
+    ]
+
+
+def test_show_gives_a_rule_and_a_rewrite_of_one_name(command):
+    shown = json.loads(
+        command("rules", "show", "ranges", "--rules", write("ranges: ~~~x => ~x"), "--json").out
+    )
+    assert [rule["text"] for rule in shown["rules"]] == ["~~~x => ~x"]
+    assert [(x["name"], x["in_place"], x["needs"]) for x in shown["rewrites"]] == [("ranges", True, None)]
 
 
 def test_show(command):

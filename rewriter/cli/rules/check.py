@@ -8,7 +8,7 @@ from typing import Any
 
 from rewriter.cli.arguments import Parser, positive_integer
 from rewriter.cli.output import FINDING, counted, print_json
-from rewriter.cli.rules.selection import identity
+from rewriter.cli.rules.selection import rule_as_json
 from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.check import CheckOptions
 from rewriter.soundness.counterexample import Counterexample
@@ -86,7 +86,7 @@ def _summary(reports: Sequence[Report], is_brief: bool) -> str:
 
 
 def _as_json(report: Report) -> dict[str, Any]:
-    return identity(report.statement) | {
+    return rule_as_json(report.statement) | {
         "verdict": report.result.standing.value,
         "detail": report.result.detail,
         "counterexample": _example_as_json(report.result.counterexample),

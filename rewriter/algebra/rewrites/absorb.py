@@ -7,14 +7,15 @@ Rules could do this a step at a time, but no step pays before the last.
 
 from collections.abc import Container, Iterator, Sequence
 
-from rewriter.algebra.scales import may_be_rescaled
+from rewriter.algebra.rewrites.kinds import Context, ProposingRewrite
+from rewriter.algebra.rewrites.scales import may_be_rescaled
+from rewriter.egraph.history import Proposal
 from rewriter.ir.fold import fold_regrouped
 from rewriter.ir.node import Head, Node, postorder, used_once
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.common import MIX
 from rewriter.ir.operators.logic import SELECT
-from rewriter.rulebook.book import Rulebook
 
 _DEEPEST = 16
 # The sets of operands that can take a factor for the whole: each of one set must.
@@ -28,15 +29,15 @@ _TAKERS: dict[Operator, list[tuple[int, ...]]] = {
 }
 
 
-def absorbed_factors(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[Node, Node]]:
+def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
     order = postorder(roots)
     products = [x for x in order if x.op is MUL and may_be_rescaled(x) and any(y.is_constant for y in x.args)]
     private = used_once(order, roots) if products else set()
     for product in products:
         value, factor = sorted(product.args, key=lambda x: x.is_constant)
         scaled = _Factor(factor, product.head, private).taken_by(value, _DEEPEST)
-        if scaled and rulebook.is_associative(product):
-            yield product, scaled
+        if scaled and context.rulebook.is_associative(product):
+            yield ABSORB.proposal(product, scaled)
 
 
 class _Factor:
@@ -60,3 +61,12 @@ class _Factor:
             else:
                 return node.with_args(args)
         return None
+
+
+ABSORB = ProposingRewrite(
+    name="absorb",
+    identity="(x * a + b) * k => x * (a * k) + b * k  for constants a, b and k, at any depth",
+    summary="Folds a constant factor into the constants inside the value that it multiplies.",
+    propose=_propose,
+    needs="a rule that makes float multiplication associative",
+)

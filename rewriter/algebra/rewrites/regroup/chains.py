@@ -10,19 +10,15 @@ regrouped only where a rule in force says that it is associative.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from rewriter.algebra.joining import joined
-from rewriter.algebra.sharing import negates_termwise, share_operands
+from rewriter.algebra.rewrites.regroup.joining import joined
+from rewriter.algebra.rewrites.regroup.sharing import negates_termwise, share_operands
 from rewriter.cost.pricing import Frequencies
 from rewriter.ir.fold import fold
 from rewriter.ir.node import Head, Node, apply, postorder, used_once
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.bits import BIT_NOT
 from rewriter.ir.operators.logic import NOT
-from rewriter.ir.operators.structure import SPLAT
 from rewriter.rulebook.book import Rulebook
-
-# The most operands that general associativity may work on, for DAGs up to each size.
-_REGION_SIZES = ((24, 5), (200, 4), (2000, 3))
 
 
 def regrouped_chains(
@@ -34,25 +30,6 @@ def regrouped_chains(
             regrouped = joined(head, shared, frequencies)
             if regrouped and regrouped is not root:
                 yield root, regrouped
-
-
-def small_regions(roots: Sequence[Node], rulebook: Rulebook) -> list[Node]:
-    """The nodes of chains that are short enough to try in every grouping."""
-    order = postorder(roots)
-    most = next((operands for size, operands in _REGION_SIZES if len(order) <= size), 0)
-    lengths: dict[Node, int] = {}
-    constants: Counter[Node] = Counter()
-    for node in order:
-        if node.op.swapped is node.op and rulebook.is_associative(node):
-            inner = [arg.args[0] if arg.op in (NEG, SPLAT) else arg for arg in node.args]
-            lengths[node] = sum(lengths.get(x, 1) if x.op is node.op else 1 for x in inner)
-            constants[node] = sum(constants[x] if x.op is node.op else x.is_constant for x in inner)
-    # Two constants would breed new ones without end, so they wait until a round has merged them.
-    waiting = {node for node, count in constants.items() if count > 1}
-    for node in reversed(lengths):
-        if node in waiting:
-            waiting.update(arg.args[0] if arg.op in (NEG, SPLAT) else arg for arg in node.args)
-    return [node for node, length in lengths.items() if length <= most and node not in waiting]
 
 
 def _chains(roots: Sequence[Node], rulebook: Rulebook) -> dict[Head, dict[Node, list[Node]]]:

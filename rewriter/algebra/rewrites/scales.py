@@ -8,6 +8,8 @@ Rules do this a step at a time, but no step pays until every user of the scaled 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rewriter.algebra.rewrites.kinds import Context, ProposingRewrite
+from rewriter.egraph.history import Proposal
 from rewriter.ir.node import RELAXED, Head, Node, filled, postorder, working_bits
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
@@ -16,7 +18,6 @@ from rewriter.ir.operators.matrix import MATMUL
 from rewriter.ir.operators.structure import SPLAT, SWIZZLE
 from rewriter.ir.operators.transcendental import INVERSE_SQRT
 from rewriter.ir.shuffle import splat
-from rewriter.rulebook.book import Rulebook
 
 _LINEAR = (NEG, MUL, DOT, CROSS, MATMUL)  # in each operand
 _MOST_FACTORS = 4
@@ -28,7 +29,7 @@ class _Scaled(NamedTuple):
     mode: int = 0  # of the operations that applied them
 
 
-def lifted_scales(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[Node, Node]]:
+def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
     scaled: dict[Node, _Scaled] = {}
     for node in postorder(roots):
         if node.op is SWIZZLE and (whole := scaled.get(node.args[0])):
@@ -43,15 +44,15 @@ def lifted_scales(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[N
         if not 0 < len(found.factors) <= _MOST_FACTORS:
             continue
         product = Head(MUL, node.type.element, found.mode)
-        if not rulebook.is_associative(product(*found.factors[:1] * 2)):
+        if not context.rulebook.is_associative(product(*found.factors[:1] * 2)):
             continue
         if node.type.is_scalar:
-            yield node, product.joining([found.core, *found.factors])
+            yield SCALES.proposal(node, product.joining([found.core, *found.factors]))
         else:
             scaled[node] = found
             if any(arg in scaled for arg in node.args):
                 scale = splat(product.joining(found.factors), node.type)
-                yield node, product._replace(type=node.type)(found.core, scale)
+                yield SCALES.proposal(node, product._replace(type=node.type)(found.core, scale))
 
 
 def may_be_rescaled(node: Node) -> bool:
@@ -96,3 +97,12 @@ def _reflected(node: Node, incident: Node, normal: _Scaled) -> Node:
 
 def _scalar(op: Operator, like: Node) -> Head:
     return Head(op, like.type.element, like.mode)
+
+
+SCALES = ProposingRewrite(
+    name="scales",
+    identity="f(v * s) => f(v) * s  for a scalar s and any f that is linear in the vector v",
+    summary="Moves the scalar factors of vectors, that of normalize included, out of linear operations.",
+    propose=_propose,
+    needs="a rule that makes float multiplication associative",
+)

@@ -10,8 +10,9 @@ original there, so it is the whole tree that is offered, at its root.
 import math
 from collections.abc import Generator, Iterator, Sequence
 
+from rewriter.algebra.rewrites.kinds import Context, ProposingRewrite
 from rewriter.analysis.ranges import Ranges, as_seen_in
-from rewriter.egraph.history import Reason, Rewrite
+from rewriter.egraph.history import Proposal, Reason, Rewrite
 from rewriter.ir.intervals import EVERYTHING, Interval, Range, image
 from rewriter.ir.node import Node, postorder, users_of
 from rewriter.ir.operator import VARIABLE
@@ -30,19 +31,20 @@ _LIMITS = (MIN, MAX, CLAMP)
 _Visit = Generator[tuple[Node, Range], Node, Node]
 
 
-def pruned_trees(
-    roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges, stepwise: bool
-) -> Iterator[list[Rewrite]]:
-    """With `stepwise`, each rule that is applied makes a rewrite of the whole tree."""
+def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
     order = postorder(roots)
     users, outputs = users_of(order), set(roots)
-    pruner = _Pruner(rulebook, ranges, _VISITS_PER_NODE * len(order))
+    pruner = _Pruner(context.rulebook, context.ranges, _VISITS_PER_NODE * len(order))
     for node in reversed(order):
         is_root = node.op in _LIMITS and (
             node in outputs or any(user.op not in _LIMITS for user in users[node])
         )
-        if is_root and any(map(_is_limit, node.args)) and (rewrites := pruner.rewrites(node, stepwise)):
-            yield rewrites
+        if (
+            is_root
+            and any(map(_is_limit, node.args))
+            and (rewrites := pruner.rewrites(node, context.explains))
+        ):
+            yield Proposal(rewrites)
 
 
 def _is_limit(node: Node) -> bool:
@@ -56,12 +58,13 @@ class _Pruner:
         self._most_applied = math.inf
 
     def rewrites(self, root: Node, stepwise: bool) -> list[Rewrite]:
+        """Prune one tree. With `stepwise`, each rule that is applied makes a rewrite of the whole tree."""
         budget = self._budget
         trees, reasons = [root, self._pruned(root, math.inf)], self._applied
         if trees[1] is root:
             return []
         if not stepwise or not 0 < len(reasons) <= _MOST_STEPS:
-            return [Rewrite(root, trees[1], Reason("prune"))]
+            return [Rewrite(root, trees[1], Reason(PRUNE.name))]
         for count in range(1, len(reasons)):
             trees.insert(-1, _Pruner(self._rulebook, self._ranges, budget)._pruned(root, count))
         return list(map(Rewrite, trees, trees[1:], reasons))
@@ -123,7 +126,7 @@ class _Pruner:
                 facts = {v: tuple(map(_clamped, seen[value], bounds)) for v, value in bindings.items()}
                 if holds(instance, {v: v for v in bindings}, node.mode, Ranges(facts)):
                     clamped = Ranges({bindings[variable]: range_ for variable, range_ in facts.items()})
-                    self._applied.append(Reason("prune", instance, bindings, clamped))
+                    self._applied.append(Reason(PRUNE.name, instance, bindings, clamped))
                     return replacement(instance, bindings, node.mode)
         return None
 
@@ -137,3 +140,12 @@ def _drops_an_operand(instance: Instance) -> bool:
 
 def _clamped(x: Interval, bound: Interval) -> Interval:
     return image(lambda end: min(max(end, bound.low), bound.high), x)
+
+
+PRUNE = ProposingRewrite(
+    name="prune",
+    identity="min(max(min(x, a), y), b) => min(max(x, y), b)  if a >= b, in any tree of min, max and clamp",
+    summary="Drops the operands of a min, max and clamp tree that the enclosing bounds make irrelevant.",
+    propose=_propose,
+    needs="the rules that drop an operand of min, max or clamp",
+)

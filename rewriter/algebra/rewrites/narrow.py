@@ -5,6 +5,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from rewriter.algebra.rewrites.kinds import Context, ProposingRewrite
+from rewriter.egraph.history import Proposal
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operators.structure import SWIZZLE
 from rewriter.ir.shuffle import swizzle
@@ -12,7 +14,7 @@ from rewriter.ir.shuffle import swizzle
 _DEEPEST = 12  # operations that one round pushes a swizzle through
 
 
-def narrowed_swizzles(roots: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
+def _propose(roots: Sequence[Node], _: Context) -> Iterator[Proposal]:
     order = postorder(roots)
     partly_read = _partly_read(order, roots)
     narrowed: dict[tuple[Node, tuple[int, ...]], Node] = {}
@@ -29,7 +31,7 @@ def narrowed_swizzles(roots: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
 
     for node in order:
         if node.op is SWIZZLE and node.args[0] in partly_read:
-            yield node, narrow(node.args[0], node.detail, _DEEPEST)
+            yield NARROW.proposal(node, narrow(node.args[0], node.detail, _DEEPEST))
 
 
 def _partly_read(order: Sequence[Node], roots: Sequence[Node]) -> set[Node]:
@@ -41,3 +43,11 @@ def _partly_read(order: Sequence[Node], roots: Sequence[Node]) -> set[Node]:
         elif node.op is not SWIZZLE or len(set(node.detail)) == node.args[0].type.rows:
             whole.update(node.args)
     return found
+
+
+NARROW = ProposingRewrite(
+    name="narrow",
+    identity="f(u, v).x => f(u.x, v.x)  for any componentwise f and any swizzle",
+    summary="Computes only the components of a vector that are read.",
+    propose=_propose,
+)

@@ -6,20 +6,20 @@ sqrt(p ? 4.0 : 9.0)   ->   p ? 2.0 : 3.0
 
 from collections.abc import Iterator, Sequence
 
+from rewriter.algebra.rewrites.kinds import Context, ProposingRewrite
 from rewriter.analysis.speculation import may_trap
+from rewriter.egraph.history import Proposal
 from rewriter.ir.node import PRECISION_BITS, Head, Node, postorder
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.shuffle import normalise
-from rewriter.rulebook.book import Rulebook
 
 
-def moved_selects(roots: Sequence[Node], rulebook: Rulebook) -> Iterator[tuple[Node, Node]]:
-    """It leaves selects alone where no rule knows them."""
+def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
     for node in postorder(roots):
         if choice := node if _is_choice(node) else _choice_of_constants_in(node):
             moved = _into_operand(choice) if choice is node else _folded_in_arms(node, choice)
-            if moved and rulebook.collapsing(choice, choice.type.bits):
-                yield node, moved
+            if moved and context.rulebook.collapsing(choice, choice.type.bits):
+                yield SELECTS.proposal(node, moved)
 
 
 def _is_choice(node: Node) -> bool:
@@ -58,3 +58,12 @@ def _folded_in_arms(node: Node, choice: Node) -> Node | None:
         if all(x.is_constant for x in folded)
         else None
     )
+
+
+SELECTS = ProposingRewrite(
+    name="selects",
+    identity="p ? f(a) : f(b) <=> f(p ? a : b)  for any f; from right to left for constants a and b",
+    summary="Moves a select into an operation that both arms share, or folds one into constant arms.",
+    propose=_propose,
+    needs="a rule that reduces a select to a variable or a constant",
+)

@@ -8,7 +8,7 @@ Rules merge and cancel neighbours. This step makes neighbours of factors that li
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-from rewriter.algebra.joining import joined
+from rewriter.algebra.rewrites.regroup.joining import joined
 from rewriter.cost.pricing import Frequencies
 from rewriter.ir.node import RELAXED, Head, Node, filled, postorder, used_once
 from rewriter.ir.operators.arithmetic import DIV, MUL, NEG
