@@ -39,7 +39,7 @@ def command(capsys, monkeypatch):
 def workspace(tmp_path, monkeypatch):
     """An empty working folder, and no results from other tests."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("rewriter.api.batch.result_cache.exact_version", lambda: str(tmp_path))
+    monkeypatch.setattr("rewriter.api.batch.result_cache.code_fingerprint", lambda: str(tmp_path))
     return tmp_path
 
 

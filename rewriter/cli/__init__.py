@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from rewriter.cli.commands import Commands
 from rewriter.cli.output import INTERRUPTED, report
-from rewriter.cli.streams import forgive, open_closed_streams
+from rewriter.cli.streams import ignore_write_errors, open_closed_streams
 from rewriter.errors import OptionError
 from rewriter.support.recursion import deep_recursion
 
@@ -34,7 +34,7 @@ def script() -> NoReturn:
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as after Ctrl-C
     open_closed_streams()
-    forgive("stderr", OSError)  # a message that is lost changes neither the work nor the status
+    ignore_write_errors("stderr", OSError)  # a message that is lost changes neither the work nor the status
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a path or a comment that its encoding lacks
     status = main()

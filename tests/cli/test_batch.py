@@ -49,7 +49,7 @@ def test_an_excluded_shader_is_copied(command, pattern):
 
 
 @pytest.mark.parametrize(
-    ("argv", "complaint"),
+    ("argv", "message"),
     [
         (["in"], "a folder needs -o DIR"),
         (["in/a.frag", "in/sub/a.frag", "-o", "out"], "would both end up at"),
@@ -65,11 +65,11 @@ def test_an_excluded_shader_is_copied(command, pattern):
         (["in/a.frag", "-o", "out", "--depfile", "out"], "--depfile needs a file of its own"),
     ],
 )
-def test_a_senseless_request_changes_nothing(command, argv, complaint):
+def test_a_senseless_request_changes_nothing(command, argv, message):
     make(files := {"in/a.frag": DEAR, "in/sub/a.frag": DEAR, "in/notes.txt": ""})
     run = command("optimize", *argv)
     assert (run.status, tree(".")) == (2, files)
-    assert complaint in run.err
+    assert message in run.err
 
 
 @pytest.mark.parametrize("pattern", ["vendor", "vend*", "*dor/in"])
@@ -113,7 +113,7 @@ def test_links_to_folders_are_followed_but_loops_and_pipes_are_not(command):
     assert tree("out") == {"shared/a.frag": CHEAP, "b.frag": CHEAP}
 
 
-def test_a_folder_that_cannot_be_listed_is_a_fault(command, monkeypatch):
+def test_a_folder_that_cannot_be_listed_is_an_error(command, monkeypatch):
     def listdir(path, otherwise=os.listdir):
         if path.endswith("locked"):
             raise PermissionError
@@ -266,7 +266,7 @@ def test_one_thread_after_another():
         gc.collect()  # which must find no e-graph of that thread's
 
 
-def test_a_faulty_option_raises_before_any_outcome_is_asked_for():
+def test_an_invalid_option_raises_before_any_outcome_is_asked_for():
     with pytest.raises(rewriter.OptionError):
         rewriter.optimize_many([], effort="most")
     with pytest.raises(TypeError, match="did you mean 'exact'"):

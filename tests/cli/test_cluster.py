@@ -56,20 +56,20 @@ def test_a_run_says_that_it_waits_for_workers_and_ends_with_its_scheduler():
     assert errors.startswith("a.frag: internal error: its task was ")
 
 
-@pytest.mark.parametrize("fault", [CancelledError(), RuntimeError("3 workers died")])
-def test_a_lost_task_is_not_called_a_bug(fault):
+@pytest.mark.parametrize("error", [CancelledError(), RuntimeError("3 workers died")])
+def test_a_lost_task_is_not_called_a_bug(error):
     class Losing(Executor):
         def submit(self, *_):
             future = Future()
-            future.set_exception(fault)
+            future.set_exception(error)
             return future
 
     make({"a.frag": DEAR})
     (outcome,) = rewriter.optimize_many("a.frag", executor=Losing())
-    assert (outcome.error.trace, str(fault) in outcome.error.message) == ("", True)
+    assert (outcome.error.trace, str(error) in outcome.error.message) == ("", True)
 
 
-def test_a_scheduler_that_does_not_answer(command, monkeypatch):
+def test_a_scheduler_that_does_not_respond(command, monkeypatch):
     monkeypatch.setattr("rewriter.cli.optimize.cluster._SECONDS_TO_CONNECT", 0.2)
     make({"a.frag": DEAR})
     with socket.socket() as ours:

@@ -16,7 +16,7 @@ def process(*argv, **environment):
 @pytest.mark.parametrize(
     "argv", [["-x * 1"], ["--", "-x * 1"], ["-(x * 1)", "--exact"], ["-x", "--assume", "-1 < x"], ["- - -x"]]
 )
-def test_a_question_may_begin_with_a_minus(command, argv):
+def test_an_expression_may_begin_with_a_minus(command, argv):
     assert command("simplify", *argv) == (0, "-x\n", "")
 
 
@@ -52,7 +52,7 @@ def test_json(command):
 
 
 @pytest.mark.parametrize(
-    ("argv", "complaint"),
+    ("argv", "message"),
     [
         (["simplfy", "x"], "did you mean 'simplify'?"),
         (["simplify", "--exakt", "x"], "did you mean '--exact'?"),
@@ -64,14 +64,14 @@ def test_json(command):
         (["simplify", "x", "--assume", "x > 1 && x < 0"], "cannot all hold"),
         (
             ["simplify", "tint", "--assume", "tnt > 1"],
-            "<assume>:1:1: error: the question has no 'tnt'; did you",
+            "<assume>:1:1: error: the expression has no 'tnt'; did you",
         ),
     ],
 )
-def test_bad_options(command, argv, complaint):
+def test_bad_options(command, argv, message):
     run = command(*argv)
     assert (run.status, run.out) == (2, "")
-    assert complaint in run.err
+    assert message in run.err
 
 
 def test_an_internal_error_is_not_a_traceback(command, monkeypatch):
@@ -99,9 +99,9 @@ def test_egglog_can_still_be_imported_afterwards():
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
-def test_the_answer_does_not_depend_on_the_process():
-    question = (
+def test_the_result_does_not_depend_on_the_process():
+    expression = (
         "vec3 u, w; sin(a + b + c + d) * (u * a * b + w * b) + cos(d + x + b) * min(min(u, 2.0), min(w, 1.0))"
     )
-    answers = {process("simplify", question, PYTHONHASHSEED=seed).stdout for seed in "12"}
-    assert answers == {rewriter.simplify(question).text + "\n"}
+    results = {process("simplify", expression, PYTHONHASHSEED=seed).stdout for seed in "12"}
+    assert results == {rewriter.simplify(expression).text + "\n"}

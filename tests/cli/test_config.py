@@ -65,7 +65,7 @@ def test_flags_override_settings(command):
 
 
 @pytest.mark.parametrize(
-    ("text", "complaint"),
+    ("text", "message"),
     [
         ("\nefort = 'low'", "2:1: error: unknown setting 'efort'; did you mean 'effort'?"),
         ("exact = 'yes'", "1:1: error: 'exact' must be true or false"),
@@ -75,8 +75,8 @@ def test_flags_override_settings(command):
         ("exact = ", "1:8: error: invalid value"),
     ],
 )
-def test_a_fault_is_located(command, text, complaint):
+def test_an_error_is_located(command, text, message):
     make({"a.frag": DEAR, "rewriter.toml": text})
     run = command("optimize", "a.frag")
     assert (run.status, run.out) == (2, "")
-    assert f"rewriter.toml:{complaint}" in run.err
+    assert f"rewriter.toml:{message}" in run.err

@@ -128,8 +128,8 @@ def test_a_closed_pipe_is_quiet_and_stops_no_work(options, status, left):
     reader, writer = os.pipe()
     os.close(reader)
     run = start("optimize", ".", "--diff", "-q", "-j1", *options, stdout=writer)
-    complaints = [line for line in run.communicate()[1].splitlines() if not line.endswith("would change")]
-    assert (complaints, run.returncode, tree(".")) == ([], status, {"a.frag": left, "b.frag": left})
+    messages = [line for line in run.communicate()[1].splitlines() if not line.endswith("would change")]
+    assert (messages, run.returncode, tree(".")) == ([], status, {"a.frag": left, "b.frag": left})
 
 
 @needs_posix
@@ -141,7 +141,7 @@ def test_lost_messages_change_neither_the_work_nor_the_status(argv, left, lose_s
     assert (run.communicate()[0], run.returncode, tree(".")["b.frag"]) == ("", 2, left)
 
 
-def test_a_fault_inside_egglog_does_not_reach_the_next_shader(command, monkeypatch):
+def test_an_error_inside_egglog_does_not_reach_the_next_shader(command, monkeypatch):
     class PanicException(BaseException):
         pass
 

@@ -49,7 +49,7 @@ def main_with(body, version=450):
     return f"#version {version}\nin float x; out float y;\nvoid main() {{\n{body}\n}}\n"
 
 
-def fault_of(function, *args, **options):
+def error_of(function, *args, **options):
     with pytest.raises(RewriterError) as caught:
         function(*args, **options)
     return caught.value
@@ -61,9 +61,9 @@ def test_a_shader_is_saved_again_as_it_was(save):
     assert optimize(save(SHADER), defines={"N": 2}).data == save(clean.text)
 
 
-def test_a_fault_keeps_its_place(save):
-    fault = fault_of(optimize, save(SHADER.replace("TWICE(a) +", "oops +")))
-    assert fault.line == 12
+def test_an_error_keeps_its_place(save):
+    error = error_of(optimize, save(SHADER.replace("TWICE(a) +", "oops +")))
+    assert error.line == 12
 
 
 def test_includes_and_preludes(save, folder):
@@ -75,7 +75,7 @@ def test_includes_and_preludes(save, folder):
     assert "return x * 0.5;" in optimize(folder / "a.frag", prelude=folder / "prélude.glsl").text
 
 
-def test_a_folder_is_told_apart(save, folder, command, tmp_path):
+def test_a_folder_is_sorted_into_shaders_and_includes(save, folder, command, tmp_path):
     (folder / "effect.txt").write_bytes(save('// é\n#version 450\n#include "lib\\part.glsl"\n'))
     (folder / "lib").mkdir()
     (folder / "lib" / "part.glsl").write_bytes(save("float f(float x) { return x * 1.0; }\n"))
@@ -140,8 +140,8 @@ def test_a_macro_is_written_after_a_continued_comment():
     ],
 )
 def test_a_pasted_character_is_named(text, message):
-    assert fault_of(simplify, text).message == message
-    assert fault_of(simplify, "a + b", assume=f"{text} > 0.0").message == message
+    assert error_of(simplify, text).message == message
+    assert error_of(simplify, "a + b", assume=f"{text} > 0.0").message == message
 
 
 @pytest.mark.parametrize("space", ["\u00a0", "\u2009", "\u202f"])
@@ -171,7 +171,7 @@ def test_any_space_is_a_space(space, tmp_path):
 )
 def test_a_character_pasted_into_a_file_is_named(option, text, message, tmp_path):
     (tmp_path / "file").write_bytes(text.encode())
-    assert message in str(fault_of(simplify, "x", **{option: tmp_path / "file"}))
+    assert message in str(error_of(simplify, "x", **{option: tmp_path / "file"}))
 
 
 @pytest.mark.parametrize("argv", [("simplify", "x", "\u2014exact"), ("optimize", "a.frag", "\u2013o", "b")])

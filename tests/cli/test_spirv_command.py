@@ -48,7 +48,7 @@ def test_flags_that_change_something(command, module, tmp_path, flag, word):
 
 
 @pytest.mark.parametrize(
-    ("flag", "complaint"),
+    ("flag", "message"),
     [
         ("--legalize-hlsl", "unknown option '--legalize-hlsl'"),
         ("--loop-unroll-partial=3", "unknown option '--loop-unroll-partial'"),
@@ -58,9 +58,9 @@ def test_flags_that_change_something(command, module, tmp_path, flag, word):
         ("--target-env=vulkan1.0", "word 1: error: it is SPIR-V 1.3, and the target environment ends at 1.0"),
     ],
 )
-def test_flags_that_are_refused(command, module, tmp_path, flag, complaint):
+def test_flags_that_are_refused(command, module, tmp_path, flag, message):
     run = command("optimize", flag, module, "-o", tmp_path / "out.spv")
-    assert (run.status, complaint in run.err, (tmp_path / "out.spv").exists()) == (2, True, False)
+    assert (run.status, message in run.err, (tmp_path / "out.spv").exists()) == (2, True, False)
 
 
 def test_the_format_is_told_from_the_content(command, module, tmp_path):

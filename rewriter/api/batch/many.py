@@ -1,4 +1,4 @@
-"""`rewriter.optimize_many`."""
+"""The `rewriter.optimize_many` function."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple, Unpack
 
 from rewriter.api.batch.job import Job, job_for, run
-from rewriter.api.batch.result_cache import KnownResults
+from rewriter.api.batch.result_cache import ResultCache
 from rewriter.api.options import load_settings
 from rewriter.driver.settings import Options, Path, Settings, listed
 from rewriter.errors import InternalError, RewriterError
@@ -17,10 +17,10 @@ from rewriter.support.files import read_file
 _MOST_IN_FLIGHT = 1024  # enough to keep a cluster busy behind one slow shader
 
 
-class _Started(NamedTuple):
+class _Task(NamedTuple):
     outcome: Outcome
-    job: Job | None = None  # unless the outcome is settled
-    future: Future[Optimized] | None = None  # unless the job is for this process
+    job: Job | None = None  # None if the outcome is complete
+    future: Future[Optimized] | None = None  # None if the job is for this process
 
 
 def optimize_many(
@@ -30,20 +30,24 @@ def optimize_many(
     cache: bool = True,
     **options: Unpack[Options],
 ) -> Iterator[Outcome]:
-    """An outcome for each path, in order. A faulty shader does not stop the others, and nothing is written.
+    """Optimise each file, and yield its outcome, in order.
 
-    Every file is read here, so the executor's workers need none. A faulty option raises at once.
+    An invalid shader does not stop the others, and nothing is written. Every file is read here, so the
+    executor's workers need none. An invalid option raises at once.
     """
     return Batch(load_settings(options), executor, cache).outcomes(listed(shaders))
 
 
 class Batch:
+    """A runner of many shaders under the same settings, on an executor or else in this process."""
+
     def __init__(self, settings: Settings, executor: Executor | None, uses_cache: bool) -> None:
         self._settings, self._executor = settings, executor
-        self._known = KnownResults(settings) if uses_cache else None
+        self._cache = ResultCache(settings) if uses_cache else None
 
     def outcomes(self, paths: Iterable[str], read: Callable[[str], bytes] = read_file) -> Iterator[Outcome]:
-        waiting: deque[_Started] = deque()
+        """Yield the outcome of each path, in order, while later ones are already running."""
+        waiting: deque[_Task] = deque()
         try:
             for path in paths:
                 waiting.append(self._start(path, read))
@@ -52,43 +56,43 @@ class Batch:
             while waiting:
                 yield self._finish(waiting.popleft())
         finally:
-            for started in waiting:
-                if started.future:
-                    started.future.cancel()
+            for task in waiting:
+                if task.future:
+                    task.future.cancel()
 
-    def _start(self, path: str, read: Callable[[str], bytes]) -> _Started:
+    def _start(self, path: str, read: Callable[[str], bytes]) -> _Task:
         outcome = Outcome(path)
         try:
             outcome = outcome._replace(original=read(path))
             job = job_for(path, outcome.original, self._settings)
             outcome = outcome._replace(includes=tuple(job.includes.contents))
-            if self._known and (result := self._known.result_of(job)):
-                return _Started(outcome._replace(result=result, is_cached=True))
-            return _Started(outcome, job, self._submit(job))
+            if self._cache and (result := self._cache.get(job)):
+                return _Task(outcome._replace(result=result, is_cached=True))
+            return _Task(outcome, job, self._submit(job))
         except Exception as error:
-            return _Started(_failed(outcome, error))
+            return _Task(_failed(outcome, error))
 
     def _submit(self, job: Job) -> Future[Optimized] | None:
-        with _executor_blamed():
+        with _executor_errors():
             return self._executor.submit(run, job) if self._executor else None
 
-    def _finish(self, started: _Started) -> Outcome:
-        outcome, job, future = started
+    def _finish(self, task: _Task) -> Outcome:
+        outcome, job, future = task
         if job is None:
             return outcome
         try:
-            with _executor_blamed():
+            with _executor_errors():
                 result = future.result() if future else run(job)
-            if self._known:
-                self._known.remember(job, result)
+            if self._cache:
+                self._cache.put(job, result)
         except Exception as error:
             return _failed(outcome, error)
         return outcome._replace(result=result)
 
 
 @contextmanager
-def _executor_blamed() -> Iterator[None]:
-    """`run` raises only our own errors, so any other is a lost worker or scheduler, and no bug of ours."""
+def _executor_errors() -> Iterator[None]:
+    """Report a lost worker or scheduler as such. `run` raises only our errors, so any other is one."""
     try:
         yield
     except (RewriterError, InternalError):
@@ -99,10 +103,10 @@ def _executor_blamed() -> Iterator[None]:
         raise InternalError(f"its task was lost: {str(error) or repr(error)}") from error
 
 
-def _is_ready(started: _Started) -> bool:
-    return not started.future or started.future.done()
+def _is_ready(task: _Task) -> bool:
+    return not task.future or task.future.done()
 
 
 def _failed(outcome: Outcome, error: Exception) -> Outcome:
-    is_told = isinstance(error, RewriterError | InternalError)
-    return outcome._replace(error=error if is_told else InternalError.of(error))
+    is_expected = isinstance(error, RewriterError | InternalError)
+    return outcome._replace(error=error if is_expected else InternalError.of(error))

@@ -3,32 +3,45 @@
 import hashlib
 import json
 
-from rewriter.api.batch.job import Job, exact_version
+from rewriter.api.batch.job import Job
 from rewriter.driver.detect import is_spirv, stage_of
 from rewriter.driver.settings import Settings
 from rewriter.results import Optimized
 from rewriter.rulebook.book import Rulebook
 from rewriter.support.cache import load, store, trim
+from rewriter.support.fingerprint import code_fingerprint
 
-_FOLDER_BYTES = 4 << 20  # in each of 256
+_FOLDER_BYTES = 4 << 20  # the limit for each of the 256 folders of results
 
 
-class KnownResults:
+class ResultCache:
+    """The cached results for one choice of settings."""
+
     def __init__(self, settings: Settings) -> None:
-        self._of_settings = _digest([exact_version(), settings])
+        self._settings_digest = _digest([code_fingerprint(), settings])
 
     def _entry_for(self, job: Job) -> str:
-        """It depends on content and not on paths, so a copy of a shader finds it too."""
+        """Return the name of a job's entry. It depends on content alone, so a copy of a shader has it too."""
         includes = job.includes
         files = [(name, path and includes.contents.get(path)) for (_, name), path in includes.found.items()]
         identities = [path and includes.identity(path) for path in includes.found.values()]
-        repeats = list(map(identities.index, identities))  # which `#pragma once` can tell from copies
+        repeats = list(
+            map(identities.index, identities)
+        )  # `#pragma once` treats a repeat and a copy differently
         key = _digest(
-            [self._of_settings, job.data, is_spirv(job.data, job.name), stage_of(job.name), files, repeats]
+            [
+                self._settings_digest,
+                job.data,
+                is_spirv(job.data, job.name),
+                stage_of(job.name),
+                files,
+                repeats,
+            ]
         )
         return f"results/{key[:2]}/{key[2:]}"
 
-    def result_of(self, job: Job) -> Optimized | None:
+    def get(self, job: Job) -> Optimized | None:
+        """Return the job's result from an earlier run, or None."""
         entry = load(self._entry_for(job))
         if entry is None:
             return None
@@ -36,7 +49,8 @@ class KnownResults:
         names_files = result.notes or result.explanation
         return None if names_files and paths != _paths_of(job) else Optimized(*result)
 
-    def remember(self, job: Job, result: Optimized) -> None:
+    def put(self, job: Job, result: Optimized) -> None:
+        """Store the job's result, and evict the oldest ones if there is no room."""
         entry = self._entry_for(job)
         store(entry, (_paths_of(job), result))
         trim(entry.rpartition("/")[0], _FOLDER_BYTES)

@@ -1,6 +1,8 @@
 """A pool of processes in which one that dies fails its own task alone.
 
-In the standard library's pool it fails every task, and a running task cannot be stopped.
+The libraries fail the tests in tests/cli/test_nothing_lost.py. In the standard library's pool and in loky's,
+one killed worker fails every task. Pebble's pool breaks for good if a worker dies while none has a task, and
+in both loky and Pebble a Ctrl-C kills a worker that is still loading.
 """
 
 import gc
@@ -21,11 +23,12 @@ T = TypeVar("T")
 
 
 def usable_cores() -> int:
+    """Return the number of cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Workers(ThreadPoolExecutor):
-    """Each thread hands its tasks to a process of its own, which starts when the first one comes."""
+    """An executor in which each thread hands its tasks to a process of its own, started on first use."""
 
     def __init__(self, count: int) -> None:
         super().__init__(count)
@@ -33,10 +36,10 @@ class Workers(ThreadPoolExecutor):
         self._starting, self._is_closed = threading.Lock(), False
 
     def submit(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
-        return super().submit(self._elsewhere, function, args, kwargs)
+        return super().submit(self._run_in_worker, function, args, kwargs)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
-        """Stops at once. A worker writes no output, so nothing is lost."""
+        """Kill the workers at once. A worker writes no output, so nothing is lost."""
         super().shutdown(wait=False, cancel_futures=True)
         with self._starting:
             self._is_closed = True
@@ -44,7 +47,7 @@ class Workers(ThreadPoolExecutor):
                 worker.process.kill()
         super().shutdown(wait)
 
-    def _elsewhere(self, *task: Any) -> Any:
+    def _run_in_worker(self, *task: Any) -> Any:
         with self._starting:
             if self._is_closed:
                 raise InternalError("the workers have stopped")
@@ -57,11 +60,11 @@ class Workers(ThreadPoolExecutor):
 class _Worker:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")  # which every system has, and is safe beside threads
-        self._pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
-        _hold_interrupts()
+        self._pipe, child_end = context.Pipe()
+        self.process = context.Process(target=_serve, args=(child_end,), daemon=True)
+        _block_interrupts()
         self.process.start()
-        theirs.close()
+        child_end.close()
 
     def run(self, task: tuple[Any, ...]) -> Any:
         try:
@@ -77,22 +80,22 @@ class _Worker:
         return value
 
 
-def _hold_interrupts() -> None:
-    """In this thread, and so in a worker that it starts, which else prints a traceback while it loads."""
+def _block_interrupts() -> None:
+    """Block SIGINT in this thread, and so in a worker that it starts, which cannot yet ignore it."""
     if hasattr(signal, "pthread_sigmask"):
         resource_tracker.ensure_running()  # first, since its start lets them through again
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
 def _serve(pipe: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     gc.set_threshold(200_000)
     with suppress(EOFError, OSError):
         while True:
             function, args, kwargs = pipe.recv()
             try:
-                answer = False, function(*args, **kwargs)
+                reply = False, function(*args, **kwargs)
             except Exception as error:
-                answer = True, error
-            pipe.send(answer)
+                reply = True, error
+            pipe.send(reply)
             gc.collect(0)

@@ -1,4 +1,4 @@
-"""`rewriter optimize`."""
+"""The `rewriter optimize` command."""
 
 import argparse
 import gc
@@ -10,10 +10,10 @@ from rewriter.api.batch.many import Batch
 from rewriter.api.options import load_settings
 from rewriter.cli.arguments import options_in
 from rewriter.cli.optimize.arguments import SUMMARY, parse_arguments
-from rewriter.cli.optimize.delivery import Delivery
 from rewriter.cli.optimize.plan import STANDARD_STREAM, Plan, plan_for
 from rewriter.cli.optimize.progress import Progress
-from rewriter.cli.streams import forgive
+from rewriter.cli.optimize.writer import OutputWriter
+from rewriter.cli.streams import ignore_write_errors
 from rewriter.driver.settings import Settings
 from rewriter.support.files import read_file, read_standard_input
 
@@ -21,22 +21,22 @@ __all__ = ["SUMMARY", "run"]
 
 
 def run(argv: Sequence[str]) -> int:
+    """Optimise the shaders that `argv` names, and return the exit status."""
     args = parse_arguments(argv)
     settings, plan = _settings(args), plan_for(args)
     if args.output not in (None, STANDARD_STREAM) or args.in_place or args.check or args.report:
-        forgive("stdout", BrokenPipeError)  # so that every file is still written or checked
+        ignore_write_errors("stdout", BrokenPipeError)  # so that every file is still written or checked
     read = (lambda _: read_standard_input()) if STANDARD_STREAM in args.inputs else read_file
-    delivery = Delivery(args, plan)
+    writer = OutputWriter(args, plan)
     with _executor(args, plan) as executor:
-        delivery.copy_other_files()
+        batch = Batch(settings, executor, uses_cache=args.cache and not args.dump_ir)
+        writer.copy_other_files()
         with Progress(list(plan.shaders), is_shown=plan.is_batch and not args.quiet) as progress:
-            for outcome in Batch(settings, executor, args.cache and not args.dump_ir).outcomes(
-                plan.shaders, read
-            ):
+            for outcome in batch.outcomes(plan.shaders, read):
                 with progress.step():
-                    delivery.deliver(outcome)
+                    writer.write(outcome)
                 gc.collect(0)  # much quicker now, while this shader's garbage is in the processor's cache
-    return delivery.finish()
+    return writer.finish()
 
 
 def _settings(args: argparse.Namespace) -> Settings:

@@ -28,7 +28,10 @@ _MODES = ("in_place", "check", "diff")
 
 
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
-    """A flag overrides a setting, or adds to it if it can be repeated."""
+    """Parse the command line, with defaults from the settings file.
+
+    A flag overrides a setting, or adds to it if it can be repeated.
+    """
     parser = _parser()
     args = parser.parse_with_paths(argv)
     config = None if args.no_config else args.config or find_config(args.inputs)
@@ -42,8 +45,8 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         parser.set_defaults(**settings)
         args = parser.parse_with_paths(argv)
     args.config = config
-    if complaint := _conflict(args):
-        parser.error(complaint)
+    if message := _conflict(args):
+        parser.error(message)
     return args
 
 

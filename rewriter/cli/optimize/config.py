@@ -53,7 +53,7 @@ _SETTINGS = {
 
 
 def find_config(inputs: Sequence[str]) -> str | None:
-    """The nearest that lies over all the inputs, or else over the working folder."""
+    """Return the nearest settings file in a folder above all the inputs, or else above the working folder."""
     first, *others = (list(_folders_over(path)) for path in inputs)
     shared = [folder for folder in first if all(folder in each for each in others)]
     paths = (os.path.join(folder, FILE_NAME) for folder in (*shared, *_folders_over(os.curdir)))
@@ -68,7 +68,7 @@ def _folders_over(path: str) -> Iterator[str]:
 
 
 def read_config(path: str) -> dict[str, Any]:
-    """The settings, as the command line's arguments would have them."""
+    """Read and check a settings file, and return its values as the command line would give them."""
     settings = TomlFile(source_from(path, read_file(path)), OptionError).settings(_SETTINGS)
     settings.pop("format", None)
     folder = os.path.dirname(os.path.abspath(path))
@@ -76,7 +76,7 @@ def read_config(path: str) -> dict[str, Any]:
 
 
 def _argument(key: str, value: Any, folder: str) -> Any:
-    """Paths start from the folder of the settings."""
+    """Convert one setting to its argument. A relative path starts from the settings file's folder."""
     match key:
         case "defines":
             return [f"{name}={int(x) if isinstance(x, bool) else x}" for name, x in value.items()]

@@ -27,7 +27,7 @@ def outcome(path="a.frag", **options):
     return found
 
 
-def test_a_second_run_is_answered_from_the_cache_even_for_a_copy():
+def test_a_second_run_is_served_from_the_cache_even_for_a_copy():
     make(FILES | {"copy/b.frag": INCLUDER})
     first, again, copy = outcome(), outcome(), outcome("copy/b.frag")
     assert [x.is_cached for x in (first, again, copy, outcome(cache=False))] == [False, True, True, False]
@@ -84,7 +84,7 @@ def test_another_version_or_stage_is_a_miss(monkeypatch):
     make(FILES | {"a.vert": INCLUDER})
     outcome()
     assert not outcome("a.vert").is_cached
-    monkeypatch.setattr("rewriter.api.batch.result_cache.exact_version", lambda: f"after {os.getcwd()}")
+    monkeypatch.setattr("rewriter.api.batch.result_cache.code_fingerprint", lambda: f"after {os.getcwd()}")
     assert not outcome().is_cached
 
 

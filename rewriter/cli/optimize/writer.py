@@ -1,4 +1,4 @@
-"""Does with each outcome what the options ask, and keeps count."""
+"""Writes and prints what the options ask for, as each shader is done."""
 
 import argparse
 import os
@@ -14,7 +14,9 @@ from rewriter.spirv.magic import byte_order_of
 from rewriter.support.files import copy_file, read_file, write_file
 
 
-class Delivery:
+class OutputWriter:
+    """The writer of a run's files and messages, which also tracks its totals and exit status."""
+
     def __init__(self, args: argparse.Namespace, plan: Plan) -> None:
         self._args, self._plan = args, plan
         self._status, self._totals = 0, Totals()
@@ -27,6 +29,7 @@ class Delivery:
         self._prints_shader = self._is_dry and not (plan.is_batch or args.check or args.diff or args.json)
 
     def copy_other_files(self) -> None:
+        """Copy the files that are not optimised to the output folder."""
         for path in self._plan.included:
             verb = "copied" if path in self._plan.others else "left"
             print(f"{path}: note: {verb} as written, since it is part of other shaders", file=sys.stderr)
@@ -37,10 +40,11 @@ class Delivery:
             except RewriterError as error:
                 self._fail(path, name, error)
 
-    def deliver(self, outcome: Outcome) -> None:
+    def write(self, outcome: Outcome) -> None:
+        """Write or print one shader's result, or report its error."""
         if outcome.result is not None:
             try:
-                self._use(outcome, outcome.result)
+                self._write_result(outcome, outcome.result)
             except RewriterError as error:
                 outcome = outcome._replace(result=None, error=error)
         if outcome.error:
@@ -54,14 +58,14 @@ class Delivery:
         self._status = max(self._status, report(error, "" if is_plain else path))
         self._errors[name] = str(error)
 
-    def _use(self, outcome: Outcome, result: Optimized) -> None:
+    def _write_result(self, outcome: Outcome, result: Optimized) -> None:
         args, (name, destination) = self._args, self._plan.shaders[outcome.path]
         for note in result.notes:
             print(note, file=sys.stderr)
         stream = sys.stderr if self._prints_shader or args.diff else sys.stdout
         inspected = inspect(result, args, stream, outcome.path if self._plan.is_batch else "")
         if result.data != outcome.original:
-            self._use_change(outcome, result)
+            self._write_change(outcome, result)
         if destination:
             write_file(destination, result.data)
             self._dependencies[destination] = [outcome.path, *outcome.includes, *self._files_of_settings]
@@ -73,7 +77,7 @@ class Delivery:
             text = {} if self._plan.is_batch else {"text": result.text}
             self._fields[name] = text | fields_of(outcome, result) | inspected
 
-    def _use_change(self, outcome: Outcome, result: Optimized) -> None:
+    def _write_change(self, outcome: Outcome, result: Optimized) -> None:
         if self._args.diff:
             from rewriter.cli.optimize.changes import patch
 
@@ -88,7 +92,7 @@ class Delivery:
             write_file(outcome.path, result.data)
 
     def finish(self) -> int:
-        """Returns the exit status."""
+        """Write the depfile, the report and the summary, and return the exit status."""
         args, is_batch = self._args, self._plan.is_batch
         summary = self._totals.summary(self._is_dry)
         # After a failure the last depfile stays, or Make would take the older output as up to date.
