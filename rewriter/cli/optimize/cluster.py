@@ -18,7 +18,8 @@ def cluster_at(address: str) -> Iterator[Executor]:
         from distributed import Client
     except ImportError:
         raise OptionError("--scheduler needs Dask; install 'rewriter[cluster]'") from None
-    logging.getLogger("distributed.client").disabled = True  # it would repeat our error in tracebacks
+    for name in ("distributed.client", "distributed.batched"):
+        logging.getLogger(name).disabled = True  # it would report a lost scheduler again, in tracebacks
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
