@@ -36,6 +36,7 @@ class Frequencies:
         known = self._known
         if not known:
             return 1
-        for node in postorder([root], known.__contains__):
-            known[node] = max((known[arg] for arg in node.args), default=1)
+        if root not in known:
+            for node in postorder([root], known.__contains__):
+                known[node] = max((known[arg] for arg in node.args), default=1)
         return known[root]
