@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from rewriter.analysis.leaf_facts import NO_LEAF_FACTS, LeafFacts
 from rewriter.ir import intervals
 from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, TRUE, UNTAINTED, Interval, Range
 from rewriter.ir.node import SPECIALS, Node, postorder, working_bits
@@ -16,14 +17,16 @@ _SHALLOW_DEPTH = 8
 class Ranges:
     """Ranges of nodes, computed on demand and narrowed by the given facts."""
 
-    def __init__(self, facts: Mapping[Node, Range] | None = None) -> None:
+    def __init__(
+        self, facts: Mapping[Node, Range] | None = None, leaf_facts: LeafFacts = NO_LEAF_FACTS
+    ) -> None:
         self._leaves: Mapping[Node, Range] = {}
-        self.facts = facts or {}
+        self.facts, self.leaf_facts = facts or {}, leaf_facts
         self._known: dict[Node, Range] = {}
 
     def with_leaves(self, leaves: Mapping[Node, Range]) -> "Ranges":
         """A new analysis under the same facts. More leaves may be added until it has looked at them."""
-        ranges = Ranges(self.facts)
+        ranges = Ranges(self.facts, self.leaf_facts)
         ranges._leaves = leaves
         return ranges
 
@@ -31,7 +34,8 @@ class Ranges:
         known = self._known
         if root not in known:
             for node in postorder([root], known.__contains__):
-                self._note(node, self._leaves.get(node) or range_of(node, [known[arg] for arg in node.args]))
+                operands = [known[arg] for arg in node.args]
+                self._note(node, self._leaves.get(node) or range_of(node, operands, self.leaf_facts))
         return known[root]
 
     def proves(self, condition: Node) -> bool:
@@ -68,14 +72,14 @@ def as_seen_in(mode: int, range_: Range) -> Range:
     return tuple(Interval(x.low, x.high) if x.taint == MAY_BE_NAN else x for x in range_)
 
 
-def range_of(node: Node, operands: Sequence[Range]) -> Range:
+def range_of(node: Node, operands: Sequence[Range], leaf_facts: LeafFacts = NO_LEAF_FACTS) -> Range:
     """The range of one node, from those of its operands. Arrays and structs have an empty one."""
     type_ = node.type
     if not type_.is_numeric:
         return ()
     if node.is_constant:
         return tuple(intervals.fitted(Interval(x, x), type_) for x in node.value)
-    if _starts_undefined(node):
+    if _starts_undefined(node, leaf_facts):
         return (intervals.UNDEFINED,) * type_.size
     seen = operands if node.op in (IS_NAN, IS_INF) else [as_seen_in(node.mode, x) for x in operands]
     if node.op.bounds:
@@ -94,16 +98,12 @@ def range_of(node: Node, operands: Sequence[Range]) -> Range:
     return tuple(x if x.taint >= taint else Interval(x.low, x.high, taint) for x in result)
 
 
-def _starts_undefined(node: Node) -> bool:
+def _starts_undefined(node: Node, leaf_facts: LeafFacts) -> bool:
     """Whether it is a leaf, or a part of one, that something undefined may flow into."""
     whole = node
     while whole.op in (MEMBER, INDEX) and not whole.args[0].type.is_numeric:
         whole = whole.args[0]
-    return (
-        node.type.kind == "float"
-        and whole.op is VARIABLE
-        and getattr(whole.detail, "may_be_undefined", False)
-    )
+    return node.type.kind == "float" and whole.op is VARIABLE and leaf_facts.of(whole).may_be_undefined
 
 
 def _taint_from(operands: Sequence[Range], result: Range) -> int:

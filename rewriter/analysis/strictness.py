@@ -14,6 +14,7 @@ from rewriter.analysis.float_guards import (
     divides_by_a_constant,
     truncated_values,
 )
+from rewriter.analysis.leaf_facts import LeafFacts
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir.node import RELAXED, ROUNDING, STRICT, Node, postorder, transform, unrelaxed
 from rewriter.ir.operator import VARIABLE
@@ -35,9 +36,11 @@ _Wanted = dict[Node, dict[int, tuple[int, int]]]  # for each reason to want a no
 def protect(roots: Sequence[Node], ranges: Ranges, reason: int = PLAINLY) -> dict[Node, Node]:
     """What each node becomes once NaN tests, hash noise and guards are strict. Twice changes nothing."""
     order = postorder(roots)
-    wanted = _wanted(order, roots, reason)
+    wanted = _wanted(order, roots, reason, ranges.leaf_facts)
     delicate = delicate_operations(order, ranges)
-    delicate.update(filter(divides_by_a_constant, _truncated(order, roots, reason)))
+    delicate.update(
+        x for x in _truncated(order, roots, reason) if divides_by_a_constant(x, ranges.leaf_facts)
+    )
     built: dict[tuple[Node, int], Node] = {}
     for node in order:
         for why, (allowed, passed_on) in wanted[node].items():
@@ -47,10 +50,10 @@ def protect(roots: Sequence[Node], ranges: Ranges, reason: int = PLAINLY) -> dic
     return {node: built[node, reason if reason in wanted[node] else min(wanted[node])] for node in order}
 
 
-def wanted_leaves(roots: Sequence[Node], reason: int) -> list[tuple[Node, int]]:
+def wanted_leaves(roots: Sequence[Node], reason: int, facts: LeafFacts) -> list[tuple[Node, int]]:
     """The leaves whose own sources must be protected too, each with the reason."""
     order = postorder(roots)
-    wanted = _wanted(order, roots, reason)
+    wanted = _wanted(order, roots, reason, facts)
     found = [(node, why) for node in wanted for why in wanted[node] if why > TRUNCATED]
     found += [(node, TRUNCATED) for node in _truncated(order, roots, reason)]
     return [(node, why) for node, why in found if node.op is VARIABLE]
@@ -60,16 +63,16 @@ def _truncated(order: Sequence[Node], roots: Sequence[Node], reason: int) -> lis
     return truncated_values(order, roots if reason == TRUNCATED else ())
 
 
-def _wanted(order: Sequence[Node], roots: Sequence[Node], reason: int) -> _Wanted:
-    noisy = _noisy_nodes(order)
+def _wanted(order: Sequence[Node], roots: Sequence[Node], reason: int, facts: LeafFacts) -> _Wanted:
+    noisy = _noisy_nodes(order, facts)
     wanted: _Wanted = {node: {} for node in order}
     for root in roots:
-        wanted[root][reason] = _demands(root, reason, noisy)
+        wanted[root][reason] = _demands(root, reason, noisy, facts)
     for node in reversed(order):
         for _, passed_on in wanted[node].values():
             for arg in node.args:
                 if passed_on not in wanted[arg]:
-                    wanted[arg][passed_on] = _demands(arg, passed_on, noisy)
+                    wanted[arg][passed_on] = _demands(arg, passed_on, noisy, facts)
     return wanted
 
 
@@ -94,7 +97,7 @@ def twins(order: Sequence[Node]) -> list[tuple[Node, Node]]:
     return [(loose, strict) for loose, strict in pairs if not loose.op.moves]
 
 
-def _demands(node: Node, reason: int, noisy: set[Node]) -> tuple[int, int]:
+def _demands(node: Node, reason: int, noisy: set[Node], facts: LeafFacts) -> tuple[int, int]:
     """The relaxations left to a node that is wanted for this reason, and why its operands are wanted."""
     if reason == PRECISELY:
         return RELAXED & ~ROUNDING, PRECISELY
@@ -102,11 +105,11 @@ def _demands(node: Node, reason: int, noisy: set[Node]) -> tuple[int, int]:
         return STRICT, INSPECTED
     if reason == AS_HASH_INPUT and node.op is FLOOR:
         return STRICT, UNDER_FRACT
-    if reason == AS_HASH_INPUT or (reason == UNDER_FRACT and _is_hash_product(node)):
+    if reason == AS_HASH_INPUT or (reason == UNDER_FRACT and _is_hash_product(node, facts)):
         return STRICT, AS_HASH_INPUT
     if reason == UNDER_FRACT and node in noisy and not _wraps(node):
         return STRICT, UNDER_FRACT
-    allowed = RELAXED & ~ROUNDING if adds_a_guard(node) else RELAXED
+    allowed = RELAXED & ~ROUNDING if adds_a_guard(node, facts) else RELAXED
     return allowed, UNDER_FRACT if reason == UNDER_FRACT or _wraps(node) else PLAINLY
 
 
@@ -146,15 +149,17 @@ def _wraps(node: Node) -> bool:
     return node.op in (FRACT, MOD)
 
 
-def _noisy_nodes(order: Sequence[Node]) -> set[Node]:
+def _noisy_nodes(order: Sequence[Node], facts: LeafFacts) -> set[Node]:
     """The nodes that a hash product flows into, up to the next wrap."""
     noisy: set[Node] = set()
     for node in order:
         inherits = not noisy.isdisjoint(node.args) and not _wraps(node)
-        if inherits or _is_hash_product(node):
+        if inherits or _is_hash_product(node, facts):
             noisy.add(node)
     return noisy
 
 
-def _is_hash_product(node: Node) -> bool:
-    return node.op in (MUL, DOT, FMA) and any(x >= HASH_FACTOR for x in constant_components(node.args[:2]))
+def _is_hash_product(node: Node, facts: LeafFacts) -> bool:
+    return node.op in (MUL, DOT, FMA) and any(
+        x >= HASH_FACTOR for x in constant_components(node.args[:2], facts)
+    )

@@ -27,15 +27,15 @@ class Variable:
     def __init__(self, name: str, type_: Type, storage: str, precision: int = HIGH) -> None:
         self.name, self.type, self.storage, self.precision = name, type_, storage, precision
         self.origin = self  # the author's variable that this is a copy or a version of
+        self.copied_from: Variable | None = None  # the last step on the way from `origin`
         self.is_precise = False  # or invariant
         self.is_volatile = False  # or coherent
-        self.is_position = False
+        self.is_position = False  # it is the built-in position output, or a block that holds it
         self.is_part = False  # of an array or struct that was split
         self.is_const = False
         self.is_compile_time = False  # a constant, even if only the pipeline will know its value
         self.may_be_unbound = False  # so it must not be read where its author did not read it
-        self.may_be_undefined = False  # through what flows into it
-        self.constants: tuple[Node, ...] = ()  # that it may be given, through calls and variables
+        self.may_be_undefined = False  # as a constant that is an infinity or a NaN
         self.initial: Node | None = None  # a constant's value, or what a private global starts as
 
     def __repr__(self) -> str:
@@ -51,9 +51,9 @@ class Variable:
 
     def version(self, storage: str) -> "Variable":
         copy = Variable(self.name, self.type, storage, self.precision)
-        copy.origin, copy.is_const = self.origin, self.is_const
+        copy.origin, copy.copied_from, copy.is_const = self.origin, self, self.is_const
         copy.is_precise = self.is_precise and storage != RESULT
-        copy.constants, copy.may_be_undefined = self.constants, self.may_be_undefined
+        copy.may_be_undefined = self.may_be_undefined
         return copy
 
 

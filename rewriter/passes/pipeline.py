@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from rewriter.algebra.rounds import Algebra, Dag, SearchStats
 from rewriter.analysis.effects import callees_first, effects_of
-from rewriter.analysis.leaves import mark_leaves, ranges_in
+from rewriter.analysis.leaf_facts import LeafFacts
+from rewriter.analysis.leaves import leaf_facts, ranges_in
+from rewriter.analysis.positions import position_feeders
 from rewriter.analysis.ranges import Ranges
 from rewriter.cost.block import BlockCosts, Cost, leaf_weights, trip_counts
 from rewriter.cost.pricing import Pricing
 from rewriter.cost.target import Target
 from rewriter.ir.node import Node
-from rewriter.ir.program import Block, Function
+from rewriter.ir.program import Block, Function, Variable
 from rewriter.ir.skeleton import roots_of, size_of
 from rewriter.passes.dead_code import remove_dead_code
 from rewriter.passes.decide import decide
@@ -24,7 +26,7 @@ from rewriter.passes.sccp import propagate
 from rewriter.passes.sroa import split_aggregates
 from rewriter.passes.unroll import unroll
 from rewriter.passes.unwrap import unwrap
-from rewriter.passes.values import improve_position, improve_values, mark_positions
+from rewriter.passes.values import improve_position, improve_values
 
 MOST_TIDYINGS = 8
 DEEPEST_UNROLLING = 4
@@ -64,6 +66,7 @@ class Pipeline:
         self._function: Function  # whose body is in hand
         self._stages: list[Stage] = []  # that led to the body in hand
         self._first_stages: dict[Function, list[Stage]] = {}
+        self._feeders: set[Variable] = set()  # of the position
 
     def prepare(self, written: Mapping[Function, Block], all_precise: bool = False) -> list[Function]:
         """Sets each function's effects and tidied body. Returns the functions, callees first."""
@@ -75,8 +78,8 @@ class Pipeline:
                 self._observer(function, "input", written[function], written[function])
             function.body = bodies[function] = self._tidy(written[function])
             function.effects = effects_of(function.body)
-        mark_leaves(bodies, self._ranges)
-        mark_positions(bodies)
+        self._keep(leaf_facts(bodies, self._ranges))
+        self._feeders = position_feeders(bodies)
         for function, body in protect_flows(bodies, self._ranges.with_leaves({}), all_precise).items():
             function.body = body
         return list(bodies)
@@ -109,11 +112,13 @@ class Pipeline:
 
         def conditions() -> tuple[Pricing, Ranges]:
             pricing = Pricing(self._target, leaf_weights(block, trip_counts(block)), can_write)
-            return pricing, ranges_in(function, block, self._ranges)
+            ranges = ranges_in(function, block, self._ranges)
+            self._keep(ranges.leaf_facts)
+            return pricing, ranges
 
         # Before anything that the rest of the shader has a say in.
         pricing, ranges = conditions()
-        position, reusable = improve_position(function, block, algebra, pricing, ranges)
+        position, reusable = improve_position(function, block, algebra, pricing, ranges, self._feeders)
         self._note(Stage("position", block, position.block, position.dag, pricing, ranges))
         decided = decide(position.block, algebra.rulebook, self.costs, can_write)
         block = self._after("decide", position.block, decided)
@@ -127,6 +132,13 @@ class Pipeline:
             if roots_of(block) == roots_of(improved.block):
                 break
         return Candidate(block, self.costs.of(block), position.moved_position, self._stages)
+
+    def _keep(self, facts: LeafFacts) -> None:
+        """Make these the facts that later passes use, and that later analyses start from."""
+        self._ranges = Ranges(self._ranges.facts, facts)
+        # A `PathCondition` makes a `Ranges` of its own, with no leaf facts, and must not miss this one.
+        for variable, inflow in facts.inflows.items():
+            variable.may_be_undefined = inflow.may_be_undefined
 
     def _tidy(self, block: Block) -> Block:
         """The passes that can only help, until they find no more. The result is in SSA form."""
@@ -150,7 +162,7 @@ class Pipeline:
     def _restructured(self, block: Block) -> Block:
         block = self._after("unwrap", block, unwrap(block))
         for _ in range(DEEPEST_UNROLLING):
-            unrolled = unroll(block, self.costs)
+            unrolled = unroll(block, self.costs, self._ranges.leaf_facts)
             if unrolled is block:
                 break
             block = self._after("unroll", block, unrolled)

@@ -9,6 +9,7 @@ variable or operation, but for rewrites that do not change rounding.
 from collections.abc import Callable, Mapping
 
 from rewriter.analysis.data_flow import DataFlow, given_to
+from rewriter.analysis.leaf_facts import LeafFacts
 from rewriter.analysis.ranges import Ranges
 from rewriter.analysis.strictness import INSPECTED, PLAINLY, PRECISELY, protect, wanted_leaves
 from rewriter.ir.node import PRECISE, Node, postorder
@@ -21,7 +22,7 @@ def protect_flows(
     bodies: Mapping[Function, Block], ranges: Ranges, all_precise: bool
 ) -> dict[Function, Block]:
     bodies = {function: _with_precise_operands(body, ranges) for function, body in bodies.items()}
-    demanded = _demanded(bodies)
+    demanded = _demanded(bodies, ranges.leaf_facts)
     if all_precise:
         demanded[PRECISELY] = {root for body in bodies.values() for root in roots_of(body)}
     protected = dict(bodies)
@@ -61,7 +62,7 @@ def _following(changes: list[Mapping[Node, Node]]) -> Callable[[Node], Node]:
     return follow
 
 
-def _demanded(bodies: Mapping[Function, Block]) -> dict[int, set[Node]]:
+def _demanded(bodies: Mapping[Function, Block], facts: LeafFacts) -> dict[int, set[Node]]:
     """For each reason, the operands of statements that are wanted for it."""
     flows = DataFlow(bodies)
     statements = [statement for body in bodies.values() for statement in walk(body)]
@@ -84,7 +85,7 @@ def _demanded(bodies: Mapping[Function, Block]) -> dict[int, set[Node]]:
         reason, roots = pending.popitem()
         if reason != PLAINLY:
             demanded.setdefault(reason, set()).update(roots)
-        for leaf, why in wanted_leaves(roots, reason):
+        for leaf, why in wanted_leaves(roots, reason, facts):
             # What chooses a NaN must stay too, or `if (a < b)` could become a `min`.
             choosing = flows.deciders.get(leaf, []) if why == INSPECTED and not leaf.type.is_integer else []
             if new := [x for x in flows.sources.get(leaf, []) + choosing if x not in demanded.get(why, ())]:

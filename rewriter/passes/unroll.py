@@ -7,6 +7,7 @@ A driver unrolls such loops itself, so the test and the step alone are no reason
 
 from collections.abc import Iterable
 
+from rewriter.analysis.leaf_facts import NO_LEAF_FACTS, LeafFacts
 from rewriter.analysis.loops import CountedLoop, counted_loops
 from rewriter.analysis.ranges import Ranges
 from rewriter.cost.block import BlockCosts
@@ -22,17 +23,19 @@ LEAST_SAVING = 1 / 8
 SAVING_PER_GROWTH = 1 / 400  # a long result must save more
 
 
-def unroll(block: Block, costs: BlockCosts) -> Block:
+def unroll(block: Block, costs: BlockCosts, facts: LeafFacts = NO_LEAF_FACTS) -> Block:
     """Unrolls inner loops first, one level a call. Returns the same block if it unrolls nothing."""
     unrolled: dict[object, Block] = {}
     for loop, counted in reversed(list(counted_loops(block))):
         has_changed = any(isinstance(x, Loop) and x.key in unrolled for x in walk([loop]))
-        if not has_changed and (straight := _unrolled_if_it_pays(loop, counted, costs)):
+        if not has_changed and (straight := _unrolled_if_it_pays(loop, counted, costs, facts)):
             unrolled[loop.key] = straight
     return _Replacer(unrolled).block(block) if unrolled else block
 
 
-def _unrolled_if_it_pays(loop: Loop, counted: CountedLoop, costs: BlockCosts) -> Block | None:
+def _unrolled_if_it_pays(
+    loop: Loop, counted: CountedLoop, costs: BlockCosts, facts: LeafFacts
+) -> Block | None:
     is_simple = len(list(jumps_out([*loop.body, *loop.step]))) == 1 and DONT_UNROLL not in loop.attributes
     if not is_simple or counted.trips * size_of([loop]) > MOST_WORK:
         return None
@@ -51,7 +54,7 @@ def _unrolled_if_it_pays(loop: Loop, counted: CountedLoop, costs: BlockCosts) ->
         x for x in (*whole[:at], *counted.test.otherwise) if x is not BREAK and not isinstance(x, Comment)
     ]
     straight += [Copies(state), Merge(tuple(carried)), *leaving]
-    folded = propagate(straight, Ranges())
+    folded = propagate(straight, Ranges(leaf_facts=facts))
     if (size := size_of(folded)) > LARGEST_RESULT:
         return None
     upkeep = sum(map(costs.target.cost, postorder(counted.upkeep))) + costs.target.statement_cost("branch")

@@ -8,16 +8,14 @@ from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 from rewriter.algebra.rounds import Algebra, Dag, SearchStats, improve
-from rewriter.analysis.data_flow import DataFlow
+from rewriter.analysis.positions import position_roots
 from rewriter.analysis.ranges import Ranges
 from rewriter.analysis.strictness import protect
 from rewriter.cost.pricing import Pricing
 from rewriter.egraph.history import RESPELT, Sweep
 from rewriter.ir.node import Node, postorder, transformed, unrelaxed
-from rewriter.ir.operator import VARIABLE
-from rewriter.ir.places import variable_of
-from rewriter.ir.program import Block, Function
-from rewriter.ir.skeleton import roots_of, walk, with_roots, written_places
+from rewriter.ir.program import Block, Function, Variable
+from rewriter.ir.skeleton import roots_of, with_roots
 
 
 class ImprovedBlock(NamedTuple):
@@ -27,22 +25,16 @@ class ImprovedBlock(NamedTuple):
     moved_position: bool = False
 
 
-def mark_positions(bodies: Mapping[Function, Block]) -> None:
-    """Marks the results and variables through which one function feeds the position in another."""
-    flows, results = DataFlow(bodies), {function.returns for function in bodies}
-    for node in flows.slice_of([leaf for leaf in flows.sources if leaf.detail.is_position]):
-        if node.op is VARIABLE and (node.detail.is_memory or node.detail in results):
-            node.detail.is_position = True
-
-
 def improve_position(
-    function: Function, block: Block, algebra: Algebra, pricing: Pricing, ranges: Ranges
+    function: Function,
+    block: Block,
+    algebra: Algebra,
+    pricing: Pricing,
+    ranges: Ranges,
+    feeders: Set[Variable] = frozenset(),
 ) -> tuple[ImprovedBlock, list[tuple[Node, Node]]]:
     """Also returns each part of the position, as a relaxed form with its fixed stand-in."""
-    written = [variable_of(place) for statement in walk(block) for place in written_places(statement)]
-    outputs = [variable.leaf for variable in (*written, function.returns) if variable.is_position]
-    feeding = DataFlow({function: block}).slice_of(outputs) if outputs else set()
-    roots = [root for root in roots_of(block) if root in feeding]
+    roots = position_roots(function, block, feeders)
     if not roots:
         return ImprovedBlock(block, SearchStats()), []
     dag, saving, stats = improve(roots, algebra, pricing, ranges)
