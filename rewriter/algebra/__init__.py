@@ -1,1 +1,1 @@
-"""Makes a DAG of pure values cheaper: the steps around saturation, and the rounds that repeat them."""
+"""Algebraic simplification of a DAG of pure values, by rounds of procedural rewrites and saturation."""

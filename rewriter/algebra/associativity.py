@@ -13,7 +13,7 @@ _LONGEST_CHAINS = ((24, 5), (200, 4), (2000, 3))
 
 
 def short_chains(roots: Sequence[Node], rulebook: Rulebook) -> list[Node]:
-    """The nodes of chains that are short enough to try in every grouping."""
+    """Return the nodes of the chains that are short enough to try in every grouping."""
     order = postorder(roots)
     most = next((operands for size, operands in _LONGEST_CHAINS if len(order) <= size), 0)
     lengths: dict[Node, int] = {}

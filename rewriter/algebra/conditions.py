@@ -1,4 +1,4 @@
-"""Decides comparisons, limits and signs from the condition under which they are used.
+"""Simplifies comparisons, limits and signs under the condition that guards them.
 
     x > 1.0 ? max(x, 0.5) : y   ->   x > 1.0 ? x : y
 
@@ -27,7 +27,10 @@ _DECIDABLE = (*COMPARISONS, MIN, MAX, CLAMP, ABS, SIGN, STEP, DIV, REM)
 
 
 class PathCondition:
-    """What holds where a condition is true, or where it is false."""
+    """What is known where a condition is true, or where it is false.
+
+    `can_write` says whether the output format can express an operation.
+    """
 
     def __init__(
         self,
@@ -46,6 +49,7 @@ class PathCondition:
         return ShallowRanges(facts_from([self._holding], ShallowRanges))
 
     def decided(self, node: Node) -> Node:
+        """Return the node simplified under this condition, or else the node itself."""
         if node.op not in _DECIDABLE or self._compared.isdisjoint(node.args):
             return node
         if REWRITE_NAME in self._rulebook.disabled_rewrites:
@@ -57,9 +61,9 @@ class PathCondition:
         return self._by_constant(reduced) if reduced.op in (DIV, REM) and reduced.type.is_integer else reduced
 
     def _by_constant(self, node: Node) -> Node:
-        """By a rule that holds only here, as `i % 4` becomes `i & 3` where `i >= 0`."""
-        word = word_of(node.symbol)
-        for instance, _ in self._rulebook.matching(word, {(word, ANY_CONSTANT)}, node.type.bits):
+        """Apply a rule that holds only here, as `i % 4` becomes `i & 3` where `i >= 0`."""
+        key = word_of(node.symbol)
+        for instance, _ in self._rulebook.matching(key, {(key, ANY_CONSTANT)}, node.type.bits):
             bindings = instance.allowed_in(node.mode) and first_match(instance, node, self._ranges)
             if bindings and not first_match(instance, node, ShallowRanges()):
                 result = replacement(instance, bindings, node.mode) or node

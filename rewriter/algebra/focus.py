@@ -11,7 +11,10 @@ _REACH = 2  # steps through the DAG, which is about the depth of a pattern
 
 
 def far_from_changes(order: Sequence[Node], forms: Mapping[Node, Node]) -> set[Node]:
-    """The operations of a postorder that no change lies near. `forms` is what the last round made."""
+    """Return the operations in `order` that are not near anything that the last round changed.
+
+    `order` is a postorder, and `forms` maps each node of the last round's input to what it became.
+    """
     kept = {
         form
         for node, form in forms.items()

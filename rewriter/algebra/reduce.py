@@ -23,6 +23,7 @@ from rewriter.rulebook.matching import first_match, replacement
 
 
 def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> Sweep:
+    """Fold constants, and apply collapsing rules and in-place rewrites, in one bottom-up pass."""
     order = postorder(roots)
     reducer = _Reducer(rulebook, ranges, bit_sizes(order))
     # Twins must stay alike, so that the extractor can still choose to compute them once.
@@ -38,7 +39,7 @@ def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> Sweep:
 
 
 def reduced_alone(node: Node, rulebook: Rulebook, ranges: Ranges) -> Node:
-    """The node itself, with its operands left as they are."""
+    """Reduce one node, and leave its operands as they are."""
     return _Reducer(rulebook, ranges, bit_sizes([node, *node.args])).reduced(node)
 
 
@@ -48,6 +49,7 @@ class _Reducer:
         self._rulebook, self._ranges, self._sizes = rulebook, ranges, sizes
 
     def reduced(self, node: Node) -> Node:
+        """Reduce a node whose operands are reduced already, and record each step."""
         node = self._noted(node, normalise(node), FOLDED)
         if node.is_constant or node.op is UNSET:
             return node
@@ -65,7 +67,7 @@ class _Reducer:
         return after
 
     def _chosen_aggregate(self, node: Node) -> Node | None:
-        """No rule can name an array or a struct."""
+        """Fold a select of arrays or structs on a constant condition, since no rule can match those types."""
         if node.op is not SELECT or node.type.is_numeric or not node.args[0].is_constant:
             return None
         return self._noted(node, node.args[1] if node.args[0].value[0] else node.args[2], FOLDED)

@@ -1,4 +1,4 @@
-"""Saturates and extracts, again while that pays."""
+"""Runs rounds of saturation and extraction, for as long as they lower the cost."""
 
 from collections.abc import Sequence, Set
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from rewriter.rulebook.book import Rulebook
 
 
 class Algebra(NamedTuple):
-    """What the algebra works with, whatever it works on."""
+    """The rules and the budget of the search, and whether it records a history to explain."""
 
     rulebook: Rulebook
     budget: Budget
@@ -30,19 +30,20 @@ class Algebra(NamedTuple):
 
 
 class SearchStats(NamedTuple):
-    """What the search did: its largest e-graph, its iterations in all, and the first budget that it hit."""
+    """The largest e-graph of a search, its total iterations, and the first limit that it hit."""
 
     nodes: int = 0
     iterations: int = 0
     stop_reason: str = "saturated"
 
     def plus(self, more: "SearchStats | Saturated") -> "SearchStats":
+        """Return these statistics combined with those of a later search."""
         reason = more.stop_reason if self.stop_reason == "saturated" else self.stop_reason
         return SearchStats(max(self.nodes, more.nodes), self.iterations + more.iterations, reason)
 
 
 class Dag(NamedTuple):
-    """Roots, and the present form of each node of the input whose value has survived."""
+    """The roots of a DAG, and the present form of each input node whose value is still computed."""
 
     roots: list[Node]
     forms: dict[Node, Node]
@@ -50,6 +51,7 @@ class Dag(NamedTuple):
     first_roots: Sequence[Node] = ()
 
     def after(self, step: Sweep | Search) -> "Dag":
+        """Return the DAG that one more step makes of this one."""
         change = step.forms
         forms = {first: change[node] for first, node in self.forms.items() if node in change}
         history = None if self.history is None else (*self.history, step)
@@ -57,6 +59,8 @@ class Dag(NamedTuple):
 
 
 class Improved(NamedTuple):
+    """The result of `improve`: the cheapest DAG found, what it saves, and how the search went."""
+
     dag: Dag
     saving: float  # in the target's units
     stats: SearchStats
@@ -69,7 +73,10 @@ def improve(
     ranges: Ranges,
     reusable: Sequence[tuple[Node, Node]] = (),
 ) -> Improved:
-    """The same values, never at a higher price. `reusable` pairs forms with fixed stand-ins."""
+    """Find a DAG that computes the same values as `roots`, and never costs more.
+
+    `reusable` pairs nodes with stand-ins that are computed already, and must not be rewritten.
+    """
 
     def tidied(dag: Dag) -> Dag:
         # Folding can reveal what must be protected, and so can dropping a clamp.
@@ -95,10 +102,10 @@ def improve(
     later = algebra._replace(budget=algebra.budget.for_later_rounds())
     for _ in range(algebra.budget.rounds):
         order = postorder(current.roots)
-        settled = (fixed | far_from_changes(order, search.forms)) if search else fixed
-        if all(node.op.moves or node in settled for node in order):
+        opaque = (fixed | far_from_changes(order, search.forms)) if search else fixed
+        if all(node.op.moves or node in opaque for node in order):
             break
-        search, run = _search(current.roots, [*twins(order), *reusable], algebra, pricing, ranges, settled)
+        search, run = _search(current.roots, [*twins(order), *reusable], algebra, pricing, ranges, opaque)
         extracted, stats = current.after(search), stats.plus(run)
         if extracted.roots == current.roots:
             best = best._replace(history=extracted.history) if best is current else best
@@ -119,19 +126,23 @@ def _search(
     algebra: Algebra,
     pricing: Pricing,
     ranges: Ranges,
-    settled: Set[Node],
+    opaque: Set[Node],
 ) -> tuple[Search, Saturated]:
-    """`alike` pairs nodes with stand-ins that are written the same."""
+    """Saturate and extract once. `alike` pairs nodes with stand-ins that are written the same."""
     rulebook, budget, explains = algebra
-    offers, log = _proposals(roots, Context(rulebook, ranges, Frequencies(pricing.weights), explains)), Log()
-    offered = [(offer.node, offer.stand_in) for offer in offers]
-    regions = short_chains(roots, rulebook)
+    proposals = _proposals(roots, Context(rulebook, ranges, Frequencies(pricing.weights), explains))
+    proposed = [(proposal.node, proposal.stand_in) for proposal in proposals]
+    reassociable, log = short_chains(roots, rulebook), Log()
     run = saturate(
-        roots, [*alike, *offered], regions, settled, rulebook, ranges, budget, log if explains else None
+        roots, [*alike, *proposed], reassociable, opaque, rulebook, ranges, budget, log if explains else None
     )
-    offers = [*(Proposal([Rewrite(*pair, RESPELT)]) for pair in alike), *offers[::-1], *log.offers.values()]
-    choices = extract(run.classes, roots, offered, pricing)
-    return Search(list(log.equations.values()), offers, run.classes, choices), run
+    proposals = [
+        *(Proposal([Rewrite(*pair, RESPELT)]) for pair in alike),
+        *proposals[::-1],
+        *log.proposals.values(),
+    ]
+    choices = extract(run.classes, roots, proposed, pricing)
+    return Search(list(log.equations.values()), proposals, run.classes, choices), run
 
 
 def _proposals(roots: Sequence[Node], context: Context) -> list[Proposal]:

@@ -6,6 +6,8 @@ from rewriter.errors import OptionError
 
 
 class Budget(NamedTuple):
+    """The limits on a search, at one level of effort."""
+
     passes: int  # of the algebra, with the skeleton's passes between them
     rounds: int  # of saturation and extraction, in each
     iterations: int  # in a round
@@ -14,7 +16,7 @@ class Budget(NamedTuple):
     allowance: int
 
     def for_later_rounds(self) -> "Budget":
-        """They mostly follow up on what the first one found."""
+        """Return the smaller budget for the rounds after the first, which mostly follow up on it."""
         return self._replace(iterations=self.iterations - 1, growth=self.growth - 1)
 
 
@@ -28,7 +30,10 @@ EFFORTS = ("low", "normal", "high")
 
 
 def budget_for(effort: str, is_query: bool) -> Budget:
-    """A question is small and is asked alone, so it gets a step more than each function of a shader."""
+    """Return the budget for an effort level.
+
+    A query is small and is optimised alone, so it gets one level more than each function of a shader.
+    """
     if effort not in EFFORTS:
         raise OptionError(f"there is no effort '{effort}'; expected {', '.join(EFFORTS)}")
     return _STEPS[EFFORTS.index(effort) + is_query]

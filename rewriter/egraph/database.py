@@ -1,4 +1,4 @@
-"""egglog, as tables and rules that are declared once and then serve one graph after another."""
+"""A wrapper around egglog, whose tables and rules are declared once and reused for each e-graph."""
 
 import os
 import threading
@@ -12,10 +12,12 @@ Cell = Any  # an opaque egglog value: a class, or an integer that `Database.inte
 _FEW_ROWS = 3  # up to here, a command for each row is quicker than a file
 _SHARED_WIDTH = 6  # each table to load costs a file, so facts up to this wide are padded to share one
 
-_kept = threading.local()  # an e-graph may be used only by the thread that made it
+_per_thread = threading.local()  # an e-graph may be used only by the thread that made it
 
 
 class Database:
+    """One egglog instance, with the tables, rules and groups of rules that are declared in it."""
+
     def __init__(self) -> None:
         self._egraph = new_egraph()
         self.integer: Callable[[Cell], int] = self._egraph.value_to_i64
@@ -23,18 +25,19 @@ class Database:
         self._tables: dict[str, str] = {}  # the pattern that matches each table's rows
         self._pending: dict[str, list[tuple[int, ...]]] = {}
         self._fact_numbers: dict[str, int] = {}
-        self._enlisted: set[str] = set()
+        self._grouped: set[str] = set()
         self._groups: dict[str, list[str]] = {}
         self._combinations: dict[str, str] = {}  # the name of each, by its members
         self.declare("(sort Class)")
 
     def declare(self, command: str) -> None:
+        """Run a declaration, unless it has been run before."""
         if command not in self._declared:
             self._run(command)
             self._declared.add(command)
 
     def table(self, name: str, columns: Sequence[str], of_classes: bool = False) -> str:
-        """Declares a relation, or a constructor of classes, if it is new."""
+        """Declare a relation, or a constructor of e-classes, if it is new. Return its name."""
         if name not in self._tables:
             sorts = " ".join(columns)
             self.declare(
@@ -44,30 +47,31 @@ class Database:
         return name
 
     def rule(self, ruleset: str, query: str, actions: str) -> None:
+        """Declare a rule in a ruleset. It lasts as long as the database."""
         self.declare(f"(ruleset {ruleset})")
         self.declare(f"(rule ({query}) ({actions}) :ruleset {ruleset})")
 
-    def enlist(self, group: str, name: str, query: str, actions: str) -> None:
-        """Adds a rule to those that a step of `group` runs, until the next `clear`."""
-        if name not in self._enlisted:
-            self._enlisted.add(name)
+    def enable(self, group: str, name: str, query: str, actions: str) -> None:
+        """Add a rule to those that a step of `group` runs, until the next `clear`."""
+        if name not in self._grouped:
+            self._grouped.add(name)
             self.rule(name, query, actions)
         self._groups.setdefault(group, []).append(name)
 
     def on_fact(self, kind: str, columns: Sequence[str], actions: str) -> None:
-        """Runs these actions on each such fact, until the next `clear`."""
+        """Run these actions on each fact of this kind, until the next `clear`."""
         number = self._fact_numbers.setdefault(kind, len(self._fact_numbers))
         cells = [str(number), *columns, *["0"] * (_SHARED_WIDTH - len(columns))]
         table = self.table(f"Facts{len(cells)}", ["i64"] * len(cells))
-        self.enlist("load", f"load{kind}", f"({table} {' '.join(cells)})", actions)
+        self.enable("load", f"load{kind}", f"({table} {' '.join(cells)})", actions)
 
-    def tell(self, kind: str, *integers: int) -> None:
-        """Adds a fact before the next `step`."""
+    def add_fact(self, kind: str, *integers: int) -> None:
+        """Queue a fact, to be loaded by the next `step`."""
         row = (self._fact_numbers[kind], *integers, *[0] * (_SHARED_WIDTH - len(integers)))
         self._pending.setdefault(f"Facts{len(row)}", []).append(row)
 
     def step(self, *rulesets: str) -> bool:
-        """Loads what it was told, then runs each ruleset once, in order. Returns whether anything changed."""
+        """Load the queued facts, then run each ruleset once, in order. Return whether anything changed."""
         if self._pending:
             rulesets = ("load", *rulesets)
         for table, rows in self._pending.items():
@@ -88,19 +92,20 @@ class Database:
         return self._combinations[members]
 
     def sizes(self) -> dict[str, int]:
+        """Return the number of rows in each table."""
         return dict(self._run("(print-size)")[0].sizes)
 
     def freeze(self) -> dict[str, Any]:
-        """A copy of every table. Each has `rows`, with `inputs` and an `output`."""
+        """Return a copy of every table. Each has `rows`, with `inputs` and an `output`."""
         return dict(self._egraph.freeze().functions)
 
     def clear(self) -> None:
-        """Deletes every row. That is much quicker than declaring the rules again."""
+        """Delete every row, which is much quicker than declaring the rules again."""
         self._pending.clear()
         self._groups.clear()
         for name, size in self.sizes().items():
             if size:
-                self.enlist("clear", f"clear{name}", self._tables[name], f"(delete {self._tables[name]})")
+                self.enable("clear", f"clear{name}", self._tables[name], f"(delete {self._tables[name]})")
         self.step("clear")
 
     def _run(self, command: str) -> list[Any]:
@@ -131,8 +136,8 @@ class Database:
 
 @contextmanager
 def empty_database() -> Iterator[Database]:
-    """Its declarations outlive each use, unless that fails halfway."""
-    database = vars(_kept).pop("database", None) or Database()
+    """Lend this thread's database, cleared. Its declarations outlive each use that does not fail."""
+    database = vars(_per_thread).pop("database", None) or Database()
     try:
         database.clear()
         yield database
@@ -140,4 +145,4 @@ def empty_database() -> Iterator[Database]:
         if type(error).__name__ == "PanicException":  # which no `except Exception` would catch
             raise RuntimeError(f"egglog panicked: {error}") from error
         raise
-    _kept.database = database
+    _per_thread.database = database

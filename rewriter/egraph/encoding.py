@@ -15,57 +15,62 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from rewriter.egraph.graph import Graph, lasting_number
+from rewriter.egraph.graph import Graph, global_number
 from rewriter.ir.node import Node, Symbol, postorder
 from rewriter.rulebook.instance import Instance
 
 
 class Encoded(NamedTuple):
-    """An instance in one mode. If its condition needs a proof, it only reports each match, under `ticket`."""
+    """A rule instance in one mode, as the text of an egglog rule.
 
-    ticket: int
-    needs: frozenset[int]  # the numbers of the symbols that it needs, to match at all
+    One with a side condition only reports each match, under `rule_id`, for Python to check and apply.
+    """
+
+    rule_id: int
+    needs: frozenset[int]  # the numbers of the symbols without which it cannot match
     terms: list[Node | Symbol]  # the constants and operations that it mentions
     query: str
     actions: str
     report: str  # the action that records a match, for an explanation
 
 
-_tickets = count()
+_rule_ids = count()
 
 
 @cache
-def encoded(instance: Instance, mode: int, in_regions: bool) -> Encoded:
-    ticket, terms = next(_tickets), _Terms(instance, mode)
+def encoded(instance: Instance, mode: int, is_associativity: bool) -> Encoded:
+    """Translate an instance to egglog. Associativity matches only nodes that are marked reassociable."""
+    rule_id, terms = next(_rule_ids), _Terms(instance, mode)
     query = terms.query(instance.pattern)
     query += [f"(Constant {terms.of(variable)})" for variable in instance.constants]
     query += [f"(Lanes {terms.of(variable)})" for variable in instance.lanes]
-    match = f"{len(instance.variables)} {ticket} root {' '.join(map(terms.of, instance.variables))})"
-    if instance.needs_proof:
+    match = f"{len(instance.variables)} {rule_id} root {' '.join(map(terms.of, instance.variables))})"
+    if instance.has_side_condition:
         actions = [f"(Match{match}"]
     else:
-        verb = f"StandIn {ticket}" if instance.is_one_way else "union"
+        verb = f"StandIn {rule_id}" if instance.is_one_way else "union"
         actions = [f"({verb} root {terms.of(instance.replacement)})"]
-        if in_regions:
-            query.append("(Region root)")
-            actions += [f"(Region {terms.of(arg)})" for arg in instance.replacement.args if arg.args]
+        if is_associativity:
+            query.append("(Reassociable root)")
+            actions += [f"(Reassociable {terms.of(arg)})" for arg in instance.replacement.args if arg.args]
     needs = frozenset(terms.number(x) for x in postorder([instance.pattern]) if x not in instance.variables)
-    return Encoded(ticket, needs, list(terms.mentioned), " ".join(query), " ".join(actions), f"(Seen{match}")
+    return Encoded(rule_id, needs, list(terms.mentioned), " ".join(query), " ".join(actions), f"(Seen{match}")
 
 
 def switch_on(graph: Graph, instance: Instance, rule: Encoded) -> None:
+    """Enable an encoded rule in a graph, and load the constants and symbols that it mentions."""
     for term in rule.terms:
         if isinstance(term, Node):
             graph.add(term)
         else:
             graph.symbol_number(term)
     columns = ["i64", *["Class"] * (1 + len(instance.variables))]
-    if instance.needs_proof:
+    if instance.has_side_condition:
         graph.database.table(f"Match{len(instance.variables)}", columns)
     elif graph.reports_matches:
         graph.database.table(f"Seen{len(instance.variables)}", columns)
-        graph.database.enlist("log", f"log{rule.ticket}", rule.query, rule.report)
-    graph.database.enlist("rewrite", f"rule{rule.ticket}", rule.query, rule.actions)
+        graph.database.enable("log", f"log{rule.rule_id}", rule.query, rule.report)
+    graph.database.enable("rewrite", f"rule{rule.rule_id}", rule.query, rule.actions)
 
 
 class _Terms:
@@ -75,9 +80,11 @@ class _Terms:
         self._variables = {variable: f"v{at}" for at, variable in enumerate(instance.variables)}
 
     def of(self, node: Node) -> str:
+        """Return the egglog term for a part of the instance."""
         return self._term(node, self._variables.__getitem__)
 
     def query(self, pattern: Node) -> list[str]:
+        """Return the egglog facts that match a pattern, with its e-class bound to `root`."""
         bound: set[Node] = set()
         comparisons: list[str] = []
 
@@ -99,7 +106,8 @@ class _Terms:
         return f"(Node{len(node.args)} {self.number(node)}{operands})"
 
     def number(self, node: Node) -> int:
-        return lasting_number(self._symbol(node))
+        """Return the number of a node's symbol in this mode."""
+        return global_number(self._symbol(node))
 
     def _symbol(self, node: Node) -> Symbol:
         head, types = node.symbol

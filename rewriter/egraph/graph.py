@@ -13,25 +13,27 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import SWIZZLE
 from rewriter.rulebook.matching import spellings
 
-UPKEEP = ("swap", "prune")
+UPKEEP = ("swap", "drop_folded")  # the rulesets that commute operands, and delete folded operations
 
-_lasting_numbers: dict[Symbol, int] = {}
-
-
-def lasting_number(symbol: Symbol) -> int:
-    """The same in every graph, so that a rule can hold it."""
-    return _lasting_numbers.setdefault(symbol, len(_lasting_numbers))
+_global_numbers: dict[Symbol, int] = {}
 
 
-def _is_passing(symbol: Symbol) -> bool:
-    """Whether no rule can name it, so that it need not be remembered."""
+def global_number(symbol: Symbol) -> int:
+    """Return a symbol's number, which is the same in every graph so that a rule can hold it."""
+    return _global_numbers.setdefault(symbol, len(_global_numbers))
+
+
+def _is_unmatchable(symbol: Symbol) -> bool:
+    """Whether no rule can name the symbol, so that it needs no global number."""
     head, types = symbol
     return head.op is VARIABLE or not all(x.is_numeric for x in (head.type, *types))
 
 
 class Graph:
+    """An e-graph that IR nodes are loaded into. No rule matches the operation of an `opaque` node."""
+
     def __init__(
-        self, database: Database, modes: Iterable[int], settled: Set[Node], reports_matches: bool
+        self, database: Database, modes: Iterable[int], opaque: Set[Node], reports_matches: bool
     ) -> None:
         self.database, self.reports_matches = database, reports_matches
         self.symbols: dict[int, Symbol] = {}  # by number
@@ -39,7 +41,7 @@ class Graph:
         self.loaded: list[Node] = []
         self.stand_ins: list[tuple[Node, Node]] = []
         self.spelt: list[tuple[Node, Node]] = []  # constants, each with an operation that it also matches as
-        self._modes, self._settled = sorted(modes), settled
+        self._modes, self._opaque = sorted(modes), opaque
         self._hidden_numbers: dict[Symbol, int] = {}
         self._symbol_numbers: dict[Symbol, int] = {}
         self._numbers: dict[Node, int] = {}
@@ -50,7 +52,7 @@ class Graph:
         table, on_fact = self.database.table, self.database.on_fact
         table("Ref", ["i64"], of_classes=True)
         on_fact("Unite", ["a", "b"], "(union (Ref a) (Ref b))")
-        for mark in ("Constant", "Lanes", "Region"):
+        for mark in ("Constant", "Lanes", "Reassociable"):
             table(mark, ["Class"])
             on_fact(mark, ["a"], f"({mark} (Ref a))")
         table("StandIn", ["i64", "Class", "Class"])
@@ -60,6 +62,7 @@ class Graph:
         self.database.rule("swap", swap, "(union class (Node2 swapped b a))")
 
     def node_table(self, arity: int) -> str:
+        """Return the name of the table of e-nodes with this many operands, and declare it if it is new."""
         name = f"Node{arity}"
         if arity not in self._arities:
             self._arities.add(arity)
@@ -71,17 +74,18 @@ class Graph:
                 # Left in place, a folded operation could be regrouped and fold to a second constant.
                 row = f"({name} symbol {' '.join(operands)})"
                 query = f"(Constant class) (= class {row})"
-                self.database.enlist("prune", f"prune{name}", query, f"(delete {row})")
+                self.database.enable("drop_folded", f"drop_folded{name}", query, f"(delete {row})")
         return name
 
     def symbol_number(self, symbol: Symbol) -> int:
+        """Return a symbol's global number, and register the symbol with this graph."""
         number = self._symbol_numbers.get(symbol)
         if number is None:
-            number = self._symbol_numbers[symbol] = self._enter(symbol, lasting_number(symbol))
+            number = self._symbol_numbers[symbol] = self._enter(symbol, global_number(symbol))
             head, types = symbol
             if head.op.swapped:
                 swapped = self.symbol_number((head._replace(op=head.op.swapped), types))
-                self.database.tell("Swaps", number, swapped)
+                self.database.add_fact("Swaps", number, swapped)
         return number
 
     def _hidden_number(self, symbol: Symbol) -> int:
@@ -96,6 +100,7 @@ class Graph:
         return number
 
     def add(self, root: Node) -> int:
+        """Load a node and everything under it, and return its number."""
         numbers = self._numbers
         if root in numbers:
             return numbers[root]
@@ -103,33 +108,34 @@ class Graph:
         for node in new:
             number = numbers[node] = len(self.loaded)
             self.loaded.append(node)
-            is_hidden = node in self._settled or _is_passing(node.symbol)
+            is_hidden = node in self._opaque or _is_unmatchable(node.symbol)
             symbol = (self._hidden_number if is_hidden else self.symbol_number)(node.symbol)
             operands = [numbers[arg] for arg in node.args]
-            self.database.tell(f"Node{len(operands)}", number, symbol, *operands)
+            self.database.add_fact(f"Node{len(operands)}", number, symbol, *operands)
         for node in new:
             if node.is_constant or node.op is SWIZZLE:
-                self.database.tell("Lanes", numbers[node])
+                self.database.add_fact("Lanes", numbers[node])
             if node.is_constant:
-                self.database.tell("Constant", numbers[node])
+                self.database.add_fact("Constant", numbers[node])
                 for spelling in dict.fromkeys(x for mode in self._modes for x in spellings(node, mode)):
                     self.unite(node, spelling)
                     self.spelt.append((node, spelling))
         return numbers[root]
 
     def unite(self, a: Node, b: Node) -> None:
-        self.database.tell("Unite", self.add(a), self.add(b))
+        """Load two nodes, and merge their e-classes."""
+        self.database.add_fact("Unite", self.add(a), self.add(b))
 
-    def offer(self, node: Node, stand_in: Node) -> None:
-        """Lets the extractor use `stand_in` for `node`, but never the reverse."""
+    def add_stand_in(self, node: Node, stand_in: Node) -> None:
+        """Load two nodes, and let the extractor use `stand_in` for `node`."""
         self.add(node)
         self.add(stand_in)
         self.stand_ins.append((node, stand_in))
 
-    def mark_region(self, node: Node) -> None:
-        """Lets general associativity work on this node."""
-        self.database.tell("Region", self.add(node))
+    def mark_reassociable(self, node: Node) -> None:
+        """Let associativity rules match at this node."""
+        self.database.add_fact("Reassociable", self.add(node))
 
     def size(self) -> int:
-        """The number of e-nodes, with a commutative one counted in both orders."""
+        """Return the number of e-nodes, with a commutative one counted in both orders."""
         return sum(size for name, size in self.database.sizes().items() if name.startswith("Node"))

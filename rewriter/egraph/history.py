@@ -10,7 +10,10 @@ from rewriter.rulebook.instance import Instance
 
 
 class Reason(NamedTuple):
-    """A rule at one match, or else a pass. With neither, the two sides are written alike."""
+    """What justifies a rewrite: a rule at one match, a named pass, or a rule within a pass.
+
+    With neither, the two sides are written alike.
+    """
 
     pass_name: str = ""
     instance: Instance | None = None
@@ -22,77 +25,93 @@ RESPELT, FOLDED = Reason(), Reason("fold")
 
 
 class Rewrite(NamedTuple):
+    """One replacement of a node with another, and its reason."""
+
     before: Node
     after: Node
     reason: Reason
 
 
 class Sweep(NamedTuple):
-    """One pass from the leaves up. `rewrites` has each node as it was met, with its operands changed."""
+    """The record of one bottom-up pass over a DAG.
+
+    `forms` maps each node to what it became. `rewrites` is keyed by each node as the pass met it, with its
+    operands already replaced. `otherwise` is the reason for any change that is not listed there.
+    """
 
     forms: Mapping[Node, Node]
     rewrites: Mapping[Node, Rewrite] = {}
     otherwise: Reason = FOLDED
 
     def matches(self) -> Iterable[Rewrite]:
+        """Return every rewrite that the pass recorded."""
         return self.rewrites.values()
 
 
 class Proposal(NamedTuple):
-    """A one-way edge: a chain of rewrites, and then a sweep over where it ends."""
+    """A stand-in for a node, with its derivation: a chain of rewrites, and then a bottom-up pass."""
 
     rewrites: Sequence[Rewrite]
     sweep: Sweep | None = None
 
     @property
     def node(self) -> Node:
+        """The node that may be replaced."""
         return self.rewrites[0].before
 
     @property
     def stand_in(self) -> Node:
+        """The node that may replace it."""
         last = self.rewrites[-1].after
         return self.sweep.forms[last] if self.sweep else last
 
 
 class Choice:
-    """How the extractor computes a class. With `stands_in`, its one part does so in its place."""
+    """The extractor's choice of how to compute an e-class.
+
+    With `stands_in`, its one part is a stand-in that is computed in its place.
+    """
 
     def __init__(self, class_: Node, node: Node, parts: Sequence["Choice"], stands_in: bool) -> None:
         self.class_, self.node, self.parts, self.stands_in = class_, node, parts, stands_in
 
 
 class Search(NamedTuple):
-    """One saturation, and what was extracted from it."""
+    """The record of one saturation, and of what was extracted from it."""
 
     equations: Sequence[Rewrite]
-    offers: Sequence[Proposal]
+    proposals: Sequence[Proposal]
     classes: Classes
     choices: Mapping[Node, Choice]  # for each node of the input whose value is still computed
 
     @property
     def forms(self) -> dict[Node, Node]:
+        """What each node of the input became."""
         return {node: choice.node for node, choice in self.choices.items()}
 
     def matches(self) -> Iterable[Rewrite]:
-        """All that was tried, whether or not it was chosen."""
-        sweeps = {id(offer.sweep): offer.sweep for offer in self.offers if offer.sweep}.values()
-        offered = (rewrite for offer in self.offers for rewrite in offer.rewrites)
-        return [*self.equations, *offered, *(rewrite for sweep in sweeps for rewrite in sweep.matches())]
+        """Return every rewrite that was tried, whether or not it was chosen."""
+        sweeps = {
+            id(proposal.sweep): proposal.sweep for proposal in self.proposals if proposal.sweep
+        }.values()
+        proposed = (rewrite for proposal in self.proposals for rewrite in proposal.rewrites)
+        return [*self.equations, *proposed, *(rewrite for sweep in sweeps for rewrite in sweep.matches())]
 
 
 History = tuple[Sweep | Search, ...]
 
 
 class Log:
-    """Collects each match of one saturation, as an equation between plain nodes."""
+    """The matches of one saturation, as rewrites between plain nodes."""
 
     def __init__(self) -> None:
         self.equations: dict[tuple[Node, Node], Rewrite] = {}
-        self.offers: dict[tuple[Node, Node], Proposal] = {}
+        self.proposals: dict[tuple[Node, Node], Proposal] = {}
 
     def add(self, before: Node, after: Node, reason: Reason) -> None:
+        """Record a match: as a proposal if its rule is one-way, and otherwise as an equation."""
         rewrite = Rewrite(before, after, reason)
         if reason.instance and reason.instance.is_one_way:
-            self.offers.setdefault((before, after), Proposal([rewrite]))
+            self.proposals.setdefault((before, after), Proposal([rewrite]))
         elif before is not after:
             self.equations.setdefault((before, after), rewrite)

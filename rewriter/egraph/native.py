@@ -14,6 +14,7 @@ _THREADS = "RAYON_NUM_THREADS"
 
 
 def new_egraph() -> Any:
+    """Return a new, empty egglog `EGraph`."""
     return _bindings().EGraph()
 
 
@@ -32,7 +33,7 @@ def _bindings() -> ModuleType:
 
 
 def _without_its_package() -> ModuleType | None:
-    """The package around the module takes ten times as long to import. This way in is unofficial."""
+    """Load the native module alone, by an unofficial route: its package takes ten times as long."""
     package = importlib.util.find_spec("egglog")
     spec = package and importlib.machinery.PathFinder.find_spec(_NAME, package.submodule_search_locations)
     if not spec or not spec.loader:

@@ -20,6 +20,8 @@ _OVERSHOOT = 3  # an iteration that ends this many times over the limit is dropp
 
 
 class Saturated(NamedTuple):
+    """The e-classes that saturation ended with, and how far it got."""
+
     classes: Classes
     nodes: int
     iterations: int
@@ -28,28 +30,29 @@ class Saturated(NamedTuple):
 
 def saturate(
     roots: Sequence[Node],
-    offers: Iterable[tuple[Node, Node]],
-    regions: Iterable[Node],
-    settled: Set[Node],
+    stand_ins: Iterable[tuple[Node, Node]],
+    reassociable: Iterable[Node],
+    opaque: Set[Node],
     rulebook: Rulebook,
     ranges: Ranges,
     budget: Budget,
     log: Log | None = None,
 ) -> Saturated:
-    """`offers` are nodes with their stand-ins. General associativity is confined to `regions`.
+    """Load `roots` into an e-graph, and apply the rules until they add nothing or the budget runs out.
 
-    No rule looks into a node that is `settled`.
+    `stand_ins` pairs nodes with their stand-ins. Associativity rules match only at `reassociable` nodes,
+    and no rule looks into an `opaque` one.
     """
     order = postorder(roots)
     modes = {node.mode for node in order if not node.op.moves}
     with empty_database() as database:
-        graph = Graph(database, modes, settled, reports_matches=log is not None)
+        graph = Graph(database, modes, opaque, reports_matches=log is not None)
         for root in roots:
             graph.add(root)
-        for node, stand_in in offers:
-            graph.offer(node, stand_in)
-        for node in regions:
-            graph.mark_region(node)
+        for node, stand_in in stand_ins:
+            graph.add_stand_in(node, stand_in)
+        for node in reassociable:
+            graph.mark_reassociable(node)
         return _Saturation(graph, rulebook, ranges, sorted(modes), bit_sizes(order), log).run(budget)
 
 
@@ -66,10 +69,11 @@ class _Saturation:
         self._graph, self._rulebook, self._ranges = graph, rulebook, ranges
         self._modes, self._sizes, self._log = modes or [0], sizes, log
         self._switched_on: list[tuple[Instance, int]] = []  # each with its mode
-        self._order: dict[int, int] = {}  # the position there of each ticket
-        self._answered: set[tuple[int, tuple[Node, ...]]] = set()
+        self._order: dict[int, int] = {}  # the position there of each rule_id
+        self._handled: set[tuple[int, tuple[Node, ...]]] = set()
 
     def run(self, budget: Budget) -> Saturated:
+        """Iterate until a stop, and return the last consistent state of the e-graph."""
         graph, database = self._graph, self._graph.database
         database.step(*UPKEEP)
         snapshot = Snapshot(graph)
@@ -89,18 +93,18 @@ class _Saturation:
                 break
             if following:
                 snapshot, size = following, grown
-                grown += self._respond_to(snapshot, limit)
+                grown += self._apply_in_python(snapshot, limit)
             if grown > limit:
                 reason = "node limit"
                 break
         if reason != "contradiction" and size == graph.size() and database.step(*UPKEEP):
-            last = Snapshot(graph)  # with the last responses in it
+            last = Snapshot(graph)  # with what Python added last
             snapshot = last if last.is_consistent else snapshot
         self._log_constants(snapshot)
         return Saturated(snapshot.classes(), size, iteration, reason)
 
     def _iterate(self) -> bool:
-        """Returns whether anything changed. Logging changes nothing, so an explained run is the same run."""
+        """Run every rule once, and return whether anything changed. Logging does not affect the result."""
         database = self._graph.database
         if not self._log:
             return database.step(*UPKEEP, "rewrite", "swap")
@@ -127,20 +131,20 @@ class _Saturation:
             self._log.add(substituted(instance.pattern, bindings, mode), made, reason)
 
     def _switch_on_rules(self, snapshot: Snapshot) -> None:
-        """A rule costs time even where it cannot match, so each waits. Late rules match old rows."""
-        words = snapshot.words()
-        symbols, links = set(words), snapshot.links(words)
-        for word, bits in product(dict.fromkeys(words.values()), self._sizes):
-            for instance, is_associativity in self._rulebook.matching(word, links, bits):
+        """Enable the rules that could now match, since a rule costs time even where it cannot."""
+        keys = snapshot.operator_keys()
+        symbols, edges = set(keys), snapshot.operand_edges(keys)
+        for key, bits in product(dict.fromkeys(keys.values()), self._sizes):
+            for instance, is_associativity in self._rulebook.matching(key, edges, bits):
                 for mode in filter(instance.allowed_in, self._modes):
                     rule = encoded(instance, mode, is_associativity)
-                    if rule.ticket not in self._order and rule.needs <= symbols:
-                        self._order[rule.ticket] = len(self._switched_on)
+                    if rule.rule_id not in self._order and rule.needs <= symbols:
+                        self._order[rule.rule_id] = len(self._switched_on)
                         self._switched_on.append((instance, mode))
                         switch_on(self._graph, instance, rule)
 
-    def _respond_to(self, snapshot: Snapshot, most: int) -> int:
-        """Does what egglog cannot: folds constants at their own width, and proves conditions.
+    def _apply_in_python(self, snapshot: Snapshot, most: int) -> int:
+        """Do what egglog cannot: fold constants at their own width, and check side conditions.
 
         Returns the number of nodes added, and stops at `most`: a few classes that refer to each other
         can hold tens of thousands of matches.
@@ -152,9 +156,9 @@ class _Saturation:
         for match in snapshot.matches("Match", self._order):
             if len(loaded) - before >= most:
                 break
-            if match in self._answered:
+            if match in self._handled:
                 continue
-            self._answered.add(match)
+            self._handled.add(match)
             (instance, mode), (root, *values) = self._switched_on[match[0]], match[1]
             bindings = dict(zip(instance.variables, values))
             if root in values and not instance.collapses:
@@ -162,6 +166,6 @@ class _Saturation:
             if root.is_constant or not holds(instance, bindings, mode, self._ranges):
                 continue
             if made := replacement(instance, bindings, mode):
-                (self._graph.offer if instance.is_one_way else self._graph.unite)(root, made)
+                (self._graph.add_stand_in if instance.is_one_way else self._graph.unite)(root, made)
                 self._log_match(instance, bindings, mode, made)
         return len(loaded) - before

@@ -1,7 +1,7 @@
 """The e-graph at one moment, read back as IR nodes.
 
-Each class is known by a *witness*: one ordinary node that computes it. Conditions and costs are then
-questions about nodes. Every choice here is sorted, so nothing depends on egglog's row order.
+Each e-class has a *representative*: one ordinary node that computes it. Side conditions and costs are then
+worked out on nodes. Every choice here is sorted, so nothing depends on egglog's row order.
 """
 
 from collections import defaultdict
@@ -13,13 +13,16 @@ from rewriter.egraph.database import Cell
 from rewriter.egraph.graph import Graph
 from rewriter.ir.fold import fold_regrouped, is_foldable
 from rewriter.ir.node import Node
-from rewriter.rulebook.index import ANY_CONSTANT, Link, Word, word_of
+from rewriter.rulebook.index import ANY_CONSTANT, OperandEdge, OperatorKey, word_of
 
 _Row = tuple[int, list[int], int]  # symbol's number, operands' classes, class
 
 
 class Classes(NamedTuple):
-    """What the extractor chooses from. Classes are their witnesses, also as the operands of forms."""
+    """The e-classes that the extractor chooses from.
+
+    Each is given by its representative, also where it is an operand of a form.
+    """
 
     forms: dict[Node, list[Node]]
     stand_ins: dict[Node, list[Node]]
@@ -28,57 +31,72 @@ class Classes(NamedTuple):
 
 
 class Snapshot:
+    """A copy of the e-graph's tables, with a representative chosen for each e-class."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._tables = graph.database.freeze()
         # egglog's cells are slow to hash, so each class is looked up once and then goes by a number.
         self._numbers: dict[Cell, int] = defaultdict(count().__next__)
         self._stand_ins = list(graph.stand_ins)
-        self._witness: dict[int, Node] = {}
+        self._representative: dict[int, Node] = {}
         self._rank: dict[int, int] = {}
         self._rows = self._read("Node")
         self._refs = sorted((number, class_) for number, _, class_ in self._read("Ref"))
         self.folded: list[tuple[Node, Node]] = []  # new operations on constants, each with its result
-        self.is_consistent = self._name_loaded_classes()
-        self._name_new_classes()
+        self.is_consistent = self._represent_loaded_classes()
+        self._represent_new_classes()
 
     @property
     def size(self) -> int:
+        """The number of e-nodes."""
         return len(self._rows)
 
-    def words(self) -> dict[int, Word]:
-        """By its number, the word of each symbol that a rule could name."""
+    def operator_keys(self) -> dict[int, OperatorKey]:
+        """Return the operator key of each symbol that a rule could name, by the symbol's number."""
         numbers = sorted({row[0] for row in self._rows if row[0] >= 0}, key=self._graph.positions.__getitem__)
         return {number: word_of(self._graph.symbols[number]) for number in numbers}
 
-    def links(self, words: Mapping[int, Word]) -> set[Link]:
-        """Every pair of words of which the second can give an operand of the first."""
-        rows = [(words[symbol], args, class_) for symbol, args, class_ in self._rows if symbol in words]
+    def operand_edges(self, keys: Mapping[int, OperatorKey]) -> set[OperandEdge]:
+        """Return every pair of operator keys of which the second can give an operand of the first."""
+        rows = [(keys[symbol], args, class_) for symbol, args, class_ in self._rows if symbol in keys]
         members = defaultdict(
-            set, {x: {ANY_CONSTANT} for x, node in self._witness.items() if node.is_constant}
+            set, {x: {ANY_CONSTANT} for x, node in self._representative.items() if node.is_constant}
         )
-        for word, _, class_ in rows:
-            members[class_].add(word)
-        return {(word, inner) for word, operands, _ in rows for x in operands for inner in members[x]}
+        for key, _, class_ in rows:
+            members[class_].add(key)
+        return {(key, inner) for key, operands, _ in rows for x in operands for inner in members[x]}
 
     def matches(self, table: str, order: Mapping[int, int]) -> list[tuple[int, tuple[Node, ...]]]:
-        """The matches that rules have reported: a ticket's place in `order`, the root and the variables."""
-        named = [(order[ticket], classes) for ticket, classes, _ in self._read(table) if self._named(classes)]
-        named.sort(key=lambda match: (match[0], *map(self._rank.__getitem__, match[1])))
-        return [(ticket, tuple([self._witness[x] for x in classes])) for ticket, classes in named]
+        """Return each match that a rule reported in `table`: the rule's place in `order`, and nodes.
+
+        The nodes are the root, and then the value of each variable.
+        """
+        found = [
+            (order[rule_id], classes)
+            for rule_id, classes, _ in self._read(table)
+            if self._all_represented(classes)
+        ]
+        found.sort(key=lambda match: (match[0], *map(self._rank.__getitem__, match[1])))
+        return [(rule_id, tuple([self._representative[x] for x in classes])) for rule_id, classes in found]
 
     def classes(self) -> Classes:
-        witness, graph = self._witness, self._graph
-        class_of = {graph.loaded[number]: witness[class_] for number, class_ in self._refs}
-        forms: dict[Node, list[Node]] = {node: [] for node in witness.values()}
-        rows = [row for row in self._rows if row[2] in witness and self._named(row[1])]
+        """Return the e-classes with their forms and stand-ins, for extraction."""
+        representative, graph = self._representative, self._graph
+        class_of = {graph.loaded[number]: representative[class_] for number, class_ in self._refs}
+        forms: dict[Node, list[Node]] = {node: [] for node in representative.values()}
+        rows = [row for row in self._rows if row[2] in representative and self._all_represented(row[1])]
         for symbol, operands, class_ in sorted(rows, key=self._order):
             form = self._node(symbol, operands)
-            if not is_foldable(form) or is_foldable(witness[class_]):
-                forms[witness[class_]].append(form)
+            if not is_foldable(form) or is_foldable(representative[class_]):
+                forms[representative[class_]].append(form)
         pairs = [(class_of[a], class_of[b]) for a, b in self._stand_ins if a in class_of and b in class_of]
-        pairs += [(witness[x[0]], witness[x[1]]) for _, x, _ in self._read("StandIn") if self._named(x)]
-        rank = {witness[class_]: position for class_, position in reversed(self._rank.items())}
+        pairs += [
+            (representative[x[0]], representative[x[1]])
+            for _, x, _ in self._read("StandIn")
+            if self._all_represented(x)
+        ]
+        rank = {representative[class_]: position for class_, position in reversed(self._rank.items())}
         stand_ins: dict[Node, list[Node]] = {}
         for node, stand_in in sorted(set(pairs), key=lambda pair: rank[pair[1]]):
             if node is not stand_in:
@@ -93,46 +111,46 @@ class Snapshot:
 
     def _node(self, symbol: int, operands: list[int]) -> Node:
         head, _ = self._graph.symbols[symbol]
-        return head(*map(self._witness.__getitem__, operands))
+        return head(*map(self._representative.__getitem__, operands))
 
-    def _named(self, classes: list[int]) -> bool:
-        return all(map(self._witness.__contains__, classes))
+    def _all_represented(self, classes: list[int]) -> bool:
+        return all(map(self._representative.__contains__, classes))
 
     def _order(self, row: _Row) -> tuple[int, ...]:
         return self._graph.positions[row[0]], *map(self._rank.__getitem__, row[1])
 
-    def _name(self, class_: int, witness: Node) -> None:
-        self._witness[class_] = witness
+    def _represent(self, class_: int, representative: Node) -> None:
+        self._representative[class_] = representative
         self._rank.setdefault(class_, len(self._rank))
 
-    def _name_loaded_classes(self) -> bool:
+    def _represent_loaded_classes(self) -> bool:
         """Returns False if a class holds two constants or inputs, which only a false rule should cause."""
         for number, class_ in self._refs:
-            node, known = self._graph.loaded[number], self._witness.get(class_)
+            node, known = self._graph.loaded[number], self._representative.get(class_)
             if known and not known.args and not node.args:
                 return False
             if not known or not node.args:
-                self._name(class_, node)
+                self._represent(class_, node)
         return True
 
-    def _name_new_classes(self) -> None:
-        """Goes upward in waves. An operation on constants that cannot be folded leaves its class unnamed."""
+    def _represent_new_classes(self) -> None:
+        """Work upward in waves. An operation on constants that cannot be folded represents no class."""
         waiting = self._rows
         while True:
             ready, later = list[_Row](), list[_Row]()
             for row in waiting:
-                if row[2] not in self._witness:
-                    (ready if self._named(row[1]) else later).append(row)
+                if row[2] not in self._representative:
+                    (ready if self._all_represented(row[1]) else later).append(row)
             if not ready:
                 return
             for symbol, operands, class_ in sorted(ready, key=self._order):
-                if class_ not in self._witness:
-                    self._name_after(class_, self._node(symbol, operands))
+                if class_ not in self._representative:
+                    self._represent_folded(class_, self._node(symbol, operands))
             waiting = later
 
-    def _name_after(self, class_: int, node: Node) -> None:
+    def _represent_folded(self, class_: int, node: Node) -> None:
         if not is_foldable(node):
-            self._name(class_, node)
+            self._represent(class_, node)
         elif result := fold_regrouped(node):
-            self._name(class_, result)
+            self._represent(class_, result)
             self.folded.append((node, result))

@@ -10,7 +10,9 @@ def is_mirrored(a: Node, b: Node) -> bool:
     return a.op.swapped is not None and a.head._replace(op=a.op.swapped) == b.head
 
 
-class Closure:
+class CongruenceClosure:
+    """A union-find over nodes, closed under congruence and commutativity."""
+
     def __init__(self) -> None:
         self._parents: dict[Node, tuple[Node, int]] = {}  # never shortened, so that each link keeps its time
         self._members: dict[Node, list[Node]] = {}
@@ -20,6 +22,7 @@ class Closure:
         self._clock = 0
 
     def add(self, root: Node) -> None:
+        """Add a node and everything under it, each merged with any node that is congruent to it."""
         for node in postorder([root], self._known.__contains__):
             self._known.add(node)
             self._members[node], self._users[node] = [node], []
@@ -28,6 +31,7 @@ class Closure:
             self.unite(node, self._by_signature.setdefault(self.signature(node), node))
 
     def unite(self, a: Node, b: Node) -> None:
+        """Merge the classes of two nodes, and then those of users that become congruent."""
         pending = [(a, b)]
         while pending:
             small, large = sorted(map(self.find, pending.pop()), key=lambda x: len(self._members[x]))
@@ -40,22 +44,24 @@ class Closure:
                 pending += [(x, self._by_signature.setdefault(self.signature(x), x)) for x in users]
 
     def find(self, node: Node) -> Node:
+        """Return the representative of a node's class."""
         while node in self._parents:
             node = self._parents[node][0]
         return node
 
     def members(self, node: Node) -> list[Node]:
+        """Return the nodes in a node's class."""
         return self._members[self.find(node)]
 
     def signature(self, node: Node) -> object:
-        """The same for nodes that differ only by equal operands, or by commuting."""
+        """Return a key that is the same for nodes that differ only by equal operands, or by commuting."""
         args = tuple(map(self.find, node.args))
         if node.op.swapped is None:
             return node.head, args
         return frozenset([(node.head, args), (node.head._replace(op=node.op.swapped), args[::-1])])
 
     def time(self, a: Node, b: Node) -> float:
-        """When they became equal: 0 for one node, and infinity for never."""
+        """Return when two nodes became equal: 0 for one node, and infinity for never."""
         latest = 0
         while a is not b:
             links = [(self._parents[x][1], x) for x in (a, b) if x in self._parents]

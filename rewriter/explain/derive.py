@@ -1,7 +1,7 @@
 """Turns what the algebra did into a derivation: single rewrites, each at a known place, in order.
 
 An e-graph only knows that two nodes are equal. Here the matches that it made are joined up again, and the
-shortest way from the input to what was extracted is searched for.
+shortest path from the input to what was extracted is searched for.
 """
 
 import math
@@ -13,14 +13,16 @@ from itertools import count
 from typing import NamedTuple
 
 from rewriter.egraph.history import RESPELT, Choice, History, Proposal, Reason, Rewrite, Search, Sweep
-from rewriter.explain.closure import Closure, is_mirrored
+from rewriter.explain.closure import CongruenceClosure, is_mirrored
 from rewriter.ir.node import Node
 
-# What an edge adds to the length of a way.
+# What an edge adds to the length of a path.
 _FORWARDS, _BACKWARDS, _UNSEEN, _EACH_OPERAND = 10, 25, 1, 12
 
 
 class Move(NamedTuple):
+    """One rewrite in a derivation, in the direction in which it is used."""
+
     rewrite: Rewrite
     is_backwards: bool = False  # so its reason leads from `after` to `before`
 
@@ -36,9 +38,9 @@ Derivation = Sequence[Move | Inside]
 
 
 def derive(roots: Sequence[Node], history: History) -> Iterator[list[Derivation]]:
-    """For each entry of the history, a derivation of each root."""
+    """Yield, for each entry of the history, a derivation of each root."""
     for entry in history:
-        deriver = _Swept(entry) if isinstance(entry, Sweep) else _Searched(entry)
+        deriver = _SweepDeriver(entry) if isinstance(entry, Sweep) else _SearchDeriver(entry)
         yield [deriver.of(root) for root in roots]
         roots = list(map(entry.forms.__getitem__, roots))
 
@@ -47,7 +49,7 @@ def _inside(derivations: Sequence[Derivation]) -> list[Move | Inside]:
     return [Inside(position, derivation) for position, derivation in enumerate(derivations) if derivation]
 
 
-class _Swept:
+class _SweepDeriver:
     def __init__(self, sweep: Sweep) -> None:
         self._sweep = sweep
         self.of = cache(self._derived)
@@ -77,25 +79,26 @@ class _Edge(NamedTuple):
     limit: float = 0  # when those became equal
 
 
-class _Searched:
+class _SearchDeriver:
     def __init__(self, search: Search) -> None:
-        self._search, self._closure = search, Closure()
+        self._search, self._closure = search, CongruenceClosure()
         self._edges: dict[Node, list[_Edge]] = defaultdict(list)
         for rewrite in search.equations:
             self._add(rewrite)
-        for offer in search.offers:
-            self._closure.add(offer.node)
-            self._closure.add(offer.stand_in)
+        for proposal in search.proposals:
+            self._closure.add(proposal.node)
+            self._closure.add(proposal.stand_in)
         for class_ in search.classes.forms:
             self._closure.add(class_)
-        self._offers: dict[tuple[Node, Node], Proposal] = {}
-        for offer in search.offers:
-            self._offers.setdefault(self._classes(offer.node, offer.stand_in), offer)
-        self._swept: dict[int, _Swept] = {}
+        self._proposals: dict[tuple[Node, Node], Proposal] = {}
+        for proposal in search.proposals:
+            self._proposals.setdefault(self._classes(proposal.node, proposal.stand_in), proposal)
+        self._swept: dict[int, _SweepDeriver] = {}
         self._start, self._finish = cache(self._start_of), cache(self._finish_of)
-        self._between = cache(self._way)
+        self._between = cache(self._shortest_path)
 
     def of(self, root: Node) -> Derivation:
+        """Return the derivation from a root of the input to what was extracted for it."""
         return self._towards(root, self._search.choices[root])
 
     def _add(self, rewrite: Rewrite) -> None:
@@ -116,27 +119,34 @@ class _Searched:
         self._closure.add(start)
         return [*self._between(node, start, math.inf), *self._finish(choice)]
 
-    def _offer_for(self, choice: Choice) -> Proposal:
+    def _proposal_for(self, choice: Choice) -> Proposal:
         part = choice.parts[0].class_
         unknown = Proposal([Rewrite(choice.class_, part, Reason("saturate"))])
-        return self._offers.get(self._classes(choice.class_, part), unknown)
+        return self._proposals.get(self._classes(choice.class_, part), unknown)
 
     def _start_of(self, choice: Choice) -> Node:
         """What was chosen, as far as equalities alone lead to it."""
         if choice.stands_in:
-            return self._offer_for(choice).node
+            return self._proposal_for(choice).node
         return choice.node.head(*[self._start(part) for part in choice.parts])
 
     def _finish_of(self, choice: Choice) -> Derivation:
         if not choice.stands_in:
             return _inside([self._finish(part) for part in choice.parts])
-        offer = self._offer_for(choice)
-        sweep = offer.sweep
-        swept = self._swept.setdefault(id(sweep), _Swept(sweep)).of(offer.rewrites[-1].after) if sweep else ()
-        return [*map(Move, offer.rewrites), *swept, *self._towards(offer.stand_in, choice.parts[0])]
+        proposal = self._proposal_for(choice)
+        sweep = proposal.sweep
+        swept = (
+            self._swept.setdefault(id(sweep), _SweepDeriver(sweep)).of(proposal.rewrites[-1].after)
+            if sweep
+            else ()
+        )
+        return [*map(Move, proposal.rewrites), *swept, *self._towards(proposal.stand_in, choice.parts[0])]
 
-    def _way(self, start: Node, goal: Node, limit: float) -> Derivation:
-        """Operands may differ only if they were equal before `limit`, so that no step rests on itself."""
+    def _shortest_path(self, start: Node, goal: Node, limit: float) -> Derivation:
+        """Return the shortest derivation from `start` to `goal`.
+
+        Operands may differ only if they were equal before `limit`, so that no step rests on itself.
+        """
         if start is goal:
             return ()
         alike = defaultdict(list)
@@ -187,7 +197,7 @@ class _Searched:
 
 
 def each_once(derivations: Sequence[Derivation]) -> Iterator[Move]:
-    """The moves in order, with a derivation that several users share told for the first."""
+    """Yield the moves in order. A derivation that several users share is given only for the first."""
     pending, seen = [iter(x) for x in reversed(derivations)], set()
     while pending:
         item = next(pending[-1], None)
@@ -201,7 +211,7 @@ def each_once(derivations: Sequence[Derivation]) -> Iterator[Move]:
 
 
 def applied(whole: Node, derivation: Derivation) -> Iterator[tuple[Move, Node]]:
-    """Each move, as often as it is needed, with the whole node after it."""
+    """Yield each move, as often as it is needed, with the whole expression after it."""
     for item in derivation:
         if isinstance(item, Move):
             whole = item.rewrite.after

@@ -7,7 +7,7 @@ from itertools import islice
 from rewriter.algebra.rounds import Dag
 from rewriter.analysis.ranges import Ranges
 from rewriter.egraph.history import RESPELT, Rewrite, Search
-from rewriter.explain.closure import Closure
+from rewriter.explain.closure import CongruenceClosure
 from rewriter.explain.derive import Derivation, Move, applied, derive, each_once
 from rewriter.explain.graph import dot_of, search_of
 from rewriter.explain.lines import savings_in
@@ -25,12 +25,14 @@ from rewriter.results import Explanation, Match, Saving, Step
 from rewriter.support.bailout import Bailout
 from rewriter.support.recursion import allow_frames
 
-_PARTS_IN_A_SHADER, _PARTS_IN_A_QUESTION = 40, 400
-_MOST_MOVES_IN_FULL = 400  # beyond this, steps are told without the whole expression after each
+_PARTS_IN_A_SHADER, _PARTS_IN_A_QUERY = 40, 400
+_MOST_MOVES_IN_FULL = 400  # beyond this, steps are reported without the whole expression after each
 _FRAMES_PER_NODE = 8
 
 
 class Explainer:
+    """A collector of the steps, savings, matches and e-graph drawings of one run."""
+
     def __init__(self, mode: int) -> None:
         self._mode = mode
         self._steps: list[Step] = []
@@ -39,6 +41,7 @@ class Explainer:
         self._drawings: list[tuple[str, Search, Wording]] = []
 
     def explanation(self) -> Explanation:
+        """Return all that has been collected."""
         savings = [
             saving._replace(saves=round(amount, 6)) for saving, amount in self._savings.items() if amount
         ]
@@ -50,8 +53,8 @@ class Explainer:
         )
 
     def add_expression(self, dag: Dag, ranges: Ranges) -> None:
-        """A question with no statements, whose steps each show all of it."""
-        wording, (whole,) = Wording([], _PARTS_IN_A_QUESTION), dag.first_roots
+        """Explain a query that has no statements. Each step shows the whole expression after it."""
+        wording, (whole,) = Wording([], _PARTS_IN_A_QUERY), dag.first_roots
         derivation = [item for (part,) in self._derivations(dag) for item in part]
         moves = list(islice(applied(whole, derivation), _MOST_MOVES_IN_FULL + 1))
         if len(moves) > _MOST_MOVES_IN_FULL:
@@ -64,9 +67,9 @@ class Explainer:
         self._draw("", [(dag, wording)], dag.roots)
 
     def add_statements(self, stages: Sequence[Stage], surroundings: Surroundings) -> None:
-        """A question with statements. A pass is shown if it changed their text."""
+        """Explain a query that has statements. A pass is shown if it changed their text."""
         shown = _text_of(stages[0].before, surroundings)
-        for stage, steps in self._algebra("", stages, _PARTS_IN_A_QUESTION):
+        for stage, steps in self._algebra("", stages, _PARTS_IN_A_QUERY):
             text = _text_of(stage.after, surroundings)
             if stage.dag is None and shown and text and text != shown:
                 steps = [Step(shown, text, pass_name=stage.name)]
@@ -74,7 +77,7 @@ class Explainer:
             shown = text or shown
 
     def add_function(self, name: str, stages: Sequence[Stage]) -> None:
-        """Of a shader. A pass is shown if it changed the number of operations."""
+        """Explain one function of a shader. A pass is shown if it changed the number of operations."""
         for stage, steps in self._algebra(name, stages, _PARTS_IN_A_SHADER):
             before, after = size_of(stage.before), size_of(stage.after)
             if stage.dag is None and before != after:
@@ -99,12 +102,14 @@ class Explainer:
                 wording.follow(entry.forms)
                 steps += self._steps_for(derivations, wording, stage.ranges)
             yield stage, steps
-        told = {saving._replace(function=name) for saving in self._savings}  # as in a callee, before inlining
-        self._savings |= {saving: amount for saving, amount in savings.items() if saving not in told}
+        reported = {
+            saving._replace(function=name) for saving in self._savings
+        }  # as in a callee, before inlining
+        self._savings |= {saving: amount for saving, amount in savings.items() if saving not in reported}
         self._draw(name, dags, roots_of(stages[-1].after))
 
     def _derivations(self, dag: Dag) -> Iterator[list[Derivation]]:
-        """Also counts the matches."""
+        """Count a DAG's matches, and derive each entry of its history."""
         size = len(postorder([*dag.first_roots, *dag.roots]))
         allow_frames(5000 + _FRAMES_PER_NODE * size)
         reasons = {(x.before, x.after): x.reason for entry in dag.history or () for x in entry.matches()}
@@ -120,7 +125,7 @@ class Explainer:
         return [step for step in steps if step.before != step.after or step.fault]
 
     def _draw(self, name: str, dags: Sequence[tuple[Dag, Wording]], roots: Sequence[Node]) -> None:
-        """The searches that changed something, or else the last."""
+        """Keep for drawing the searches that changed something, or else the last."""
         searches = [(x, wording) for dag, wording in dags for x in dag.history or () if isinstance(x, Search)]
         useful = [(search, wording) for search, wording in searches if _changes_anything(search)]
         plain = search_of(roots), dags[-1][1] if dags else Wording([], _PARTS_IN_A_SHADER)
@@ -133,8 +138,8 @@ def _changes_anything(search: Search) -> bool:
 
 
 def _without_detours(start: Node, moves: Sequence[tuple[Move, Node]]) -> list[tuple[Move, Node]]:
-    """Rounds of equal price can come back to where they were, perhaps with operands commuted."""
-    closure, kept = Closure(), list[tuple[Move, Node]]()
+    """Drop the moves that only lead back to an earlier expression, perhaps with operands commuted."""
+    closure, kept = CongruenceClosure(), list[tuple[Move, Node]]()
     closure.add(start)
     for move, after in moves:
         closure.add(after)
@@ -147,7 +152,7 @@ def _without_detours(start: Node, moves: Sequence[tuple[Move, Node]]) -> list[tu
 
 
 def _text_of(block: Block, surroundings: Surroundings) -> str | None:
-    """On one line. Writing settles the names of variables, so it is done to a copy."""
+    """Write a block on one line. Writing fixes the names of variables, so it is done to a copy."""
     used = (variable_of(place) for statement in walk(block) for place in places_of(statement))
     copy = Cloner(block, {x: x.version(LOCAL).leaf for x in used if x.storage == LOCAL}).block(block)
     try:

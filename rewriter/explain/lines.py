@@ -1,4 +1,4 @@
-"""Which source lines the algebra made cheaper."""
+"""Attributes the algebra's savings to source lines."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,10 @@ from rewriter.results import Saving
 
 
 def savings_in(block: Block, dag: Dag, pricing: Pricing, wording: Wording) -> Iterator[Saving]:
-    """Work counts for the first line that needs it. A value that is gone counts for the line that used it."""
+    """Yield the saving on each source line whose cost changed.
+
+    Work counts for the first line that needs it. A value that is gone counts for the line that used it.
+    """
     done: tuple[set[Node], set[Node]] = set(), set()  # before and after
     names: dict[Node, str] = {}
     for mark, value in (x for x in walk(block) if isinstance(x, Name)):

@@ -19,10 +19,12 @@ _RUNS = 6
 
 
 def is_visible(move: Move) -> bool:
+    """Whether a move is worth showing, as one that only changes how a value is written is not."""
     return bool(move.rewrite.reason.pass_name or move.rewrite.reason.instance)
 
 
 def step_for(move: Move, wording: Wording, ranges: Ranges, mode: int) -> Step:
+    """Describe a move as a step, and test on random inputs that its two sides agree."""
     before, after, reason = move.rewrite
     named = {x: wording.names[x] for x in _in_both(before, after) if x in wording.names}
     rule = reason.instance.rule if reason.instance else None
@@ -35,7 +37,7 @@ def step_for(move: Move, wording: Wording, ranges: Ranges, mode: int) -> Step:
         pass_name=reason.pass_name or None,
         is_backwards=move.is_backwards,
         fact="; ".join(_facts(before, reason, wording, named)) or None,
-        fault=_fault(move.rewrite, wording, ranges, mode),
+        fault=_mismatch(move.rewrite, wording, ranges, mode),
     )
 
 
@@ -71,8 +73,12 @@ def _facts(before: Node, reason: Reason, wording: Wording, named: Mapping[Node, 
         yield f"{claim}, as {' and '.join(bounded)}{where}" if bounded else claim
 
 
-def _fault(rewrite: Rewrite, wording: Wording, ranges: Ranges, mode: int) -> str | None:
-    """Tries what both sides share as free inputs, which is quick, and then in earnest if they differ."""
+def _mismatch(rewrite: Rewrite, wording: Wording, ranges: Ranges, mode: int) -> str | None:
+    """Describe how the two sides differ on random inputs, if they do.
+
+    What both share is first treated as free inputs, which is quick. Only a difference there is tried again
+    on the real inputs.
+    """
     before, after, _ = rewrite
     shared = [x for x in _shared_parts(before, after) if x.args and x.type.is_numeric]
     leaves = [x for x in postorder([before, after]) if x.op is VARIABLE]

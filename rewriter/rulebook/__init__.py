@@ -1,1 +1,1 @@
-"""Rule files to typed rules."""
+"""Parses and type-checks rule files, indexes their rules, and matches those against nodes."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rewriter.errors import SourceError
 from rewriter.ir.node import Node, Symbol
 from rewriter.ir.types import Type
-from rewriter.rulebook.index import Link, RuleFile, Word, word_of
+from rewriter.rulebook.index import OperandEdge, OperatorKey, RuleFile, word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.support.cache import cached
@@ -19,16 +19,19 @@ class _Candidate(NamedTuple):
 
     rule: Rule
     typing: tuple[tuple[str, Type], ...]
-    links: frozenset[Link]
+    edges: frozenset[OperandEdge]
     relaxations: int
     collapses: bool
     is_associativity: bool
 
     def allowed_in(self, mode: int) -> bool:
+        """Whether a mode allows every relaxation that the instance needs."""
         return not self.relaxations & ~mode
 
 
 class Rulebook:
+    """The rules in force, indexed by the root of their patterns, and the rewrites that are disabled."""
+
     def __init__(
         self,
         files: Sequence[RuleFile],
@@ -39,7 +42,7 @@ class Rulebook:
         self.origin = sources, disabled, disabled_rewrites  # all that it is built from, so it serves as a key
         self.disabled_rewrites = disabled_rewrites  # the names of procedural rewrites
         self._files, self._disabled = files, disabled
-        self._candidates: dict[Word, list[_Candidate]] = {}
+        self._candidates: dict[OperatorKey, list[_Candidate]] = {}
         self._built: dict[tuple[int, int], Instance | None] = {}
         self._collapsing: dict[tuple[Symbol, int], list[Instance]] = {}
 
@@ -49,20 +52,27 @@ class Rulebook:
 
     @property
     def rules(self) -> list[Rule]:
+        """The rules that are not disabled, in the order of their files."""
         return [rule for file in self._files for rule in file.rules if rule.name not in self._disabled]
 
     def instances_of(self, rule: Rule, bits: int = 32) -> list[Instance]:
-        words = dict.fromkeys(word for file in self._files for word in file.entries)
-        return self._instances((x for word in words for x in self._rooted_at(word) if x.rule is rule), bits)
+        """Return every instance of a rule at one bit size."""
+        keys = dict.fromkeys(key for file in self._files for key in file.entries)
+        return self._instances((x for key in keys for x in self._rooted_at(key) if x.rule is rule), bits)
 
-    def matching(self, root: Word, links: Set[Link], bits: int) -> Iterator[tuple[Instance, bool]]:
-        """The instances that could match at `root` among these links, and whether each is associativity."""
+    def matching(
+        self, root: OperatorKey, edges: Set[OperandEdge], bits: int
+    ) -> Iterator[tuple[Instance, bool]]:
+        """Yield the instances that could match at `root`, each with whether it is associativity.
+
+        `edges` are those that occur in the graph to be searched.
+        """
         for candidate in self._rooted_at(root):
-            if candidate.links <= links and (instance := self._instance(candidate, bits)):
+            if candidate.edges <= edges and (instance := self._instance(candidate, bits)):
                 yield instance, candidate.is_associativity
 
     def collapsing(self, node: Node, bits: int) -> list[Instance]:
-        """The instances that turn such a node into a constant or something under it."""
+        """Return the instances that could turn such a node into a constant or something under it."""
         symbol = node.symbol
         if (symbol, bits) not in self._collapsing:
             found = (x for x in self._rooted_at(word_of(symbol)) if x.collapses and x.allowed_in(node.mode))
@@ -70,18 +80,19 @@ class Rulebook:
         return self._collapsing[symbol, bits]
 
     def is_associative(self, node: Node) -> bool:
+        """Whether a rule in force makes this node's operation associative, in the node's mode."""
         candidates = self._rooted_at(word_of(node.symbol))
         return any(x.is_associativity and x.allowed_in(node.mode) for x in candidates)
 
-    def _rooted_at(self, word: Word) -> list[_Candidate]:
-        if word not in self._candidates:
-            self._candidates[word] = [
-                _Candidate(file.rules[position], typing, links, relaxations, collapses, regroups)
+    def _rooted_at(self, key: OperatorKey) -> list[_Candidate]:
+        if key not in self._candidates:
+            self._candidates[key] = [
+                _Candidate(file.rules[position], typing, edges, relaxations, collapses, regroups)
                 for file in self._files
-                for position, typing, links, relaxations, collapses, regroups in file.entries.get(word, ())
+                for position, typing, edges, relaxations, collapses, regroups in file.entries.get(key, ())
                 if file.rules[position].name not in self._disabled
             ]
-        return self._candidates[word]
+        return self._candidates[key]
 
     def _instances(self, candidates: Iterable[_Candidate], bits: int) -> list[Instance]:
         return [instance for candidate in candidates if (instance := self._instance(candidate, bits))]
@@ -113,6 +124,7 @@ def _at_size(rule: Rule, typing: dict[str, Type], bits: int) -> Instance | None:
 def rulebook_of(
     sources: tuple[Source, ...], disabled: tuple[str, ...], disabled_rewrites: tuple[str, ...]
 ) -> Rulebook:
+    """Build the rulebook of these files, or return the one that was built for them before."""
     return Rulebook([cached(source, _compiled) for source in sources], disabled, disabled_rewrites)
 
 

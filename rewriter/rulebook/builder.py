@@ -1,4 +1,4 @@
-"""How the expressions of a rule differ from GLSL.
+"""Builds the expressions of a rule, which are typed a little differently from GLSL's.
 
 Only literals convert implicitly, to whatever type they meet, and comparisons work on each component.
 """
@@ -19,10 +19,12 @@ IS_CONSTANT = Operator("const", listed=False)
 IS_DEFINED = Operator("defined", listed=False)
 ARE_TOGETHER = Operator("together", listed=False)
 PREDICATES = {op.name: op for op in (IS_CONSTANT, IS_DEFINED, ARE_TOGETHER)}
-MATTERS_OF_FORM = (IS_CONSTANT, ARE_TOGETHER)  # these ask how an operand is written, and not its value
+MATTERS_OF_FORM = (IS_CONSTANT, ARE_TOGETHER)  # these test how an operand is written, and not its value
 
 
 class PatternBuilder(AliasBuilder):
+    """The builder of a rule's pattern and replacement, at one bit size."""
+
     def __init__(self, bits: int) -> None:
         super().__init__(STRICT)
         self._bits = bits
@@ -31,7 +33,7 @@ class PatternBuilder(AliasBuilder):
         return read_literal(text, self._bits)
 
     def type_named(self, name: str) -> Type | None:
-        """Like a literal, `vec2` takes the instance's size: left at 32 bits, it would convert."""
+        """Return the named type at the instance's bit size: left at 32 bits, `vec2` would convert."""
         type_ = super().type_named(name)
         if type_ is None or type_.kind == "bool" or type_.bits != 32:
             return type_
@@ -81,7 +83,7 @@ class PatternBuilder(AliasBuilder):
 
 
 class ConditionBuilder(PatternBuilder):
-    """A condition on vectors must hold in every component."""
+    """The builder of a side condition. One on vectors must hold in every component."""
 
     def is_logical(self, type_: Type) -> bool:
         return type_.kind == "bool"

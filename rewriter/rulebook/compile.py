@@ -6,7 +6,7 @@ from rewriter.errors import RewriterError, RuleError, SourceError, did_you_mean
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.ir.node import postorder
 from rewriter.rulebook.grammar import parse_rules
-from rewriter.rulebook.index import Entry, RuleFile, Word, links_of, word_of
+from rewriter.rulebook.index import Entry, OperatorKey, RuleFile, links_of, word_of
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.rulebook.typings import Typing, typings_of, typings_within
@@ -16,9 +16,10 @@ _NOTHING_TO_MATCH = "a pattern needs an operator and a variable, and must differ
 
 
 def compile_rules(source: Source) -> RuleFile:
+    """Parse and type-check a rule file, and index the instances of its rules."""
     rules = list(parse_rules(source))
     first_of: dict[str, Rule] = {}
-    entries: dict[Word, list[Entry]] = {}
+    entries: dict[OperatorKey, list[Entry]] = {}
     shared: dict[Any, Any] = {}  # equal parts are stored once, which makes the cache quick to load
     for number, rule in enumerate(rules):
         if first_of.setdefault(rule.name, rule).location != rule.location:
@@ -55,9 +56,13 @@ def _instances_of(rule: Rule) -> list[Instance]:
         instances, _ = _built(rule, typings_within(rule, pattern, kinds))
         if instances := _of_listed_kinds(rule, instances):
             return _most_general(instances)
-    instances, fault = _built(rule, typings_of(rule, pattern))
+    instances, first_error = _built(rule, typings_of(rule, pattern))
     if not instances:
-        raise RuleError.retold(fault) if fault else RuleError(_NOTHING_TO_MATCH, rule.start_of(rule.pattern))
+        raise (
+            RuleError.retold(first_error)
+            if first_error
+            else RuleError(_NOTHING_TO_MATCH, rule.start_of(rule.pattern))
+        )
     if not (instances := _of_listed_kinds(rule, instances)):
         raise RuleError(f"this rule does not type-check for {' or '.join(rule.kinds)}", rule.location)
     return _most_general(instances)
@@ -79,17 +84,17 @@ def _checked_pattern(rule: Rule) -> Expression:
 
 
 def _built(rule: Rule, typings: list[Typing]) -> tuple[list[Instance], RewriterError | None]:
-    """The instances that type-check, and the complaint about the first that does not."""
-    instances, fault = [], None
+    """The instances that type-check, and the error for the first that does not."""
+    instances, first_error = [], None
     for typing in typings:
         try:
             instance = Instance(rule, typing)
         except SourceError as error:
-            fault = fault or error
+            first_error = first_error or error
             continue
         if _has_something_to_match(instance):
             instances.append(instance)
-    return instances, fault
+    return instances, first_error
 
 
 def _has_something_to_match(instance: Instance) -> bool:

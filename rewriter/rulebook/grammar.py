@@ -52,6 +52,7 @@ _GRAMMAR = _grammar()
 
 
 def parse_rules(source: Source) -> Iterator[Rule]:
+    """Yield the rules of a file, with one for each direction of a `<=>`."""
     for found in _RULE.finditer(_without_comments(source)):
         try:
             parsed = _GRAMMAR.parse_string(found[0])
@@ -65,7 +66,7 @@ def parse_rules(source: Source) -> Iterator[Rule]:
 
 
 def _without_comments(source: Source) -> str:
-    """Everything else stays at its offset."""
+    """Return the text with comments blanked, so that everything else stays at its offset."""
 
     def blanked(comment: re.Match[str]) -> str:
         if comment["unclosed"] is not None:
@@ -81,6 +82,7 @@ class _Clauses:
         self._source, self._start = source, start
 
     def rules(self, parsed: dict[str, Any]) -> Iterator[Rule]:
+        """Yield the rule that these parsed clauses state, and its reverse if it has one."""
         left, arrow, right = parsed["equation"]
         types = parsed.get("types", [])
         kinds = [self._one_of(word, NUMERIC_KINDS, "element type") for word, *names in types if not names]

@@ -10,22 +10,25 @@ from rewriter.ir.types import Type
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 
-Word = str  # an operator at given kinds and shapes, whatever its bit size and mode
-Link = tuple[Word, Word]  # an operation, and an operation or constant that is one of its operands
-# The rule's position, its variables' types, the links in its pattern, its relaxations, whether it
+OperatorKey = str  # an operator at given kinds and shapes, whatever its bit size and mode
+OperandEdge = tuple[OperatorKey, OperatorKey]  # an operation, and one of its operands
+# The rule's position, its variables' types, the edges in its pattern, its relaxations, whether it
 # collapses, and whether it is associativity. Plain tuples load several times faster than named ones.
-Entry = tuple[int, tuple[tuple[str, Type], ...], frozenset[Link], int, bool, bool]
+Entry = tuple[int, tuple[tuple[str, Type], ...], frozenset[OperandEdge], int, bool, bool]
 
 ANY_CONSTANT = "constant"
 
 
 class RuleFile(NamedTuple):
+    """The rules of one file, and an index of their instances."""
+
     rules: list[Rule]
-    entries: dict[Word, list[Entry]]  # by the root of the pattern
+    entries: dict[OperatorKey, list[Entry]]  # by the root of the pattern
 
 
 @lru_cache(maxsize=4096)
-def word_of(symbol: Symbol) -> Word:
+def word_of(symbol: Symbol) -> OperatorKey:
+    """Return a symbol's operator key, under which the rules that could match it are indexed."""
     (op, type_, _, detail), operands = symbol
     if op is CONSTANT:  # only small integers are the same at every bit size
         return next((str(x) for x in (0, 1, 2) if set(detail.value) == {x}), ANY_CONSTANT)
@@ -33,8 +36,8 @@ def word_of(symbol: Symbol) -> Word:
     return " ".join([name, *(f"{t.kind[0]}{t.rows}{t.columns}" for t in (type_, *operands))])
 
 
-def links_of(instance: Instance) -> Iterator[Link]:
-    """What a graph must hold for the pattern to match."""
+def links_of(instance: Instance) -> Iterator[OperandEdge]:
+    """Yield the operand edges that a graph must hold for an instance's pattern to match."""
     for node in postorder([instance.pattern]):
         for arg in node.args:
             if arg not in instance.variables:

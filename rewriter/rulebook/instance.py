@@ -18,7 +18,10 @@ from rewriter.rulebook.rule import Rule, Span
 
 
 class Instance:
-    """Its nodes are all strict. They stand for nodes in any one mode that allows the rule."""
+    """A rule with a type for each variable, and its pattern, replacement and side conditions as nodes.
+
+    The nodes are all strict. They stand for nodes in any one mode that allows the rule.
+    """
 
     def __init__(self, rule: Rule, typing: Mapping[str, Type], bits: int = 32) -> None:
         """Raises `SourceError` if the rule does not type-check like this."""
@@ -67,24 +70,26 @@ class Instance:
 
     @property
     def size(self) -> int:
-        """The components of all its variables."""
+        """The number of components in all its variables."""
         return sum(x.type.size for x in self.variables)
 
     @property
     def has_floats(self) -> bool:
+        """Whether either side has a float in it."""
         return any(node.type.kind == "float" for node in postorder([self.pattern, self.replacement]))
 
     @cached_property
     def relaxations(self) -> int:
-        """Without floats there is no rounding, and there are no special values."""
+        """The relaxations that it needs. Without floats, rounding and special values do not arise."""
         return self.rule.relaxations if self.has_floats else self.rule.relaxations & DOMAIN
 
     def allowed_in(self, mode: int) -> bool:
+        """Whether a mode allows every relaxation that it needs."""
         return not self.relaxations & ~mode
 
     @property
-    def needs_proof(self) -> bool:
-        """Whether the condition asks more than that some variables are constants."""
+    def has_side_condition(self) -> bool:
+        """Whether its condition requires more than that some variables are constants."""
         return len(self.conditions) > len(self.constants)
 
     @cached_property
@@ -99,11 +104,13 @@ class Instance:
 
     @property
     def collapses(self) -> bool:
-        """Whether the replacement is a variable or a constant, which is never dearer on any target."""
+        """Whether the replacement is a variable or a constant, which is never costlier on any target."""
         return not self.replacement.args
 
     @property
     def is_associativity(self) -> bool:
+        """Whether it only regroups three operands of one commutative operator."""
+
         def operands(root: Node) -> set[Node] | None:
             inner = [arg for arg in root.args if arg.head == root.head]
             if root.head != self.pattern.head or root.op.swapped is not root.op or len(inner) != 1:

@@ -12,14 +12,14 @@ SUFFIX = ".rules"
 
 
 def built_in_folder() -> str:
-    """Inside the package when it is installed from a wheel, and beside it in a checkout."""
+    """Return the folder of the built-in rules: inside an installed package, or beside a checkout's."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     inside = os.path.join(package, "rules")
     return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), "rules")
 
 
 def shown_path(path: str) -> str:
-    """A built-in file is called `rules/NAME`, wherever it is installed."""
+    """Return a rule file's path for messages. A built-in one is `rules/NAME`, wherever it is installed."""
     return f"rules/{os.path.basename(path)}" if is_built_in(path) else path
 
 
@@ -36,15 +36,15 @@ def load_rulebook(
 ) -> Rulebook:
     """Load the rules in these files and folders, after the built-in ones if those are wanted.
 
-    `disable` holds names or paths of files, names of rules, and names of the procedural `rewrites`. A word
+    `disable` holds names or paths of files, names of rules, and names of the procedural `rewrites`. A name
     that could be several of these is taken as the first, so a user's own names keep their meaning.
     """
     everywhere = [built_in_folder(), *paths]
     sources = _sources_at(everywhere if built_in else paths)
     # A built-in rule may be disabled even where it is left out already.
     known = _sources_at(everywhere) if disable and not built_in else sources
-    kept = tuple(source for source in sources if not any(_names_file(word, source) for word in disable))
-    names = tuple(word for word in disable if not any(_names_file(word, source) for source in known))
+    kept = tuple(source for source in sources if not any(_names_file(name, source) for name in disable))
+    names = tuple(name for name in disable if not any(_names_file(name, source) for source in known))
     rules = rulebook_of(known, (), ()).rules if names else []
     _check_names(names, rules, rewrites)
     of_rules = {rule.name for rule in rules}.intersection(names)
@@ -64,13 +64,14 @@ def _check_names(names: Sequence[str], rules: Sequence[Rule], rewrites: Collecti
             raise OptionError(f"there is no rule or rule file '{name}' to disable{hint}")
 
 
-def _names_file(word: str, source: Source) -> bool:
-    name = os.path.basename(source.name)
-    spellings = (name, name.removesuffix(SUFFIX), f"rules/{name}")
-    return word in spellings or os.path.realpath(word) == os.path.realpath(source.name)
+def _names_file(name: str, source: Source) -> bool:
+    file = os.path.basename(source.name)
+    spellings = (file, file.removesuffix(SUFFIX), f"rules/{file}")
+    return name in spellings or os.path.realpath(name) == os.path.realpath(source.name)
 
 
 def rule_files_at(path: str) -> list[str]:
+    """Return the rule files under a folder, in order, or else the path itself."""
     if not os.path.isdir(path):
         return [path]
     found = [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names]

@@ -11,6 +11,7 @@ Combine = Callable[[Expression, Sequence[Node]], Node]
 
 
 def lower_expression(expression: Expression, look_up: Callable[[Token], Node], combine: Combine) -> Node:
+    """Build an expression's node, with `look_up` for each name and `combine` for everything else."""
     stack: list[Node] = []
     for part in expression.walk():
         if part.form == "name":

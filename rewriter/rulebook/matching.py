@@ -1,4 +1,4 @@
-"""Applies an instance to a plain DAG, and decides conditions."""
+"""Matches rule instances against a plain DAG, checks their side conditions, and builds replacements."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -19,7 +19,10 @@ Bindings = Mapping[Node, Node]
 
 
 def spellings(literal: Node, mode: int) -> Iterator[Node]:
-    """Operations that a constant also matches as: `x - 1.0` holds -1, and `v * 2.0` a vector of twos."""
+    """Yield the operations that a constant also matches as: a negation, or a splat.
+
+    `x - 1.0` holds the constant -1, and `v * 2.0` a vector of twos.
+    """
     if not literal.type.is_scalar and (scalar := scalar_of(literal)):
         yield apply(SPLAT, literal.type, scalar)
     if all(x < 0 and math.isfinite(x) for x in literal.value):
@@ -27,7 +30,7 @@ def spellings(literal: Node, mode: int) -> Iterator[Node]:
 
 
 def matches(pattern: Node, node: Node, mode: int, bound: Bindings) -> Iterator[Bindings]:
-    """Each way in which the pattern matches, with all of its operations in `mode`."""
+    """Yield each extension of `bound` under which the pattern matches, with its operations in `mode`."""
     if pattern.op is VARIABLE:
         if pattern.type == node.type and bound.get(pattern, node) is node:
             yield {**bound, pattern: node}
@@ -55,7 +58,7 @@ def _operands_match(
 
 
 def holds(instance: Instance, bindings: Bindings, mode: int, ranges: Ranges) -> bool:
-    """Whether the analysis proves the instance's condition."""
+    """Whether range analysis proves the instance's side conditions at a match."""
 
     def decide(node: Node) -> Node:
         if node.op is IS_CONSTANT:
@@ -77,7 +80,7 @@ def holds(instance: Instance, bindings: Bindings, mode: int, ranges: Ranges) -> 
 
 
 def replacement(instance: Instance, bindings: Bindings, mode: int) -> Node | None:
-    """The replacement for a match, or None if its arithmetic on constants is undefined or loses one."""
+    """Build the replacement for a match. Return None if folding is undefined or loses a constant."""
     built = dict(bindings)
     for node in postorder([instance.replacement], built.__contains__):
         made = node.head.in_mode(mode)(*[built[arg] for arg in node.args])
@@ -90,7 +93,7 @@ def replacement(instance: Instance, bindings: Bindings, mode: int) -> Node | Non
 
 
 def substituted(part: Node, bindings: Bindings, mode: int) -> Node:
-    """A side or a condition of an instance at a match, with nothing folded."""
+    """Build a side or a condition of an instance at a match, with nothing folded."""
     built = dict(bindings)
     for node in postorder([part], built.__contains__):
         built[node] = node.head.in_mode(mode)(*[built[arg] for arg in node.args])
@@ -98,5 +101,6 @@ def substituted(part: Node, bindings: Bindings, mode: int) -> Node:
 
 
 def first_match(instance: Instance, node: Node, ranges: Ranges) -> Bindings | None:
+    """Return the bindings of the first match at `node` whose side conditions hold, if any."""
     found = matches(instance.pattern, node, node.mode, {})
     return next((bindings for bindings in found if holds(instance, bindings, node.mode, ranges)), None)

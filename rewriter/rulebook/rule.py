@@ -23,14 +23,18 @@ class Rule(NamedTuple):
 
     @property
     def source(self) -> Source:
+        """The file that states it."""
         return self.location.source
 
     @property
     def spans(self) -> list[Span]:
+        """Where its pattern, its replacement and any side condition are in the file."""
         return [self.pattern, self.replacement, *([self.condition] if self.condition else [])]
 
     def start_of(self, span: Span) -> Location:
+        """Return the location at which one of its spans starts."""
         return self.source.at(span[0])
 
     def parse(self, span: Span) -> Expression:
+        """Parse the expression in one of its spans."""
         return parse_with_parts(self.source, *span)

@@ -31,15 +31,16 @@ _SHAPES = {
 }
 _SHAPES["any"] = [type_ for types in _SHAPES.values() for type_ in types]
 _MATRIX_FUNCTIONS = ("transpose", "inverse", "determinant")
-_outcomes: dict[object, Node | str] = {}  # of the type checker, as a placeholder or a complaint
+_checked: dict[object, Node | str] = {}  # the type checker's results: a placeholder, or an error message
 
 
 def typings_of(rule: Rule, pattern: Expression) -> list[Typing]:
-    """Every typing under which the pattern type-checks. The other parts of the rule may still refuse it."""
+    """Return every typing under which the pattern type-checks. The rest of the rule may refuse some."""
     return _Search(rule, pattern, NUMERIC_KINDS).typings()
 
 
 def typings_within(rule: Rule, pattern: Expression, kinds: Sequence[str]) -> list[Typing]:
+    """Return the typings that use only these element kinds, or none if that search fails."""
     try:
         return _Search(rule, pattern, kinds).typings()
     except RuleError:
@@ -63,6 +64,7 @@ class _Search:
             self._shapes += [(name, shape) for name in operand.names() if name not in dict(self._shapes)]
 
     def typings(self) -> list[Typing]:
+        """Return the typings of the pattern, or raise `RuleError` if there are none or too many."""
         table = self._table(self._pattern)
         parts = sum(1 for span in self._rule.spans for _ in self._rule.parse(span).walk())
         if len(table) * parts > MOST_PARTS:
@@ -85,13 +87,11 @@ class _Search:
         rows: list[_Row] = [({}, ())]
         for operand in expression.operands:
             rows = list(self._joined(rows, self._table(operand)))
-        outcomes = [(typing, _outcome(expression, operands)) for typing, operands in rows]
-        table: list[_Row] = [
-            (typing, (outcome,)) for typing, outcome in outcomes if isinstance(outcome, Node)
-        ]
+        results = [(typing, _type_checked(expression, operands)) for typing, operands in rows]
+        table: list[_Row] = [(typing, (result,)) for typing, result in results if isinstance(result, Node)]
         if not table:
-            complaint = str(outcomes[0][1]) if outcomes else "no types suit every use of these variables"
-            raise RuleError(complaint, expression.token.location)
+            message = str(results[0][1]) if results else "no types suit every use of these variables"
+            raise RuleError(message, expression.token.location)
         return table
 
     def _joined(self, left: list[_Row], right: list[_Row]) -> Iterator[_Row]:
@@ -117,12 +117,12 @@ def _placeholder(type_: Type) -> Node:
     return variable(type_, None)
 
 
-def _outcome(expression: Expression, operands: tuple[Node, ...]) -> Node | str:
+def _type_checked(expression: Expression, operands: tuple[Node, ...]) -> Node | str:
     key = (expression.form, expression.token.text, bool(expression.sizes), operands)
-    if key not in _outcomes:
+    if key not in _checked:
         try:
             node = fold(PatternBuilder(32).combine(expression, operands))
-            _outcomes[key] = node if node.is_constant else _placeholder(node.type)
+            _checked[key] = node if node.is_constant else _placeholder(node.type)
         except Mismatch as mismatch:
-            _outcomes[key] = str(mismatch)
-    return _outcomes[key]
+            _checked[key] = str(mismatch)
+    return _checked[key]

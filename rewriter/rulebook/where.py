@@ -13,6 +13,7 @@ _Sized = tuple[Expression, int]
 
 
 def parse_with_parts(source: Source, start: int, end: int) -> Expression:
+    """Parse the expression between two offsets, with each part that `where` names written out."""
     cursor = Cursor(tokenize(source, start, end))
     first, whole = cursor.token, parse_expression(cursor)
     parts: dict[str, _Sized] = {}

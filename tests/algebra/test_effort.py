@@ -1,4 +1,4 @@
-"""More effort searches further, and every effort gives a right answer."""
+"""More effort searches further, and every effort gives a right result."""
 
 import pytest
 
@@ -6,11 +6,11 @@ import rewriter
 
 INPUTS = (*(f"mat4 {name}" for name in "ABCDEFGHIJKL"), "vec4 v")
 VALUE = " * ".join("ABCDEFGHIJKLv")
-QUESTION = f"{'; '.join(INPUTS)}; {VALUE}"
+QUERY = f"{'; '.join(INPUTS)}; {VALUE}"
 SHADER = f"vec4 f({', '.join(INPUTS)}) {{ return {VALUE}; }}"
 
 
-@pytest.mark.parametrize(("run", "text"), [(rewriter.simplify, QUESTION), (rewriter.optimize, SHADER)])
+@pytest.mark.parametrize(("run", "text"), [(rewriter.simplify, QUERY), (rewriter.optimize, SHADER)])
 def test_more_effort_searches_further_and_costs_no_more(run, text):
     low, normal, high = (run(text, effort=effort, verify=True).stats for effort in ("low", "normal", "high"))
     assert low.nodes < high.nodes

@@ -1,4 +1,4 @@
-"""The whole road: an answer parses back, has its question's type and value, and is never dearer."""
+"""End to end: a simplified expression parses back, has the same type and value, and is never costlier."""
 
 from random import Random
 
@@ -22,7 +22,7 @@ from tests.support.agreement import (
 from tests.support.expressions import ASSUMPTIONS, DECLARATIONS, random_question
 from tests.support.flattened import read_flattened
 
-QUESTIONS = 120  # for each choice of what to keep
+EXPRESSIONS = 120  # for each choice of what to keep
 KEEPS = ["", "specials", "rounding", "domain", "specials,rounding", "specials,rounding,domain"]
 
 
@@ -36,10 +36,10 @@ def check(text, random, keep="", assume=(), target="scalar", rules=(), disable=(
         f"{DECLARATIONS} {text}", keep=keep or (), assume=assume, target=target, rules=rules, disable=disable
     )
     story = f"{text}\nkeep={keep!r}, assume={assume}, target={target!r} gave\n{result.text}\n"
-    question, answer = read(text, assume), read(result.text)
-    assert answer.inputs == question.inputs, story
-    assert answer.root.type == question.root.type, story
-    before, after = (cost_in(price_of([x.root], load_target(target))) for x in (question, answer))
+    query, simplified = read(text, assume), read(result.text)
+    assert simplified.inputs == query.inputs, story
+    assert simplified.root.type == query.root.type, story
+    before, after = (cost_in(price_of([x.root], load_target(target))) for x in (query, simplified))
     assert after <= before, story
     assert result.stats.cost_after <= result.stats.cost_before, story
 
@@ -48,29 +48,29 @@ def check(text, random, keep="", assume=(), target="scalar", rules=(), disable=(
     else:
         agrees, wildness = agrees_bit_for_bit if "specials" in keep else agrees_where_finite, (0, 0.3, 1)
     compared = 0
-    for _, point in zip(range(POINTS), random_points(question, wildness, random)):
-        verdict = agrees(question.root, answer.root, point)
+    for _, point in zip(range(POINTS), random_points(query, wildness, random)):
+        verdict = agrees(query.root, simplified.root, point)
         assert verdict is not False, f"{story}which differs at { {x.detail: y for x, y in point.items()} }"
         compared += bool(verdict)
     return compared
 
 
-def check_random_question(keep, seed):
+def check_random_expression(keep, seed):
     random = Random(f"{keep} {seed}")
     assume = [random.choice(ASSUMPTIONS)] if random.random() < 0.3 else []
     return check(random_question(random), random, keep, assume, random.choice(BUILT_IN))
 
 
 @pytest.mark.parametrize("keep", KEEPS)
-def test_random_questions_keep_their_value(keep):
-    compared = sum(check_random_question(keep, seed) for seed in range(QUESTIONS))
-    assert compared > QUESTIONS * POINTS / 2, "too many points were undefined or ill-conditioned"
+def test_random_expressions_keep_their_value(keep):
+    compared = sum(check_random_expression(keep, seed) for seed in range(EXPRESSIONS))
+    assert compared > EXPRESSIONS * POINTS / 2, "too many points were undefined or ill-conditioned"
 
 
-def test_random_questions_keep_their_value_with_every_procedural_rewrite_disabled():
+def test_random_expressions_keep_their_value_with_every_procedural_rewrite_disabled():
     random = Random("disabled")
-    compared = sum(check(random_question(random), random, disable=list(REWRITES)) for _ in range(QUESTIONS))
-    assert compared > QUESTIONS * POINTS / 2
+    compared = sum(check(random_question(random), random, disable=list(REWRITES)) for _ in range(EXPRESSIONS))
+    assert compared > EXPRESSIONS * POINTS / 2
 
 
 @pytest.mark.parametrize("keep", KEEPS)
@@ -88,9 +88,9 @@ def test_classes_that_refer_to_each_other_stay_small():
 
 @pytest.mark.parametrize("symbol", "+*&|^")
 def test_chain_tells_negation_from_complement(symbol):
-    answer = read(rewriter.simplify(f"int i, j; ~i {symbol} j {symbol} -i").text).root
+    simplified = read(rewriter.simplify(f"int i, j; ~i {symbol} j {symbol} -i").text).root
     expected = {"+": -4, "*": 210, "&": 2, "|": -1, "^": 6}[symbol]
-    assert interpret(answer, {variable(INT, "i"): (5,), variable(INT, "j"): (7,)}).value == (expected,)
+    assert interpret(simplified, {variable(INT, "i"): (5,), variable(INT, "j"): (7,)}).value == (expected,)
 
 
 def test_rule_that_names_a_vector_does_not_narrow_doubles():

@@ -57,7 +57,7 @@ def test_check_status(command, line, status):
 
 
 @pytest.mark.parametrize(
-    ("argv", "complaint"),
+    ("argv", "message"),
     [
         (["check", "absent.rules"], "cannot read the rule file 'absent.rules'"),
         (["check", "."], "there is no .rules file in '.'"),
@@ -67,10 +67,10 @@ def test_check_status(command, line, status):
         (["show", "mul-one", "--disable", "arithmetic"], "there is no rule 'mul-one'"),
     ],
 )
-def test_bad_input(command, argv, complaint):
+def test_bad_input(command, argv, message):
     run = command("rules", *argv)
     assert (run.status, run.out) == (2, "")
-    assert complaint in run.err
+    assert message in run.err
 
 
 @pytest.mark.skipif(not can_prove(), reason="Z3 is not installed")

@@ -24,8 +24,8 @@ void main() {
 """
 
 
-def steps_of(question, **options):
-    return rewriter.simplify(question, explain=True, **options).explanation.steps
+def steps_of(query, **options):
+    return rewriter.simplify(query, explain=True, **options).explanation.steps
 
 
 def test_a_step_names_its_rule_and_the_fact_that_it_used():
@@ -45,7 +45,7 @@ def test_the_steps_never_come_back_to_where_they_were():
 
 
 @pytest.mark.parametrize(
-    ("question", "pass_name"),
+    ("query", "pass_name"),
     [
         ("vec4 u, w; (u * w + 1.0).x", "narrow"),
         ("a + 1.0 + b + c + d + e + 2.0", "regroup"),
@@ -56,20 +56,20 @@ def test_the_steps_never_come_back_to_where_they_were():
         ("float s = 0.0; for (int i = 0; i < 2; i++) s += a * float(i); s", "unroll"),
     ],
 )
-def test_a_pass_is_named(question, pass_name):
-    assert pass_name in [step.pass_name for step in steps_of(question)]
+def test_a_pass_is_named(query, pass_name):
+    assert pass_name in [step.pass_name for step in steps_of(query)]
 
 
-@pytest.mark.parametrize(("question", "flags", "answer"), list(expression_cases())[::3])
-def test_every_step_is_a_real_rewrite_and_they_end_in_the_answer(command, question, flags, answer):
-    result = json.loads(command("simplify", "--explain", "--json", *flags, "--", question).out)
+@pytest.mark.parametrize(("query", "flags", "simplified"), list(expression_cases())[::3])
+def test_every_step_is_a_real_rewrite_and_they_end_in_the_result(command, query, flags, simplified):
+    result = json.loads(command("simplify", "--explain", "--json", *flags, "--", query).out)
     steps = result["explanation"]["steps"]
-    assert result["text"] == answer
+    assert result["text"] == simplified
     assert [x for x in steps if x["fault"] or x["pass_name"] == "saturate"] == []
     if not steps:  # then only repeated work may have been saved, and that takes no rule
-        plain = json.loads(command("simplify", "--no-default-rules", "--json", *flags, "--", question).out)
+        plain = json.loads(command("simplify", "--no-default-rules", "--json", *flags, "--", query).out)
         assert plain["stats"]["cost_after"] == result["stats"]["cost_after"]
-    assert not steps or "\n" in answer or steps[-1]["whole"] == answer
+    assert not steps or "\n" in simplified or steps[-1]["whole"] == simplified
 
 
 def test_a_step_by_a_false_rule_is_marked(command, tmp_path):
@@ -112,10 +112,10 @@ def test_the_graph_marks_what_was_chosen(command, tmp_path):
     assert sorted(label for label, is_chosen in nodes if not is_chosen) == ["*", "*", "+"]
 
 
-@pytest.mark.parametrize("question", ["x", "x * 1.0", "min(max(min(x, 5.0), y), 3.0)"])
-def test_graphviz_draws_the_graph(command, tmp_path, question):
+@pytest.mark.parametrize("query", ["x", "x * 1.0", "min(max(min(x, 5.0), y), 3.0)"])
+def test_graphviz_draws_the_graph(command, tmp_path, query):
     tool("dot")
-    assert command("simplify", question, "--graph", tmp_path / "g.svg").status == 0
+    assert command("simplify", query, "--graph", tmp_path / "g.svg").status == 0
     assert "x" in [text.text for text in ElementTree.parse(tmp_path / "g.svg").findall(".//{*}text")]
 
 
@@ -129,7 +129,7 @@ def test_impact_tells_matches_from_uses_and_names_the_shaders_that_change(comman
     monkeypatch.chdir(tmp_path)
     Path("new.rules").write_text(
         "tangent: sin(x) / cos(x) => tan(x)  ignoring specials, rounding, domain\n"
-        "dearer: sinh(x) => (exp(x) - exp(-x)) / 2  ignoring specials, rounding\n"
+        "costlier: sinh(x) => (exp(x) - exp(-x)) / 2  ignoring specials, rounding\n"
         "idle: atanh(tanh(x)) => x  ignoring specials, rounding\n"
     )
     Path("fast.toml").write_text('extends = "scalar"\n[float]\ntan = 2\nsinh = 1\n')
@@ -142,7 +142,7 @@ def test_impact_tells_matches_from_uses_and_names_the_shaders_that_change(comman
     assert (run.status, "c.frag:2:" in run.err) == (2, True)
     assert [line.split() for line in run.out.splitlines()[1:]] == [
         ["tangent", "1", "1", "1"],
-        ["dearer", "1", "0", "0"],
+        ["costlier", "1", "0", "0"],
         ["idle", "0", "0", "0"],
         ["cheaper", f"{Path('shaders', 'a.frag')}:", "15", "->", "2"],
         ["shaders:", "1", "cheaper,", "0", "dearer,", "1", "unchanged"],

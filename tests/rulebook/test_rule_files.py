@@ -16,7 +16,7 @@ def rule_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rule", "question", "answer"),
+    ("rule", "query", "simplified"),
     [
         ("r: x * 1 => x", "1.0 * y", "y"),
         ("r: x * 1 => x", "uvec3 m; m * 1u", "m"),
@@ -60,8 +60,8 @@ def rule_file(tmp_path):
         ("// why\nr: x * 1 // here too\n\n    => x\n\tfor float\n", "y * 1.0", "y"),
     ],
 )
-def test_a_rule_does_what_it_says(rule_file, rule, question, answer):
-    assert simplify(question, rules=rule_file(rule), default_rules=False).text == answer
+def test_a_rule_does_what_it_says(rule_file, rule, query, simplified):
+    assert simplify(query, rules=rule_file(rule), default_rules=False).text == simplified
 
 
 @pytest.mark.parametrize("kept", ["specials", "rounding", "domain"])
@@ -96,11 +96,11 @@ def test_disabling_by_name_and_by_file(rule_file):
 
 
 def test_a_rule_that_grows_for_ever_meets_a_budget(rule_file):
-    answer = simplify(
+    simplified = simplify(
         "sin(y)", rules=rule_file("r: sin(x) => 2 * sin(x * 0.5) * cos(x * 0.5) ignoring rounding")
     )
-    assert answer.text == "sin(y)"
-    assert answer.stats.stop_reason.endswith("limit")
+    assert simplified.text == "sin(y)"
+    assert simplified.stats.stop_reason.endswith("limit")
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_a_rule_that_grows_for_ever_meets_a_budget(rule_file):
         ("r: exp(log(x)) <=> x ignoring domain", 1, "holds one way only"),
     ],
 )
-def test_faults_are_located(rule_file, rule, column, message):
+def test_errors_are_located(rule_file, rule, column, message):
     path = rule_file("// a comment\nfine: x + 0 => x\n" + rule)
     with pytest.raises(RuleError) as caught:
         simplify("x", rules=path, default_rules=False)
@@ -150,5 +150,5 @@ def test_two_rules_cannot_share_a_name(rule_file):
 
 def test_a_rule_for_one_size_fires_at_that_size_alone(tmp_path):
     (tmp_path / "wide.rules").write_text("wide: sqrt(x) => x  for double x\n")
-    answer = simplify("double a; float b; sqrt(a) + double(sqrt(b))", rules=tmp_path / "wide.rules")
-    assert answer.text == "a + double(sqrt(b))"
+    simplified = simplify("double a; float b; sqrt(a) + double(sqrt(b))", rules=tmp_path / "wide.rules")
+    assert simplified.text == "a + double(sqrt(b))"

@@ -1,4 +1,4 @@
-"""Lets the constants inside a value take up a constant factor that is applied to it.
+"""Folds a constant factor into the constants inside the value that it multiplies.
 
     (x * (x * 2.0 + 3.0) + 4.0) * 0.5   ->   x * (x + 1.5) + 2.0
 
@@ -45,7 +45,7 @@ class _Factor:
         self._constant, self._multiply, self._private = constant, multiply, private
 
     def taken_by(self, node: Node, depth: int) -> Node | None:
-        """The node times the factor, with no operation added."""
+        """Return the node times the factor, or None if that would add an operation."""
         if node.is_constant:
             return fold_regrouped(self._multiply(node, self._constant))
         # A shared product can be made again, inside a multiply-add.

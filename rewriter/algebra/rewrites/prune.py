@@ -4,7 +4,7 @@
 
 Clamping to an interval commutes with min and max. So inside a tree whose result is confined to one, a
 range rule may be tried on operands whose ranges are clamped to it. The pruned node only acts as the
-original there, so it is the whole tree that is offered, at its root.
+original there, so it is the whole tree that is proposed, at its root.
 """
 
 import math

@@ -56,7 +56,10 @@ def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
 
 
 def may_be_rescaled(node: Node) -> bool:
-    """Half floats have too little range for a factor to move, as that of a vector to be normalised."""
+    """Whether a factor may be moved into or out of this node.
+
+    Half floats have too little range for that, as with the factor of a vector that is to be normalised.
+    """
     return node.type.kind == "float" and node.mode & RELAXED == RELAXED and working_bits(node) >= 32
 
 

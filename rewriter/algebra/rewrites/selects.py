@@ -1,4 +1,4 @@
-"""Moves a select through any operation, which no pattern can name.
+"""Moves a select through any operation. As rules, this would take one for each operator.
 
 p ? sin(a) : sin(b)   ->   sin(p ? a : b)
 sqrt(p ? 4.0 : 9.0)   ->   p ? 2.0 : 3.0

@@ -1,4 +1,4 @@
-"""`rewriter rules check`."""
+"""`rewriter rules check`, which tests and proves the claims of rules."""
 
 import os
 import sys
@@ -25,6 +25,7 @@ _EXAMPLES = """examples:
 
 
 def run(argv: Sequence[str]) -> int:
+    """Check the rules that the arguments name, and return the exit status."""
     args = _parser().parse_with_paths(argv)
     # Hypothesis would leave a folder wherever the command is run.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.path.join(cache_folder(), "hypothesis"))
@@ -58,10 +59,10 @@ def _parser() -> Parser:
     return parser
 
 
-def _reports(paths: Sequence[str], rigour: CheckOptions) -> Iterator[Report]:
+def _reports(paths: Sequence[str], options: CheckOptions) -> Iterator[Report]:
     checked = named_rules(load_rulebook(paths, built_in=not paths))
     others = load_rulebook(paths)
-    return (with_cautions(report_on(statement, rigour), others, rigour) for statement in checked)
+    return (with_cautions(report_on(rule, options), others, options) for rule in checked)
 
 
 def _without_overflow(report: Report) -> Report:

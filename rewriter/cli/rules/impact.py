@@ -1,4 +1,4 @@
-"""`rewriter rules impact`."""
+"""`rewriter rules impact`, which optimises shaders with and without a rule file."""
 
 import os
 from collections import Counter
@@ -18,7 +18,7 @@ from rewriter.cli.arguments import (
 from rewriter.cli.output import print_json, report
 from rewriter.rulebook.load import load_rulebook, rule_files_at
 
-SUMMARY = "tell how often new rules fire, and which shaders they make cheaper or dearer"
+SUMMARY = "report how often new rules fire, and which shaders they make cheaper or costlier"
 _EXAMPLES = """examples:
   rewriter rules impact my.rules shaders
   rewriter rules impact my.rules lit.frag lit.vert.spv --target vec4
@@ -31,15 +31,16 @@ class _Rule(NamedTuple):
 
 
 class _Impact(NamedTuple):
-    """On one shader."""
+    """The effect of the rules on one shader."""
 
     cost_without: float
     cost_with: float
     matches: Counter[_Rule]
-    steps: Counter[_Rule]  # the matches that the output came by
+    steps: Counter[_Rule]  # the matches that led to the output
 
 
 def run(argv: Sequence[str]) -> int:
+    """Report the impact of the rules that the arguments name, and return the exit status."""
     parser = Parser("rewriter rules impact", SUMMARY, _EXAMPLES)
     parser.add_argument("file", metavar="FILE|DIR", help="the rules to try, which may be built-in ones")
     parser.add_argument("shaders", metavar="SHADER|DIR", nargs="+", help="GLSL or SPIR-V; none is changed")
@@ -48,7 +49,7 @@ def run(argv: Sequence[str]) -> int:
     args = parser.parse_with_paths(argv)
     args.rules = [*args.rules, args.file]
     options = options_in(args)
-    optimize("", **options)  # a faulty option or rule is reported once
+    optimize("", **options)  # an invalid option or rule is reported once
     tried = load_rulebook([args.file], built_in=False).rules
     rules = list(dict.fromkeys(_rule(rule.source.name, rule.name) for rule in tried))
     status, impacts = 0, {}
@@ -105,8 +106,10 @@ def _lines(rules: list[dict[str, Any]], shaders: list[dict[str, Any]]) -> Iterat
     changes = Counter[str]()
     for shader in sorted(shaders, key=lambda x: x["cost_with"] - x["cost_without"]):
         change = shader["cost_with"] - shader["cost_without"]
-        word = "cheaper" if change < 0 else "dearer" if change > 0 else "unchanged"
-        changes[word] += 1
+        effect = "cheaper" if change < 0 else "dearer" if change > 0 else "unchanged"
+        changes[effect] += 1
         if change:
-            yield "{0:8} {file}: {cost_without:g} -> {cost_with:g}".format(word, **shader)
-    yield "shaders: " + ", ".join(f"{changes[word]} {word}" for word in ("cheaper", "dearer", "unchanged"))
+            yield "{0:8} {file}: {cost_without:g} -> {cost_with:g}".format(effect, **shader)
+    yield "shaders: " + ", ".join(
+        f"{changes[effect]} {effect}" for effect in ("cheaper", "dearer", "unchanged")
+    )

@@ -1,4 +1,4 @@
-"""`rewriter rules list`."""
+"""`rewriter rules list`, which prints the rules and procedural rewrites in force."""
 
 import sys
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ _EXAMPLES = """examples:
 
 
 def run(argv: Sequence[str]) -> int:
+    """Print the list, and return the exit status."""
     parser = Parser("rewriter rules list", SUMMARY, _EXAMPLES)
     parser.add_argument("--json", action="store_true", help="print the rules as a JSON object")
     add_rule_options(parser)

@@ -1,4 +1,4 @@
-"""`rewriter rules show`."""
+"""`rewriter rules show`, which describes one rule or procedural rewrite."""
 
 from collections.abc import Sequence
 
@@ -19,6 +19,7 @@ _EXAMPLES = """examples:
 
 
 def run(argv: Sequence[str]) -> int:
+    """Print everything that has the given name, and return the exit status."""
     parser = Parser("rewriter rules show", SUMMARY, _EXAMPLES)
     parser.add_argument("name", metavar="NAME", help="a name, as 'rewriter rules list' prints it")
     parser.add_argument("--json", action="store_true", help="print the rule as a JSON object")

@@ -24,6 +24,7 @@ from rewriter.rulebook.book import Rulebook
 def regrouped_chains(
     roots: Sequence[Node], rulebook: Rulebook, frequencies: Frequencies
 ) -> Iterator[tuple[Node, Node]]:
+    """Yield the root of each chain that has a better grouping, with that grouping."""
     for head, chains in _chains(roots, rulebook).items():
         operands = [_opposites_paired(head, chain) for chain in chains.values()]
         for root, shared in zip(chains, share_operands(head, operands)):

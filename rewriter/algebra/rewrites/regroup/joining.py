@@ -16,7 +16,10 @@ from rewriter.ir.shuffle import scalar_of, splat
 
 
 def joined(head: Head, operands: Sequence[Node], frequencies: Frequencies) -> Node | None:
-    """What changes least often comes first, so that it can leave the loop."""
+    """Combine operands with one operator, or return None if merging the constants would lose one.
+
+    What changes least often comes first, so that it can be hoisted out of a loop.
+    """
     chain: list[Node] = []
     for _, group in groupby(sorted(operands, key=frequencies.of), key=frequencies.of):
         longer = _joined_by_kind(head, [*chain, *group])

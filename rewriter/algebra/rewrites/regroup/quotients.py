@@ -25,6 +25,7 @@ class _Fraction(NamedTuple):
 def merged_quotients(
     roots: Sequence[Node], rulebook: Rulebook, frequencies: Frequencies
 ) -> Iterator[tuple[Node, Node]]:
+    """Yield the root of each tree of products and quotients, with the same value as one fraction."""
     order = postorder(roots)
     private = used_once(order, roots)
     taken: set[Node] = set()
@@ -44,7 +45,7 @@ def _is_relaxed_float(node: Node) -> bool:
 
 
 def _flattened(root: Node, private: Container[Node]) -> tuple[_Fraction, list[Node]]:
-    """Also returns the operations that it took apart. One with other users stays whole, as a factor."""
+    """Return a tree's factors, and the operations that held them. A shared operation stays one factor."""
     fraction, links, pending = _Fraction([], []), [], [(root, False)]
     while pending:
         node, divides = pending.pop()
@@ -77,7 +78,7 @@ def _merged(product: Head, fraction: _Fraction, frequencies: Frequencies) -> Nod
 
 
 def _divided(product: Head, fraction: _Fraction, frequencies: Frequencies) -> Node | None:
-    """None if merging the constants would lose one."""
+    """Build the fraction, or return None if merging the constants would lose one."""
     result: Node | None = filled(product.type, 1)
     for frequency in sorted({frequencies.of(x) for side in fraction for x in side}):
         factors, divisors = ([x for x in side if frequencies.of(x) == frequency] for side in fraction)

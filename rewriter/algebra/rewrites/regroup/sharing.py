@@ -13,7 +13,7 @@ _Places = dict[int, bool]
 
 
 def share_operands(head: Head, chains: Sequence[Sequence[Node]]) -> list[list[Node]]:
-    """The same chains, with each common group of operands made into one operand."""
+    """Return the same chains, with each common group of operands made into one operand."""
     if len(chains) < 2:
         return [list(chain) for chain in chains]
     return _Sharing(head, chains).run()
@@ -43,6 +43,7 @@ class _Sharing:
                     self._places.setdefault(core, {})[number] = negated
 
     def run(self) -> list[list[Node]]:
+        """Merge common operands until none are left, and return each chain's operands."""
         self._merge_inseparable()
         while self._merge_commonest_pairs():
             pass
