@@ -1,4 +1,4 @@
-"""Turns a condition that is known to hold into ranges."""
+"""Derives ranges from conditions that are known to hold."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -22,18 +22,18 @@ _Fact = tuple[Node, Range]
 
 
 def facts_from(conditions: Sequence[Node], analysis: type[Ranges] = Ranges) -> dict[Node, Range] | None:
-    """What the conditions say of the nodes in them, or None if they cannot all hold."""
+    """Return the ranges that the conditions imply for the nodes in them, or None if they cannot all hold."""
     facts: dict[Node, Range] = {}
     for _ in range(_PASSES):
         ranges = analysis(dict(facts))
-        for node, range_ in [fact for condition in conditions for fact in _holding(condition, ranges)]:
+        for node, range_ in [fact for condition in conditions for fact in _implied_by(condition, ranges)]:
             facts[node] = narrowed(facts.get(node, range_), range_)
             if any(x.low > x.high for x in narrowed(facts[node], ranges.of(node))):
                 return None
     return facts
 
 
-def _holding(condition: Node, ranges: Ranges) -> Iterator[_Fact]:
+def _implied_by(condition: Node, ranges: Ranges) -> Iterator[_Fact]:
     pending = [(condition, True)]
     while pending:
         node, truth = pending.pop()
@@ -43,10 +43,10 @@ def _holding(condition: Node, ranges: Ranges) -> Iterator[_Fact]:
         elif node.op in ((AND, ALL) if truth else (OR, ANY)):
             pending.extend((arg, truth) for arg in node.args)
         elif node.op in OPPOSITES and (truth or node.args[0].type.kind != "float" or node.op is NE):
-            yield from _comparing(node, node.op if truth else OPPOSITES[node.op], ranges)
+            yield from _implied_by_comparison(node, node.op if truth else OPPOSITES[node.op], ranges)
 
 
-def _comparing(node: Node, relation: Operator, ranges: Ranges) -> Iterator[_Fact]:
+def _implied_by_comparison(node: Node, relation: Operator, ranges: Ranges) -> Iterator[_Fact]:
     assert relation.swapped is not None
     a, b = node.args
     for op, left, right in ((relation, a, b), (relation.swapped, b, a)):
@@ -54,7 +54,7 @@ def _comparing(node: Node, relation: Operator, ranges: Ranges) -> Iterator[_Fact
             yield apply(implied, node.type, left, right, mode=node.mode), (TRUE,) * node.type.size
             yield apply(OPPOSITES[implied], node.type, left, right, mode=node.mode), (FALSE,) * node.type.size
         if op is not NE:
-            yield from _bounding(left, tuple(_side_of(op, limit, left) for limit in ranges.of(right)))
+            yield from _implied_by_range(left, tuple(_side_of(op, limit, left) for limit in ranges.of(right)))
 
 
 def _side_of(op: Operator, limit: Interval, node: Node) -> Interval:
@@ -70,19 +70,19 @@ def _side_of(op: Operator, limit: Interval, node: Node) -> Interval:
     return Interval(low, high, UNTAINTED)
 
 
-def _bounding(node: Node, range_: Range) -> Iterator[_Fact]:
+def _implied_by_range(node: Node, range_: Range) -> Iterator[_Fact]:
     """The fact itself, and what follows for the operands that the node is a plain function of."""
     yield node, range_
     if node.op.moves and node.args and not node.type.is_matrix:
         for (source, component), interval in zip(lanes_of(node), range_):
             one = tuple(interval if at == component else _NO_FACT for at in range(source.type.size))
-            yield from _bounding(source, one) if source is not node else ()
+            yield from _implied_by_range(source, one) if source is not node else ()
     elif node.op is NEG and node.type.kind == "float":
-        yield from _bounding(node.args[0], tuple(map(intervals.negate, range_)))
+        yield from _implied_by_range(node.args[0], tuple(map(intervals.negate, range_)))
     elif node.op is ABS and node.type.kind == "float":
-        yield from _bounding(node.args[0], tuple(x._replace(low=-x.high) for x in range_))
+        yield from _implied_by_range(node.args[0], tuple(x._replace(low=-x.high) for x in range_))
     elif node.op is CONVERT and node.type.kind == "float" and node.args[0].type.is_integer:
-        yield from _bounding(node.args[0], tuple(_integers_in(x, node.type.bits) for x in range_))
+        yield from _implied_by_range(node.args[0], tuple(_integers_in(x, node.type.bits) for x in range_))
 
 
 def _integers_in(x: Interval, float_bits: int) -> Interval:

@@ -1,4 +1,4 @@
-"""Data flow through the skeleton: which operands of statements a leaf can get its value from."""
+"""Flow-insensitive data flow: which operands of statements a leaf can get its value from."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -33,9 +33,10 @@ from rewriter.ir.types import BOOL
 
 
 class DataFlow:
-    """Ignores order: whatever is stored in a variable may reach any load of it.
+    """The data and control dependences of each leaf, across functions.
 
-    A variable in memory, and a function's result, each appear as a leaf of their own.
+    It ignores order: whatever is stored in a variable may reach any load of it. A variable in memory, and a
+    function's result, each appear as a leaf of their own.
     """
 
     def __init__(self, bodies: Mapping[Function, Block]) -> None:
@@ -45,7 +46,7 @@ class DataFlow:
             self._add_block(body, function, ())
 
     def slice_of(self, leaves: Iterable[Node]) -> set[Node]:
-        """The operands of statements that the leaves depend on."""
+        """Return the backward slice of the leaves: the operands of statements that they depend on."""
         seen: set[Node] = set()
         found: set[Node] = set()
         pending = list(leaves)
@@ -58,7 +59,7 @@ class DataFlow:
         return found
 
     def upstream_first(self) -> list[Node]:
-        """The leaves that have sources, each after those that flow into it, but for flows round a cycle."""
+        """Return the leaves that have sources, in topological order but for cycles."""
         order: list[Node] = []
         seen: set[Node] = set()
         pending = [(leaf, False) for leaf in reversed(self.sources)]
@@ -98,7 +99,7 @@ class DataFlow:
 
 
 def given_to(call: Call) -> list[Node]:
-    """Each argument's value, or the leaf of its variable."""
+    """Return the value of each argument of a call, or for a place the leaf of its variable."""
     return [arg if way == IN else variable_of(arg).leaf for arg, way in zip(call.args, call.directions)]
 
 

@@ -1,4 +1,4 @@
-"""Positions in a body, and which of them always come before which."""
+"""Program points in a structured body, and dominance between them."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -9,7 +9,7 @@ from rewriter.ir.skeleton import blocks_of
 
 
 class Region:
-    """A block, with its place in the body."""
+    """A block, with its position in the body and the regions nested in it."""
 
     def __init__(
         self, block: Block, parent: "Point | None" = None, counter: Iterator[int] | None = None
@@ -24,6 +24,7 @@ class Region:
             self.inner.append([Region(inner, Point(self, index), counter) for inner in blocks_of(statement)])
 
     def points(self) -> Iterator["Point"]:
+        """Yield the point before each statement, at any depth, in the order of the text."""
         for index, regions in enumerate(self.inner):
             yield Point(self, index)
             for region in regions:
@@ -31,32 +32,35 @@ class Region:
 
 
 class Point(NamedTuple):
-    """Just before a statement."""
+    """The program point just before one statement of a region."""
 
     region: Region
     at: int
 
     @property
     def statement(self) -> Statement:
+        """The statement that follows the point."""
         return self.region.block[self.at]
 
     @property
     def order(self) -> int:
+        """The statement's number in the text of the whole body."""
         return self.region.orders[self.at]
 
     def outward(self, depth: int) -> "Point":
-        """The point before the statement at that depth which holds this one."""
+        """Return the point before the enclosing statement at that depth."""
         point = self
         while point.region.parent and point.region.depth > depth:
             point = point.region.parent
         return point
 
     def dominates(self, other: "Point") -> bool:
+        """Whether every path to the other point passes through this one."""
         level = other.outward(self.region.depth)
         return level.region is self.region and self.at <= level.at
 
     def enclosing_loops(self) -> Iterator["Point"]:
-        """From the inside out."""
+        """Yield the point before each loop around this one, innermost first."""
         point = self.region.parent
         while point:
             if isinstance(point.statement, Loop):
@@ -65,7 +69,7 @@ class Point(NamedTuple):
 
 
 def common_dominator(points: Sequence[Point]) -> Point:
-    """The last point that comes before them all."""
+    """Return the last point that dominates all the points."""
     depth = min(point.region.depth for point in points)
     level = [point.outward(depth) for point in points]
     while any(point.region is not level[0].region for point in level):

@@ -1,4 +1,4 @@
-"""What calling a function may do."""
+"""Side-effect (mod/ref) analysis: what calling a function may read, write and do."""
 
 from collections.abc import Mapping
 from graphlib import TopologicalSorter
@@ -9,13 +9,16 @@ from rewriter.ir.skeleton import places_of, walk, written_places
 
 
 def callees_first(bodies: Mapping[Function, Block]) -> list[Function]:
-    """Raises `CycleError` for recursion, which no shading language allows."""
+    """Return the functions in bottom-up order of the call graph.
+
+    Raises `CycleError` for recursion, which no shading language allows.
+    """
     calls = {caller: [x.callee for x in walk(body) if isinstance(x, Call)] for caller, body in bodies.items()}
     return [function for function in TopologicalSorter(calls).static_order() if function in bodies]
 
 
 def effects_of(body: Block) -> Effects:
-    """The effects of the functions that it calls must be known already."""
+    """Return the effects of a body that its caller can see. Those of its callees must be known already."""
     reads: set[Variable] = set()
     writes: set[Variable] = set()
     called = [statement.callee.effects for statement in walk(body) if isinstance(statement, Call)]

@@ -1,4 +1,4 @@
-"""Finds the loops that run a known number of times."""
+"""Trip-count analysis: finds the loops that run a known number of times."""
 
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
@@ -16,15 +16,21 @@ MOST_TRIPS = 128
 
 
 class CountedLoop(NamedTuple):
+    """A loop's trip count, with its exit test and its induction variables."""
+
     trips: int  # how often the test lets the loop go on; another exit may end it sooner
     test: If
-    entry: Mapping[Node, Node]  # the values of the loop's phis, on the way in
-    back: Mapping[Node, Node]  # and on the way round
-    upkeep: list[Node]  # the test and the counters' next values
+    entry: Mapping[Node, Node]  # the values of the loop's phis, on entry
+    back: Mapping[Node, Node]  # and on the back edge
+    overhead: list[Node]  # the test and the counters' next values
     spans: Mapping[Node, Interval]  # of the integer counters, up to the value that fails the test
 
 
 def counted_loops(block: Block) -> Iterator[tuple[Loop, CountedLoop]]:
+    """Yield each loop whose trip count is at most `MOST_TRIPS`, outer loops first.
+
+    The count is found by running the test and the counters' steps from their constant starting values.
+    """
     entry: Mapping[Node, Node] = {}
     for statement in block:
         if isinstance(statement, Copies):
@@ -76,9 +82,9 @@ def _counted(loop: Loop, entry: Mapping[Node, Node]) -> CountedLoop | None:
         for counter, values in seen.items():
             values += state[counter]
         if not evaluate(test.condition)[0]:
-            upkeep = [test.condition, *(at_step.get(back[counter], back[counter]) for counter in counters)]
+            overhead = [test.condition, *(at_step.get(back[counter], back[counter]) for counter in counters)]
             spans = {counter: spanning(values) for counter, values in seen.items()}
-            return CountedLoop(trips, test, {phi: entry[phi] for phi in carried}, back, upkeep, spans)
+            return CountedLoop(trips, test, {phi: entry[phi] for phi in carried}, back, overhead, spans)
         state = {counter: evaluate(back[counter]) for counter in counters}
     return None
 

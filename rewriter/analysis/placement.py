@@ -1,4 +1,4 @@
-"""Decides where each pure value of a body is computed.
+"""Global code motion (GCM), with LICM: decides where each pure value of a body is computed.
 
 A value stays where its author named it. Otherwise it goes as late as its uses allow, and then out of any loop
 that does not change it. One that can trap never goes where it would not have run, and is repeated instead.
@@ -19,12 +19,17 @@ _MOST_TRAPS_TRACKED = 8
 
 
 class Definition(NamedTuple):
+    """A value that is computed at some point, with its author's name for it, if any."""
+
     value: Node
-    name: Variable | None  # the author's
+    name: Variable | None
 
 
 class Placement:
-    """A writer overrides the three questions at the end, and then calls `place_all`."""
+    """The point at which each value of a body is computed.
+
+    A writer overrides the last three methods, and then calls `place_all`.
+    """
 
     def __init__(self, body: Region) -> None:
         self.definitions: dict[Point, list[Definition]] = defaultdict(list)  # each list has users first
@@ -35,19 +40,22 @@ class Placement:
         self._first_run: dict[Node, Point] = {}
         self._traps: dict[Node, frozenset[Node] | None] = {}  # None for too many to track
         for point in body.points():
-            self._survey(point)
+            self._record_uses(point)
         for node in self.order:
             self._summarise(node)
 
     def place_all(self) -> None:
+        """Place every operation, users before their operands, and fill in `definitions`."""
         for node in reversed(self.order):
             if node.args:
                 self.place(node)
 
     def place(self, node: Node) -> bool:
-        """Returns whether any use is left to compute the node for itself."""
+        """Place one operation whose users are placed. Return whether any use must compute it inline."""
         uses, passed_on, is_in_place = self.uses.pop(node), [], False
-        for home, served in self._homes(node, uses) if self.can_stand_alone(node) else [(None, uses)]:
+        for home, served in (
+            self._insertion_points(node, uses) if self.can_stand_alone(node) else [(None, uses)]
+        ):
             name, point = self._named_at(node, home, len(served) > 1) if home else (None, None)
             if point and self.deserves_definition(node, name, point, served):
                 self.definitions[point].append(Definition(node, name))
@@ -59,7 +67,7 @@ class Placement:
             self.uses[arg] += passed_on
         return is_in_place
 
-    def _survey(self, point: Point) -> None:
+    def _record_uses(self, point: Point) -> None:
         statement = point.statement
         operands = operands_of(statement)
         for operand in operands:
@@ -76,7 +84,7 @@ class Placement:
         traps = frozenset([node] if may_trap(node) else []).union(*filter(None, below))
         self._traps[node] = None if None in below or len(traps) > _MOST_TRAPS_TRACKED else traps
 
-    def _homes(self, node: Node, uses: list[Point]) -> Iterator[tuple[Point, list[Point]]]:
+    def _insertion_points(self, node: Node, uses: list[Point]) -> Iterator[tuple[Point, list[Point]]]:
         """Points at which to compute the node, each with the uses that it serves."""
         common = common_dominator(uses)
         if common in uses or (
@@ -92,7 +100,7 @@ class Placement:
             is_covered = use.outward(common.region.depth).at >= first_direct
             groups[common.region if is_covered else use.outward(common.region.depth + 1).region].append(use)
         for group in groups.values():
-            yield from self._homes(node, group)
+            yield from self._insertion_points(node, group)
 
     def _is_better_in_arms(self, node: Node, common: Point, uses: list[Point]) -> bool:
         depth = common.region.depth
@@ -126,7 +134,9 @@ class Placement:
         return True
 
     def is_worth_hoisting(self, node: Node) -> bool:
+        """Whether the node is worth moving out of a loop, or into the arms of a branch."""
         return not node.op.moves
 
     def deserves_definition(self, node: Node, name: Variable | None, point: Point, uses: list[Point]) -> bool:
+        """Whether to define the node at this point, rather than compute it inline at each of the uses."""
         return True

@@ -1,4 +1,4 @@
-"""Precision qualifiers. An operation's precision is part of its mode, and is a minimum."""
+"""Infers precision qualifiers. An operation's precision is part of its mode, and is a minimum."""
 
 from collections.abc import Sequence
 
@@ -9,18 +9,19 @@ from rewriter.ir.operators.structure import AT_PRECISION, INDEX, MEMBER
 
 
 class Precisions:
-    """The precision of each value. Literals and bools have none, nor has what is made of them alone."""
+    """The precision of each value, computed on demand."""
 
     def __init__(self) -> None:
         self._known: dict[Node, int | None] = {}
 
     def of(self, root: Node) -> int | None:
+        """Return a value's precision. Literals and bools have none, nor has what is made of them alone."""
         for node in postorder([root], self._known.__contains__):
             self._known[node] = self._own(node)
         return self._known[root]
 
     def from_operands(self, op: Operator, operands: Sequence[Node]) -> int | None:
-        """What GLSL makes an operation's precision: that of its widest operand."""
+        """Return the precision that GLSL gives an operation: that of its widest operand."""
         deciding = operands[:1] if op in (INDEX, SHIFT_LEFT, SHIFT_RIGHT) else operands
         return min((x for x in map(self.of, deciding) if x is not None), default=None)
 

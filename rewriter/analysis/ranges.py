@@ -1,4 +1,4 @@
-"""Interval analysis: what each component of each node can be."""
+"""Range analysis: the interval that each component of each node lies in."""
 
 from collections.abc import Mapping, Sequence
 
@@ -15,7 +15,10 @@ _SHALLOW_DEPTH = 8
 
 
 class Ranges:
-    """Ranges of nodes, computed on demand and narrowed by the given facts."""
+    """The ranges of nodes, computed on demand.
+
+    `facts` are ranges that are assumed of some nodes, and `leaf_facts` say what flows into each variable.
+    """
 
     def __init__(
         self, facts: Mapping[Node, Range] | None = None, leaf_facts: LeafFacts = NO_LEAF_FACTS
@@ -25,12 +28,16 @@ class Ranges:
         self._known: dict[Node, Range] = {}
 
     def with_leaves(self, leaves: Mapping[Node, Range]) -> "Ranges":
-        """A new analysis under the same facts. More leaves may be added until it has looked at them."""
+        """Return a new analysis under the same facts, with these ranges for some leaves.
+
+        More leaves may be added to the mapping until the analysis has looked at them.
+        """
         ranges = Ranges(self.facts, self.leaf_facts)
         ranges._leaves = leaves
         return ranges
 
     def of(self, root: Node) -> Range:
+        """Return the node's range: one interval for each component."""
         known = self._known
         if root not in known:
             for node in postorder([root], known.__contains__):
@@ -39,6 +46,7 @@ class Ranges:
         return known[root]
 
     def proves(self, condition: Node) -> bool:
+        """Whether every component of the condition is always true."""
         return all(component == TRUE for component in self.of(condition))
 
     def _note(self, node: Node, range_: Range) -> None:
@@ -46,7 +54,7 @@ class Ranges:
 
 
 class ShallowRanges(Ranges):
-    """Takes what lies deep under a node to be unknown, so that a question costs little in any DAG."""
+    """A range analysis of limited depth, so that a query costs little in any DAG."""
 
     def of(self, root: Node) -> Range:
         level = {root}
@@ -60,20 +68,21 @@ class ShallowRanges(Ranges):
 
 
 def narrowed(a: Range, b: Range) -> Range:
+    """Return the intersection of two ranges."""
     return tuple(
         Interval(max(x.low, y.low), min(x.high, y.high), min(x.taint, y.taint)) for x, y in zip(a, b)
     )
 
 
 def as_seen_in(mode: int, range_: Range) -> Range:
-    """The range as an operation in this mode may take it: under `specials`, NaN does not come up."""
+    """Return the range as an operation in this mode may take it: under `specials`, without NaN."""
     if not mode & SPECIALS:
         return range_
     return tuple(Interval(x.low, x.high) if x.taint == MAY_BE_NAN else x for x in range_)
 
 
 def range_of(node: Node, operands: Sequence[Range], leaf_facts: LeafFacts = NO_LEAF_FACTS) -> Range:
-    """The range of one node, from those of its operands. Arrays and structs have an empty one."""
+    """Return the range of one node, from those of its operands. Arrays and structs have an empty one."""
     type_ = node.type
     if not type_.is_numeric:
         return ()

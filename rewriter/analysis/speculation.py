@@ -1,4 +1,4 @@
-"""Operations that must not run where their author did not run them."""
+"""Speculation safety: which operations must not run where their author did not run them."""
 
 from rewriter.ir.node import Node
 from rewriter.ir.operators.arithmetic import DIV, REM, TRUNCATED_REM

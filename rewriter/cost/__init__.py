@@ -1,1 +1,1 @@
-"""Cost models."""
+"""Cost models: what an operation, a DAG and a block cost on a target."""

@@ -1,4 +1,4 @@
-"""What a block costs to run once."""
+"""The cost of running a block once."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -35,21 +35,28 @@ _MOST_WEIGHT = 1 << 20
 
 
 class Cost(NamedTuple):
+    """A block's own cost, and its calls, whose cost is added once the callees are optimised."""
+
     own: float
     calls: Mapping[Function, int]  # how often it calls each of the author's functions
 
     def total(self, callees: Mapping[Function, float]) -> float:
+        """Return the cost with that of the calls included, given each callee's total."""
         return round(
             self.own + sum(count * callees.get(callee, 0) for callee, count in self.calls.items()), 6
         )
 
 
 def trip_counts(block: Block) -> dict[object, int]:
+    """Return the trip count of each counted loop, by the loop's key."""
     return {loop.key: max(counted.trips, 1) for loop, counted in counted_loops(block)}
 
 
 def weighted(block: Block, trips: Mapping[object, int], weight: int = 1) -> Iterator[tuple[Statement, int]]:
-    """Each statement, with how often it runs. Both arms of a branch count, as they do where lanes diverge."""
+    """Yield each statement, with how often it runs.
+
+    Both arms of a branch count, as they do where invocations diverge.
+    """
     for statement in block:
         yield statement, weight
         repeats = trips.get(statement.key, GUESSED_TRIPS) if isinstance(statement, Loop) else 1
@@ -58,28 +65,36 @@ def weighted(block: Block, trips: Mapping[object, int], weight: int = 1) -> Iter
 
 
 def leaf_weights(block: Block, trips: Mapping[object, int]) -> dict[Node, int]:
-    """How often each leaf changes. A value is computed as often as its most frequent leaf."""
+    """Return how often each leaf changes, where that is more than once.
+
+    A value is computed as often as its most frequent leaf changes.
+    """
     return {leaf: weight for x, weight in weighted(block, trips) for leaf in results_of(x) if weight > 1}
 
 
 class BlockCosts:
+    """The cost model for blocks on one target, which remembers the total of each finished function."""
+
     def __init__(self, target: Target) -> None:
         self.target = target
         self.callees: dict[Function, float] = {}  # of the functions that are done
 
     def total(self, block: Block) -> float:
+        """Return the cost of a block in SSA form, with its calls."""
         return self.of(block).total(self.callees)
 
     def of(self, block: Block) -> Cost:
+        """Return the cost of a block in SSA form, in which each value is computed once."""
         trips = trip_counts(block)
         skeleton = self._skeleton(block, trips)
         values = cost_in(price_of(roots_of(block), self.target, leaf_weights(block, trips)))
         return skeleton._replace(own=skeleton.own + values)
 
     def as_written(self, written: Block, promoted: Block) -> Cost:
-        """The cost of the author's text, where every repeat and every dead statement counts.
+        """Return the cost of the author's text, where every repeat and every dead statement counts.
 
-        Multiply-adds form across statements, and branches choose values, but only `promoted` shows where.
+        Multiply-adds form across statements, and branches choose values, but only the SSA form, `promoted`,
+        shows where.
         """
         trips = trip_counts(promoted)
         weights = leaf_weights(promoted, trips)

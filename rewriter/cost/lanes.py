@@ -1,4 +1,4 @@
-"""What a driver will know of each component once it has taken vectors apart: that it is 0, or 1, or neither.
+"""Which components of a vector a driver will know to be 0 or 1, once it has scalarised the code.
 
 A product with such a component is no instruction, so `m * vec4(p, 1.0)` takes twelve and not sixteen.
 """
@@ -17,12 +17,13 @@ Lanes = Sequence[int]
 
 
 def has_like_lanes(node: Node) -> bool:
-    """What follows where all components are alike is for the rules to say."""
+    """Whether all components are known equally well. What follows from that is left to the rules."""
     return node.type.is_scalar or len(set(lanes(node))) == 1
 
 
 @lru_cache(maxsize=4096)
 def lanes(node: Node, depth: int = _DEEPEST) -> Lanes:
+    """Return ZERO, ONE or OTHER for each component of the node."""
     if node.is_constant:
         return [ZERO if x == 0 else ONE if abs(x) == 1 else OTHER for x in node.value]
     if node.op is CONSTRUCT:
@@ -37,7 +38,7 @@ def lanes(node: Node, depth: int = _DEEPEST) -> Lanes:
 
 
 def products_in(product: Node, depth: int = _DEEPEST) -> list[list[int]]:
-    """For each component of a matrix product, its terms."""
+    """Return the `terms_of` each component of a matrix product."""
     left, right = (tuple(lanes(arg, depth)) for arg in product.args)
     inner = inner_size(product)
     height = len(left) // inner
@@ -47,11 +48,14 @@ def products_in(product: Node, depth: int = _DEEPEST) -> list[list[int]]:
 
 
 def terms_of(a: Iterable[int], b: Iterable[int]) -> list[int]:
-    """ZERO for a product that vanishes, ONE for one that needs no multiplication, and else OTHER."""
+    """Classify the products of two vectors' components.
+
+    A term is ZERO if it vanishes, ONE if it needs no multiplication, and otherwise OTHER.
+    """
     return list(map(min, a, b))
 
 
 def multiply_adds(terms: Sequence[int]) -> int:
-    """The instructions that a sum of these takes. A term that is at hand can start the sum for nothing."""
+    """Return the number of instructions that sum these terms. A term that is ONE starts the sum free."""
     present = len(terms) - terms.count(ZERO)
     return max(present - (ONE in terms), 0)

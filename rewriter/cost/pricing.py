@@ -1,4 +1,4 @@
-"""What the extractor's prices are made of."""
+"""Prices: costs with tie-breakers, packed into integers that add and compare exactly."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -13,14 +13,18 @@ _COST_STEPS = 1000  # a target's figures count to this many parts of one
 
 
 def cost_in(price: int) -> float:
+    """Return the cost in a price, in the target's units, without the tie-breakers."""
     return price // _COST / _COST_STEPS
 
 
 def price_for(cost: float) -> int:
+    """Return the price of a cost that is in the target's units."""
     return round(cost * _COST_STEPS) * _COST
 
 
 class Pricing(NamedTuple):
+    """All that decides the price of a value, and whether it can be used at all."""
+
     target: Target
     weights: Mapping[Node, int] = {}  # how often each leaf changes, where that is more than once
     can_write: Callable[[Node], bool] = lambda _: True  # whether the output's language has this operation
@@ -33,6 +37,7 @@ class Frequencies:
         self._known = dict(of_leaves)
 
     def of(self, root: Node) -> int:
+        """Return how often the value is computed in one run of its function."""
         known = self._known
         if not known:
             return 1

@@ -38,6 +38,10 @@ _SETTINGS = {
 
 
 def parse_target(source: Source, built_in: Collection[str], load: Callable[[str], Target]) -> Target:
+    """Return the target that a TOML file describes, or raise `TargetError` at its first error.
+
+    The file may extend one of the `built_in` targets, which `load` gives by name.
+    """
     file = TomlFile(source, TargetError)
     settings = file.settings(_SETTINGS)
     settings.pop("format", None)

@@ -1,4 +1,4 @@
-"""Picks the cheapest DAG that the search can find.
+"""DAG extraction: picks the cheapest DAG that a local search can find in an e-graph.
 
 The best tree for each goal counts shared work once for each use. So that is only one starting point,
 beside the input and the input with every offer taken, and each is improved by local search on the true
@@ -22,7 +22,7 @@ _Dag = frozenset[tuple[int, tuple[int, ...], int]]  # each goal in use, with its
 def extract(
     classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], pricing: Pricing
 ) -> dict[Node, Choice]:
-    """The choice for each root, and for each node under them whose value is still computed."""
+    """Return the chosen form of each root, and of each node under them whose value is still computed."""
     problem = Problem(classes, roots, offers, pricing)
     trees, searches, reached = _Trees(problem), list[_Search](), set[_Dag]()
     for favourite in (AS_WRITTEN, 0, AS_OFFERED) if offers else (AS_WRITTEN, 0):
@@ -34,7 +34,7 @@ def extract(
 
 
 class _Trees:
-    """Finds each goal's best tree, by Knuth's algorithm."""
+    """Tree extraction: finds each goal's cheapest tree, by Knuth's generalisation of Dijkstra's algorithm."""
 
     def __init__(self, problem: Problem) -> None:
         self._goals = [goal for goal, options in enumerate(problem.options) for _ in options]
@@ -47,7 +47,10 @@ class _Trees:
                 self._users[need].append(at)
 
     def best(self, free: Iterable[int], favourite: int) -> Iterator[tuple[int, Option]]:
-        """An option for each goal that is not `free`, after those of its needs. A favourite's come first."""
+        """Yield an option for each goal that is not `free`, after those of its needs.
+
+        Options of the `favourite` DAG win over any others.
+        """
         goals, options, settled = self._goals, self._options, set(free)
         prices, missing = self._own_prices.copy(), self._need_counts.copy()
         for goal in settled:
@@ -73,7 +76,7 @@ class _Trees:
 
 
 class _Search:
-    """One option for every goal, never in a cycle, with counts of the uses that reach each from the roots."""
+    """A local search over choices of one option a goal, never in a cycle, with a use count for each goal."""
 
     def __init__(self, problem: Problem, trees: _Trees, favourite: int) -> None:
         self._problem, self._trees = problem, trees
@@ -84,7 +87,7 @@ class _Search:
         self.price = self._acquire(problem.roots)
 
     def improve(self, reached: set[_Dag]) -> None:
-        """Stops at a DAG that was reached before, by this search or another, and adds its own to those."""
+        """Sweep until a DAG comes up that any search has `reached`, and add each new one to those."""
         self.sweep()
         for _ in range(MOST_SWEEPS):
             dag = frozenset((goal, x.needs, x.price) for goal, x in self._chosen.items() if self._uses[goal])
@@ -95,7 +98,7 @@ class _Search:
             self.sweep()
 
     def sweep(self) -> None:
-        """Tries each option of each goal in use, and keeps those that lower the price."""
+        """Try each option of each goal in use, and keep those that lower the price."""
         chosen = self._chosen
         for goal in chosen:
             if self._uses[goal]:
@@ -116,7 +119,7 @@ class _Search:
         self._release(option.needs)
 
     def _acquire(self, goals: Sequence[int]) -> int:
-        """Adds a use of each goal. Returns the price of what that brings into the DAG."""
+        """Add a use of each goal. Return the price of what that brings into the DAG."""
         uses, price, pending = self._uses, 0, list(goals)
         while pending:
             goal = pending.pop()
@@ -128,6 +131,7 @@ class _Search:
         return price
 
     def _release(self, goals: Sequence[int]) -> int:
+        """Remove a use of each goal. Return the price of what that takes out of the DAG."""
         uses, price, pending = self._uses, 0, list(goals)
         while pending:
             goal = pending.pop()
@@ -139,7 +143,7 @@ class _Search:
         return price
 
     def _fits_under(self, goal: int, needs: Sequence[int]) -> bool:
-        """Whether the goal can need these without a cycle. If so, lowers their heights to suit."""
+        """Whether the goal can need these without a cycle. If so, their heights are lowered to suit."""
         ceiling, pending, above = self._height[goal], list(needs), set()
         while pending:
             need = pending.pop()
@@ -153,7 +157,7 @@ class _Search:
         return True
 
     def _choose_trees(self, favourite: int = 0) -> None:
-        """Gives each unused goal its best tree. Goals in use are free, and stay."""
+        """Give each unused goal its best tree. Goals in use are free, and stay."""
         height = self._height
         self._chosen = {goal: option for goal, option in self._chosen.items() if self._uses[goal]}
         for goal, option in self._trees.best(self._chosen, favourite):
@@ -161,6 +165,7 @@ class _Search:
             height[goal] = 1 + max(map(height.__getitem__, option.needs), default=0)
 
     def dag(self) -> dict[int, Choice]:
+        """Build the node of each goal in use."""
         built: dict[int, Choice] = {}
         pending = list(self._problem.roots)
         while pending:

@@ -17,6 +17,8 @@ AS_WRITTEN, AS_OFFERED = 1, 2  # the favourite DAGs: the input, and the input wi
 
 
 class Option(NamedTuple):
+    """One way to meet a goal: its own price, and the goals that it needs in turn."""
+
     price: int
     needs: tuple[int, ...]  # goals
     head: Head | None  # None passes its one need through, as a stand-in
@@ -24,6 +26,8 @@ class Option(NamedTuple):
 
 
 class Problem(Tiler):
+    """The goals that the roots of an e-graph can need, by number, and the options of each."""
+
     def __init__(
         self, classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], pricing: Pricing
     ) -> None:
@@ -57,11 +61,12 @@ class Problem(Tiler):
                 pending.extend([replaced[node]] if node in replaced else reversed(node.args))
 
     def goals_of(self, node: Node) -> list[int]:
-        """The goals whose value is that of a node that was loaded."""
+        """Return the goals whose value is that of a node that was loaded into the e-graph."""
         class_ = self._classes.class_of[node]
         return [self._goals[class_, role] for role in Role if (class_, role) in self._goals]
 
     def class_of(self, goal: int) -> Node:
+        """Return the representative of a goal's e-class."""
         return self._queue[goal][0]
 
     def _goal(self, class_: Node, role: Role) -> int:

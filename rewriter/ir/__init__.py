@@ -1,1 +1,1 @@
-"""Typed values and their meaning. This package knows no input format."""
+"""The intermediate representation: typed values, programs and their meaning. It knows no input format."""

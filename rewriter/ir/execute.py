@@ -1,4 +1,4 @@
-"""Runs a program on concrete inputs."""
+"""The interpreter for whole programs, on concrete inputs."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -37,11 +37,14 @@ External = Callable[[Call, Sequence[Value]], Value]
 
 
 class OutOfSteps(Exception):
-    pass
+    """The error raised when a run takes more than its machine's `most_steps`."""
 
 
 class Machine:
-    """`state` holds every variable's value. One that it lacks starts as `start_of` says."""
+    """An interpreter for one invocation of a program.
+
+    `state` holds every variable's value. One that it lacks starts as `start_of` says.
+    """
 
     def __init__(
         self, state: Mapping[Variable, Value], external: External, arithmetic: Arithmetic = ieee
@@ -55,21 +58,25 @@ class Machine:
         self.steps = 0
 
     def start_of(self, variable: Variable) -> Value:
+        """Return the value of a variable that is read before it is set."""
         return self.value(variable.initial or unset(variable.type))
 
     def instead_of_undefined(self, node: Node, value: Value) -> Value:
-        """For what was never set, and for an operation outside its domain."""
+        """Return the value to use for what was never set, or for an operation outside its domain."""
         return value
 
     def computed(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
+        """Evaluate one operation. A subclass may override this to watch or perturb each result."""
         return step(node, operands, self._arithmetic)
 
     def set(self, variable: Variable, value: Value) -> None:
+        """Give the whole of a variable a new value."""
         self.state[variable] = value
         if variable.leaf in self._known:
             self._known = {}
 
     def run(self, function: Function) -> Value | None:
+        """Run a function whose parameters are set, and return its result, if any."""
         assert function.body is not None
         exit_ = self._block(function.body)
         return self.value(exit_.value) if isinstance(exit_, Return) and exit_.value else None
@@ -140,17 +147,18 @@ class Machine:
             self.set(call.result.detail, typed(result, call.result.type, self._arithmetic))
 
     def value(self, root: Node) -> Value:
+        """Evaluate a pure value, or read a place, in the present state."""
         known, in_memory = self._known, dict[Node, Evaluation]()
         order = postorder([root], known.__contains__)
         self._spend(len(order))
         for node in order:
-            outcome = self._outcome(node, [known.get(arg) or in_memory[arg] for arg in node.args])
-            (in_memory if is_place(node) else known)[node] = outcome
+            evaluation = self._evaluation(node, [known.get(arg) or in_memory[arg] for arg in node.args])
+            (in_memory if is_place(node) else known)[node] = evaluation
         value, defined = known.get(root) or in_memory[root]
         self.met_undefined |= not defined
         return value
 
-    def _outcome(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
+    def _evaluation(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
         if node.op is VARIABLE:
             if node.detail not in self.state:
                 self.state[node.detail] = self.start_of(node.detail)
@@ -164,7 +172,7 @@ class Machine:
         return Evaluation(value, defined)
 
     def store(self, place: Node, value: Value) -> None:
-        """Puts the value into each enclosing value in turn, from the inside out."""
+        """Write a value to a place, by rebuilding each enclosing value from the inside out."""
         self.value(place)  # notes an index that is out of range
         for access in reversed(steps_of(place)):
             whole = list(self.value(access.args[0]))

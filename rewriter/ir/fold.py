@@ -13,6 +13,7 @@ LOWP_LIMIT = 2
 
 
 def is_foldable(node: Node) -> bool:
+    """Whether the node is a numeric operation whose operands are all constants."""
     for arg in node.args:
         if not arg.is_constant:
             return False
@@ -20,7 +21,10 @@ def is_foldable(node: Node) -> bool:
 
 
 def fold(node: Node) -> Node:
-    """The constant that an operation on constants gives, unless it is undefined or has no literal."""
+    """Return the constant that an operation on constants gives.
+
+    Any other node is returned as it is, as is one whose result is undefined or has no literal.
+    """
     if not is_foldable(node):
         return node
     value, defined = step(node, [Evaluation(typed(arg.value, arg.type)) for arg in node.args])
@@ -28,7 +32,10 @@ def fold(node: Node) -> Node:
 
 
 def fold_regrouped(node: Node) -> Node | None:
-    """Folds constants that a rewrite brought together. Declines where one of them would be lost."""
+    """Fold constants that a rewrite brought together, or return None if one of them would be lost.
+
+    That is so where the result overflows or underflows, or where a sum absorbs a small addend.
+    """
     folded = fold(node)
     if not folded.is_constant:
         return None

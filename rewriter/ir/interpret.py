@@ -1,4 +1,4 @@
-"""Runs a DAG on concrete inputs."""
+"""The interpreter for DAGs of pure values, on concrete inputs."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -20,10 +20,12 @@ class Evaluation(NamedTuple):
 
 
 def ieee(x: Number, bits: int) -> Number:
+    """Return the number as an IEEE 754 float of that width. This is the default `Arithmetic`."""
     return ROUNDED[bits].of(float(x))
 
 
 def interpret(root: Node, inputs: Mapping[Node, Value], arithmetic: Arithmetic = ieee) -> Evaluation:
+    """Evaluate a value, given that of each input."""
     given = {node: Evaluation(value) for node, value in inputs.items()}
     return trace(postorder([root]), given, arithmetic)[root]
 
@@ -31,19 +33,19 @@ def interpret(root: Node, inputs: Mapping[Node, Value], arithmetic: Arithmetic =
 def trace(
     order: Sequence[Node], given: Mapping[Node, Evaluation], arithmetic: Arithmetic = ieee
 ) -> dict[Node, Evaluation]:
-    """The outcome of every node of a postorder. Those that are `given` are not computed."""
-    outcomes: dict[Node, Evaluation] = {}
+    """Evaluate every node of a postorder. Those that are `given` are not computed."""
+    evaluations: dict[Node, Evaluation] = {}
     for node in order:
         if node.op.evaluate and node not in given:
-            outcomes[node] = step(node, [outcomes[arg] for arg in node.args], arithmetic)
+            evaluations[node] = step(node, [evaluations[arg] for arg in node.args], arithmetic)
         else:
             value, defined = Evaluation(node.value) if node.is_constant else given[node]
-            outcomes[node] = Evaluation(typed(value, node.type, arithmetic), defined)
-    return outcomes
+            evaluations[node] = Evaluation(typed(value, node.type, arithmetic), defined)
+    return evaluations
 
 
 def step(node: Node, operands: Sequence[Evaluation], arithmetic: Arithmetic = ieee) -> Evaluation:
-    """Runs one operation on operands that `typed` has made."""
+    """Evaluate one operation, on operands that `typed` has made."""
     assert node.op.evaluate is not None
     values = [operand.value for operand in operands]
     defined = _operands_are_defined(node, operands) and (not node.op.domain or node.op.domain(node, *values))
@@ -53,6 +55,7 @@ def step(node: Node, operands: Sequence[Evaluation], arithmetic: Arithmetic = ie
 
 
 def typed(value: Value, type_: Type, arithmetic: Arithmetic = ieee) -> Value:
+    """Convert each number of a value to its type: floats enter the arithmetic, and integers wrap."""
     if type_.kind == "float":
         return tuple(arithmetic(x, type_.bits) for x in value)
     if type_.kind == "array":

@@ -1,4 +1,4 @@
-"""Source lines, carried through the passes for an explanation.
+"""Debug locations: source lines, carried through the passes for an explanation.
 
 Each value that a statement needs gets a `Name` that holds its line. It follows the value, and changes
 nothing.
@@ -13,19 +13,26 @@ from rewriter.ir.types import VOID
 
 
 class Origin(NamedTuple):
+    """The place in the input that a statement comes from."""
+
     file: str
     line: int | None
     word: int | None = None  # in a module that has no lines
 
 
 class Mark(Variable):
+    """The variable of a `Name` that gives a value a source location instead of a name."""
+
     def __init__(self, place: Origin) -> None:
         super().__init__("", VOID, RESULT)
         self.place = place
 
 
 def with_marks(block: Block, origins: Sequence[tuple[Statement, Origin]]) -> list[Statement]:
-    """A statement has the first origin that is given for it, or else that of the one around it."""
+    """Return the block with a mark on each operand that a statement computes.
+
+    A statement has the first origin that is given for it, or else that of the one around it.
+    """
     by_identity = {id(statement): origin for statement, origin in reversed(origins)}
 
     def marked(block: Block, around: Origin | None) -> list[Statement]:
@@ -41,5 +48,6 @@ def with_marks(block: Block, origins: Sequence[tuple[Statement, Origin]]) -> lis
 
 
 def without_marks(block: Block) -> list[Statement]:
+    """Return the block with every mark removed."""
     kept = (x for x in block if not (isinstance(x, Name) and isinstance(x.variable, Mark)))
     return [with_blocks(x, [without_marks(inner) for inner in blocks_of(x)]) for x in kept]

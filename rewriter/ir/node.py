@@ -1,4 +1,4 @@
-"""Pure values, as an interned DAG: two nodes that are built alike are one object."""
+"""Pure values, as a hash-consed DAG: two nodes that are built alike are one object, so CSE is implicit."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
@@ -22,7 +22,7 @@ FORMAT_BITS_FROM = 6  # higher bits are a format's own. A rewrite hands them on 
 
 
 class Head(NamedTuple):
-    """All of a node but its operands."""
+    """All of a node but its operands. Calling it with operands gives the node."""
 
     op: Operator
     type: Type
@@ -38,10 +38,11 @@ class Head(NamedTuple):
         return node
 
     def joining(self, operands: Iterable["Node"]) -> "Node":
-        """The chain `a op b op c`, grouped from the left."""
+        """Return the chain `a op b op c`, grouped from the left."""
         return reduce(self.__call__, operands)
 
     def in_mode(self, mode: int) -> "Head":
+        """Return the same head in another mode. An operator that only moves bits has no mode."""
         return self if self.op.moves else Head(self.op, self.type, mode, self.detail)
 
 
@@ -68,7 +69,7 @@ class Literal:
 
 
 class Node:
-    """Made by calling a `Head`, never directly."""
+    """One pure value: an operator applied to other nodes. Make it by calling a `Head`, never directly."""
 
     __slots__ = ("__weakref__", "args", "detail", "head", "is_constant", "mode", "op", "type")
 
@@ -83,6 +84,7 @@ class Node:
 
     @property
     def symbol(self) -> Symbol:
+        """The node's head, and the types of its operands."""
         return self.head, tuple([arg.type for arg in self.args])
 
     @property
@@ -92,9 +94,11 @@ class Node:
         return literal.value
 
     def is_all(self, number: Number) -> bool:
+        """Whether the node is a constant with this number in every component."""
         return self.op is CONSTANT and all(x == number for x in self.value)
 
     def with_args(self, args: Sequence["Node"]) -> "Node":
+        """Return the same operation on other operands."""
         return self if tuple(args) == self.args else self.head(*args)
 
 
@@ -108,23 +112,27 @@ def _forget(key: _Key, dead: "ref[Node]") -> None:
 
 
 def apply(op: Operator, type_: Type, *args: Node, mode: int = STRICT, detail: Any = None) -> Node:
+    """Return the node that applies an operator to operands, and has the given type."""
     return Head(op, type_, STRICT if op.moves else mode, detail)(*args)
 
 
 def constant(type_: Type, components: Iterable[Number]) -> Node:
+    """Return the constant with these components, each rounded or wrapped to the type."""
     return Head(CONSTANT, type_, STRICT, Literal(tuple(fit(x, type_) for x in components)))()
 
 
 def filled(type_: Type, number: Number) -> Node:
+    """Return the constant that has one number in every component."""
     return constant(type_, [number] * type_.size)
 
 
 def variable(type_: Type, identity: object) -> Node:
+    """Return the leaf for a variable. `identity` is any hashable that tells it from others of its type."""
     return Head(VARIABLE, type_, STRICT, identity)()
 
 
 def postorder(roots: Iterable[Node], done: Callable[[Node], bool] | None = None) -> list[Node]:
-    """Every node once, after its operands, without recursion. Leaves out what lies under `done` nodes."""
+    """Return every node once, after its operands. `done` nodes, and what only they lead to, are left out."""
     order: list[Node] = []
     seen: set[Node] = set()
     path: list[Node] = []
@@ -147,12 +155,13 @@ def postorder(roots: Iterable[Node], done: Callable[[Node], bool] | None = None)
 
 
 def transform(roots: Sequence[Node], change: Callable[[Node], Node]) -> list[Node]:
+    """Return what the roots become when `change` is applied bottom-up, as in `transformed`."""
     changed = transformed(roots, change)
     return [changed[root] for root in roots]
 
 
 def transformed(roots: Sequence[Node], change: Callable[[Node], Node]) -> dict[Node, Node]:
-    """What each node becomes, bottom-up. `change` sees each with its operands already changed."""
+    """Return what each node becomes, bottom-up. `change` sees each with its operands already changed."""
     changed: dict[Node, Node] = {}
     for node in postorder(roots):
         changed[node] = change(node.with_args([changed[arg] for arg in node.args]))
@@ -160,7 +169,7 @@ def transformed(roots: Sequence[Node], change: Callable[[Node], Node]) -> dict[N
 
 
 def users_of(order: Iterable[Node]) -> dict[Node, list[Node]]:
-    """The users of each node of a postorder, once for each use."""
+    """Return the users of each node of a postorder, once for each use."""
     users: dict[Node, list[Node]] = {}
     for node in order:
         users[node] = []
@@ -170,19 +179,20 @@ def users_of(order: Iterable[Node]) -> dict[Node, list[Node]]:
 
 
 def used_once(order: Sequence[Node], roots: Iterable[Node]) -> set[Node]:
-    """The nodes of a postorder that one operation alone needs, and so could absorb."""
+    """Return the nodes of a postorder that one operation alone needs, and so could absorb."""
     return {node for node, users in users_of(order).items() if len(users) == 1}.difference(roots)
 
 
 def working_bits(node: Node) -> int:
-    """The narrowest float that the hardware may compute the node in."""
+    """Return the width of the narrowest float that the hardware may compute the node in."""
     return 16 if node.mode & PRECISION_BITS else node.type.bits
 
 
 def unrelaxed(node: Node) -> Node:
-    """The same operation on the same operands, with no relaxations."""
+    """Return the same operation on the same operands, with no relaxations."""
     return node.head.in_mode(node.mode & ~RELAXED)(*node.args) if node.mode & RELAXED else node
 
 
 def bit_sizes(nodes: Iterable[Node]) -> list[int]:
+    """Return the widths of the nodes' types, in order, and always with 32."""
     return sorted({32, *(node.type.bits for node in nodes)})

@@ -20,7 +20,7 @@ _FLOAT_FORMATS = {16: struct.Struct("<e"), 32: struct.Struct("<f"), 64: struct.S
 
 
 def round_float(x: float, bits: int) -> float:
-    """The nearest float of that width."""
+    """Return the nearest float of that width."""
     try:
         return float(_FLOAT_FORMATS[bits].unpack(_FLOAT_FORMATS[bits].pack(x))[0])
     except OverflowError:
@@ -28,15 +28,17 @@ def round_float(x: float, bits: int) -> float:
 
 
 def float_to_bits(x: float, bits: int) -> int:
+    """Return the IEEE 754 encoding of the nearest float of that width."""
     return int.from_bytes(_FLOAT_FORMATS[bits].pack(round_float(float(x), bits)), "little")
 
 
 def bits_to_float(pattern: int, bits: int) -> float:
+    """Return the float of that width whose IEEE 754 encoding is the low bits of `pattern`."""
     return float(_FLOAT_FORMATS[bits].unpack((pattern % (1 << bits)).to_bytes(bits // 8, "little"))[0])
 
 
 def next_float(x: float, bits: int, upward: bool) -> float:
-    """The neighbour of a float of that width."""
+    """Return the next float of that width, above or below `x`."""
     if x == 0:
         return bits_to_float(1, bits) * (1 if upward else -1)
     if math.isinf(x) and (x > 0) == upward:
@@ -45,7 +47,7 @@ def next_float(x: float, bits: int, upward: bool) -> float:
 
 
 def fit(x: Number, type_: Type) -> Number:
-    """A number as a component of this type: floats round, and integers wrap."""
+    """Return a number as a component of this type: floats round, and integers wrap."""
     if type_.kind == "float":
         return round_float(float(x), type_.bits)
     if type_.kind == "bool":
@@ -67,6 +69,7 @@ class Rounded(float):
 
     @classmethod
     def of(cls, x: float) -> Self:
+        """Round a number to this class's width."""
         return cls(round_float(x, cls.bits))
 
     def __add__(self, other: float) -> Self:
@@ -100,12 +103,12 @@ ROUNDED: dict[int, type[Rounded]] = {
 
 
 def like(x: Number, value: float) -> Number:
-    """`value`, in the arithmetic of `x`."""
+    """Return `value` in the arithmetic of `x`."""
     return type(x)(value)
 
 
 def elementary(name: str) -> Callable[..., Number]:
-    """The function of that name in `math`, for any kind of number. Outside its domain it gives NaN."""
+    """Return the function of that name in `math`, for any kind of number. Outside its domain it gives NaN."""
 
     def function(x: Number, *more: Number) -> Number:
         if isinstance(x, float):
@@ -133,7 +136,7 @@ def _without_raising(name: str, x: float, *more: float) -> float:
 
 
 def integral(to_integer: Callable[[Number], int]) -> Callable[[Number], Number]:
-    """A rounding function that keeps NaN, the infinities and the sign of zero."""
+    """Return a rounding function that keeps NaN, the infinities and the sign of zero."""
 
     def function(x: Number) -> Number:
         if x != x or abs(x) == math.inf:
@@ -162,20 +165,21 @@ sqrt = elementary("sqrt")
 
 
 def minimum(a: Number, b: Number) -> Number:
-    """The operand that is not NaN, with -0 below +0, so that it commutes."""
+    """Return the lesser operand, or the one that is not NaN. -0 is below +0, so that this commutes."""
     if a == b:
         return a if math.copysign(1, a) < 0 else b
     return a if a < b or b != b else b
 
 
 def maximum(a: Number, b: Number) -> Number:
+    """Return the greater operand, or the one that is not NaN. +0 is above -0, so that this commutes."""
     if a == b:
         return b if math.copysign(1, a) < 0 else a
     return a if a > b or b != b else b
 
 
 def fused_multiply_add(a: Number, b: Number, c: Number) -> Number:
-    """`a * b + c` with one rounding."""
+    """Return `a * b + c`, with one rounding."""
     if not isinstance(a, Rounded) or not (math.isfinite(a) and math.isfinite(b)) or not (a and b):
         return a * b + c
     if not math.isfinite(c):

@@ -1,4 +1,4 @@
-"""Places in memory. A place is a node too: members, indices and a swizzle, over a variable's leaf."""
+"""Places in memory (l-values). A place is a node: members, indices and a swizzle over a variable's leaf."""
 
 from collections.abc import Callable, Sequence
 
@@ -11,7 +11,7 @@ ACCESSES = (MEMBER, INDEX, SWIZZLE)
 
 
 def steps_of(place: Node) -> list[Node]:
-    """The accesses, from the variable outward."""
+    """Return the accesses of a place, from the variable outward."""
     steps = []
     while place.op in ACCESSES:
         steps.append(place)
@@ -20,48 +20,55 @@ def steps_of(place: Node) -> list[Node]:
 
 
 def base_of(place: Node) -> Node:
+    """Return what a chain of accesses starts from. For a place, that is its variable's leaf."""
     while place.op in ACCESSES:
         place = place.args[0]
     return place
 
 
 def variable_of(place: Node) -> Variable:
+    """Return the variable that a place lies in."""
     found: Variable = base_of(place).detail
     return found
 
 
 def is_place(node: Node) -> bool:
+    """Whether the node is a variable in memory, or a part of one."""
     base = base_of(node)
     return base.op is VARIABLE and isinstance(base.detail, Variable) and base.detail.is_memory
 
 
 def indices_of(place: Node) -> list[Node]:
+    """Return the index operands of a place, from the variable outward."""
     return [step.args[1] for step in steps_of(place) if step.op is INDEX]
 
 
 def followed(base: Node, steps: Sequence[Node], index: Callable[[Node], Node] = lambda node: node) -> Node:
-    """The same accesses, from another base."""
+    """Apply the same accesses to another base, with each index mapped through `index`."""
     for step in steps:
         base = step.head(base, *map(index, step.args[1:]))
     return base
 
 
 def with_indices(place: Node, index: Callable[[Node], Node]) -> Node:
+    """Return the place with each index mapped through `index`."""
     return followed(base_of(place), steps_of(place), index)
 
 
 def position_of(step: Node) -> int | None:
-    """The item or member that a step selects, if that is constant."""
+    """Return the item or member that an access selects, if that is constant."""
     if step.op is MEMBER:
         return int(step.detail)
     return int(step.args[1].value[0]) if step.op is INDEX and step.args[1].is_constant else None
 
 
 def is_dynamic(place: Node) -> bool:
+    """Whether any index of the place is not a constant."""
     return not all(index.is_constant for index in indices_of(place))
 
 
 def may_overlap(a: Node, b: Node) -> bool:
+    """Whether two places may alias."""
     variable, other = variable_of(a), variable_of(b)
     if variable is not other:
         return variable.storage == other.storage == BUFFER

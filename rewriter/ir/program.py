@@ -22,7 +22,7 @@ BUFFER = "buffer"  # shared, and may overlap any other buffer
 
 
 class Variable:
-    """The identity of a leaf."""
+    """A variable as it is declared, which is also the identity of a leaf."""
 
     def __init__(self, name: str, type_: Type, storage: str, precision: int = HIGH) -> None:
         self.name, self.type, self.storage, self.precision = name, type_, storage, precision
@@ -43,13 +43,16 @@ class Variable:
 
     @property
     def leaf(self) -> Node:
+        """The node that stands for the variable: its value, or for one in memory its place."""
         return variable(self.type, self)
 
     @property
     def is_memory(self) -> bool:
+        """Whether the variable is loaded and stored, and so is no SSA value."""
         return self.storage not in (RESULT, INPUT)
 
     def version(self, storage: str) -> "Variable":
+        """Return a new variable with the same name, type and origin, in the given storage."""
         copy = Variable(self.name, self.type, storage, self.precision)
         copy.origin, copy.copied_from, copy.is_const = self.origin, self, self.is_const
         copy.is_precise = self.is_precise and storage != RESULT
@@ -58,11 +61,12 @@ class Variable:
 
 
 def result(type_: Type, precision: int = HIGH) -> Node:
+    """Return a new, unnamed leaf for a statement or a phi to define."""
     return Variable("", type_, RESULT, precision).leaf
 
 
 class Effects(NamedTuple):
-    """What a call may do beside giving its result and setting its `out` arguments."""
+    """The side effects of a call: what it may do beside giving its result and setting its `out` arguments."""
 
     reads: frozenset[Variable] = frozenset()
     writes: frozenset[Variable] = frozenset()
@@ -72,13 +76,16 @@ class Effects(NamedTuple):
 
     @property
     def is_pure(self) -> bool:
+        """Whether the call depends on its arguments alone, and has no side effects."""
         return not any(self)
 
     @property
     def must_run(self) -> bool:
+        """Whether the call must be kept even if its result is unused."""
         return self.acts or bool(self.writes)
 
     def may_write(self, target: Variable) -> bool:
+        """Whether the call may change the variable, other than through an argument."""
         if target.storage in (PRIVATE, OUTPUT, SHARED, BUFFER) and self.is_unknown:
             return True
         if target.storage == BUFFER and any(written.storage == BUFFER for written in self.writes):
@@ -115,28 +122,36 @@ class Function:
 
 
 class Name(NamedTuple):
-    """The author called this value so, and computed it here. It does not keep the value alive."""
+    """A record that the author computed a value here, and gave it this name. It keeps nothing alive."""
 
     variable: Variable
     value: Node
 
 
 class Comment(NamedTuple):
+    """A comment or a blank line of the source, carried through to the output."""
+
     text: str  # empty for a blank line
     trails: bool = False  # it belongs at the end of the next statement's line
 
 
 class Load(NamedTuple):
+    """A read of a place, which defines the leaf `result`."""
+
     result: Node
     place: Node
 
 
 class Store(NamedTuple):
+    """A write of a value to a place."""
+
     place: Node
     value: Node
 
 
 class Call(NamedTuple):
+    """A call, which defines the leaf `result` if it has one. Each argument is a value or a place."""
+
     result: Node | None
     callee: Function
     args: tuple[Node, ...]
@@ -144,14 +159,20 @@ class Call(NamedTuple):
 
 
 class Copies(NamedTuple):
+    """A parallel copy: the values that phis take on this edge of the control flow."""
+
     values: Mapping[Node, Node]  # by phi
 
 
 class Merge(NamedTuple):
+    """The point where edges meet, which defines each phi as the value last copied to it."""
+
     phis: tuple[Node, ...]
 
 
 class If(NamedTuple):
+    """A two-way branch on a scalar condition."""
+
     condition: Node
     then: "Block"
     otherwise: "Block"
@@ -160,7 +181,10 @@ class If(NamedTuple):
 
 
 class Loop(NamedTuple):
-    """Runs `body`, then `step`, for ever. Its test is an `If` that breaks. `continue` goes to `step`."""
+    """A loop that runs `body`, then `step`, for ever.
+
+    Its test is an `If` that breaks. `continue` goes to `step`.
+    """
 
     body: "Block"
     step: "Block"
@@ -171,28 +195,34 @@ class Loop(NamedTuple):
 
 
 class Case(NamedTuple):
+    """The labels of one case of a switch, and its statements."""
+
     labels: tuple[Node | None, ...]  # None is `default`
     body: "Block"
 
 
 class Switch(NamedTuple):
-    """A case falls through into the next, and one of them is the default."""
+    """A multi-way branch. A case falls through into the next, and one of them is the default."""
 
     selector: Node
     cases: tuple[Case, ...]
     attributes: str = ""
 
     def start_for(self, value: float) -> int:
-        """The position of the case that this value of the selector enters."""
+        """Return the position of the case that this value of the selector enters."""
         starts = {label and label.value[0]: at for at, case in enumerate(self.cases) for label in case.labels}
         return starts.get(value, starts[None])
 
 
 class Jump(NamedTuple):
+    """A `break` or a `continue`."""
+
     keyword: str
 
 
 class Return(NamedTuple):
+    """A return from the function, with a value unless the function is void."""
+
     value: Node | None
 
 

@@ -19,11 +19,12 @@ Lane = tuple[Node, int]  # one component of a node
 
 
 def splat(scalar: Node, shape: Type) -> Node:
+    """Return the scalar repeated in every component of `shape`."""
     return scalar if shape.is_scalar else fold(apply(SPLAT, scalar.type.shaped_like(shape), scalar))
 
 
 def scalar_of(node: Node) -> Node | None:
-    """The scalar that fills every component, if one does."""
+    """Return the scalar that fills every component, if one does."""
     if node.op is SPLAT:
         return node.args[0]
     if node.is_constant and len(set(map(repr, node.value))) == 1:
@@ -32,12 +33,13 @@ def scalar_of(node: Node) -> Node | None:
 
 
 def swizzle(vector: Node, components: Iterable[int]) -> Node:
+    """Return the given components of a vector, in normal form."""
     lanes = lanes_of(vector)
     return gather([lanes[component] for component in components])
 
 
 def lanes_of(node: Node) -> list[Lane]:
-    """Where each component of a scalar or vector comes from."""
+    """Return where each component of a scalar or vector comes from."""
     if node.op is SPLAT:
         return lanes_of(node.args[0]) * node.type.rows
     if node.op is SWIZZLE:
@@ -53,7 +55,7 @@ def lanes_of(node: Node) -> list[Lane]:
 
 
 def gather(lanes: Sequence[Lane]) -> Node:
-    """The scalar or vector of these components, in the fewest pieces."""
+    """Return the scalar or vector of these components, in the fewest pieces."""
     type_ = lanes[0][0].type.shaped(len(lanes))
     if all(source.op is UNSET for source, _ in lanes):
         return unset(type_)
@@ -73,7 +75,7 @@ def gather(lanes: Sequence[Lane]) -> Node:
 
 @lru_cache(maxsize=4096)
 def normalise(node: Node) -> Node:
-    """Folds the node, or puts it in normal form, given that its operands are."""
+    """Fold the node, or put it in normal form, given that its operands are in it."""
     if not node.args:
         return node
     if not node.op.moves and any(arg.op is UNSET for arg in node.args):
@@ -91,7 +93,7 @@ def normalise(node: Node) -> Node:
 
 
 def replaced(whole: Node, steps: Sequence[Node], value: Node) -> Node:
-    """`whole`, with `value` at the end of these constant steps."""
+    """Return `whole`, with `value` inserted at the end of these constant accesses."""
     if not steps:
         return value
     step = steps[0]
@@ -111,6 +113,7 @@ def replaced(whole: Node, steps: Sequence[Node], value: Node) -> Node:
 
 
 def is_out_of_range(access: Node) -> bool:
+    """Whether the node has a constant index that lies outside what it indexes."""
     if access.op is not INDEX or not access.args[1].is_constant:
         return False
     at, length = access.args[1].value[0], access.args[0].type.length

@@ -1,4 +1,4 @@
-"""Walking and rebuilding blocks of statements."""
+"""Walks and rebuilds the skeleton: the blocks of statements around the DAG of pure values."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -29,6 +29,7 @@ from rewriter.ir.shuffle import normalise
 
 
 def blocks_of(statement: Statement) -> Sequence[Block]:
+    """Return the blocks that are nested directly in a statement."""
     match statement:
         case If():
             return statement.then, statement.otherwise
@@ -40,6 +41,7 @@ def blocks_of(statement: Statement) -> Sequence[Block]:
 
 
 def with_blocks(statement: Statement, blocks: Sequence[Block]) -> Statement:
+    """Return the statement with other nested blocks, given in the order of `blocks_of`."""
     match statement:
         case If():
             return statement._replace(then=blocks[0], otherwise=blocks[1])
@@ -53,7 +55,7 @@ def with_blocks(statement: Statement, blocks: Sequence[Block]) -> Statement:
 
 
 def walk(block: Iterable[Statement]) -> Iterator[Statement]:
-    """Every statement, in the order of the text."""
+    """Yield every statement, at any depth, in the order of the text."""
     pending = [iter(block)]
     while pending:
         for statement in pending[-1]:
@@ -66,6 +68,7 @@ def walk(block: Iterable[Statement]) -> Iterator[Statement]:
 
 
 def places_of(statement: Statement) -> list[Node]:
+    """Return the places that the statement itself reads or writes."""
     if isinstance(statement, Load | Store):
         return [statement.place]
     if isinstance(statement, Call):
@@ -74,6 +77,7 @@ def places_of(statement: Statement) -> list[Node]:
 
 
 def written_places(statement: Statement) -> list[Node]:
+    """Return the places that the statement itself may write: a store's, or a call's output arguments."""
     if isinstance(statement, Call):
         return [
             arg
@@ -84,7 +88,7 @@ def written_places(statement: Statement) -> list[Node]:
 
 
 def operands_of(statement: Statement) -> list[Node]:
-    """The values that the statement itself needs."""
+    """Return the values that the statement itself uses, with the indices of its places."""
     indices = [index for place in places_of(statement) for index in indices_of(place)]
     match statement:
         case Store():
@@ -103,12 +107,14 @@ def operands_of(statement: Statement) -> list[Node]:
 
 
 def results_of(statement: Statement) -> Sequence[Node]:
+    """Return the leaves that the statement defines."""
     if isinstance(statement, Merge):
         return statement.phis
     return [statement.result] if isinstance(statement, Load | Call) and statement.result else ()
 
 
 def leading_phis(block: Block) -> list[Node]:
+    """Return the phis that are defined at the start of a block. A loop body's are its loop-carried values."""
     phis: list[Node] = []
     for statement in block:
         if not isinstance(statement, Merge):
@@ -118,17 +124,18 @@ def leading_phis(block: Block) -> list[Node]:
 
 
 def roots_of(block: Block) -> list[Node]:
+    """Return the roots of a block's DAG: the operands of its statements at any depth, once each."""
     return list(dict.fromkeys(operand for statement in walk(block) for operand in operands_of(statement)))
 
 
 def size_of(block: Block) -> int:
-    """Roughly how much code the block is, for growth limits."""
+    """Return roughly how many instructions the block has, for growth limits."""
     acting = sum(not isinstance(statement, Name | Comment | Copies | Merge) for statement in walk(block))
     return acting + sum(not node.op.moves for node in postorder(roots_of(block)))
 
 
 def comments_in(block: Iterable[Statement]) -> list[Statement]:
-    """What is left of code that is removed."""
+    """Return the comments at any depth of a block, which are kept when its code is removed."""
     return [
         Comment(statement.text)
         for statement in walk(block)
@@ -137,11 +144,12 @@ def comments_in(block: Iterable[Statement]) -> list[Statement]:
 
 
 def may_return(block: Block) -> bool:
+    """Whether the block has a `return` at any depth."""
     return any(isinstance(statement, Return) for statement in walk(block))
 
 
 def jumps_out(block: Block, in_switch: bool = False) -> Iterator[Jump]:
-    """Each `break` and `continue` that leaves the block."""
+    """Yield each `break` and `continue` that leaves the block."""
     for statement in block:
         if isinstance(statement, Jump) and not (in_switch and statement == BREAK):
             yield statement
@@ -153,7 +161,7 @@ def jumps_out(block: Block, in_switch: bool = False) -> Iterator[Jump]:
 def with_values(
     statement: Statement, value: Callable[[Node], Node], place: Callable[[Node], Node]
 ) -> Statement:
-    """The statement with its own operands and places changed."""
+    """Return the statement with its own operands mapped through `value`, and its places through `place`."""
     match statement:
         case Name():
             return Name(statement.variable, value(statement.value))
@@ -178,28 +186,33 @@ def with_values(
 
 
 class Rebuilder:
-    """Copies a block in order, with values substituted. A pass overrides what it changes."""
+    """A visitor that copies a block in order, with `values` substituted. A pass overrides what it changes."""
 
     def __init__(self) -> None:
         self.values: dict[Node, Node] = {}
 
     def block(self, block: Block) -> list[Statement]:
+        """Rebuild each statement of a block."""
         return [rebuilt for statement in block for rebuilt in self.statement(statement)]
 
     def statement(self, statement: Statement) -> Iterable[Statement]:
+        """Return the statements that replace this one."""
         return [self.inside(self.own(statement))]
 
     def own(self, statement: Statement) -> Statement:
-        """Rebuilds the statement's operands, and not its blocks."""
+        """Rebuild the statement's operands and places, and not its blocks."""
         return with_values(statement, self.value, self.place)
 
     def inside(self, statement: Statement) -> Statement:
+        """Rebuild the statement's blocks, and not its operands."""
         return with_blocks(statement, [self.block(block) for block in blocks_of(statement)])
 
     def place(self, place: Node) -> Node:
+        """Rebuild a place, by rebuilding its indices."""
         return with_indices(place, self.value)
 
     def value(self, root: Node) -> Node:
+        """Rebuild a value bottom-up, and remember the result in `values`."""
         values = self.values
         if root not in values:
             for node in postorder([root], values.__contains__):
@@ -207,14 +220,17 @@ class Rebuilder:
         return values[root]
 
     def changed(self, node: Node) -> Node:
-        """Sees each node once, with its operands already rebuilt."""
+        """Return what replaces a node. Each is seen once, with its operands already rebuilt."""
         return normalise(node)
 
 
 def with_roots(
     block: Block, changed: Callable[[Node], Node], named: Callable[[Node], Node | None]
 ) -> list[Statement]:
-    """The block with each operand replaced. A `Name` follows `named`, and goes if its value has."""
+    """Return the block with each operand mapped through `changed`.
+
+    The value of a `Name` is mapped through `named`, and the `Name` is dropped if that gives None.
+    """
     place = partial(with_indices, index=changed)
     rebuilt: list[Statement] = []
     for statement in block:

@@ -18,27 +18,32 @@ class Type(NamedTuple):
 
     @property
     def is_numeric(self) -> bool:
+        """Whether it is a scalar, vector or matrix, of numbers or of bools."""
         return self.kind in NUMERIC_KINDS
 
     @property
     def is_scalar(self) -> bool:
+        """Whether it is one number or bool."""
         return self.rows == 1 and self.kind in NUMERIC_KINDS
 
     @property
     def is_vector(self) -> bool:
+        """Whether it is one column of two or more components."""
         return self.rows > 1 and self.columns == 1 and self.kind in NUMERIC_KINDS
 
     @property
     def is_matrix(self) -> bool:
+        """Whether it has two or more columns."""
         return self.columns > 1
 
     @property
     def is_sized_array(self) -> bool:
-        """Only such an array's items can be listed."""
+        """Whether it is an array of known length, whose items can be listed."""
         return self.kind == "array" and self.rows > 0
 
     @property
     def is_integer(self) -> bool:
+        """Whether its components are integers, signed or unsigned."""
         return self.kind in ("int", "uint")
 
     @property
@@ -48,18 +53,19 @@ class Type(NamedTuple):
 
     @property
     def element(self) -> "Type":
+        """The type of one component of a numeric type."""
         return Type(self.kind, self.bits)
 
     @property
     def item(self) -> "Type":
-        """What indexing gives: an array's item, a matrix's column or a vector's component."""
+        """The type that indexing gives: an array's item, a matrix's column or a vector's component."""
         if self.kind == "array":
             return self.members[0][1]
         return self.shaped(self.rows) if self.is_matrix else self.element
 
     @property
     def innermost(self) -> "Type":
-        """What an array of arrays finally holds. Any other type is its own."""
+        """The type that an array of arrays finally holds. Any other type is its own."""
         return self.item.innermost if self.kind == "array" else self
 
     @property
@@ -75,12 +81,15 @@ class Type(NamedTuple):
         return 0, 1 if self.kind == "bool" else (1 << self.bits) - 1
 
     def shaped(self, rows: int, columns: int = 1) -> "Type":
+        """Return the type with the same components, in that many rows and columns."""
         return Type(self.kind, self.bits, rows, columns)
 
     def shaped_like(self, other: "Type") -> "Type":
+        """Return the type with the same components, in the shape of the other."""
         return Type(self.kind, self.bits, other.rows, other.columns)
 
     def array(self, length: int) -> "Type":
+        """Return the type of an array of this type. A length of 0 means that it is unknown."""
         return Type("array", rows=length, members=(("", self),))
 
 

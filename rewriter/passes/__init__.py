@@ -1,1 +1,1 @@
-"""Transformations of the skeleton, one a file. Each takes a block and returns a new one."""
+"""The passes over a function's body, one a file, and the pipeline that orders them."""

@@ -1,4 +1,4 @@
-"""Copies code, so that the copy can stand beside the original."""
+"""A utility for passes: clones code, so that the copy can stand beside the original."""
 
 from collections.abc import Iterable
 
@@ -20,7 +20,7 @@ from rewriter.ir.skeleton import Rebuilder, results_of, walk
 
 
 class Relocator(Rebuilder):
-    """The copy uses `places` for the variables that are their keys."""
+    """A rebuilder that redirects each access to a variable in `places` to the place given for it."""
 
     def __init__(self, places: dict[Variable, Node]) -> None:
         super().__init__()
@@ -31,7 +31,7 @@ class Relocator(Rebuilder):
 
 
 class Cloner(Relocator):
-    """The copy also defines leaves of its own, and has no comments."""
+    """A relocator whose copy of `block` defines new leaves and new loops, and has no comments."""
 
     def __init__(self, block: Block, places: dict[Variable, Node] | None = None) -> None:
         super().__init__(places or {})

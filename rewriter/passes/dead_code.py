@@ -1,4 +1,4 @@
-"""Removes what has no effect on anything that is kept.
+"""Dead code elimination (DCE), in its aggressive mark-and-sweep form.
 
     for (int i = 0; i < n; i++) { unused += i; } return a;   ->   return a;
 
@@ -33,11 +33,14 @@ from rewriter.ir.skeleton import blocks_of, operands_of, places_of, results_of, 
 
 
 def remove_dead_code(block: Block) -> Block:
+    """Return the block without the statements and phis that no side effect or result depends on."""
     liveness = _Liveness(block)
     return _swept(liveness.entries, liveness.needed)
 
 
 class _Entry:
+    """A statement, with its position in the control flow and whether it is live."""
+
     def __init__(self, statement: Statement, parent: "_Entry | None") -> None:
         self.statement, self.parent = statement, parent
         self.blocks: list[list[_Entry]] = []
@@ -56,6 +59,8 @@ def _must_run(statement: Statement) -> bool:
 
 
 class _Liveness:
+    """The mark phase: the statements and values that are reached from those that must run."""
+
     def __init__(self, block: Block) -> None:
         self.needed: set[Node] = set()
         self._sources: dict[object, list[_Entry]] = defaultdict(list)  # by leaf, or by local variable

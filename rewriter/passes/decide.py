@@ -1,4 +1,4 @@
-"""Uses what a branch says of the values in its arms, and after it if one arm leaves.
+"""Correlated value propagation: uses a branch's condition in its arms, and after it if one arm leaves.
 
 if (i > 4) { y = min(i, 2); }   ->   if (i > 4) { y = 2; }
 """
@@ -17,7 +17,10 @@ _MOST_CONDITIONS = 4  # the innermost
 
 
 def decide(block: Block, rulebook: Rulebook, costs: BlockCosts, can_write: Callable[[Node], bool]) -> Block:
-    """Returns the same block unless it gets cheaper: code after the branch may need the undecided value."""
+    """Simplify operations by the conditions under which they run.
+
+    The same block is returned unless it gets cheaper: code after the branch may still need the old value.
+    """
     if not any(isinstance(statement, If) for statement in walk(block)):
         return block
     decider = _Decider(rulebook, can_write)
@@ -56,7 +59,7 @@ class _Decider(Rebuilder):
 
     def changed(self, node: Node) -> Node:
         decided = node
-        for knowledge in self._enclosing[-_MOST_CONDITIONS:]:
-            decided = knowledge.decided(decided)
+        for condition in self._enclosing[-_MOST_CONDITIONS:]:
+            decided = condition.decided(decided)
         self.has_changed |= decided is not node
         return decided

@@ -1,4 +1,4 @@
-"""Replaces a short branch that only chooses values.
+"""If-conversion: replaces a short branch that only chooses values with selects.
 
 if (p) { x = a * b; } else { x = c; }   ->   x = p ? a * b : c;
 """
@@ -20,10 +20,10 @@ MOST_SELECTS = 3
 
 
 def if_to_select(block: Block, mode: int, target: Target) -> Block:
-    """Takes the innermost branches only. Returns the same block if there are none to take."""
-    flattener = _Flattener(mode, target)
-    flat = flattener.block(block)
-    return flat if flattener.has_changed else block
+    """Convert the innermost branches that are cheap and safe to speculate, or return the same block."""
+    converter = _IfConverter(mode, target)
+    flat = converter.block(block)
+    return flat if converter.has_changed else block
 
 
 def _copies_of(arm: Block) -> dict[Node, Node] | None:
@@ -32,7 +32,7 @@ def _copies_of(arm: Block) -> dict[Node, Node] | None:
     return {phi: value for x in arm if isinstance(x, Copies) for phi, value in x.values.items()}
 
 
-class _Flattener(Rebuilder):
+class _IfConverter(Rebuilder):
     def __init__(self, mode: int, target: Target) -> None:
         super().__init__()
         self.has_changed = False

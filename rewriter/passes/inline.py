@@ -1,4 +1,4 @@
-"""Replaces calls with the bodies of their functions.
+"""Function inlining: replaces calls with the bodies of their functions.
 
 y = f(x);   ->   if (x < 0.0) { y = 0.0; } else { y = sqrt(x); }
 """
@@ -33,7 +33,7 @@ _DEEPEST_CALLS = 32
 
 
 class Inlining(NamedTuple):
-    """What a format allows. Sizes are in the units of `size_of`."""
+    """The limits that a format puts on inlining. Sizes are in the units of `size_of`."""
 
     may_inline: Callable[[Function], bool]
     largest_callee: int
@@ -43,7 +43,7 @@ class Inlining(NamedTuple):
 
 
 def inline(block: Block, inlining: Inlining) -> Block:
-    """Returns the same block if it inlines nothing."""
+    """Inline the calls that the limits allow, at any depth, or return the same block if there are none."""
     inliner = _Inliner(inlining)
     inlined = inliner.block(block)
     return inlined if inliner.has_changed else block
@@ -53,7 +53,7 @@ class _Inliner(Rebuilder):
     def __init__(self, inlining: Inlining) -> None:
         super().__init__()
         self.has_changed = False
-        self._inlining, self._room = inlining, inlining.most_growth
+        self._inlining, self._growth_left = inlining, inlining.most_growth
         self._enclosing: list[Function] = []
         self._is_in_step = False
 
@@ -70,11 +70,11 @@ class _Inliner(Rebuilder):
             return [statement]
         is_moved = all(x in limits.called_once for x in (callee, *self._enclosing))
         growth = 0 if is_moved else size_of(callee.body) + 1
-        fits = growth <= min(self._room, limits.largest_callee)
+        fits = growth <= min(self._growth_left, limits.largest_callee)
         expanded = _expanded(statement, callee.body, limits.breaks_out) if fits else None
         if expanded is None:
             return [statement]
-        self.has_changed, self._room = True, self._room - growth
+        self.has_changed, self._growth_left = True, self._growth_left - growth
         self._enclosing.append(callee)
         inlined = self.block(expanded)
         self._enclosing.pop()

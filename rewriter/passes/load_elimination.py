@@ -1,4 +1,4 @@
-"""Reuses loads and pure calls, and drops stores that are overwritten unread.
+"""Redundant load elimination, with store forwarding, CSE of pure calls and dead store elimination.
 
     color = a; color = color * texture(s, uv) + texture(s, uv);   ->   t = texture(s, uv); color = a * t + t;
 
@@ -33,10 +33,11 @@ _REMEMBERED_PLACES = 128  # every load or store is compared with each of them
 
 
 def reuse(block: Block) -> Block:
-    return _Reuser().block(block)
+    """Return the block without repeated loads and pure calls, and without stores overwritten unread."""
+    return _LoadEliminator().block(block)
 
 
-class _Reuser(Rebuilder):
+class _LoadEliminator(Rebuilder):
     def __init__(self) -> None:
         super().__init__()
         self._memory: dict[Node, Node] = {}  # what each place is known to hold

@@ -1,8 +1,8 @@
-"""Turns local variables into values, with phis where control flow meets.
+"""mem2reg (SSA construction): turns local variables into values, with phis where control flow meets.
 
     x = a; if (p) { x = b; } use(x);   ->   if (p) { phi <- b } else { phi <- a } use(phi);
 
-It makes a phi for everything that a construct assigns. Propagation and dead code removal take away the rest.
+It makes a phi for everything that a construct assigns. SCCP and DCE take away the rest.
 """
 
 from collections import Counter
@@ -39,13 +39,14 @@ _Phis = dict[Variable, Node]
 
 
 def promote(block: Block) -> Block:
+    """Replace the loads and stores of local variables with SSA values, wherever the accesses allow."""
     variables = _promotable(block)
     return _Promoter(variables).block(block) if variables else block
 
 
 def _promotable(block: Block) -> set[Variable]:
-    """Those that are accessed by constants alone, and those that only name something that has a name."""
-    seen, pinned, indexed = set(), set(), set()
+    """The locals that only constants index, and those that only alias another variable."""
+    seen, in_memory, indexed = set(), set(), set()
     stores: Counter[Variable] = Counter()
     aliases = set()
     for statement in walk(block):
@@ -53,14 +54,14 @@ def _promotable(block: Block) -> set[Variable]:
             variable = variable_of(place)
             seen.add(variable)
             if isinstance(statement, Call) or (isinstance(statement, Store) and is_dynamic(place)):
-                pinned.add(variable)
+                in_memory.add(variable)
             elif is_dynamic(place) or variable.type.members:
                 indexed.add(variable)
             if isinstance(statement, Store) and statement.value.op is not UNSET:
                 stores[variable] += 1
                 if not place.args and base_of(statement.value).op is VARIABLE:
                     aliases.add(variable)
-    promotable = seen - pinned - {x for x in indexed if x not in aliases or stores[x] > 1}
+    promotable = seen - in_memory - {x for x in indexed if x not in aliases or stores[x] > 1}
     return {variable for variable in promotable if variable.storage == LOCAL and not variable.is_precise}
 
 
@@ -88,7 +89,7 @@ class _Promoter(Rebuilder):
         statement = self.own(statement)
         match statement:
             case Load() if variable_of(statement.place) in self._variables:
-                value = self._held(variable_of(statement.place))
+                value = self._value_of(variable_of(statement.place))
                 for step in steps_of(statement.place):
                     value = normalise(step.head(value, *step.args[1:]))
                 self.values[statement.result] = value
@@ -107,7 +108,7 @@ class _Promoter(Rebuilder):
 
     def _store(self, store: Store) -> list[Statement]:
         variable, steps = variable_of(store.place), steps_of(store.place)
-        whole = self._current[variable] = replaced(self._held(variable), steps, store.value)
+        whole = self._current[variable] = replaced(self._value_of(variable), steps, store.value)
         if not steps:
             return [Name(variable, whole)]
         part_name = self._part_names.setdefault(store.place, _name_of_part(variable, steps))
@@ -115,7 +116,7 @@ class _Promoter(Rebuilder):
 
     def _if(self, statement: If) -> list[Statement]:
         phis = self._phis_for([statement])
-        before = {variable: self._held(variable) for variable in phis}
+        before = {variable: self._value_of(variable) for variable in phis}
         then = [*self.block(statement.then), self._copies(phis)]
         self._current.update(before)
         otherwise = [*self.block(statement.otherwise), self._copies(phis)]
@@ -136,7 +137,7 @@ class _Promoter(Rebuilder):
         outer, self._at_break = self._at_break, self._phis_for([switch])
         starts = [_new_phis(self._at_break) for _ in switch.cases]
         # Each case's phis are set before the switch, and set again by a case that falls into it.
-        entry = Copies({phi: self._held(variable) for phis in starts for variable, phi in phis.items()})
+        entry = Copies({phi: self._value_of(variable) for phis in starts for variable, phi in phis.items()})
         cases = [
             Case(case.labels, [self._merge(phis), *self.block(case.body), self._copies(following)])
             for case, phis, following in zip(switch.cases, starts, [*starts[1:], self._at_break])
@@ -145,7 +146,7 @@ class _Promoter(Rebuilder):
         self._at_break = outer
         return [entry, switch._replace(cases=tuple(cases)), exit_]
 
-    def _held(self, variable: Variable) -> Node:
+    def _value_of(self, variable: Variable) -> Node:
         return self._current.get(variable) or unset(variable.type)
 
     def _phis_for(self, block: Block) -> _Phis:
@@ -153,7 +154,7 @@ class _Promoter(Rebuilder):
         return _new_phis(x for x in dict.fromkeys(assigned) if x in self._variables)
 
     def _copies(self, phis: _Phis) -> Copies:
-        return Copies({phi: self._held(variable) for variable, phi in phis.items()})
+        return Copies({phi: self._value_of(variable) for variable, phi in phis.items()})
 
     def _merge(self, phis: _Phis) -> Merge:
         self._current.update(phis)

@@ -1,4 +1,4 @@
-"""The order of the passes."""
+"""The pass manager: runs the passes on each function in order, and repeats them while that pays."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -28,10 +28,10 @@ from rewriter.passes.unroll import unroll
 from rewriter.passes.unwrap import unwrap
 from rewriter.passes.values import improve_position, improve_values
 
-MOST_TIDYINGS = 8
+MOST_CLEAN_UPS = 8
 DEEPEST_UNROLLING = 4
 # The share of its cost that a function must save to be worth each operation that inlining adds to it.
-SAVING_PER_GROWTH, MOST_SAVING_ASKED = 1 / 2000, 1 / 8
+SAVING_PER_GROWTH, MOST_SAVING_REQUIRED = 1 / 2000, 1 / 8
 
 
 Observer = Callable[[Function, str, Block, Block], None]  # sees a pass's name, and a body before and after it
@@ -49,6 +49,8 @@ class Stage(NamedTuple):
 
 
 class Candidate(NamedTuple):
+    """One optimised body for a function, with its cost and the stages that led to it."""
+
     body: Block
     cost: Cost
     moves_position: bool  # so it must be taken, or other shaders would place their vertices differently
@@ -56,6 +58,11 @@ class Candidate(NamedTuple):
 
 
 class Pipeline:
+    """The passes, set up for the functions of one shader.
+
+    Call `prepare` once, and then `candidates` or `optimised` for each function, callees first.
+    """
+
     def __init__(
         self, algebra: Algebra, target: Target, mode: int, ranges: Ranges, observer: Observer | None = None
     ) -> None:
@@ -69,14 +76,14 @@ class Pipeline:
         self._feeders: set[Variable] = set()  # of the position
 
     def prepare(self, written: Mapping[Function, Block], all_precise: bool = False) -> list[Function]:
-        """Sets each function's effects and tidied body. Returns the functions, callees first."""
+        """Set each function's effects and cleaned-up SSA body, and return the functions, callees first."""
         bodies: dict[Function, Block] = {}
         for function in callees_first(written):
             self._function = function
             self._stages = self._first_stages[function] = []
             if self._observer:
                 self._observer(function, "input", written[function], written[function])
-            function.body = bodies[function] = self._tidy(written[function])
+            function.body = bodies[function] = self._clean_up(written[function])
             function.effects = effects_of(function.body)
         self._keep(leaf_facts(bodies, self._ranges))
         self._feeders = position_feeders(bodies)
@@ -87,7 +94,10 @@ class Pipeline:
     def candidates(
         self, function: Function, can_write: Callable[[Node], bool], inlined: Block
     ) -> list[Candidate]:
-        """The function's tidied body, optimised with its calls, and with them `inlined` if that is better."""
+        """Return the optimised bodies to try for a function, best first.
+
+        One keeps its calls. One that starts from the `inlined` body comes before it, if it saves enough.
+        """
         found = [self.optimised(function, can_write)]
         if inlined is not function.body:
             found.append(self.optimised(function, can_write, inlined))
@@ -96,13 +106,13 @@ class Pipeline:
             return found[::-1]
         plain, inlined_cost = (found[at].cost.total(self.costs.callees) for at in (0, -1))
         growth = size_of(found[-1].body) - size_of(found[0].body)
-        least_saving = min(max(growth, 0) * SAVING_PER_GROWTH, MOST_SAVING_ASKED)
+        least_saving = min(max(growth, 0) * SAVING_PER_GROWTH, MOST_SAVING_REQUIRED)
         return found[::-1] if inlined_cost < plain * (1 - least_saving) else found[:1]
 
     def optimised(
         self, function: Function, can_write: Callable[[Node], bool], inlined: Block | None = None
     ) -> Candidate:
-        """From the function's tidied body, or from that with calls `inlined`."""
+        """Run all the passes on the function's prepared body, or on the `inlined` one if that is given."""
         assert function.body is not None
         self._function = function
         algebra, self._stages = self._algebra, list(self._first_stages[function])
@@ -110,25 +120,25 @@ class Pipeline:
         if function.is_entry:
             block = self._after("localise", block, localise(block))
 
-        def conditions() -> tuple[Pricing, Ranges]:
+        def analysed() -> tuple[Pricing, Ranges]:
             pricing = Pricing(self._target, leaf_weights(block, trip_counts(block)), can_write)
             ranges = ranges_in(function, block, self._ranges)
             self._keep(ranges.leaf_facts)
             return pricing, ranges
 
         # Before anything that the rest of the shader has a say in.
-        pricing, ranges = conditions()
+        pricing, ranges = analysed()
         position, reusable = improve_position(function, block, algebra, pricing, ranges, self._feeders)
         self._note(Stage("position", block, position.block, position.dag, pricing, ranges))
         decided = decide(position.block, algebra.rulebook, self.costs, can_write)
         block = self._after("decide", position.block, decided)
         block, self.stats = self._restructured(block), self.stats.plus(position.stats)
         for _ in range(algebra.budget.passes):
-            pricing, ranges = conditions()
+            pricing, ranges = analysed()
             improved = improve_values(block, algebra, pricing, ranges, reusable)
             self._note(Stage("algebra", block, improved.block, improved.dag, pricing, ranges))
             self.stats = self.stats.plus(improved.stats)
-            block = self._restructured(self._tidy(improved.block))
+            block = self._restructured(self._clean_up(improved.block))
             if roots_of(block) == roots_of(improved.block):
                 break
         return Candidate(block, self.costs.of(block), position.moved_position, self._stages)
@@ -140,8 +150,8 @@ class Pipeline:
         for variable, inflow in facts.inflows.items():
             variable.may_be_undefined = inflow.may_be_undefined
 
-    def _tidy(self, block: Block) -> Block:
-        """The passes that can only help, until they find no more. The result is in SSA form."""
+    def _clean_up(self, block: Block) -> Block:
+        """Run the passes that can only help, until they find no more. The result is in SSA form."""
         passes: dict[str, Callable[[Block], Block]] = {
             "split": split_aggregates,
             "promote": promote,
@@ -150,7 +160,7 @@ class Pipeline:
             "dead-code": remove_dead_code,
         }
         size = size_of(block)
-        for _ in range(MOST_TIDYINGS):
+        for _ in range(MOST_CLEAN_UPS):
             for name, run in passes.items():
                 before, block = block, run(block)
                 self._note(Stage(name, before, block))
@@ -160,6 +170,7 @@ class Pipeline:
         return block
 
     def _restructured(self, block: Block) -> Block:
+        """Run the passes that remove control flow: CFG simplification, unrolling and if-conversion."""
         block = self._after("unwrap", block, unwrap(block))
         for _ in range(DEEPEST_UNROLLING):
             unrolled = unroll(block, self.costs, self._ranges.leaf_facts)
@@ -171,11 +182,11 @@ class Pipeline:
         return block
 
     def _after(self, name: str, before: Block, after: Block) -> Block:
-        """Tidies what a pass has made, if it made anything."""
+        """Record a pass and clean up after it, if it changed the block."""
         if after is before:
             return before
         self._note(Stage(name, before, after))
-        return self._tidy(after)
+        return self._clean_up(after)
 
     def _note(self, stage: Stage) -> None:
         if self._observer:

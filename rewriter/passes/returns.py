@@ -1,4 +1,4 @@
-"""Rewrites a function's returns as copies to its result, so that its body can stand inside another.
+"""A utility for inlining: rewrites a function's returns as copies to its result.
 
     if (p) { return a; } f(); return b;   ->   if (p) { result <- a } else { f(); result <- b }
 
@@ -30,7 +30,10 @@ from rewriter.passes.exits import Exits, without_exits
 
 
 def as_branches(block: Block, phi: Node | None) -> list[Statement] | None:
-    """The block with each return made into a copy to `phi`, as the last thing on its path."""
+    """Return the block with each return made into a copy to `phi`, as the last thing on its path.
+
+    The result is None if branches alone cannot express that.
+    """
 
     def copy(last: Statement | None) -> list[Statement]:
         value = last.value if isinstance(last, Return) else phi and unset(phi.type)
@@ -40,9 +43,10 @@ def as_branches(block: Block, phi: Node | None) -> list[Statement] | None:
 
 
 def as_breaks(block: Block, phi: Node | None) -> list[Statement]:
-    """A return from inside a loop or switch sets a flag, which is tested after each that it leaves.
+    """Return the block inside a switch of one case, with each return made into a `break`.
 
-    So a leaf may be used where, for all that the control flow shows, it has not been defined.
+    A return from inside a loop or switch sets a flag, which is tested after each that it leaves. So a leaf
+    may be used where, for all that the control flow shows, it has not been defined.
     """
     flag = Variable("returned", BOOL, LOCAL).leaf
     value = phi and phi.detail.version(LOCAL).leaf

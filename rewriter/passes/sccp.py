@@ -1,4 +1,4 @@
-"""Conditional constant propagation, after Wegman and Zadeck.
+"""Sparse conditional constant propagation (SCCP), after Wegman and Zadeck.
 
     e = 1; for (...) { if (e != 1) { e = 2; } } use(e);   ->   for (...) { } use(1);
 
@@ -43,6 +43,7 @@ _Flow = dict[Node, Node | None]
 
 
 def propagate(block: Block, ranges: Ranges) -> Block:
+    """Fold constants, remove trivial phis, and drop the branches that constants or `ranges` rule out."""
     return _Propagator(ranges).block(block)
 
 

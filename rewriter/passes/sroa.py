@@ -1,4 +1,4 @@
-"""Splits local arrays and structs that are indexed only by constants.
+"""Scalar replacement of aggregates (SROA): splits local arrays and structs that only constants index.
 
     float w[2] = v;           float w_0 = v[0], w_1 = v[1];
     w[1] = w[0] * x;     ->   w_1 = w_0 * x;
@@ -21,27 +21,32 @@ MOST_PARTS, MOST_PARTS_IN_ALL = 256, 1024
 
 
 def split_aggregates(block: Block) -> Block:
-    """One level at a time, so that a struct is split even where an array in it cannot be."""
+    """Replace each such local with one variable for each of its parts.
+
+    It goes one level at a time, so that a struct is split even where an array in it cannot be.
+    """
     while whole := _splittable(block):
         block = _Splitter(whole).block(block)
     return block
 
 
 def _splittable(block: Block) -> list[Variable]:
-    verdicts: dict[Variable, bool] = {}
+    is_splittable: dict[Variable, bool] = {}
     for statement in walk(block):
         for place in places_of(statement):
             variable, steps = variable_of(place), steps_of(place)
             if variable.storage == LOCAL and variable.type.members:
                 can_split = position_of(steps[0]) is not None if steps else not isinstance(statement, Call)
-                verdicts[variable] = verdicts.get(variable, True) and can_split
+                is_splittable[variable] = is_splittable.get(variable, True) and can_split
     return [
-        x for x, can_split in verdicts.items() if can_split and 1 <= _parts_in(x.type) <= MOST_PARTS_IN_ALL
+        x
+        for x, can_split in is_splittable.items()
+        if can_split and 1 <= _parts_in(x.type) <= MOST_PARTS_IN_ALL
     ]
 
 
 def _parts_in(type_: Type) -> int:
-    """At every depth. 0 for what is not split."""
+    """The number of variables that the type splits into, at every depth, or 0 if it is not split."""
     if type_.kind == "array":
         return type_.length * max(_parts_in(type_.item), 1) if type_.length <= MOST_PARTS else 0
     return sum(max(_parts_in(member), 1) for _, member in type_.members)

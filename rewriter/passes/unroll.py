@@ -1,4 +1,4 @@
-"""Unrolls a counted loop, where knowing the counter saves more than the counting.
+"""Full loop unrolling, for a counted loop in which knowing the counter saves more than the counting.
 
     for (int i = 0; i < 2; i++) { sum += w[i]; }   ->   sum += w[0]; sum += w[1];
 
@@ -24,7 +24,10 @@ SAVING_PER_GROWTH = 1 / 400  # a long result must save more
 
 
 def unroll(block: Block, costs: BlockCosts, facts: LeafFacts = NO_LEAF_FACTS) -> Block:
-    """Unrolls inner loops first, one level a call. Returns the same block if it unrolls nothing."""
+    """Unroll the loops for which that pays, or return the same block if there are none.
+
+    Inner loops go first, and one call unrolls one level of a nest.
+    """
     unrolled: dict[object, Block] = {}
     for loop, counted in reversed(list(counted_loops(block))):
         has_changed = any(isinstance(x, Loop) and x.key in unrolled for x in walk([loop]))
@@ -57,8 +60,10 @@ def _unrolled_if_it_pays(
     folded = propagate(straight, Ranges(leaf_facts=facts))
     if (size := size_of(folded)) > LARGEST_RESULT:
         return None
-    upkeep = sum(map(costs.target.cost, postorder(counted.upkeep))) + costs.target.statement_cost("branch")
-    rolled = costs.total([Copies(counted.entry), loop]) - counted.trips * upkeep
+    overhead = sum(map(costs.target.cost, postorder(counted.overhead))) + costs.target.statement_cost(
+        "branch"
+    )
+    rolled = costs.total([Copies(counted.entry), loop]) - counted.trips * overhead
     least_saving = max(LEAST_SAVING, (size - size_of([loop])) * SAVING_PER_GROWTH)
     pays = counted.trips == 1 or costs.total(folded) < rolled * (1 - least_saving)
     return straight if pays else None

@@ -1,8 +1,9 @@
-"""Removes a switch or loop that exists only to be broken out of, as compilers write an inlined early return.
+"""CFG simplification: removes a switch or loop that exists only to be broken out of.
 
     switch (0) { default: if (p) { break; } f(); }   ->   if (p) { } else { f(); }
 
-A driver keeps masks or flags for the breaks, and needs none for the branches.
+Compilers write an inlined early return so. A driver keeps masks or flags for the breaks, and needs none for
+the branches.
 """
 
 from collections.abc import Iterable
@@ -15,7 +16,7 @@ _BREAKS = Exits(occur_in=lambda statement: BREAK in jumps_out([statement]), inst
 
 
 def unwrap(block: Block) -> Block:
-    """Returns the same block if it unwraps nothing."""
+    """Replace each switch or loop that runs once with branches, or return the same block if there is none."""
     unwrapper = _Unwrapper()
     unwrapped = unwrapper.block(block)
     return unwrapped if unwrapper.has_changed else block

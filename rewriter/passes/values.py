@@ -1,4 +1,4 @@
-"""Runs the algebra over all the pure values of a block at once.
+"""Algebraic simplification: runs equality saturation over all the pure values of a block at once.
 
 A depth pre-pass and a colour pass must agree on each position, and few authors write `invariant`. So what
 flows into the position is improved first, and alone. It is then fixed, and the rest may reuse it.
@@ -19,6 +19,8 @@ from rewriter.ir.skeleton import roots_of, with_roots
 
 
 class ImprovedBlock(NamedTuple):
+    """A block after the algebra, with the search's statistics and the DAG that it made."""
+
     block: Block
     stats: SearchStats
     dag: Dag | None = None
@@ -33,7 +35,10 @@ def improve_position(
     ranges: Ranges,
     feeders: Set[Variable] = frozenset(),
 ) -> tuple[ImprovedBlock, list[tuple[Node, Node]]]:
-    """Also returns each part of the position, as a relaxed form with its fixed stand-in."""
+    """Simplify what flows into the position, or into one of its `feeders`, and make the result strict.
+
+    Each part of the position is returned too, as a relaxed form paired with its strict stand-in.
+    """
     roots = position_roots(function, block, feeders)
     if not roots:
         return ImprovedBlock(block, SearchStats()), []
@@ -48,7 +53,7 @@ def improve_position(
 
 
 def _with_position(block: Block, roots: Set[Node], fixed: Mapping[Node, Node], ranges: Ranges) -> Block:
-    """The rest of the block takes the new forms too, but not of what it needs as written."""
+    """The block with the position's new forms, which the rest uses too unless it needs a value as written."""
     protected = protect(roots_of(block), ranges) | {root: root for root in roots}
     forms = dict(fixed)
     for node in postorder(protected.values(), forms.__contains__):
@@ -63,5 +68,6 @@ def _with_position(block: Block, roots: Set[Node], fixed: Mapping[Node, Node], r
 def improve_values(
     block: Block, algebra: Algebra, pricing: Pricing, ranges: Ranges, reusable: list[tuple[Node, Node]]
 ) -> ImprovedBlock:
+    """Simplify all the values of a block. `reusable` holds the pairs that `improve_position` returned."""
     dag, _, stats = improve(roots_of(block), algebra, pricing, ranges, reusable)
     return ImprovedBlock(with_roots(block, dag.forms.__getitem__, dag.forms.get), stats, dag)

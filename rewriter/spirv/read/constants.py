@@ -1,4 +1,4 @@
-"""A module's constants, as values."""
+"""Reads a module's constants as values of the IR."""
 
 import math
 
@@ -19,7 +19,10 @@ _MOST_PARTS = 1024  # of an array or struct that is taken apart
 
 
 def is_plain_data(type_: Type, room: int = _MOST_PARTS) -> bool:
-    """Whether it is made of numbers alone, and of few enough to list. `room` is for each nest of arrays."""
+    """Whether the type is made of numbers alone, and of few enough to list.
+
+    `room` limits the items in each nest of arrays.
+    """
     return _can_be_listed(type_, room) and _count_of_parts(type_) <= 4 * _MOST_PARTS
 
 
@@ -32,14 +35,17 @@ def _can_be_listed(type_: Type, room: int) -> bool:
 
 
 def _count_of_parts(type_: Type) -> int:
-    """At every depth."""
+    """The number of scalars, vectors and matrices in the type, at every depth."""
     if type_.kind == "array":
         return type_.length * _count_of_parts(type_.item)
     return sum(_count_of_parts(x) for _, x in type_.members) or 1
 
 
 def constructed(type_: Type, parts: list[Node], instruction: Instruction) -> Node:
-    """`type_` is numeric, a struct, or an array of known length."""
+    """Return the composite of these parts, or raise `Malformed` if they do not make the type.
+
+    `type_` is numeric, a struct, or an array of known length.
+    """
     given = [part.type for part in parts]
     if type_.is_vector:
         is_flat = all(x.element == type_.element and not x.is_matrix for x in given)
@@ -53,17 +59,22 @@ def constructed(type_: Type, parts: list[Node], instruction: Instruction) -> Nod
 
 
 def has_listed_parts(type_: Type) -> bool:
+    """Whether a value of this type can be built from a list of its parts."""
     return type_.is_numeric or type_.kind == "struct" or type_.is_sized_array
 
 
 class Constants:
-    """What has no literal, such as an array, an infinity or a specialisation constant, is an input."""
+    """The values of a module's constants, each read on first use.
+
+    One that has no literal, such as an array, an infinity or a specialisation constant, becomes an input.
+    """
 
     def __init__(self, module: Module, types: Types) -> None:
         self._module, self._types = module, types
         self._values: dict[int, Node] = {}
 
     def value_of(self, instruction: Instruction) -> Node:
+        """Return the value that a constant instruction or an `OpUndef` defines."""
         if instruction.result not in self._values:
             type_ = self._types.of(instruction.type, instruction)
             known = self._known(instruction, type_)
