@@ -8,12 +8,14 @@ from pathlib import PurePath
 
 from rewriter.driver.detect import HAS_MAIN, stage_of
 from rewriter.glsl.syntax.includes import Includes
+from rewriter.glsl.syntax.lexer import without_continuations
 from rewriter.spirv.magic import byte_order_of
 from rewriter.support.source import LARGEST_SOURCE, decode, read_at_most, with_plain_line_ends
 
 _COMMENT = r"//.*|(?s:/\*.*?\*/)"
 _STARTS_WITH_VERSION = rf"(?:\s|{_COMMENT})*+#\s*version\s+\d{{3}}\b"
-_INCLUDE_OR_COMMENT = rf'#[ \t]*include[ \t]*["<]([^">\n]+)|{_COMMENT}'
+_BLANKS = r"(?:[^\S\n]|(?s:/\*.*?\*/))*+"
+_INCLUDE_OR_COMMENT = rf'#{_BLANKS}include{_BLANKS}["<]([^">\n]+)|{_COMMENT}'
 
 
 def files_under(folder: str, leaving_out: str = os.devnull) -> list[str]:
@@ -63,26 +65,29 @@ def shaders_in(
     if not os.path.isdir(path):
         return [path]
     shaders = [file for file in files_under(path) if is_shader(file, any_suffix)]
-    return sorted(set(shaders) - included_among(shaders, include_dirs, preludes))
+    includes = includes_of(shaders, include_dirs, preludes)
+    return sorted(set(shaders) - included_among(shaders, includes, preludes))
 
 
-def included_among(
-    shaders: Collection[str], include_dirs: Sequence[str], preludes: Sequence[str]
-) -> set[str]:
-    """Return the shaders that are preludes, or that another includes, however indirectly.
-
-    `#if` is ignored. The meaning of such a shader depends on where it is included.
-    """
+def includes_of(shaders: Collection[str], include_dirs: Sequence[str], preludes: Sequence[str]) -> list[str]:
+    """List the files that the shaders and preludes include, however indirectly and under whatever `#if`."""
     includes, pending = Includes(include_dirs), [*shaders, *preludes]
-    included = set(map(includes.identity, preludes))
+    paths: dict[str, str] = {}  # by real path
     while pending:
         includer = pending.pop()
-        for name in filter(None, re.findall(_INCLUDE_OR_COMMENT, _text_of(_peek(includer)))):
+        text = without_continuations(_text_of(_peek(includer)))
+        for name in filter(None, re.findall(_INCLUDE_OR_COMMENT, text)):
             path = includes.path_of(name, includer)
-            if path and (identity := includes.identity(path)) not in included:
-                included.add(identity)
+            if path and (identity := includes.identity(path)) not in paths:
+                paths[identity] = path
                 pending.append(path)
-    return {path for path in shaders if includes.identity(path) in included}
+    return list(paths.values())
+
+
+def included_among(shaders: Collection[str], includes: Sequence[str], preludes: Sequence[str]) -> set[str]:
+    """Return the shaders that are also includes or preludes, and so have no meaning of their own."""
+    included = set(map(os.path.realpath, [*includes, *preludes]))
+    return {path for path in shaders if os.path.realpath(path) in included}
 
 
 def _text_of(data: bytes) -> str:

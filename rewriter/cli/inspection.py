@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from rewriter import Explanation, Optimized, OptionError, Simplified
+from rewriter.cli.file_roles import roles_of_optimiser_files
 from rewriter.results import Saving, Step
 from rewriter.rulebook.load import shown_path
 from rewriter.support.files import write_file
@@ -20,6 +21,8 @@ def inspect(
     """
     fields: dict[str, object] = {}
     if result.explanation and args.graph is not None:
+        if isinstance(result, Simplified):  # `optimize` has checked all its outputs together
+            roles_of_optimiser_files(args).add_output(args.graph, "--graph")
         _draw(result.explanation.graph, args.graph)
     if result.explanation and args.explain:
         lists = {key: value for key, value in result.explanation._asdict().items() if key != "graph"}

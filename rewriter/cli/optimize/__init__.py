@@ -10,6 +10,7 @@ from rewriter.api.batch.many import Batch
 from rewriter.api.options import load_settings
 from rewriter.cli.arguments import options_in
 from rewriter.cli.optimize.arguments import SUMMARY, parse_arguments
+from rewriter.cli.optimize.overwrites import checked_roles
 from rewriter.cli.optimize.plan import STANDARD_STREAM, Plan, plan_for
 from rewriter.cli.optimize.progress import Progress
 from rewriter.cli.optimize.writer import OutputWriter
@@ -24,6 +25,7 @@ def run(argv: Sequence[str]) -> int:
     """Optimise the shaders that `argv` names, and return the exit status."""
     args = parse_arguments(argv)
     settings, plan = _settings(args), plan_for(args)
+    roles = checked_roles(args, plan)
     if args.output not in (None, STANDARD_STREAM) or args.in_place or args.check or args.report:
         ignore_write_errors("stdout", BrokenPipeError)  # so that every file is still written or checked
     read = (lambda _: read_standard_input()) if STANDARD_STREAM in args.inputs else read_file
@@ -33,6 +35,7 @@ def run(argv: Sequence[str]) -> int:
         writer.copy_other_files()
         with Progress(list(plan.shaders), is_shown=plan.is_batch and not args.quiet) as progress:
             for outcome in batch.outcomes(plan.shaders, read):
+                roles.add_inputs(outcome.includes, "included file")  # a pipe's are known only now
                 with progress.step():
                     writer.write(outcome)
                 gc.collect(0)  # much quicker now, while this shader's garbage is in the processor's cache

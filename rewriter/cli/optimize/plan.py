@@ -7,7 +7,8 @@ from fnmatch import fnmatchcase
 from pathlib import PurePath
 from typing import NamedTuple
 
-from rewriter.api.discovery import files_under, included_among, is_shader
+from rewriter.api.discovery import files_under, included_among, includes_of, is_shader
+from rewriter.cli.file_roles import file_identity
 from rewriter.errors import OptionError
 
 STANDARD_STREAM = "-"
@@ -27,6 +28,7 @@ class Plan(NamedTuple):
     shaders: dict[str, Item]  # by path
     others: dict[str, Item]  # to be copied
     included: list[str]  # the others that are shaders, but mean something only where they are included
+    includes: list[str]  # every file that a shader or a prelude may include
     is_batch: bool
 
 
@@ -42,11 +44,14 @@ def is_batch(inputs: Sequence[str]) -> bool:
 
 
 def plan_for(args: argparse.Namespace) -> Plan:
-    """Find the files that the arguments name, and check that their outputs do not collide."""
+    """Find the files that the arguments name, and give each its destination."""
     output = None if args.output == STANDARD_STREAM else args.output
-    plan = _for_many(args, output) if is_batch(args.inputs) else _for_one(args, output)
-    _check_side_files(args, plan)
-    return plan
+    return _for_many(args, output) if is_batch(args.inputs) else _for_one(args, output)
+
+
+def side_files(args: argparse.Namespace) -> dict[str, str]:
+    """Return the paths of the outputs that are not shaders, by flag."""
+    return {f"--{name}": path for name in ("report", "depfile", "graph") if (path := getattr(args, name))}
 
 
 def _for_one(args: argparse.Namespace, output: str | None) -> Plan:
@@ -55,21 +60,22 @@ def _for_one(args: argparse.Namespace, output: str | None) -> Plan:
         path = _STDIN_NAME
     elif output and (os.path.isdir(output) or output.endswith(("/", os.sep))):
         output = os.path.join(output, os.path.basename(path))
-    return Plan({path: Item(path, output)}, {}, [], is_batch=False)
+    includes = includes_of([path], args.include_dirs, args.prelude)
+    return Plan({path: Item(path, output)}, {}, [], includes, is_batch=False)
 
 
 def _for_many(args: argparse.Namespace, output: str | None) -> Plan:
     if output and os.path.isfile(output):
         raise OptionError(f"'{output}' is a file, and a batch needs -o DIR")
-    found = _distinct(_files(args, output))
+    stale = set(map(file_identity, side_files(args).values()))  # as the last run's report, which is no input
+    found = [x for x in _distinct(_files(args, output)) if x.is_shader or file_identity(x.path) not in stale]
     items = {x.path: Item(x.name, output and os.path.join(output, x.name)) for x in found}
-    if output:
-        _check_apart(items)
     candidates = [x.path for x in found if x.is_shader]
-    included = included_among(candidates, args.include_dirs, args.prelude)
+    includes = includes_of(candidates, args.include_dirs, args.prelude)
+    included = included_among(candidates, includes, args.prelude)
     shaders = {path: items[path] for path in candidates if path not in included}
     others = {path: item for path, item in items.items() if output and path not in shaders}
-    return Plan(shaders, others, sorted(included), is_batch=True)
+    return Plan(shaders, others, sorted(included), includes, is_batch=True)
 
 
 def _files(args: argparse.Namespace, output: str | None) -> Iterator[_Found]:
@@ -102,22 +108,3 @@ def _distinct(files: Iterator[_Found]) -> list[_Found]:
         if not first.setdefault(place, file).is_shader:
             first[place] = first[place]._replace(is_shader=file.is_shader)
     return list(first.values())
-
-
-def _check_side_files(args: argparse.Namespace, plan: Plan) -> None:
-    """In `--report *.frag`, the page would replace the first shader."""
-    outputs = [item.destination for item in plan.shaders.values() if item.destination]
-    taken = set(map(os.path.abspath, [*plan.shaders, *outputs])) - {os.devnull}
-    for flag in ("report", "depfile", "graph"):
-        path = getattr(args, flag)
-        if path and (os.path.abspath(path) in taken or (os.path.isfile(path) and is_shader(path))):
-            raise OptionError(f"--{flag} needs a file of its own, and '{path}' is a shader")
-
-
-def _check_apart(items: dict[str, Item]) -> None:
-    """No output may land on another, or on an input other than its own."""
-    owners = {os.path.realpath(path): path for path in items}
-    for path, item in items.items():
-        place = os.path.realpath(item.destination or path)
-        if place != os.path.realpath(path) and owners.setdefault(place, path) != path:
-            raise OptionError(f"'{path}' and '{owners[place]}' would both end up at '{item.destination}'")

@@ -1,0 +1,35 @@
+"""Checks, before anything is written, that no output of `optimize` would replace another file of the run."""
+
+import argparse
+import os
+
+from rewriter.api.discovery import is_shader
+from rewriter.cli.file_roles import FileRoles, file_identity, roles_of_optimiser_files
+from rewriter.cli.optimize.plan import Plan, side_files
+from rewriter.errors import OptionError
+
+
+def checked_roles(args: argparse.Namespace, plan: Plan) -> FileRoles:
+    """Return the role of every file in the run, or raise `OptionError` if one file has two that conflict."""
+    roles = roles_of_optimiser_files(args)
+    roles.add_inputs(filter(None, [args.config]), "settings file")
+    roles.add_inputs(args.prelude, "prelude")
+    roles.add_inputs(plan.shaders, "shader")
+    roles.add_inputs(plan.includes, "included file")
+    roles.add_inputs(plan.others, "input")
+    for path, (_, destination) in plan.shaders.items():
+        if destination and not _is_named_as_its_own_output(path, destination):
+            roles.add_output(destination, f"the output of '{path}'")
+    for path, (_, destination) in plan.others.items():
+        if destination and file_identity(path) != file_identity(destination):  # or it changes nothing
+            roles.add_output(destination, f"the copy of '{path}'")
+    for flag, path in side_files(args).items():
+        roles.add_output(path, flag)
+        if os.path.isfile(path) and is_shader(path):  # as the first match is, in `--report *.frag`
+            raise OptionError(f"{flag} needs a file of its own, and '{path}' is a shader")
+    return roles
+
+
+def _is_named_as_its_own_output(path: str, destination: str) -> bool:
+    """Return whether the user asked to replace the input, as in `a.spv -o a.spv`. A link does not."""
+    return all(resolve(path) == resolve(destination) for resolve in (os.path.abspath, os.path.realpath))
