@@ -26,6 +26,14 @@ def test_the_summary(command):
     assert run.err.endswith("3 shaders: 1 changed, 1 unchanged, 1 failed; cost 3 -> 2 (-33.3%)\n")
 
 
+def test_the_summary_of_one_shader_counts_in_numbers(command):
+    make({"good/a.frag": DEAR, "bad/a.frag": "oops"})
+    first, second = (command("optimize", "good", "-o", "out", "--stats").err for _ in range(2))
+    assert "shaders: 1 done, 0 failed\n" in first
+    assert "1 shader: 1 changed, 0 unchanged, 1 from the cache;" in second
+    assert "1 shader: 0 changed, 0 unchanged, 1 failed;" in command("optimize", "bad", "-o", "out").err
+
+
 def test_files_and_folders_together(command):
     make({"one/a.frag": DEAR, "two/a.frag": DEAR, "deep/b.frag": DEAR})
     assert (

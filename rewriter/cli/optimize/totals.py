@@ -35,7 +35,9 @@ class Totals:
     def add(self, outcome: Outcome) -> None:
         """Count one shader."""
         result = outcome.result
-        self._counts.update({"shaders": 1, "failed": result is None, "from the cache": outcome.is_cached})
+        self._counts["shaders"] += 1
+        self._counts["failed"] += result is None
+        self._counts["from the cache"] += outcome.is_cached
         if result is not None:
             self._counts.update(
                 changed=result.data != outcome.original,
