@@ -10,6 +10,7 @@ from rewriter.api.batch.many import Batch
 from rewriter.api.options import load_settings
 from rewriter.cli.arguments import options_in
 from rewriter.cli.optimize.arguments import SUMMARY, parse_arguments
+from rewriter.cli.optimize.depfile import check_depfile_paths
 from rewriter.cli.optimize.overwrites import checked_roles
 from rewriter.cli.optimize.plan import STANDARD_STREAM, Plan, plan_for
 from rewriter.cli.optimize.progress import Progress
@@ -26,6 +27,8 @@ def run(argv: Sequence[str]) -> int:
     args = parse_arguments(argv)
     settings, plan = _settings(args), plan_for(args)
     roles = checked_roles(args, plan)
+    if args.depfile:
+        check_depfile_paths(args, plan)
     if args.output not in (None, STANDARD_STREAM) or args.in_place or args.check or args.report:
         ignore_write_errors("stdout", BrokenPipeError)  # so that every file is still written or checked
     read = (lambda _: read_standard_input()) if STANDARD_STREAM in args.inputs else read_file
