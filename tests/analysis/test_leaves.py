@@ -1,3 +1,6 @@
+import pytest
+
+from rewriter import optimize
 from rewriter.analysis.leaves import leaf_facts, ranges_in
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir.intervals import MAY_BE_UNDEFINED
@@ -63,3 +66,21 @@ def test_an_analysis_adds_to_earlier_facts_and_leaves_them_alone():
     later = facts_of(function, assumed=Ranges(leaf_facts=earlier))
     assert later.of(second) == ((TWO, ONE), True)
     assert earlier.of(second) == ((), False)
+
+
+@pytest.mark.parametrize(
+    "use", ["if (x > 2.0) { c = x > fract(y) ? z : 7.0; }", "c = x > 2.0 ? (x > fract(y) ? z : 7.0) : x;"]
+)
+@pytest.mark.parametrize(("function", "is_kept"), [("sqrt", True), ("sin", False)])
+def test_a_condition_decides_no_comparison_with_a_leaf_that_may_be_undefined(use, function, is_kept):
+    shader = f"""#version 330
+        in float x, z;
+        out float c;
+        void main() {{
+            float y = 0.0;
+            for (int i = 0; i < int(z); i++) {{ y = {function}(y + z); }}
+            c = 0.0;
+            {use}
+        }}
+    """
+    assert ("fract" in optimize(shader, stage="frag").text) == is_kept
