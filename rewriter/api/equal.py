@@ -15,11 +15,11 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import Call, Function
 from rewriter.ir.skeleton import operands_of, walk
 from rewriter.results import Compared, Difference
-from rewriter.soundness.claim import Finding, Inputs
+from rewriter.soundness.claim import Inputs, PointResult
 from rewriter.soundness.counterexample import shown
 from rewriter.soundness.equivalence.comparison import ONLY_FIRST, ONLY_SECOND, Comparison
-from rewriter.soundness.equivalence.search import Evidence, forbidden_in, search
-from rewriter.soundness.equivalence.unfold import value_of
+from rewriter.soundness.equivalence.search import EquivalenceResult, forbidden_in, search
+from rewriter.soundness.equivalence.symbolic import value_of
 from rewriter.soundness.equivalence.values import inputs_of
 from rewriter.soundness.verdict import Verdict
 from rewriter.support.source import Source
@@ -47,17 +47,15 @@ def equal(
             _check_is_comparable(function, source)
             _check_sizes(function, source)
         comparison = _comparison(pair, mode)
-        evidence = search(comparison, mode)
+        result = search(comparison, mode)
     types = {name: type_name(type_) for name, type_ in pair.inputs.items()}
     for kind in forbidden_in(mode):
-        if kind in evidence.differences:
+        if kind in result.differences:
             notes = [f"a made-up function stands in for {name}" for name in sorted(comparison.calls)]
-            return Compared(
-                Verdict.REFUTED.value, _difference(*evidence.differences[kind], pair), notes, types
-            )
-    standing = Verdict.TESTED if evidence.obstacle else Verdict.PROVED
-    verdict = (standing if evidence.is_reached else Verdict.UNTESTED).value
-    return Compared(verdict, None, list(_notes(evidence)), types)
+            return Compared(Verdict.REFUTED.value, _difference(*result.differences[kind], pair), notes, types)
+    verdict = Verdict.TESTED if result.why_unproved else Verdict.PROVED
+    verdict = verdict if result.is_reached else Verdict.UNTESTED
+    return Compared(verdict.value, None, list(_notes(result)), types)
 
 
 def _check_is_comparable(function: Function, source: Source) -> None:
@@ -86,22 +84,22 @@ def _comparison(pair: Pair, mode: int) -> Comparison:
     return Comparison(pair.functions, inputs, [value_of(x, state) for x in pair.assumptions], mode)
 
 
-def _difference(inputs: Inputs, finding: Finding, pair: Pair) -> Difference:
-    a, b = (shown(side, pair.functions[0].returns.type) for side in finding.sides)
+def _difference(inputs: Inputs, point_result: PointResult, pair: Pair) -> Difference:
+    a, b = (shown(side, pair.functions[0].returns.type) for side in point_result.sides)
     return Difference(_shown_inputs(inputs), a, b)
 
 
 def _shown_inputs(inputs: Inputs) -> dict[str, str]:
-    return {x.detail: shown(outcome, x.type) for x, outcome in inputs.items()}
+    return {x.detail: shown(evaluation, x.type) for x, evaluation in inputs.items()}
 
 
-def _notes(evidence: Evidence) -> Iterator[str]:
+def _notes(result: EquivalenceResult) -> Iterator[str]:
     for kind, side in ((ONLY_FIRST, "A"), (ONLY_SECOND, "B")):
-        if kind in evidence.differences:
-            inputs, _ = evidence.differences[kind]
+        if kind in result.differences:
+            inputs, _ = result.differences[kind]
             at = ", ".join(f"{name} = {value}" for name, value in _shown_inputs(inputs).items())
             yield f"only {side} is defined at {at}" if at else f"only {side} is defined"
-    if not evidence.is_reached:
+    if not result.is_reached:
         yield "no input was found at which the two could be compared"
-    if evidence.obstacle:
-        yield f"not proved: {evidence.obstacle}"
+    if result.why_unproved:
+        yield f"not proved: {result.why_unproved}"

@@ -26,7 +26,7 @@ class CheckOptions(NamedTuple):
 class CheckResult(NamedTuple):
     """The verdict on a rule, with its explanation and the inputs that support it."""
 
-    standing: Verdict
+    verdict: Verdict
     detail: str = ""
     counterexample: Counterexample | None = None
     agreements: tuple[Inputs, ...] = ()
@@ -34,7 +34,7 @@ class CheckResult(NamedTuple):
     @property
     def passes(self) -> bool:
         """Whether the rule was proved or tested, and so was neither refuted nor vacuous."""
-        return self.standing not in (Verdict.UNTESTED, Verdict.REFUTED)
+        return self.verdict not in (Verdict.UNTESTED, Verdict.REFUTED)
 
 
 _UNREACHED = "no input was found that it applies to"
@@ -45,13 +45,13 @@ def check(named_rule: NamedRule, options: CheckOptions) -> CheckResult:
     results = []
     for rule in named_rule.directions:
         results.append(_tested(rule, named_rule.rulebook, options))
-        if results[-1].standing is Verdict.REFUTED:
+        if results[-1].verdict is Verdict.REFUTED:
             return results[-1]
     if options.prove:
         results = [
             _proved(x, named_rule.rulebook, result) for x, result in zip(named_rule.directions, results)
         ]
-    return max(results, key=lambda result: result.standing.rank)
+    return max(results, key=lambda result: result.verdict.rank)
 
 
 def _tested(rule: Rule, rulebook: Rulebook, options: CheckOptions) -> CheckResult:
@@ -75,8 +75,8 @@ def _proved(rule: Rule, rulebook: Rulebook, tested: CheckResult) -> CheckResult:
         ]
         if proof.verdict is Verdict.TESTED or not is_reachable(instances):
             return tested
-    return tested._replace(standing=proof.verdict, detail=proof.detail)
+    return tested._replace(verdict=proof.verdict, detail=proof.detail)
 
 
 def _refuted(counterexample: Counterexample) -> CheckResult:
-    return CheckResult(Verdict.REFUTED, counterexample.finding.status.value, counterexample)
+    return CheckResult(Verdict.REFUTED, counterexample.point_result.status.value, counterexample)

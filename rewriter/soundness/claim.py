@@ -45,7 +45,7 @@ class ClaimStatus(Enum):
     WIDENS_DOMAIN = "the pattern is undefined where the replacement is defined"
 
 
-class Finding(NamedTuple):
+class PointResult(NamedTuple):
     """The result of evaluating a claim at one input."""
 
     status: ClaimStatus
@@ -57,7 +57,7 @@ class Finding(NamedTuple):
         return self.status not in (ClaimStatus.HOLDS, ClaimStatus.VACUOUS)
 
 
-NO_CLAIM = Finding(ClaimStatus.VACUOUS)
+NO_CLAIM = PointResult(ClaimStatus.VACUOUS)
 
 
 class SideCondition:
@@ -116,7 +116,7 @@ class Claim:
         """Whether these inputs satisfy the side conditions, so that the optimiser could apply the rule."""
         return not any(condition.failing_lanes(inputs) for condition in self.conditions)
 
-    def at(self, inputs: Inputs) -> Finding:
+    def at(self, inputs: Inputs) -> PointResult:
         """Evaluate both sides at these inputs, and compare them as the relaxations require."""
         ignores_specials = self.instance.relaxations & SPECIALS
         if (ignores_specials and not _are_finite(inputs.values())) or not self.applies(inputs):
@@ -128,7 +128,7 @@ class Claim:
             return self._in_finite_lanes(evaluations)
         return self._compared(evaluations, _compare_equal if ignores_specials else _are_identical)
 
-    def _in_finite_lanes(self, evaluations: Mapping[Node, Evaluation]) -> Finding:
+    def _in_finite_lanes(self, evaluations: Mapping[Node, Evaluation]) -> PointResult:
         """Compare only the lanes that no overflow affects."""
         lanes = finite_lanes(self._order, evaluations)
         counted = [a and b for a, b in zip(*(lanes[side] for side in self._sides))]
@@ -136,40 +136,40 @@ class Claim:
             return self._compared(evaluations, _compare_equal, counted)
         return NO_CLAIM
 
-    def _over_reals(self, inputs: Inputs) -> Finding:
+    def _over_reals(self, inputs: Inputs) -> PointResult:
         """Compare over the reals. A difference counts only if it persists at twice the precision."""
         try:
-            finding = self._compared(self._exactly(inputs), are_equal)
-            if finding.refutes:
-                finding = self._compared(self._exactly(inputs, factor=2), are_equal)
+            point_result = self._compared(self._exactly(inputs), are_equal)
+            if point_result.refutes:
+                point_result = self._compared(self._exactly(inputs, factor=2), are_equal)
         except PrecisionExceeded:
             return NO_CLAIM
-        is_in_value = finding.status is ClaimStatus.DIFFERS
-        return finding._replace(status=ClaimStatus.DIFFERS_OVER_REALS) if is_in_value else finding
+        is_in_value = point_result.status is ClaimStatus.DIFFERS
+        return point_result._replace(status=ClaimStatus.DIFFERS_OVER_REALS) if is_in_value else point_result
 
     def _exactly(self, inputs: Inputs, factor: int = 1) -> Mapping[Node, Evaluation]:
         return with_enough_precision(lambda reals: reals.trace(self._order, inputs), factor)
 
-    def _with_specials(self, inputs: Inputs) -> Finding:
+    def _with_specials(self, inputs: Inputs) -> PointResult:
         """Compare under `rounding` alone, which excuses no NaN, infinity or sign of an exact zero."""
-        finding = self._over_reals(inputs)
-        if finding.refutes and not _are_finite(inputs.values()):
-            return finding._replace(status=ClaimStatus.DIFFERS_IN_SPECIALS)
-        if finding.status is ClaimStatus.HOLDS and 0 in finding.sides[0].value:
+        point_result = self._over_reals(inputs)
+        if point_result.refutes and not _are_finite(inputs.values()):
+            return point_result._replace(status=ClaimStatus.DIFFERS_IN_SPECIALS)
+        if point_result.status is ClaimStatus.HOLDS and 0 in point_result.sides[0].value:
             evaluations = trace(self._order, inputs)
             pattern, replacement = (evaluations[side] for side in self._sides)
-            components = zip(finding.sides[0].value, pattern.value, replacement.value)
+            components = zip(point_result.sides[0].value, pattern.value, replacement.value)
             if any(exact == a == b == 0 and not _are_identical(a, b) for exact, a, b in components):
-                return Finding(ClaimStatus.DIFFERS_IN_SPECIALS, (pattern, replacement))
-        if finding.status is ClaimStatus.HOLDS and self._signed:
-            return self._by_sign_of_zero(inputs) or finding
-        return finding
+                return PointResult(ClaimStatus.DIFFERS_IN_SPECIALS, (pattern, replacement))
+        if point_result.status is ClaimStatus.HOLDS and self._signed:
+            return self._by_sign_of_zero(inputs) or point_result
+        return point_result
 
-    def _by_sign_of_zero(self, inputs: Inputs) -> Finding | None:
+    def _by_sign_of_zero(self, inputs: Inputs) -> PointResult | None:
         """Find a difference in floats that comes only from reading the sign of an exact zero."""
         signed = trace(self._order, inputs)
-        finding = self._compared(signed, _are_equal_or_identical)
-        if finding.status is not ClaimStatus.DIFFERS:
+        point_result = self._compared(signed, _are_equal_or_identical)
+        if point_result.status is not ClaimStatus.DIFFERS:
             return None
         unsigned = trace(self._order, inputs, lambda x, bits: ieee(x, bits) + 0.0)
         try:
@@ -181,30 +181,30 @@ class Claim:
             x == 0 != real for x, real in read
         ):
             return None
-        return finding._replace(status=ClaimStatus.DIFFERS_IN_SPECIALS)
+        return point_result._replace(status=ClaimStatus.DIFFERS_IN_SPECIALS)
 
     def _compared(
         self,
         evaluations: Mapping[Node, Evaluation],
         agree: Callable[[Number, Number], bool],
         counted: Sequence[bool] = (),
-    ) -> Finding:
+    ) -> PointResult:
         pattern, replacement = sides = tuple(evaluations[side] for side in self._sides)
         if not pattern.defined:
             dropped = (x for x in self.instance.variables if x not in self._kept)
             may_widen = self.instance.relaxations & DOMAIN or any(not evaluations[x].defined for x in dropped)
             return (
-                Finding(ClaimStatus.WIDENS_DOMAIN, sides)
+                PointResult(ClaimStatus.WIDENS_DOMAIN, sides)
                 if replacement.defined and not may_widen
                 else NO_CLAIM
             )
         if not replacement.defined:
-            return Finding(ClaimStatus.NARROWS_DOMAIN, sides)
+            return PointResult(ClaimStatus.NARROWS_DOMAIN, sides)
         if self.instance.pattern.type.kind != "float":
             agree = _compare_equal
         agreements = map(agree, pattern.value, replacement.value)
         agrees = all(compress(agreements, counted) if counted else agreements)
-        return Finding(ClaimStatus.HOLDS if agrees else ClaimStatus.DIFFERS, sides)
+        return PointResult(ClaimStatus.HOLDS if agrees else ClaimStatus.DIFFERS, sides)
 
 
 def reads_sign_of_zero(node: Node) -> bool:

@@ -9,7 +9,7 @@ from rewriter.ir.interpret import Evaluation
 from rewriter.ir.numbers import Number, fit
 from rewriter.ir.types import Type
 from rewriter.rulebook.rule import Rule
-from rewriter.soundness.claim import Equality, Finding, Inputs
+from rewriter.soundness.claim import Equality, Inputs, PointResult
 from rewriter.soundness.named_rule import split_where, text_of
 
 
@@ -19,7 +19,7 @@ class Counterexample(NamedTuple):
     rule: Rule
     instance: Equality
     inputs: Inputs
-    finding: Finding
+    point_result: PointResult
 
     @property
     def values(self) -> dict[str, str]:
@@ -31,7 +31,7 @@ class Counterexample(NamedTuple):
         """The text and the value of the pattern, and of the replacement."""
         rule, result = self.rule, self.instance.pattern.type
         texts = (split_where(text_of(rule, span))[0] for span in (rule.pattern, rule.replacement))
-        return [(text, shown(side, result)) for text, side in zip(texts, self.finding.sides)]
+        return [(text, shown(side, result)) for text, side in zip(texts, self.point_result.sides)]
 
     def lines(self) -> list[str]:
         """Return one line of text for each variable and each side."""
@@ -41,7 +41,7 @@ class Counterexample(NamedTuple):
         ]
 
     def __str__(self) -> str:
-        headline = f"'{self.rule.name}' is wrong: {self.finding.status.value}"
+        headline = f"'{self.rule.name}' is wrong: {self.point_result.status.value}"
         return "\n    ".join([headline, *self.lines()])
 
 

@@ -17,7 +17,7 @@ _OF_FLOATS = {
 
 def claim_in_words(named_rule: NamedRule) -> list[str]:
     """Return sentences that say how closely the rule's two sides agree, and where."""
-    rule_text, instances = named_rule.wording, named_rule.instances()
+    rule_text, instances = named_rule.text, named_rule.instances()
     sentences = [f"Where {rule_text.condition}:"] if rule_text.condition else []
     claimed = {semantics_of(x).relaxations & ~DOMAIN for x in instances if x.has_floats}
     sentences += [_OF_FLOATS[relaxations] for relaxations in sorted(claimed)]

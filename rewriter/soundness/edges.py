@@ -9,7 +9,7 @@ from rewriter.ir.types import Type
 
 
 @cache
-def sharpest_edges(element: Type) -> list[Number]:
+def main_edges(element: Type) -> list[Number]:
     """Return the main edge values of a type, simplest first. They are few enough to combine fully."""
     if element.kind == "float":
         largest = next_float(math.inf, element.bits, upward=False)
@@ -34,7 +34,7 @@ def edges(element: Type, constants: tuple[Number, ...] = ()) -> list[Number]:
         centres = [int(x) for x in (1 << bits - 1, *constants) if math.isfinite(x)]
         near = [x + step for x in centres for step in (-1, 1)]
     signed = [sign * x for x in (*magnitudes, *centres, *near) for sign in (1, -1)]
-    return _distinct([*sharpest_edges(element), *signed], element)
+    return _distinct([*main_edges(element), *signed], element)
 
 
 def constant_edges(element: Type, constants: tuple[Number, ...]) -> list[Number]:

@@ -14,7 +14,7 @@ from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import SMALLEST_NORMAL, Number, Value, bits_to_float, fit
 from rewriter.ir.types import Type
 from rewriter.soundness.claim import Equality, Inputs
-from rewriter.soundness.edges import constant_edges, edges, sharpest_edges
+from rewriter.soundness.edges import constant_edges, edges, main_edges
 
 _UNDEFINED_SHARE = 0.05
 _REPEATED_SHARE = 0.2
@@ -164,7 +164,7 @@ def _power_of_two(element: Type, random: Random) -> Number:
 
 
 def _main_edges(variable: Node) -> list[Number]:
-    return sharpest_edges(variable.type.element)
+    return main_edges(variable.type.element)
 
 
 @cache

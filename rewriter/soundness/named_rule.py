@@ -76,7 +76,7 @@ class NamedRule(NamedTuple):
         return place_of(self.rule)
 
     @property
-    def wording(self) -> RuleText:
+    def text(self) -> RuleText:
         """The rule's text, in parts."""
         rule = self.rule
         return RuleText(

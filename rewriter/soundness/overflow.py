@@ -10,7 +10,7 @@ from rewriter.ir.interpret import Evaluation, trace
 from rewriter.ir.node import ROUNDING, Node, postorder
 from rewriter.ir.numbers import MANTISSA_BITS, SMALLEST_NORMAL, Number, Value, fit, round_float
 from rewriter.rulebook.instance import Instance
-from rewriter.soundness.claim import Claim, ClaimStatus, Finding, Inputs
+from rewriter.soundness.claim import Claim, ClaimStatus, Inputs, PointResult
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.named_rule import NamedRule
 from rewriter.soundness.reals import PrecisionExceeded, context_of, with_enough_precision
@@ -56,8 +56,8 @@ def _cases_out_of_range(instance: Instance) -> Iterator[OutOfRange]:
         would_be, would_become = (trace(x, inputs, _unbounded)[x[-1]].value for x in (pattern, replacement))
         cured = (not _is_far(*pair) for pair in compress(zip(before.value, would_become), is_far))
         if any(cured) and _are_near(before.value, would_be):
-            finding = Finding(ClaimStatus.DIFFERS, (before, after))
-            yield OutOfRange(errors.pop(), Counterexample(instance.rule, instance, inputs, finding))
+            point_result = PointResult(ClaimStatus.DIFFERS, (before, after))
+            yield OutOfRange(errors.pop(), Counterexample(instance.rule, instance, inputs, point_result))
 
 
 def _value(variable: Node, random: Random) -> tuple[Number, ...]:

@@ -26,18 +26,18 @@ class RuleWarning(NamedTuple):
 class Report(NamedTuple):
     """The result of checking one rule, with a suggested fix and warnings. `str` formats it."""
 
-    statement: NamedRule
+    named_rule: NamedRule
     result: CheckResult
     suggestion: RuleText | None = None
-    cautions: tuple[RuleWarning, ...] = ()
+    warnings: tuple[RuleWarning, ...] = ()
 
     def __str__(self) -> str:
-        named_rule, result = self.statement, self.result
-        headline = f"{named_rule.place}: {named_rule.name}: {result.standing.value}"
+        named_rule, result = self.named_rule, self.result
+        headline = f"{named_rule.place}: {named_rule.name}: {result.verdict.value}"
         lines = [f"{headline}: {result.detail}" if result.detail else headline]
         lines += result.counterexample.lines() if result.counterexample else []
         lines += [f"it passes as: {self.suggestion.body}"] if self.suggestion else []
-        for warning in self.cautions:
+        for warning in self.warnings:
             lines.append(f"warning: {warning.message}")
             lines += [f"    {line}" for line in warning.example.lines()] if warning.example else []
         return "\n    ".join(lines)
@@ -51,22 +51,22 @@ def report_on(named_rule: NamedRule, options: CheckOptions) -> Report:
     )
 
 
-def with_cautions(report: Report, others: Rulebook, options: CheckOptions) -> Report:
+def with_warnings(report: Report, others: Rulebook, options: CheckOptions) -> Report:
     """Add the warnings to a report. `others` holds the rule itself, and those it might duplicate."""
-    return report._replace(cautions=tuple(_warnings(report, others, options)))
+    return report._replace(warnings=tuple(_warnings(report, others, options)))
 
 
 def _warnings(report: Report, others: Rulebook, options: CheckOptions) -> Iterator[RuleWarning]:
-    if original := original_of(report.statement, others):
+    if original := original_of(report.named_rule, others):
         yield RuleWarning(DUPLICATE, f"a duplicate of '{original.name}' at {place_of(original)}")
     if not report.result.passes:
         return
-    if unused := unused_relaxations(report.statement, report.result.standing, options):
+    if unused := unused_relaxations(report.named_rule, report.result.verdict, options):
         evidence = "the rule is proved without it" if unused.is_proved else "no input was found that needs it"
         yield RuleWarning(
             UNUSED_RELAXATION, f"'ignoring {', '.join(unused.names)}' is not needed: {evidence}"
         )
-    if found := find_out_of_range(report.statement):
+    if found := find_out_of_range(report.named_rule):
         yield RuleWarning(
             OVERFLOW, f"the replacement can {found.what} where the pattern does not", found.example
         )

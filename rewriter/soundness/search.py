@@ -51,10 +51,10 @@ def search(rule: Rule, rulebook: Rulebook, effort: int = 1, seed: int = 0) -> Se
     """Test one direction of a rule at many inputs, and shrink the first counterexample."""
     agreements: list[Inputs] = []
     for claim, inputs in _TestPlan(Random(f"{rule.name} {seed}"), effort).trials(rule, rulebook):
-        finding = claim.at(inputs)
-        if finding.refutes:
+        point_result = claim.at(inputs)
+        if point_result.refutes:
             return SearchResult(Counterexample(rule, claim.instance, *shrunk(claim, inputs)), agreements)
-        if finding.status is ClaimStatus.HOLDS:
+        if point_result.status is ClaimStatus.HOLDS:
             agreements.append(inputs)
     return SearchResult(None, agreements)
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from rewriter.ir.interpret import Evaluation
-from rewriter.soundness.claim import Claim, Finding, Inputs
+from rewriter.soundness.claim import Claim, Inputs, PointResult
 from rewriter.soundness.inputs import InputSpace, Pin
 
 
-def shrunk(claim: Claim, inputs: Inputs) -> tuple[Inputs, Finding]:
+def shrunk(claim: Claim, inputs: Inputs) -> tuple[Inputs, PointResult]:
     """Return the simplest inputs that are found to refute the claim, and its result there.
 
     `inputs` must refute the claim.

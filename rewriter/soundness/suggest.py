@@ -24,7 +24,7 @@ def suggest_fix(
     named_rule: NamedRule, counterexample: Counterexample, options: CheckOptions
 ) -> RuleText | None:
     """Return the first weaker variant of the rule that passes the same check and is not vacuous."""
-    rule_text, known = named_rule.wording, [counterexample]
+    rule_text, known = named_rule.text, [counterexample]
     useless: set[RuleText] = set()  # whatever they ignore
     searches = min(_MOST_SEARCHES, 2 + _MOST_INSTANCES // (1 + len(named_rule.instances())))
     for variant in variants(rule_text, counterexample):

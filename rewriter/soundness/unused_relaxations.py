@@ -34,7 +34,7 @@ def unused_relaxations(
 
     A relaxation that the rule's proof needs is kept, even if the tests pass without it.
     """
-    rule_text = named_rule.wording
+    rule_text = named_rule.text
 
     def check_without(names: Sequence[str], options: CheckOptions) -> CheckResult:
         kept = rule_text.relaxations & ~sum(RELAXATIONS[name] for name in names)
@@ -47,8 +47,8 @@ def unused_relaxations(
     for count in range(len(suspects), 0, -1):
         for names in combinations(suspects, count):
             result = check_without(names, options.times(_EFFORT_FACTOR))
-            if result.passes and (result.standing is not Verdict.TESTED or verdict is Verdict.TESTED):
-                return UnusedRelaxations(names, result.standing is Verdict.PROVED)
+            if result.passes and (result.verdict is not Verdict.TESTED or verdict is Verdict.TESTED):
+                return UnusedRelaxations(names, result.verdict is Verdict.PROVED)
     return None
 
 

@@ -17,7 +17,7 @@ class BlockMember(NamedTuple):
     depth: int
 
 
-class Declared(Variable):
+class ModuleVariable(Variable):
     """A global or a parameter. With a storage class, its id is a pointer to it, and otherwise its value."""
 
     def __init__(self, id_: int, type_: Type, storage: str, storage_class: str | None = None) -> None:
@@ -34,7 +34,7 @@ class Callee(Function):
         self.pointer_types: dict[int, int] = {}  # of the arguments that are places, by position
 
 
-class Defined(Callee):
+class ModuleFunction(Callee):
     """A function of the module."""
 
     def __init__(self, name: str, instructions: Sequence[Instruction], returns: Variable) -> None:
@@ -53,7 +53,7 @@ class Defined(Callee):
         return bool(self.instructions[0].operands[0] & _DONT_INLINE)
 
 
-class Opaque(Callee):
+class OpaqueInstruction(Callee):
     """An instruction that is not in the operator table. A call's arguments fill its holes."""
 
     def __init__(

@@ -18,7 +18,7 @@ from rewriter.ir.operators import OPERATORS
 from rewriter.ir.operators.arithmetic import TRUNCATED_REM
 from rewriter.ir.operators.logic import ORDERED_NE
 from rewriter.ir.types import BOOL, FLOAT, INT
-from rewriter.soundness.edges import edges, sharpest_edges
+from rewriter.soundness.edges import edges, main_edges
 from rewriter.soundness.reals import Reals
 from tests.support.flattened import read_flattened
 
@@ -332,7 +332,7 @@ def declared(text, type_name):
 def edge_cases(root):
     """Each combination of edge values: as the interpreter's outcome, and as operands for numpy."""
     inputs = inputs_of(root)
-    numbers = edges(inputs[0].type) if len(inputs) == 1 else sharpest_edges(inputs[0].type)
+    numbers = edges(inputs[0].type) if len(inputs) == 1 else main_edges(inputs[0].type)
     for point in product(numbers, repeat=len(inputs)):
         outcome = interpret(root, {x: (number,) for x, number in zip(inputs, point)})
         yield outcome, [dtype(inputs[0].type).type(number) for number in point]
@@ -477,7 +477,7 @@ def test_every_operator_is_compared_with_an_outside_reference():
 def random_number(element, random):
     if random.random() < 0.3:
         return fit(random.uniform(-4, 4) if element.kind == "float" else random.randrange(-4, 40), element)
-    return random.choice(random.choice((edges, sharpest_edges))(element))
+    return random.choice(random.choice((edges, main_edges))(element))
 
 
 def number_in_interval(element, random):

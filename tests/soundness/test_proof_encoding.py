@@ -14,7 +14,7 @@ from rewriter.ir.operators.arithmetic import TRUNCATED_REM
 from rewriter.ir.operators.logic import ORDERED_NE
 from rewriter.ir.operators.structure import AT_PRECISION
 from rewriter.ir.types import BOOL, FLOAT, INT
-from rewriter.soundness.edges import edges, sharpest_edges
+from rewriter.soundness.edges import edges, main_edges
 from rewriter.soundness.proof.encoder import Encoder
 from rewriter.soundness.proof.operators import DOMAINS, VALUES
 from rewriter.soundness.proof.terms import Inexpressible
@@ -80,7 +80,7 @@ def points(root, count=POINTS):
     random = Random(0)
     variables = [node for node in postorder([root]) if node.op is VARIABLE]
     for number in range(count):
-        choices = sharpest_edges if number % 2 else edges
+        choices = main_edges if number % 2 else edges
         values = {
             x: constant(x.type, random.choices(choices(x.type.element), k=x.type.size)) for x in variables
         }
@@ -91,7 +91,7 @@ def scalar_points(root):
     """Every edge value of one scalar, and every pair of the sharpest for two."""
     variables = [node for node in postorder([root]) if node.op is VARIABLE]
     if sum(x.type.size for x in variables) <= 2 and all(x.type.is_scalar for x in variables):
-        choices = edges if len(variables) == 1 else sharpest_edges
+        choices = edges if len(variables) == 1 else main_edges
         for numbers in product(*(choices(x.type) for x in variables)):
             values = {x: constant(x.type, [number]) for x, number in zip(variables, numbers)}
             yield transform([root], lambda node, values=values: values.get(node, node))[0]

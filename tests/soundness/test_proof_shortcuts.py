@@ -107,7 +107,7 @@ def test_mutant_that_is_proved_passes_the_tests(name, share):
         except RuleError:
             continue
         if is_proved(named_rule):
-            assert check(named_rule, CheckOptions()).standing is not Verdict.REFUTED, mutant
+            assert check(named_rule, CheckOptions()).verdict is not Verdict.REFUTED, mutant
         else:
             unproved += 1
     assert unproved

@@ -21,7 +21,7 @@ needs_z3 = pytest.mark.skipif(not can_prove(), reason="Z3 is not installed")
 @pytest.mark.parametrize(("text", "status"), [(x, status) for status in WRONG for x in WRONG[status]])
 def test_wrong_rule_is_refuted(stated, text, status):
     result = check(stated(text), TESTS_ONLY)
-    assert (result.standing, result.detail) == (Verdict.REFUTED, status.value)
+    assert (result.verdict, result.detail) == (Verdict.REFUTED, status.value)
 
 
 # Each is wrong at this input alone, or in so narrow a range that no blind search would find it.
@@ -81,7 +81,7 @@ def test_rule_that_is_wrong_at_one_input_is_refuted_there(stated, text):
     ],
 )
 def test_true_rule_that_is_hard_to_check_passes(stated, text):
-    assert check(stated(text), TESTS_ONLY).standing is Verdict.TESTED
+    assert check(stated(text), TESTS_ONLY).verdict is Verdict.TESTED
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_true_rule_that_is_hard_to_check_passes(stated, text):
     ],
 )
 def test_rule_that_nothing_reaches_is_untested(stated, text, options):
-    assert check(stated(text), options).standing is Verdict.UNTESTED
+    assert check(stated(text), options).verdict is Verdict.UNTESTED
 
 
 SCRAMBLED = "(x * 2654435761u ^ 123456789u)"
@@ -105,7 +105,7 @@ SCRAMBLED = "(x * 2654435761u ^ 123456789u)"
 @needs_z3
 def test_proof_of_a_rule_that_always_overflows_does_not_count(stated):
     named_rule = stated("abs(x) => (abs(x) + 2.0) * 1e300 * 1e300  for float  ignoring specials")
-    assert check(named_rule, WITH_PROOFS).standing is Verdict.UNTESTED
+    assert check(named_rule, WITH_PROOFS).verdict is Verdict.UNTESTED
 
 
 @needs_z3
@@ -117,8 +117,8 @@ def test_proof_of_a_rule_that_always_overflows_does_not_count(stated):
     ],
 )
 def test_z3_reaches_what_no_test_does(stated, text, by_tests, by_z3):
-    assert check(stated(text), TESTS_ONLY).standing is by_tests
-    assert check(stated(text), WITH_PROOFS).standing is by_z3
+    assert check(stated(text), TESTS_ONLY).verdict is by_tests
+    assert check(stated(text), WITH_PROOFS).verdict is by_z3
 
 
 @needs_z3
@@ -133,7 +133,7 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
             named_rule = mutant.compiled()
         except RuleError:
             continue
-        if check(named_rule, TESTS_ONLY).standing is Verdict.REFUTED:
+        if check(named_rule, TESTS_ONLY).verdict is Verdict.REFUTED:
             refuted += 1
         else:
             proofs += [prove_rule(rule, named_rule.rulebook, BUDGET // 100) for rule in named_rule.directions]
@@ -171,7 +171,7 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
 )
 def test_suggestion_gives_up_the_least(stated, text, suggestion):
     report = report_on(stated(text), TESTS_ONLY)
-    assert report.result.standing is Verdict.REFUTED
+    assert report.result.verdict is Verdict.REFUTED
     assert (report.suggestion and report.suggestion.body) == suggestion
 
 

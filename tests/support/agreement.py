@@ -5,7 +5,7 @@ import math
 from rewriter.ir.interpret import Evaluation, interpret, trace
 from rewriter.ir.node import postorder, variable
 from rewriter.ir.numbers import fit
-from rewriter.soundness.edges import edges, sharpest_edges
+from rewriter.soundness.edges import edges, main_edges
 from tests.support.error_bounds import IllConditioned, in_doubles, value_and_error
 
 POINTS = 16  # for each expression
@@ -13,7 +13,7 @@ POINTS = 16  # for each expression
 
 def random_number(element, wildness, random):
     if random.random() < wildness:
-        return random.choice(random.choice((edges, sharpest_edges))(element))
+        return random.choice(random.choice((edges, main_edges))(element))
     if element.kind == "bool":
         return random.random() < 0.5
     return fit(random.choice((random.uniform(-3, 3), random.uniform(0, 6), random.randint(-2, 4))), element)

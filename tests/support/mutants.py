@@ -20,7 +20,7 @@ _VARIABLE = re.compile(r"(?<![.\w])(?!true|false|where)[A-Za-z]\w*\b(?!\()")
 def mutants_of(named_rules, share):
     """Yield a share of the rules' mutants. Each is sampled by its own text, so new rules move no others."""
     for named_rule in named_rules:
-        for mutant in dict.fromkeys(_mutants(named_rule.wording)):
+        for mutant in dict.fromkeys(_mutants(named_rule.text)):
             if Random(str(mutant)).random() < share:
                 yield mutant
 

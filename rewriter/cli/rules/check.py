@@ -13,7 +13,7 @@ from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.check import CheckOptions
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.named_rule import named_rules
-from rewriter.soundness.report import OVERFLOW, Report, report_on, with_cautions
+from rewriter.soundness.report import OVERFLOW, Report, report_on, with_warnings
 from rewriter.soundness.verdict import HOW_TO_PROVE, Verdict, can_prove
 from rewriter.support.cache import cache_folder
 
@@ -62,22 +62,22 @@ def _parser() -> Parser:
 def _reports(paths: Sequence[str], options: CheckOptions) -> Iterator[Report]:
     checked = named_rules(load_rulebook(paths, built_in=not paths))
     others = load_rulebook(paths)
-    return (with_cautions(report_on(rule, options), others, options) for rule in checked)
+    return (with_warnings(report_on(rule, options), others, options) for rule in checked)
 
 
 def _without_overflow(report: Report) -> Report:
-    return report._replace(cautions=tuple(x for x in report.cautions if x.kind != OVERFLOW))
+    return report._replace(warnings=tuple(x for x in report.warnings if x.kind != OVERFLOW))
 
 
 def _tally(reports: Sequence[Report]) -> dict[str, int]:
-    counts = Counter(report.result.standing for report in reports)
-    return {standing.value: counts[standing] for standing in Verdict}
+    counts = Counter(report.result.verdict for report in reports)
+    return {verdict.value: counts[verdict] for verdict in Verdict}
 
 
 def _summary(reports: Sequence[Report], is_brief: bool) -> str:
-    kinds = [caution.kind for report in reports for caution in report.cautions]
+    kinds = [warning.kind for report in reports for warning in report.warnings]
     hidden = kinds.count(OVERFLOW) if is_brief else 0
-    tally = ", ".join(f"{count} {standing}" for standing, count in _tally(reports).items() if count)
+    tally = ", ".join(f"{count} {verdict}" for verdict, count in _tally(reports).items() if count)
     summary = f"{counted(len(reports), 'rule')}: {tally}" if reports else "no rules"
     if len(kinds) > hidden:
         summary += f"; {counted(len(kinds) - hidden, 'warning')}"
@@ -87,14 +87,14 @@ def _summary(reports: Sequence[Report], is_brief: bool) -> str:
 
 
 def _as_json(report: Report) -> dict[str, Any]:
-    return rule_as_json(report.statement) | {
-        "verdict": report.result.standing.value,
+    return rule_as_json(report.named_rule) | {
+        "verdict": report.result.verdict.value,
         "detail": report.result.detail,
         "counterexample": _example_as_json(report.result.counterexample),
         "suggestion": report.suggestion and report.suggestion.body,
         "warnings": [
             {"kind": x.kind, "message": x.message, "example": _example_as_json(x.example)}
-            for x in report.cautions
+            for x in report.warnings
         ],
     }
 

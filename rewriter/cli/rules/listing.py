@@ -27,7 +27,7 @@ def run(argv: Sequence[str]) -> int:
             {"rules": list(map(rule_as_json, rules)), "rewrites": list(map(rewrite_as_json, rewrites))}
         )
         return 0
-    lines = [f"{rule.place}: {rule.wording}" for rule in rules]
+    lines = [f"{rule.place}: {rule.text}" for rule in rules]
     if args.default_rules:
         after_built_in = sum(is_built_in(rule.rule.source.name) for rule in rules)
         lines[after_built_in:after_built_in] = [

@@ -25,7 +25,7 @@ def rule_as_json(named: NamedRule) -> dict[str, Any]:
         "name": rule.name,
         "file": rule.source.name,
         "line": rule.location.line,
-        "text": named.wording.body,
+        "text": named.text.body,
     }
 
 

@@ -59,7 +59,7 @@ def _rule_page(rule: NamedRule) -> str:
         "types": [f"{name}: {', '.join(types)}" for name, types in types_of(rule).items()],
         "bits": [", ".join(map(str, sizes))] if (sizes := bit_sizes_of(rule)) else [],
     }
-    return _page(rule.comment, str(rule.wording), sections)
+    return _page(rule.comment, str(rule.text), sections)
 
 
 def _rewrite_details(rewrite: ProceduralRewrite) -> dict[str, object]:

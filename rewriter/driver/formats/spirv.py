@@ -27,7 +27,7 @@ from rewriter.spirv.module import ANNOTATIONS, LINES, NAMES, Module
 from rewriter.spirv.operations import NAN_AWARE
 from rewriter.spirv.read.bodies import Body, read_bodies
 from rewriter.spirv.read.program import Program
-from rewriter.spirv.symbols import Declared, Defined, Opaque
+from rewriter.spirv.symbols import ModuleFunction, ModuleVariable, OpaqueInstruction
 from rewriter.spirv.write.function import write_function
 from rewriter.spirv.write.pool import Pool
 from rewriter.spirv.write.selection import can_write
@@ -90,7 +90,7 @@ class SpirvFormat(Format):
 
     def inlining(self, function: Function, growth: int) -> Inlining:
         return Inlining(
-            lambda callee: isinstance(callee, Defined) and not callee.forbids_inlining,
+            lambda callee: isinstance(callee, ModuleFunction) and not callee.forbids_inlining,
             LARGEST_CALLEE_FOR_SIZE if self._settings.options.get("target") == "size" else LARGEST_CALLEE,
             min(max(MOST_MODULE_GROWTH - growth, 0), MOST_GROWTH),
             self._called_once,
@@ -101,7 +101,7 @@ class SpirvFormat(Format):
         return can_write
 
     def write(self, function: Function, body: Block, is_gain: bool) -> bool:
-        assert isinstance(function, Defined)
+        assert isinstance(function, ModuleFunction)
         written = write_function(function, body, self._debug[function], self._pool, self._is_nan_aware)
         if not is_gain and _size(written.instructions) >= _size(function.instructions):
             return False
@@ -111,7 +111,7 @@ class SpirvFormat(Format):
         return True
 
     def leave(self, function: Function, why: Bailout) -> None:
-        assert isinstance(function, Defined)
+        assert isinstance(function, ModuleFunction)
         word = function.instructions[0].word if why.word is None else why.word
         self._notes[function.id] = Note(function.name, why.cause, why.detail, self._filename, 0, 0, word)
 
@@ -140,7 +140,7 @@ class SpirvFormat(Format):
                 bodies[function], self._debug[function] = read
         return bodies
 
-    def _guard_unread(self, unread: Sequence[Defined]) -> bool:
+    def _guard_unread(self, unread: Sequence[ModuleFunction]) -> bool:
         """Such a function may hold a NaN test or a hash. Return whether it may hold a precise operation."""
         for function in unread:
             function.inspects_arguments = True
@@ -174,11 +174,11 @@ def _runnable(data: bytes, mode: int) -> Program:
 
 def _name_in(module: Module, named: Variable | Function) -> str:
     """A name that is the same before and after, since rewriting keeps every id that is seen here."""
-    if isinstance(named, Declared):
+    if isinstance(named, ModuleVariable):
         return f"{module.names.get(named.id, '')} %{named.id}".strip()
-    if isinstance(named, Defined):
+    if isinstance(named, ModuleFunction):
         return f"%{named.id}"
-    if isinstance(named, Opaque):
+    if isinstance(named, OpaqueInstruction):
         return " ".join([named.name, *map(str, named.template.operands)])
     return named.name
 

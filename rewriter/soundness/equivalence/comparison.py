@@ -9,11 +9,11 @@ from rewriter.ir.operators.structure import CONSTRUCT
 from rewriter.ir.program import Function
 from rewriter.ir.skeleton import roots_of
 from rewriter.ir.types import VOID
-from rewriter.soundness.claim import NO_CLAIM, Claim, ClaimStatus, Finding, Inputs
+from rewriter.soundness.claim import NO_CLAIM, Claim, ClaimStatus, Inputs, PointResult
 from rewriter.soundness.equivalence.calls import is_call
 from rewriter.soundness.equivalence.equation import Equation
+from rewriter.soundness.equivalence.symbolic import PathLimitExceeded, execute_symbolically
 from rewriter.soundness.equivalence.tolerance import ConstantTolerance, PerturbedEvaluator
-from rewriter.soundness.equivalence.unfold import PathLimitExceeded, execute_symbolically
 from rewriter.soundness.reals import PrecisionExceeded, Reals, with_enough_precision
 
 # A kind of difference, as which of the two sides are defined.
@@ -65,22 +65,22 @@ class Comparison:
         others = [*(self._inputs[x.name] for x in parameters), *self._conditions]
         return Equation((constants, constants), self._conditions, self._mode, others)
 
-    def at(self, inputs: Inputs) -> Finding:
+    def at(self, inputs: Inputs) -> PointResult:
         """Compare the functions at these inputs, allowing for the rounding of their constants."""
         try:
             case = self.whole or self._case([self._path(x, inputs) for x in self._functions])
             self.work += case.size
-            finding = case.claim.at(inputs)
+            point_result = case.claim.at(inputs)
             if (
-                finding.refutes
+                point_result.refutes
                 and case.tolerance
                 and with_enough_precision(partial(case.tolerance.explains, inputs))
             ):
                 self.met_rounded_constants = True
-                return Finding(ClaimStatus.HOLDS)
+                return PointResult(ClaimStatus.HOLDS)
         except (PathLimitExceeded, PrecisionExceeded, _Undecided):
             return NO_CLAIM
-        return finding
+        return point_result
 
     def _case(self, sides: Sequence[Node]) -> _Case:
         nodes = postorder(sides)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rewriter.ir.interpret import Evaluation
 from rewriter.ir.node import DOMAIN
-from rewriter.soundness.claim import NO_CLAIM, Claim, ClaimStatus, Finding, Inputs
+from rewriter.soundness.claim import NO_CLAIM, Claim, ClaimStatus, Inputs, PointResult
 from rewriter.soundness.equivalence.calls import with_numbered_calls
 from rewriter.soundness.equivalence.comparison import IN_VALUE, ONLY_FIRST, ONLY_SECOND, Comparison, Kind
 from rewriter.soundness.equivalence.equation import Equation
@@ -21,12 +21,12 @@ _POINTS = 300  # of each kind
 _MOST_WORK = 60_000  # in nodes that are evaluated, for the test and again for each shrinking
 
 
-class Evidence(NamedTuple):
+class EquivalenceResult(NamedTuple):
     """The differences that were found between two functions, and whether their absence is proved."""
 
-    differences: dict[Kind, tuple[Inputs, Finding]]  # the first of each kind
+    differences: dict[Kind, tuple[Inputs, PointResult]]  # the first of each kind
     is_reached: bool  # whether the sides were compared at some input, and agreed there
-    obstacle: str  # why the lack of a difference is not proved
+    why_unproved: str  # why the lack of a difference is not proved
 
 
 def forbidden_in(mode: int) -> list[Kind]:
@@ -34,16 +34,16 @@ def forbidden_in(mode: int) -> list[Kind]:
     return [IN_VALUE] if mode & DOMAIN else [IN_VALUE, ONLY_FIRST, ONLY_SECOND]
 
 
-def search(comparison: Comparison, mode: int) -> Evidence:
+def search(comparison: Comparison, mode: int) -> EquivalenceResult:
     """Search for each kind of difference, and stop testing at one that the mode does not allow."""
     fatal = forbidden_in(mode)
     found: dict[Kind, Inputs] = {}
     is_reached, why_unproved = False, ""
     for inputs in _trials(Claim(comparison.outline), Random(0)):
-        finding = comparison.at(inputs)
-        is_reached |= finding.status is ClaimStatus.HOLDS
-        if finding.refutes:
-            found.setdefault(_kind_of(finding), inputs)
+        point_result = comparison.at(inputs)
+        is_reached |= point_result.status is ClaimStatus.HOLDS
+        if point_result.refutes:
+            found.setdefault(_kind_of(point_result), inputs)
         if comparison.work > _MOST_WORK or found.keys() & fatal:
             break
     if not found.keys() & fatal:
@@ -54,11 +54,11 @@ def search(comparison: Comparison, mode: int) -> Evidence:
     differences = {
         kind: shrunk(_NoDifference(comparison, kind, inputs), inputs) for kind, inputs in found.items()
     }
-    return Evidence(differences, is_reached, why_unproved)
+    return EquivalenceResult(differences, is_reached, why_unproved)
 
 
-def _kind_of(finding: Finding) -> Kind:
-    return finding.sides[0].defined, finding.sides[1].defined
+def _kind_of(point_result: PointResult) -> Kind:
+    return point_result.sides[0].defined, point_result.sides[1].defined
 
 
 class _NoDifference(Claim):
@@ -69,12 +69,12 @@ class _NoDifference(Claim):
         self._comparison, self._kind, self._known = comparison, kind, known
         self._most_work = comparison.work + _MOST_WORK
 
-    def at(self, inputs: Inputs) -> Finding:
+    def at(self, inputs: Inputs) -> PointResult:
         if self._comparison.work <= self._most_work or inputs is self._known:
-            finding = self._comparison.at(inputs)
-            if finding.refutes and _kind_of(finding) == self._kind:
+            point_result = self._comparison.at(inputs)
+            if point_result.refutes and _kind_of(point_result) == self._kind:
                 self._known = inputs
-                return finding
+                return point_result
         return NO_CLAIM
 
 

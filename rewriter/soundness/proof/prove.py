@@ -47,7 +47,7 @@ def prove_rule(rule: Rule, rulebook: Rulebook, budget: int = BUDGET) -> Proof:
         return _joined([_prove_family(family, by_size, prover) for family, by_size in families.items()])
     except _Refutation as refutation:
         found = refutation.counterexample
-        return Proof(Verdict.REFUTED, found.finding.status.value, found)
+        return Proof(Verdict.REFUTED, found.point_result.status.value, found)
 
 
 def is_reachable(instances: Sequence[Instance]) -> bool:

@@ -8,7 +8,7 @@ from rewriter.spirv.debug import DebugInfo, source_line
 from rewriter.spirv.float_controls import FloatControls
 from rewriter.spirv.read.program import Program
 from rewriter.spirv.read.structure import FunctionReader
-from rewriter.spirv.symbols import Defined
+from rewriter.spirv.symbols import ModuleFunction
 from rewriter.support.bailout import Bailout
 
 
@@ -21,14 +21,14 @@ class Body(NamedTuple):
 
 def read_bodies(
     program: Program, permitted: int, marked_as: str | None = None
-) -> dict[Defined, Body | Bailout]:
+) -> dict[ModuleFunction, Body | Bailout]:
     """Read each reachable function into a `Body`, or into the `Bailout` that says why it cannot be.
 
     With `marked_as`, the name of the module's file, statements are marked with their origins.
     """
     module = program.module
     reached = {x.function: set(program.reached_from([x.function])) for x in module.entry_points}
-    bodies: dict[Defined, Body | Bailout] = {}
+    bodies: dict[ModuleFunction, Body | Bailout] = {}
     for function in map(program.functions.__getitem__, program.reached_from(program.roots())):
         callers = [entry for entry, functions in reached.items() if function.id in functions]
         try:

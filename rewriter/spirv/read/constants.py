@@ -12,7 +12,7 @@ from rewriter.ir.types import BOOL, Type
 from rewriter.spirv.errors import Malformed
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import Module
-from rewriter.spirv.symbols import Declared
+from rewriter.spirv.symbols import ModuleVariable
 from rewriter.spirv.types import Types
 
 _MOST_PARTS = 1024  # of an array or struct that is taken apart
@@ -85,7 +85,7 @@ class Constants:
         return self._values[instruction.result]
 
     def _input(self, instruction: Instruction, known: Node | None) -> Node:
-        variable = Declared(instruction.result, self._types.of(instruction.type, instruction), INPUT)
+        variable = ModuleVariable(instruction.result, self._types.of(instruction.type, instruction), INPUT)
         variable.name = self._module.names.get(instruction.result) or variable.name
         variable.initial, variable.is_const = known, instruction.name.startswith("Constant")
         variable.may_be_undefined = instruction.name == "Constant"  # an infinity or a NaN

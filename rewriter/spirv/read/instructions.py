@@ -31,7 +31,7 @@ from rewriter.spirv.read.operands import non_uniform
 from rewriter.spirv.read.program import Program
 from rewriter.spirv.read.values import ValueReader
 from rewriter.spirv.read.variables import ACCESS_CHAINS, Place, SplitBlock
-from rewriter.spirv.symbols import Defined
+from rewriter.spirv.symbols import ModuleFunction
 from rewriter.spirv.types import precision_of
 
 # Decorations that the IR carries, and promises that may be dropped.
@@ -46,7 +46,7 @@ _TEMPORARY = Variable("", VOID, RESULT)  # names a value only to keep it where i
 class InstructionReader(ValueReader):
     """The layer of the reader that turns a block's instructions into statements."""
 
-    def __init__(self, program: Program, function: Defined, controls: FloatControls) -> None:
+    def __init__(self, program: Program, function: ModuleFunction, controls: FloatControls) -> None:
         super().__init__(program, function.instructions[0], controls)
         self.debug = DebugInfo()
         self.starts: list[tuple[Statement, DebugLocation, int]] = []  # each with its instruction's word

@@ -26,7 +26,7 @@ from rewriter.spirv.operations import NON_UNIFORM
 from rewriter.spirv.read.effects import effects_of, ends_invocation, inspects_bits, kind_of
 from rewriter.spirv.read.program import Program
 from rewriter.spirv.read.variables import Place, SplitBlock
-from rewriter.spirv.symbols import Opaque
+from rewriter.spirv.symbols import OpaqueInstruction
 from rewriter.spirv.types import precision_of
 
 Operand = Node | Place | SplitBlock
@@ -156,7 +156,7 @@ class OperandReader:
         decorations: Sequence[Instruction],
         returns: Type,
         effects: Effects,
-    ) -> Opaque:
+    ) -> OpaqueInstruction:
         operands = tuple(0 if at in holes else x for at, x in enumerate(instruction.operands))
         template = Instruction(instruction.name, operands, instruction.type)
         untargeted = tuple(Instruction(x.name, x.operands[1:]) for x in decorations)
@@ -165,7 +165,9 @@ class OperandReader:
         given_types = tuple(self.module.definitions[instruction.operands[at]].type for at in holes)
         key = template, holes, untargeted, effects, given_types
         if key not in self.program.opaque:
-            opaque = self.program.opaque[key] = Opaque(template, holes, untargeted, returns, effects)
+            opaque = self.program.opaque[key] = OpaqueInstruction(
+                template, holes, untargeted, returns, effects
+            )
             opaque.pointer_types = dict(enumerate(given_types))
             opaque.kind = kind_of(instruction)
             opaque.never_returns = ends_invocation(instruction)

@@ -23,7 +23,7 @@ from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import DECLARATIONS, Module
 from rewriter.spirv.read.constants import Constants
 from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, VOLATILE, GlobalVariables, Place
-from rewriter.spirv.symbols import Declared, Defined, Opaque
+from rewriter.spirv.symbols import ModuleFunction, ModuleVariable, OpaqueInstruction
 from rewriter.spirv.types import Types, precision_of
 from rewriter.support.bailout import UNSUPPORTED, Bailout
 
@@ -36,7 +36,9 @@ class Program:
     def __init__(self, module: Module, splits_blocks: bool = True) -> None:
         self.module, self.types = module, Types(module)
         self.constants = Constants(module, self.types)
-        self.opaque: dict[object, Opaque] = {}  # one for all instructions that are alike, so that calls merge
+        self.opaque: dict[
+            object, OpaqueInstruction
+        ] = {}  # one for all instructions that are alike, so that calls merge
         # Then any pointer whose variable is not known may lead to such memory.
         self.has_volatile_memory = any(x.keys() & VOLATILE for x in module.all_decorations())
         self._aliased = self._aliased_classes()
@@ -134,12 +136,14 @@ class Program:
             pointer = base
         return pointer.result
 
-    def _declared(self, body: list[Instruction]) -> Defined:
+    def _declared(self, body: list[Instruction]) -> ModuleFunction:
         module, header = self.module, body[0]
         precision = precision_of(module.decorations[header.result])
         entry_names = [x.name for x in module.entry_points if x.function == header.result]
         name = module.names.get(header.result) or next(iter(entry_names), f"%{header.result}")
-        function = Defined(name, body, Variable("", self.types.of(header.type, header), RESULT, precision))
+        function = ModuleFunction(
+            name, body, Variable("", self.types.of(header.type, header), RESULT, precision)
+        )
         function.is_entry = bool(entry_names)
         parameters = [x for x in body if x.name == "FunctionParameter"]
         signature = module.definitions.get(header.operands[1], header)
@@ -150,17 +154,17 @@ class Program:
             self._add_parameter(function, parameter)
         return function
 
-    def _add_parameter(self, function: Defined, parameter: Instruction) -> None:
+    def _add_parameter(self, function: ModuleFunction, parameter: Instruction) -> None:
         class_, decorations = self._class_of_place(parameter), self.module.decorations[parameter.result]
         if class_ is None:
             variable, direction = (
-                Declared(parameter.result, self.types.of(parameter.type, parameter), INPUT),
+                ModuleVariable(parameter.result, self.types.of(parameter.type, parameter), INPUT),
                 IN,
             )
         else:
             type_ = self.types.of(self.types.pointer(parameter).pointee, parameter)
             storage = BUFFER if class_ in self._aliased else SHARED if class_ in READ_ONLY else OUT_PARAMETER
-            variable = Declared(parameter.result, type_, storage, class_)
+            variable = ModuleVariable(parameter.result, type_, storage, class_)
             variable.is_volatile = self.has_volatile_memory and storage == BUFFER
             direction = BY_NAME if class_ in READ_ONLY else BY_REFERENCE
             function.pointer_types[len(function.parameters)] = parameter.type

@@ -31,7 +31,7 @@ from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.read.blocks import BasicBlock, basic_blocks
 from rewriter.spirv.read.instructions import InstructionReader
 from rewriter.spirv.read.program import Program
-from rewriter.spirv.symbols import Defined
+from rewriter.spirv.symbols import ModuleFunction
 from rewriter.support.bailout import UNSUPPORTED, Bailout
 
 DEEPEST_NESTING = 256
@@ -60,7 +60,7 @@ class _Exits(NamedTuple):
 class FunctionReader(InstructionReader):
     """The top layer of the reader, which turns a function's CFG into structured statements."""
 
-    def __init__(self, program: Program, function: Defined, controls: FloatControls) -> None:
+    def __init__(self, program: Program, function: ModuleFunction, controls: FloatControls) -> None:
         super().__init__(program, function, controls)
         self._returns = function.returns.type
         self._blocks = basic_blocks(function.instructions)

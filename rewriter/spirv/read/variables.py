@@ -13,7 +13,7 @@ from rewriter.spirv.grammar import DECORATIONS, STORAGE_CLASSES, TABLES
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import Decorations, Module
 from rewriter.spirv.read.constants import Constants
-from rewriter.spirv.symbols import BlockMember, Declared
+from rewriter.spirv.symbols import BlockMember, ModuleVariable
 from rewriter.spirv.types import Types, precision_of
 
 ACCESS_CHAINS = ("AccessChain", "InBoundsAccessChain")
@@ -37,7 +37,7 @@ class SplitBlock(NamedTuple):
     The split keeps the other members out of the position's data flow.
     """
 
-    members: list[Declared]
+    members: list[ModuleVariable]
     depth: int
 
 
@@ -66,11 +66,11 @@ class GlobalVariables:
 
     def _variable(
         self, instruction: Instruction, storage_class: str, type_: Type, qualifiers: set[str], precision: int
-    ) -> Declared:
+    ) -> ModuleVariable:
         is_known = STORAGE_CLASSES.is_known(storage_class)
         is_volatile = not (is_known and qualifiers.isdisjoint((*VOLATILE, "unknown")))
         storage = BUFFER if is_volatile else self._storage(storage_class, type_, qualifiers)
-        variable = Declared(instruction.result, type_, storage, storage_class)
+        variable = ModuleVariable(instruction.result, type_, storage, storage_class)
         variable.name = self._module.names.get(instruction.result) or variable.name
         variable.precision, variable.is_volatile = precision, is_volatile
         variable.is_precise = storage_class == "Output" and "Invariant" in qualifiers

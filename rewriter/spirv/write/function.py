@@ -32,7 +32,7 @@ from rewriter.spirv.errors import unwritable
 from rewriter.spirv.grammar import DEBUG_INFO, DECORATIONS, TABLES
 from rewriter.spirv.instruction import Id, Instruction, words_of
 from rewriter.spirv.module import NAMES
-from rewriter.spirv.symbols import Callee, Defined, Opaque
+from rewriter.spirv.symbols import Callee, ModuleFunction, OpaqueInstruction
 from rewriter.spirv.write.blocks import IF_COMPUTED, BlockBuilder
 from rewriter.spirv.write.control import ControlWriter
 from rewriter.spirv.write.pool import Pool
@@ -49,7 +49,7 @@ class WrittenFunction(NamedTuple):
 
 
 def write_function(
-    function: Defined, body: Block, debug: DebugInfo, pool: Pool, is_nan_aware: bool
+    function: ModuleFunction, body: Block, debug: DebugInfo, pool: Pool, is_nan_aware: bool
 ) -> WrittenFunction:
     """Write a function with a new body. Raise `Bailout` if SPIR-V cannot express it.
 
@@ -60,7 +60,7 @@ def write_function(
 
 class _FunctionWriter:
     def __init__(
-        self, function: Defined, body: Region, debug: DebugInfo, pool: Pool, is_nan_aware: bool
+        self, function: ModuleFunction, body: Region, debug: DebugInfo, pool: Pool, is_nan_aware: bool
     ) -> None:
         self._function, self._body, self._debug, self._pool = function, body, debug, pool
         self._blocks, self._placement = BlockBuilder(pool), ValuePlacement(body)
@@ -140,13 +140,13 @@ class _FunctionWriter:
             self._values.value(arg) if way == IN else self._values.pointer(arg, callee.pointer_types[at])
             for at, (arg, way) in enumerate(zip(call.args, call.directions))
         ]
-        if isinstance(callee, Defined):
+        if isinstance(callee, ModuleFunction):
             id_ = blocks.emit("FunctionCall", [Id(callee.id), *args], callee.instructions[0].type)
             decorations: Sequence[Instruction] = (
                 [RELAXED_PRECISION] if call.result and call.result.detail.precision else []
             )
         else:
-            assert isinstance(callee, Opaque)
+            assert isinstance(callee, OpaqueInstruction)
             filled = dict(zip(callee.holes, args))
             operands = [filled.get(at, x) for at, x in enumerate(callee.template.operands)]
             id_, decorations = blocks.emit(callee.name, operands, callee.template.type), callee.decorations

@@ -11,7 +11,7 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import INDEX, MEMBER, SWIZZLE, VERBATIM
 from rewriter.ir.program import CONTINUE, Block, Loop, Statement
 from rewriter.ir.skeleton import Rebuilder, jumps_out, roots_of
-from rewriter.spirv.symbols import Declared
+from rewriter.spirv.symbols import ModuleVariable
 
 
 def path_of(node: Node) -> tuple[Node, list[Node]]:
@@ -31,7 +31,9 @@ def is_dynamic_step(step: Node) -> bool:
 def is_in_memory(whole: Node) -> bool:
     """Whether the node is a global or a parameter that is reached through a pointer."""
     return (
-        whole.op is VARIABLE and isinstance(whole.detail, Declared) and whole.detail.storage_class is not None
+        whole.op is VARIABLE
+        and isinstance(whole.detail, ModuleVariable)
+        and whole.detail.storage_class is not None
     )
 
 

@@ -14,7 +14,7 @@ from rewriter.spirv.float_controls import fast_math_flags
 from rewriter.spirv.grammar import GLSL_STD, STORAGE_CLASSES, TABLES
 from rewriter.spirv.instruction import Id, Instruction
 from rewriter.spirv.operations import NAN_AWARE, NON_UNIFORM
-from rewriter.spirv.symbols import Declared
+from rewriter.spirv.symbols import ModuleVariable
 from rewriter.spirv.write.blocks import IF_USED, BlockBuilder, decoration
 from rewriter.spirv.write.reads import ValuePlacement, is_dynamic_step, is_in_memory, path_of
 from rewriter.spirv.write.selection import select, without_sign_change
@@ -95,7 +95,7 @@ class ValueWriter:
         if node.op is UNSET:
             return self.pool.undefined(node.type)
         if node.op is VARIABLE:
-            if not isinstance(node.detail, Declared):  # what defines it never runs before this
+            if not isinstance(node.detail, ModuleVariable):  # what defines it never runs before this
                 return self.pool.undefined(node.type)
             return self.load(node, is_repeatable=True) if is_in_memory(node) else Id(node.detail.id)
         if node.op in (INDEX, MEMBER):
