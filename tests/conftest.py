@@ -5,13 +5,29 @@ from typing import NamedTuple
 import pytest
 
 from rewriter.cli import main
+from rewriter.passes.pipeline import Pipeline
 from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.named_rule import named_rules
+from tests.support.validation import StageValidator
 
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["REWRITER_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def validate_after_every_pass():
+    """Make every pipeline in this process validate the IR at each stage."""
+    note, validator = Pipeline._note, StageValidator()
+
+    def validating_note(pipeline, stage):
+        validator.check(pipeline._function, stage)
+        note(pipeline, stage)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Pipeline, "_note", validating_note)
+        yield
 
 
 class Run(NamedTuple):

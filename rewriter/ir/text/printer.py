@@ -7,6 +7,7 @@ from itertools import count
 
 from rewriter.ir.marks import Mark
 from rewriter.ir.node import FORMAT_BITS_FROM, PRECISE, PRECISION_BITS, RELAXATIONS, RELAXED, Node, postorder
+from rewriter.ir.numbers import Number, round_float
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import INDEX, MEMBER, SWIZZLE, UNSET
 from rewriter.ir.places import ACCESSES
@@ -40,9 +41,12 @@ from rewriter.ir.types import BOOL, FLOAT, INT, UINT, VOID, Type
 _INDENT = "  "
 
 
-def print_function(function: Function, body: Block) -> str:
-    """Return the text of `function` with `body` in place of its own. The IR need not be valid."""
-    return _Printer(function, body).text()
+def print_function(function: Function, body: Block, remarks: Mapping[int, str] | None = None) -> str:
+    """Return the text of `function` with `body` in place of its own. The IR need not be valid.
+
+    Each of the `remarks` is put in a comment above the statement with that position in `walk(body)`.
+    """
+    return _Printer(function, body, remarks or {}).text()
 
 
 def type_text(type_: Type) -> str:
@@ -81,6 +85,14 @@ def _detail_text(detail: object) -> str:
     if isinstance(detail, tuple):
         return f"<{', '.join(map(str, detail))}>"
     return f"<{detail if isinstance(detail, int) else quoted(str(detail))}>"
+
+
+def _number_text(x: Number, type_: Type) -> str:
+    """Return a component, in the fewest digits that read back as the same number at its width."""
+    if type_.kind != "float":
+        return str(x).lower()
+    roundings = (float(f"{x:.{digits}g}") for digits in range(1, 18))
+    return repr(next((short for short in roundings if round_float(short, type_.bits) == x), x))
 
 
 def _is_short_access(node: Node) -> bool:
@@ -148,11 +160,11 @@ class _Section:
 
 
 class _Printer:
-    def __init__(self, function: Function, body: Block) -> None:
-        self._function, self._body = function, body
+    def __init__(self, function: Function, body: Block, remarks: Mapping[int, str]) -> None:
+        self._function, self._body, self._remarks = function, body, remarks
         self._defined = {leaf for statement in walk(body) for leaf in results_of(statement)}
         self._types, self._symbol_labels, self._value_labels = _Types(), _Labels("@"), _Labels("%")
-        self._numbers = count()
+        self._numbers, self._positions = count(), count()
         self._symbols: dict[Variable | Function, str] = {}
         self._operands: dict[Node, str] = {}
         self._globals, self._locals = _Section(""), _Section(_INDENT)
@@ -268,7 +280,7 @@ class _Printer:
         return f"{whole}[{self._operands[node.args[1]]}]"
 
     def _constant(self, node: Node) -> str:
-        components = ", ".join(repr(x).lower() for x in node.value)
+        components = ", ".join(_number_text(x, node.type) for x in node.value)
         if node.type in (BOOL, INT, FLOAT):
             return components
         return f"{components}u" if node.type == UINT else f"{self._types.text(node.type)}({components})"
@@ -277,6 +289,8 @@ class _Printer:
 
     def _block(self, block: Block, section: _Section) -> None:
         for statement in block:
+            if remark := self._remarks.get(next(self._positions)):
+                section.add("//", remark)
             self._statement(statement, section)
 
     def _nested(self, block: Block, outer: _Section) -> None:
