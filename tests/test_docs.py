@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import rewriter
+from rewriter.algebra.rewrites.registry import REWRITES
 from tests.support.khronos import tool
 from tests.support.paths import ROOT
 from tests.support.projects import make, shader
@@ -137,6 +138,12 @@ def test_every_flag_is_in_the_manual(command, name):
     usage = command(*name.split(), "--help").out.partition("\n\n")[0]
     documented = {x for page in PAGES for x in flag.findall(page.read_text("utf-8"))}
     assert set(flag.findall(usage)) - documented == {"-h"}
+
+
+def test_the_table_of_procedural_rewrites_is_complete():
+    page = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    section = page.partition("### Procedural rewrites")[2].partition("\n#")[0]
+    assert set(re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)) == set(REWRITES)
 
 
 def test_python_examples(monkeypatch):
