@@ -1,21 +1,9 @@
 """Which variables are merged."""
 
 from rewriter.emit.coalesce import coalesce
-from rewriter.ir.program import (
-    LOCAL,
-    RESULT,
-    Return,
-    Store,
-    Variable,
-)
+from rewriter.ir.program import LOCAL, RESULT, Return, Store, Variable
 from rewriter.ir.types import INT
-from tests.support.lowering import (
-    A,
-    B,
-    add,
-    mul,
-    printed,
-)
+from tests.support.lowering import A, B, add, mul, printed
 
 
 def versions(name):

@@ -1,13 +1,7 @@
 """Where an expression needs parentheses."""
 
 from rewriter.emit.expressions import expression_text
-from tests.support.lowering import (
-    A,
-    B,
-    add,
-    layout,
-    mul,
-)
+from tests.support.lowering import A, B, add, layout, mul
 
 
 def test_only_a_looser_operand_or_one_on_the_right_is_parenthesised():

@@ -3,24 +3,9 @@
 from rewriter.emit.forward_substitution import substitute_reads
 from rewriter.emit.trees import CALL
 from rewriter.ir.node import apply
-from rewriter.ir.program import (
-    ACTS,
-    IN,
-    PURE,
-    RESULT,
-    Function,
-    Return,
-    Store,
-    Variable,
-)
+from rewriter.ir.program import ACTS, IN, PURE, RESULT, Function, Return, Store, Variable
 from rewriter.ir.types import INT
-from tests.support.lowering import (
-    OUT,
-    A,
-    add,
-    printed,
-    temporary,
-)
+from tests.support.lowering import OUT, A, add, printed, temporary
 
 
 def substituted(*statements):

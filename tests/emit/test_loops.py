@@ -1,25 +1,8 @@
 """The shapes that loops are given."""
 
 from rewriter.emit.loops import recover_loops
-from rewriter.ir.program import (
-    BREAK,
-    CONTINUE,
-    If,
-    Loop,
-    Store,
-)
-from tests.support.lowering import (
-    ONE,
-    OUT,
-    ZERO,
-    A,
-    B,
-    P,
-    add,
-    less,
-    printed,
-    temporary,
-)
+from rewriter.ir.program import BREAK, CONTINUE, If, Loop, Store
+from tests.support.lowering import ONE, OUT, ZERO, A, B, P, add, less, printed, temporary
 
 
 def recovered(*statements):

@@ -1,22 +1,8 @@
 """Loads and parallel copies, as stores."""
 
 from rewriter.emit.out_of_ssa import leave_ssa
-from rewriter.ir.program import (
-    Copies,
-    Load,
-    Merge,
-    Return,
-    Store,
-)
-from tests.support.lowering import (
-    LANGUAGE,
-    ONE,
-    OUT,
-    A,
-    B,
-    printed,
-    temporary,
-)
+from rewriter.ir.program import Copies, Load, Merge, Return, Store
+from tests.support.lowering import LANGUAGE, ONE, OUT, A, B, printed, temporary
 
 
 def translated(*statements):

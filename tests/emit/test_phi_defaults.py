@@ -1,18 +1,8 @@
 """Which copies move to before their branch."""
 
 from rewriter.emit.phi_defaults import hoist_phi_defaults
-from rewriter.ir.program import (
-    Copies,
-    If,
-)
-from tests.support.lowering import (
-    ZERO,
-    A,
-    B,
-    P,
-    mul,
-    temporary,
-)
+from rewriter.ir.program import Copies, If
+from tests.support.lowering import ZERO, A, B, P, mul, temporary
 
 X = temporary("x")
 

@@ -1,20 +1,7 @@
 """Where locals are declared, and how branches are printed."""
 
-from rewriter.ir.program import (
-    Comment,
-    If,
-    Return,
-    Store,
-)
-from tests.support.lowering import (
-    OUT,
-    A,
-    B,
-    P,
-    less,
-    printed,
-    temporary,
-)
+from rewriter.ir.program import Comment, If, Return, Store
+from tests.support.lowering import OUT, A, B, P, less, printed, temporary
 
 
 def test_a_local_of_one_arm_is_declared_in_it():

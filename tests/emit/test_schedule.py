@@ -2,22 +2,9 @@
 
 from rewriter.emit.out_of_ssa import leave_ssa
 from rewriter.emit.schedule import DEEPEST_NESTING
-from rewriter.ir.program import (
-    LOCAL,
-    Name,
-    Store,
-    Variable,
-)
+from rewriter.ir.program import LOCAL, Name, Store, Variable
 from rewriter.ir.types import INT
-from tests.support.lowering import (
-    LANGUAGE,
-    OUT,
-    A,
-    B,
-    add,
-    mul,
-    printed,
-)
+from tests.support.lowering import LANGUAGE, OUT, A, B, add, mul, printed
 
 PRODUCT = mul(A, B)
 
