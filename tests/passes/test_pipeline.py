@@ -1,4 +1,4 @@
-"""What each pass does, and what it must not do."""
+"""What the passes do together, between the GLSL reader and writer. The `.ir` files here test each alone."""
 
 from unittest.mock import Mock
 
@@ -6,46 +6,43 @@ import pytest
 
 import rewriter
 from rewriter.analysis.ranges import range_of
-from tests.support.bodies import last_body, optimised, stays
-
-# Constant propagation
-
-
-def test_a_constant_survives_a_loop_that_never_changes_it():
-    body = "int e = 1; for (int i = 0; i < u0; i++) { if (e != 1) e = 2; } color.x = e;"
-    assert optimised(body) == "color.x = 1;"
+from rewriter.api.options import load_settings
+from rewriter.driver.driver import optimise
+from rewriter.driver.formats.glsl import GlslFormat
+from rewriter.glsl.syntax.includes import Includes
+from tests.support.behaviour import difference, shader_behaviours
+from tests.support.programs import COMMON, STAGES
 
 
-def test_a_counter_is_not_frozen_at_its_first_value():
-    assert stays("int n = 0; for (int i = 0; i < u0; i++) { n += i == 0 ? 1 : 5; } color.x = n;")
+class AlwaysWritten(GlslFormat):
+    """Writes what the passes make even if it is no cheaper, so no body stays only for lack of a gain."""
+
+    def write(self, function, body, is_gain):
+        return super().write(function, body, is_gain=True)
 
 
-def test_a_change_that_takes_several_trips_to_arrive_is_seen():
-    body = "int a = 0, b = 0, c = 0; for (int i = 0; i < u0; i++) { a = b; b = c; c = 1; } color.x = a;"
-    assert optimised(body).endswith("color.x = a;")
+def last_body(text):
+    """The body of `main`, on one line."""
+    return " ".join(text.split("void main() {")[1].split()[:-1])
 
 
-def test_a_decided_switch_falls_through():
-    cases = "case 0: color.x = 1; case 1: color.y = 2; default: color.z = 3; break; case 2: color.w = 4;"
-    assert optimised(f"int k = 1; switch (k) {{ {cases} }}") == "color.y = 2; color.z = 3;"
-    assert optimised(f"int k = 9; switch (k) {{ {cases} }}") == "color.z = 3;"
+def optimised(body, before="", stage="frag"):
+    """The new body of a `main` with the random shaders' declarations, checked to do what the old one did."""
+    text, settings = (
+        f"{COMMON}{STAGES[stage]}{before}\nvoid main() {{ {body} }}",
+        load_settings({"stage": stage}),
+    )
+    result = optimise(AlwaysWritten(text.encode(), "<shader>", settings, Includes()), settings)
+    assert not result.notes
+    assert difference(shader_behaviours(text, stage), shader_behaviours(result.text, stage)) is None
+    return last_body(result.text)
 
 
-def test_ranges_decide_a_branch():
-    assert optimised("if ((u0 & 3) < 4) color.x = 1; else color.y = 2;") == "color.x = 1;"
+def stays(body, before="", stage="frag"):
+    return optimised(body, before, stage) == body
 
 
 # Splitting
-
-
-def test_arrays_of_arrays_split_through_a_whole_copy():
-    body = "int a[2][2]; a[0][1] = u0; a[1][0] = u1; int b[2][2] = a; color.x = b[0][1] + b[1][0];"
-    assert optimised(body) == "color.x = u0 + u1;"
-
-
-def test_a_struct_splits():
-    body = "S s = S(u0, uv.xy, int[2](u1, u2)); s.w[0] = s.a; color.x = s.w[0] + s.w[1];"
-    assert optimised(body) == "color.x = u0 + u2;"
 
 
 def test_an_index_may_become_constant_by_unrolling():
@@ -60,15 +57,6 @@ def test_a_dynamic_index_inside_another_keeps_its_array_whole():
 def test_a_constant_index_out_of_range_leaves_nothing_behind():
     body = "int a[2] = int[2](u1, u2); int k = 2; color.x = u0; if (u0 > 99) { a[k] = 1; color.y = a[k]; }"
     assert optimised(body) == "color.x = u0;"
-
-
-def test_a_constant_index_out_of_range_is_not_passed_to_a_call():
-    body = "int k = 4; if (u0 > 99) atomicAdd(first.data[k], 1);"
-    assert optimised(body) == "if (u0 > 99) { atomicAdd(first.data[0], 1); }"
-
-
-def test_uniforms_and_outputs_stay_whole():
-    assert stays("layers[0] = table[1]; layers[1] = table[2];", "layout(location = 1) out int layers[2];")
 
 
 def test_a_private_global_splits_only_under_a_main():
@@ -89,15 +77,7 @@ def test_parts_keep_their_precision():
     assert "mediump float a_0 = x * x;" in rewriter.optimize(text).text
 
 
-# Common subexpressions
-
-
-def test_a_value_is_reused_in_a_later_block():
-    assert optimised("color.x = u0 * u1; if (u2 > 0) color.y = u1 * u0;").count("*") == 1
-
-
-def test_a_load_is_reused_past_a_store_to_another_member():
-    assert optimised("color.x = first.count; first.data[0] = 1; color.y = first.count;").count("count") == 1
+# Effects
 
 
 @pytest.mark.parametrize(
@@ -150,6 +130,23 @@ def test_work_does_not_move_into_a_loop():
     assert stays("int p = u0 * u1; for (int i = 0; i < u2; i++) { color.x += p; }")
 
 
+def test_what_a_loop_does_not_change_is_multiplied_before_it():
+    body = (
+        "for (int i = 0; i < u0; i++) { color.x += u1 * i * u2 * (i + 1) * table[0] * table[1] * table[2]; }"
+    )
+    before, inside = optimised(body).split("for")
+    assert (before.count("*"), inside.count("*")) == (4, 2)
+
+
+def test_what_both_arms_need_is_computed_before_them():
+    body = "if (u0 > 1) { color.x = u1 * u2; } else { color.y = u1 * u2; }"
+    assert optimised(body).count("*") == 1
+
+
+def test_what_each_arm_needs_only_sometimes_stays_there():
+    assert stays("if (u0 > 1) { if (u1 > 1) { color.x = u1 * u2; } } else if (u2 > 1) { color.y = u1 * u2; }")
+
+
 # Inlining and unrolling
 
 
@@ -164,19 +161,6 @@ def test_inlining_stops_at_its_limits(limit, monkeypatch):
     assert stays("color.x = scaled(u0, 1);", "int scaled(int x, int by) { return x * by * by * by; }")
 
 
-def test_a_loop_is_unrolled_where_that_pays():
-    body = "int s = 0; for (int i = 0; i < 3; i++) s += PRIMES[i] * PRIMES[i]; color.x = s;"
-    assert optimised(body) == "color.x = 38;"
-
-
-def test_a_loop_is_not_unrolled_to_save_only_its_counting():
-    assert stays("int s = u0; for (int i = 0; i < 4; i++) { s *= s + u1; } color.x = s;")
-
-
-def test_a_long_loop_is_not_unrolled():
-    assert stays("int s = 0; for (int i = 0; i < 200; i++) { s += PRIMES[i & 3]; } color.x = s;")
-
-
 def test_a_loop_is_not_unrolled_against_its_attribute():
     text = """#version 450
     #extension GL_EXT_control_flow_attributes : enable
@@ -185,17 +169,7 @@ def test_a_loop_is_not_unrolled_against_its_attribute():
     assert "[[dont_unroll]] for" in last_body(rewriter.optimize(text).text)
 
 
-# Facts from branches
-
-
-def test_a_branch_decides_a_limit_in_its_arm_alone():
-    body = "if (u0 > 4) { color.x = max(u0, 2); } else { color.y = min(u0, 7); } color.z = u1;"
-    assert optimised(body) == "if (u0 > 4) { color.x = u0; } else { color.y = u0; } color.z = u1;"
-
-
-def test_a_branch_decides_a_weaker_test_inside_it():
-    body = "if (u0 > 4 && u1 == 1) { if (u0 < 2) { color.y = 1; } color.x = 2; }"
-    assert optimised(body) == "if (u0 > 4 && u1 == 1) { color.x = 2; }"
+# Branches
 
 
 def test_the_work_of_deciding_grows_no_faster_than_the_shader(monkeypatch):
@@ -208,62 +182,10 @@ def test_the_work_of_deciding_grows_no_faster_than_the_shader(monkeypatch):
     assert ranges_computed(60) < 2.5 * ranges_computed(30)
 
 
-def test_a_branch_decides_what_follows_an_arm_that_leaves():
-    assert (
-        optimised("if (u0 < 0) { return; } color.x = abs(u0) % 4;")
-        == "if (u0 < 0) { return; } color.x = u0 & 3;"
-    )
-
-
-def test_what_an_early_exit_says_ends_with_its_block():
-    assert stays("if (u1 > 0) { if (u0 < 0) { return; } color.x = 1; } color.y = abs(u0);")
-
-
 def test_a_loop_that_ends_in_while_false_is_unwrapped():
     body = "do { if (u0 < 0) { break; } color.x = u1; } while (false);"
     assert optimised(body) == "if (u0 >= 0) { color.x = u1; }"
 
 
-def test_what_a_branch_says_ends_with_it():
-    assert stays("if (u0 > 4) { color.x = 1; } color.y = max(u0, 2);")
-
-
 def test_a_select_keeps_the_limit_on_an_index():
     assert "table[min(u0, 3)]" in optimised("int x = table[min(u0, 3)]; color.x = u0 < 3 ? x : 0;")
-
-
-# Unwrapping
-
-
-@pytest.mark.parametrize(("start", "end"), [("switch (0) { default:", "}"), ("do {", "} while (false);")])
-def test_a_wrapper_for_breaks_becomes_a_branch(start, end):
-    body = f"{start} if (u0 > 1) {{ color.x = 1; break; }} color.y = 2; break; {end} color.z = 3;"
-    assert optimised(body) == "if (u0 > 1) { color.x = 1; } else { color.y = 2; } color.z = 3;"
-
-
-def test_a_wrapper_stays_where_both_arms_may_go_on():
-    inner = "if (u0 > 1) { if (u1 > 1) { break; } color.x = 1; } color.y = 2;"
-    assert "switch" in optimised(f"switch (0) {{ default: {inner} }}")
-
-
-# Loops
-
-
-def test_what_a_loop_does_not_change_is_multiplied_before_it():
-    body = (
-        "for (int i = 0; i < u0; i++) { color.x += u1 * i * u2 * (i + 1) * table[0] * table[1] * table[2]; }"
-    )
-    before, inside = optimised(body).split("for")
-    assert (before.count("*"), inside.count("*")) == (4, 2)
-
-
-# Placement
-
-
-def test_what_both_arms_need_is_computed_before_them():
-    body = "if (u0 > 1) { color.x = u1 * u2; } else { color.y = u1 * u2; }"
-    assert optimised(body).count("*") == 1
-
-
-def test_what_each_arm_needs_only_sometimes_stays_there():
-    assert stays("if (u0 > 1) { if (u1 > 1) { color.x = u1 * u2; } } else if (u2 > 1) { color.y = u1 * u2; }")
