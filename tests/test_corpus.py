@@ -7,9 +7,9 @@ import pytest
 from tests.support.corpus import SHADERS, expression_cases
 
 
-@pytest.mark.parametrize(("question", "flags", "answer"), list(expression_cases()))
-def test_expression(command, question, flags, answer):
-    assert command("simplify", *flags, "--", question) == (0, answer + "\n", "")
+@pytest.mark.parametrize(("query", "flags", "answer"), list(expression_cases()))
+def test_expression(command, query, flags, answer):
+    assert command("simplify", *flags, "--", query) == (0, answer + "\n", "")
 
 
 @pytest.mark.parametrize("path", SHADERS, ids=lambda path: path.name)

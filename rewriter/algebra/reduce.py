@@ -12,7 +12,7 @@ from rewriter.algebra.rewrites.ranges import RANGES
 from rewriter.algebra.rewrites.scalars import SCALARS
 from rewriter.analysis.ranges import Ranges
 from rewriter.analysis.strictness import twins
-from rewriter.egraph.history import FOLDED, Reason, Rewrite, Sweep
+from rewriter.egraph.history import FOLDED, BottomUpPass, Reason, Rewrite
 from rewriter.ir.node import ROUNDING, Node, bit_sizes, postorder
 from rewriter.ir.operators.geometric import DOT
 from rewriter.ir.operators.logic import SELECT
@@ -22,7 +22,7 @@ from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.matching import first_match, replacement
 
 
-def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> Sweep:
+def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> BottomUpPass:
     """Fold constants, and apply collapsing rules and in-place rewrites, in one bottom-up pass."""
     order = postorder(roots)
     reducer = _Reducer(rulebook, ranges, bit_sizes(order))
@@ -35,7 +35,7 @@ def reduce(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> Sweep:
         rebuilt = node.with_args([reduced[arg] for arg in node.args])
         stays = node in paired or (node in dotted and rebuilt.args and all(map(scalar_of, rebuilt.args)))
         reduced[node] = normalise(rebuilt) if stays else reducer.reduced(rebuilt)
-    return Sweep(reduced, reducer.rewrites)
+    return BottomUpPass(reduced, reducer.rewrites)
 
 
 def reduced_alone(node: Node, rulebook: Rulebook, ranges: Ranges) -> Node:

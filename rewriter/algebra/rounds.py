@@ -14,7 +14,7 @@ from rewriter.cost.dag import price_of
 from rewriter.cost.pricing import Frequencies, Pricing, cost_in
 from rewriter.egraph.budget import Budget
 from rewriter.egraph.extract import extract
-from rewriter.egraph.history import RESPELT, History, Log, Proposal, Rewrite, Search, Sweep
+from rewriter.egraph.history import SAME_TEXT, BottomUpPass, History, Log, Proposal, Rewrite, Search
 from rewriter.egraph.saturate import Saturated, saturate
 from rewriter.ir.node import Node, postorder, transformed
 from rewriter.ir.shuffle import normalise
@@ -50,7 +50,7 @@ class Dag(NamedTuple):
     history: History | None = None  # kept only for an explanation
     first_roots: Sequence[Node] = ()
 
-    def after(self, step: Sweep | Search) -> "Dag":
+    def after(self, step: BottomUpPass | Search) -> "Dag":
         """Return the DAG that one more step makes of this one."""
         change = step.forms
         forms = {first: change[node] for first, node in self.forms.items() if node in change}
@@ -58,7 +58,7 @@ class Dag(NamedTuple):
         return Dag([change[root] for root in self.roots], forms, history, self.first_roots)
 
 
-class Improved(NamedTuple):
+class OptimisedDag(NamedTuple):
     """The result of `improve`: the cheapest DAG found, what it saves, and how the search went."""
 
     dag: Dag
@@ -66,13 +66,13 @@ class Improved(NamedTuple):
     stats: SearchStats
 
 
-def improve(
+def optimise_dag(
     roots: Sequence[Node],
     algebra: Algebra,
     pricing: Pricing,
     ranges: Ranges,
     reusable: Sequence[tuple[Node, Node]] = (),
-) -> Improved:
+) -> OptimisedDag:
     """Find a DAG that computes the same values as `roots`, and never costs more.
 
     `reusable` pairs nodes with stand-ins that are computed already, and must not be rewritten.
@@ -80,12 +80,12 @@ def improve(
 
     def tidied(dag: Dag) -> Dag:
         # Folding can reveal what must be protected, and so can dropping a clamp.
-        safe = protected(dag.after(Sweep(transformed(dag.roots, normalise))))
+        safe = protected(dag.after(BottomUpPass(transformed(dag.roots, normalise))))
         reduced = safe.after(reduce(safe.roots, algebra.rulebook, ranges))
         return reduced if reduced.roots == safe.roots else protected(reduced)
 
     def protected(dag: Dag) -> Dag:
-        return dag.after(Sweep(protect(dag.roots, ranges), otherwise=RESPELT))
+        return dag.after(BottomUpPass(protect(dag.roots, ranges), otherwise=SAME_TEXT))
 
     def price(dag: Dag) -> int:
         return price_of(dag.roots, pricing.target, pricing.weights)
@@ -117,7 +117,7 @@ def improve(
         if gain <= 0:
             break
         algebra = later
-    return Improved(best, cost_in(first_price) - cost_in(best_price), stats)
+    return OptimisedDag(best, cost_in(first_price) - cost_in(best_price), stats)
 
 
 def _search(
@@ -137,7 +137,7 @@ def _search(
         roots, [*alike, *proposed], reassociable, opaque, rulebook, ranges, budget, log if explains else None
     )
     proposals = [
-        *(Proposal([Rewrite(*pair, RESPELT)]) for pair in alike),
+        *(Proposal([Rewrite(*pair, SAME_TEXT)]) for pair in alike),
         *proposals[::-1],
         *log.proposals.values(),
     ]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from rewriter.analysis.leaf_facts import NO_LEAF_FACTS, LeafFacts
 from rewriter.analysis.ranges import Ranges, narrowed
 from rewriter.ir import intervals
 from rewriter.ir.intervals import FALSE, MAY_BE_UNDEFINED, TRUE, UNTAINTED, Interval, Range
@@ -21,11 +22,13 @@ _NO_FACT = Interval(-math.inf, math.inf, MAY_BE_UNDEFINED)
 _Fact = tuple[Node, Range]
 
 
-def facts_from(conditions: Sequence[Node], analysis: type[Ranges] = Ranges) -> dict[Node, Range] | None:
+def facts_from(
+    conditions: Sequence[Node], analysis: type[Ranges] = Ranges, leaf_facts: LeafFacts = NO_LEAF_FACTS
+) -> dict[Node, Range] | None:
     """Return the ranges that the conditions imply for the nodes in them, or None if they cannot all hold."""
     facts: dict[Node, Range] = {}
     for _ in range(_PASSES):
-        ranges = analysis(dict(facts))
+        ranges = analysis(dict(facts), leaf_facts)
         for node, range_ in [fact for condition in conditions for fact in _implied_by(condition, ranges)]:
             facts[node] = narrowed(facts.get(node, range_), range_)
             if any(x.low > x.high for x in narrowed(facts[node], ranges.of(node))):

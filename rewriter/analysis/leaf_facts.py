@@ -14,7 +14,7 @@ class Inflow(NamedTuple):
     may_be_undefined: bool = False  # it may be given the result of an operation outside its domain
 
 
-_NOTHING_KNOWN = Inflow()
+_NOTHING_KNOWN, _UNDEFINED = Inflow(), Inflow(may_be_undefined=True)
 
 
 class LeafFacts(NamedTuple):
@@ -28,8 +28,7 @@ class LeafFacts(NamedTuple):
             return _NOTHING_KNOWN
         while variable not in self.inflows and variable.copied_from:
             variable = variable.copied_from
-        inflow = self.inflows.get(variable, _NOTHING_KNOWN)
-        return inflow._replace(may_be_undefined=True) if leaf.detail.may_be_undefined else inflow
+        return self.inflows.get(variable, _UNDEFINED if variable.is_non_finite else _NOTHING_KNOWN)
 
 
 NO_LEAF_FACTS = LeafFacts()

@@ -130,7 +130,9 @@ def add_rule_options(parser: Parser) -> None:
     parser.add_argument(
         "--no-default-rules", dest="default_rules", action="store_false", help="leave out the built-in rules"
     )
-    parser.add_repeatable("--disable", "RULE|FILE", "leave out a rule, or a file of them")
+    parser.add_repeatable(
+        "--disable", "RULE|FILE", "leave out a rule, a file of them, or a procedural rewrite"
+    )
 
 
 def add_shader_options(parser: Parser) -> None:

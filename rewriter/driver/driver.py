@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rewriter.algebra.rounds import improve
+from rewriter.algebra.rounds import optimise_dag
 from rewriter.cost.dag import price_of
 from rewriter.cost.pricing import Pricing, cost_in
 from rewriter.ir.program import Function, Return
@@ -45,7 +45,9 @@ def _optimise_expression(
     format_: Format, function: Function, root: Node, settings: Settings, explainer: Explainer | None
 ) -> Stats:
     """Run the algebra alone: a query without statements gives the passes nothing to work on."""
-    dag, saving, search = improve([root], settings.algebra, Pricing(settings.target), format_.unit.ranges)
+    dag, saving, search = optimise_dag(
+        [root], settings.algebra, Pricing(settings.target), format_.unit.ranges
+    )
     if explainer:
         explainer.add_expression(dag, format_.unit.ranges)
     body = [Return(dag.roots[0])]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class Unit(NamedTuple):
     mode: int  # the relaxations of an operation that a pass makes
     entry_points: Sequence[Function] = ()  # without any, each function that nothing calls is one
     all_precise: bool = False  # a function that could not be read may make any value `precise`
+    read_only: Container[Function] = ()  # defined in another file, so they can be inlined but not replaced
 
 
 class Output(NamedTuple):
@@ -44,6 +45,7 @@ class Format(Protocol):
 
     def worklist(self, callees_first: Sequence[Function]) -> Iterable[Function]:
         """The functions to optimise, in order. It is read lazily, so it can skip those no longer called."""
+        return callees_first
 
     def inlining(self, function: Function, growth: int) -> Inlining | None:
         """What may be inlined into a function, when inlining has added `growth` to the others already."""

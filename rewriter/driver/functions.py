@@ -43,7 +43,8 @@ class FunctionLoop:
         before = {function: self._cost_as_given(function) for function in functions}
         after = dict(before)
         for function in self._format.worklist(functions):
-            after[function] = self._rewrite(function, before[function])
+            if function not in unit.read_only:
+                after[function] = self._rewrite(function, before[function])
             if self._format.is_source:  # a caller then weighs the call against inlining it
                 costs.callees[function] = after[function].total(costs.callees)
         called = {callee for cost in before.values() for callee in cost.calls}

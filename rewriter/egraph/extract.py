@@ -1,7 +1,7 @@
 """DAG extraction: picks the cheapest DAG that a local search can find in an e-graph.
 
 The best tree for each goal counts shared work once for each use. So that is only one starting point,
-beside the input and the input with every offer taken, and each is improved by local search on the true
+beside the input and the input with every proposal taken, and each is improved by local search on the true
 price of the DAG.
 """
 
@@ -10,7 +10,7 @@ from heapq import heapify, heappop, heappush
 
 from rewriter.cost.pricing import Pricing
 from rewriter.egraph.history import Choice
-from rewriter.egraph.problem import AS_OFFERED, AS_WRITTEN, Option, Problem
+from rewriter.egraph.problem import AS_PROPOSED, AS_WRITTEN, Option, Problem
 from rewriter.egraph.snapshot import Classes
 from rewriter.ir.node import Node, postorder
 
@@ -20,12 +20,12 @@ _Dag = frozenset[tuple[int, tuple[int, ...], int]]  # each goal in use, with its
 
 
 def extract(
-    classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], pricing: Pricing
+    classes: Classes, roots: Sequence[Node], proposals: Sequence[tuple[Node, Node]], pricing: Pricing
 ) -> dict[Node, Choice]:
     """Return the chosen form of each root, and of each node under them whose value is still computed."""
-    problem = Problem(classes, roots, offers, pricing)
+    problem = Problem(classes, roots, proposals, pricing)
     trees, searches, reached = _Trees(problem), list[_Search](), set[_Dag]()
-    for favourite in (AS_WRITTEN, 0, AS_OFFERED) if offers else (AS_WRITTEN, 0):
+    for favourite in (AS_WRITTEN, 0, AS_PROPOSED) if proposals else (AS_WRITTEN, 0):
         searches.append(_Search(problem, trees, favourite))
         searches[-1].improve(reached)
     built = min(searches, key=lambda search: search.price).dag()
@@ -87,7 +87,7 @@ class _Search:
         self.price = self._acquire(problem.roots)
 
     def improve(self, reached: set[_Dag]) -> None:
-        """Sweep until a DAG comes up that any search has `reached`, and add each new one to those."""
+        """BottomUpPass until a DAG comes up that any search has `reached`, and add each new one to those."""
         self.sweep()
         for _ in range(MOST_SWEEPS):
             dag = frozenset((goal, x.needs, x.price) for goal, x in self._chosen.items() if self._uses[goal])

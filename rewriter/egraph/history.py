@@ -21,7 +21,7 @@ class Reason(NamedTuple):
     ranges: Ranges | None = None  # that proved the condition, or pinned a value
 
 
-RESPELT, FOLDED = Reason(), Reason("fold")
+SAME_TEXT, FOLDED = Reason(), Reason("fold")
 
 
 class Rewrite(NamedTuple):
@@ -32,7 +32,7 @@ class Rewrite(NamedTuple):
     reason: Reason
 
 
-class Sweep(NamedTuple):
+class BottomUpPass(NamedTuple):
     """The record of one bottom-up pass over a DAG.
 
     `forms` maps each node to what it became. `rewrites` is keyed by each node as the pass met it, with its
@@ -52,7 +52,7 @@ class Proposal(NamedTuple):
     """A stand-in for a node, with its derivation: a chain of rewrites, and then a bottom-up pass."""
 
     rewrites: Sequence[Rewrite]
-    sweep: Sweep | None = None
+    sweep: BottomUpPass | None = None
 
     @property
     def node(self) -> Node:
@@ -98,7 +98,7 @@ class Search(NamedTuple):
         return [*self.equations, *proposed, *(rewrite for sweep in sweeps for rewrite in sweep.matches())]
 
 
-History = tuple[Sweep | Search, ...]
+History = tuple[BottomUpPass | Search, ...]
 
 
 class Log:

@@ -13,7 +13,7 @@ from rewriter.egraph.snapshot import Classes
 from rewriter.ir.node import Head, Node
 from rewriter.ir.operators.structure import SPLAT
 
-AS_WRITTEN, AS_OFFERED = 1, 2  # the favourite DAGs: the input, and the input with every offer taken
+AS_WRITTEN, AS_PROPOSED = 1, 2  # the favourite DAGs: the input, and the input with every proposal taken
 
 
 class Option(NamedTuple):
@@ -29,7 +29,11 @@ class Problem(Tiler):
     """The goals that the roots of an e-graph can need, by number, and the options of each."""
 
     def __init__(
-        self, classes: Classes, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]], pricing: Pricing
+        self,
+        classes: Classes,
+        roots: Sequence[Node],
+        proposals: Sequence[tuple[Node, Node]],
+        pricing: Pricing,
     ) -> None:
         super().__init__(pricing.target, pricing.weights)
         self.options: list[list[Option]] = []
@@ -38,15 +42,17 @@ class Problem(Tiler):
         self._queue: list[tuple[Node, Role]] = []
         self._favour: dict[object, int] = {}
         self._distinct_forms: dict[Node, list[Node]] = {}
-        self._note_favourites(roots, offers)
+        self._note_favourites(roots, proposals)
         self.roots = [self._goal(classes.class_of[root], VALUE) for root in roots]
         for class_, role in self._queue:  # which grows as it is read
             self.options.append(list(self._options(class_, role)))
 
-    def _note_favourites(self, roots: Sequence[Node], offers: Sequence[tuple[Node, Node]]) -> None:
+    def _note_favourites(self, roots: Sequence[Node], proposals: Sequence[tuple[Node, Node]]) -> None:
         class_of = self._classes.class_of
-        offered = {node: stand_in for node, stand_in in offers if stand_in in class_of}
-        favourites = {AS_WRITTEN: {}, AS_OFFERED: offered} if offered else {AS_WRITTEN | AS_OFFERED: offered}
+        proposed = {node: stand_in for node, stand_in in proposals if stand_in in class_of}
+        favourites = (
+            {AS_WRITTEN: {}, AS_PROPOSED: proposed} if proposed else {AS_WRITTEN | AS_PROPOSED: proposed}
+        )
         for favourite, replaced in favourites.items():
             pending, seen = list(reversed(roots)), set()
             while pending:

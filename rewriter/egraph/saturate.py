@@ -9,7 +9,7 @@ from rewriter.egraph.budget import Budget
 from rewriter.egraph.database import empty_database
 from rewriter.egraph.encoding import encoded, switch_on
 from rewriter.egraph.graph import UPKEEP, Graph
-from rewriter.egraph.history import FOLDED, RESPELT, Log, Reason
+from rewriter.egraph.history import FOLDED, SAME_TEXT, Log, Reason
 from rewriter.egraph.snapshot import Classes, Snapshot
 from rewriter.ir.node import Node, bit_sizes, postorder
 from rewriter.rulebook.book import Rulebook
@@ -121,7 +121,7 @@ class _Saturation:
 
     def _log_constants(self, snapshot: Snapshot) -> None:
         if self._log:
-            for pairs, reason in ((self._graph.spelt, RESPELT), (snapshot.folded, FOLDED)):
+            for pairs, reason in ((self._graph.spelt, SAME_TEXT), (snapshot.folded, FOLDED)):
                 for before, after in pairs:
                     self._log.add(before, after, reason)
 

@@ -13,7 +13,7 @@ from rewriter.egraph.database import Cell
 from rewriter.egraph.graph import Graph
 from rewriter.ir.fold import fold_regrouped, is_foldable
 from rewriter.ir.node import Node
-from rewriter.rulebook.index import ANY_CONSTANT, OperandEdge, OperatorKey, word_of
+from rewriter.rulebook.index import ANY_CONSTANT, OperandEdge, OperatorKey, operator_key
 
 _Row = tuple[int, list[int], int]  # symbol's number, operands' classes, class
 
@@ -55,7 +55,7 @@ class Snapshot:
     def operator_keys(self) -> dict[int, OperatorKey]:
         """Return the operator key of each symbol that a rule could name, by the symbol's number."""
         numbers = sorted({row[0] for row in self._rows if row[0] >= 0}, key=self._graph.positions.__getitem__)
-        return {number: word_of(self._graph.symbols[number]) for number in numbers}
+        return {number: operator_key(self._graph.symbols[number]) for number in numbers}
 
     def operand_edges(self, keys: Mapping[int, OperatorKey]) -> set[OperandEdge]:
         """Return every pair of operator keys of which the second can give an operand of the first."""

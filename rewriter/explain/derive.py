@@ -12,7 +12,16 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
-from rewriter.egraph.history import RESPELT, Choice, History, Proposal, Reason, Rewrite, Search, Sweep
+from rewriter.egraph.history import (
+    SAME_TEXT,
+    BottomUpPass,
+    Choice,
+    History,
+    Proposal,
+    Reason,
+    Rewrite,
+    Search,
+)
 from rewriter.explain.closure import CongruenceClosure, is_mirrored
 from rewriter.ir.node import Node
 
@@ -40,7 +49,7 @@ Derivation = Sequence[Move | Inside]
 def derive(roots: Sequence[Node], history: History) -> Iterator[list[Derivation]]:
     """Yield, for each entry of the history, a derivation of each root."""
     for entry in history:
-        deriver = _SweepDeriver(entry) if isinstance(entry, Sweep) else _SearchDeriver(entry)
+        deriver = _SweepDeriver(entry) if isinstance(entry, BottomUpPass) else _SearchDeriver(entry)
         yield [deriver.of(root) for root in roots]
         roots = list(map(entry.forms.__getitem__, roots))
 
@@ -50,7 +59,7 @@ def _inside(derivations: Sequence[Derivation]) -> list[Move | Inside]:
 
 
 class _SweepDeriver:
-    def __init__(self, sweep: Sweep) -> None:
+    def __init__(self, sweep: BottomUpPass) -> None:
         self._sweep = sweep
         self.of = cache(self._derived)
 
@@ -106,7 +115,7 @@ class _SearchDeriver:
         self._closure.add(before)
         self._closure.add(after)
         self._closure.unite(before, after)
-        forwards, backwards = (_UNSEEN, _UNSEEN) if reason is RESPELT else (_FORWARDS, _BACKWARDS)
+        forwards, backwards = (_UNSEEN, _UNSEEN) if reason is SAME_TEXT else (_FORWARDS, _BACKWARDS)
         self._edges[before].append(_Edge(forwards, after, Move(rewrite)))
         self._edges[after].append(_Edge(backwards, before, Move(Rewrite(after, before, reason), True)))
 
@@ -192,7 +201,7 @@ class _SearchDeriver:
 
     def _by_operands(self, a: Node, b: Node) -> Derivation:
         time, lined_up = self._lined_up(a, b)
-        commuted = [] if lined_up is a else [Move(Rewrite(a, lined_up, RESPELT))]
+        commuted = [] if lined_up is a else [Move(Rewrite(a, lined_up, SAME_TEXT))]
         return [*commuted, *_inside([self._between(x, y, time) for x, y in zip(lined_up.args, b.args)])]
 
 

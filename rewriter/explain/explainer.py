@@ -6,7 +6,7 @@ from itertools import islice
 
 from rewriter.algebra.rounds import Dag
 from rewriter.analysis.ranges import Ranges
-from rewriter.egraph.history import RESPELT, Rewrite, Search
+from rewriter.egraph.history import SAME_TEXT, Rewrite, Search
 from rewriter.explain.closure import CongruenceClosure
 from rewriter.explain.derive import Derivation, Move, applied, derive, each_once
 from rewriter.explain.graph import dot_of, search_of
@@ -146,7 +146,7 @@ def _without_detours(start: Node, moves: Sequence[tuple[Move, Node]]) -> list[tu
         visited = [closure.find(x) for x in (start, *(whole for _, whole in kept))]
         if closure.find(after) in visited[:-1]:
             del kept[visited.index(closure.find(after)) :]
-            move = Move(Rewrite(kept[-1][1] if kept else start, after, RESPELT))
+            move = Move(Rewrite(kept[-1][1] if kept else start, after, SAME_TEXT))
         kept.append((move, after))
     return kept
 

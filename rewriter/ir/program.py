@@ -35,7 +35,7 @@ class Variable:
         self.is_const = False
         self.is_compile_time = False  # a constant, even if only the pipeline will know its value
         self.may_be_unbound = False  # so it must not be read where its author did not read it
-        self.may_be_undefined = False  # as a constant that is an infinity or a NaN
+        self.is_non_finite = False  # a constant that is an infinity or a NaN, and so has no literal
         self.initial: Node | None = None  # a constant's value, or what a private global starts as
 
     def __repr__(self) -> str:
@@ -56,7 +56,6 @@ class Variable:
         copy = Variable(self.name, self.type, storage, self.precision)
         copy.origin, copy.copied_from, copy.is_const = self.origin, self, self.is_const
         copy.is_precise = self.is_precise and storage != RESULT
-        copy.may_be_undefined = self.may_be_undefined
         return copy
 
 

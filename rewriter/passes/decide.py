@@ -6,6 +6,7 @@ if (i > 4) { y = min(i, 2); }   ->   if (i > 4) { y = 2; }
 from collections.abc import Callable, Iterable
 
 from rewriter.algebra.conditions import PathCondition
+from rewriter.analysis.leaf_facts import NO_LEAF_FACTS, LeafFacts
 from rewriter.cost.block import BlockCosts
 from rewriter.ir.node import Node
 from rewriter.ir.program import Block, If, Jump, Return, Statement
@@ -16,23 +17,29 @@ from rewriter.support.scopes import scope_of
 _MOST_CONDITIONS = 4  # the innermost
 
 
-def decide(block: Block, rulebook: Rulebook, costs: BlockCosts, can_write: Callable[[Node], bool]) -> Block:
+def decide(
+    block: Block,
+    rulebook: Rulebook,
+    costs: BlockCosts,
+    can_write: Callable[[Node], bool],
+    leaf_facts: LeafFacts = NO_LEAF_FACTS,
+) -> Block:
     """Simplify operations by the conditions under which they run.
 
     The same block is returned unless it gets cheaper: code after the branch may still need the old value.
     """
     if not any(isinstance(statement, If) for statement in walk(block)):
         return block
-    decider = _Decider(rulebook, can_write)
+    decider = _Decider(rulebook, can_write, leaf_facts)
     decided = decider.block(block)
     return decided if decider.has_changed and costs.total(decided) < costs.total(block) else block
 
 
 class _Decider(Rebuilder):
-    def __init__(self, rulebook: Rulebook, can_write: Callable[[Node], bool]) -> None:
+    def __init__(self, rulebook: Rulebook, can_write: Callable[[Node], bool], leaf_facts: LeafFacts) -> None:
         super().__init__()
         self.has_changed = False
-        self._rulebook, self._can_write = rulebook, can_write
+        self._rulebook, self._can_write, self._leaf_facts = rulebook, can_write, leaf_facts
         self._enclosing: list[PathCondition] = []
 
     def block(self, block: Block, *known: PathCondition) -> list[Statement]:
@@ -48,7 +55,7 @@ class _Decider(Rebuilder):
         if not isinstance(statement, If):
             return [self.inside(statement)]
         holds, fails = (
-            PathCondition(statement.condition, truth, self._rulebook, self._can_write)
+            PathCondition(statement.condition, truth, self._rulebook, self._can_write, self._leaf_facts)
             for truth in (True, False)
         )
         then, otherwise = self.block(statement.then, holds), self.block(statement.otherwise, fails)

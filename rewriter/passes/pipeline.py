@@ -26,7 +26,7 @@ from rewriter.passes.sccp import propagate
 from rewriter.passes.sroa import split_aggregates
 from rewriter.passes.unroll import unroll
 from rewriter.passes.unwrap import unwrap
-from rewriter.passes.values import improve_position, improve_values
+from rewriter.passes.values import optimise_position, optimise_values
 
 MOST_CLEAN_UPS = 8
 DEEPEST_UNROLLING = 4
@@ -128,14 +128,14 @@ class Pipeline:
 
         # Before anything that the rest of the shader has a say in.
         pricing, ranges = analysed()
-        position, reusable = improve_position(function, block, algebra, pricing, ranges, self._feeders)
+        position, reusable = optimise_position(function, block, algebra, pricing, ranges, self._feeders)
         self._note(Stage("position", block, position.block, position.dag, pricing, ranges))
-        decided = decide(position.block, algebra.rulebook, self.costs, can_write)
+        decided = decide(position.block, algebra.rulebook, self.costs, can_write, ranges.leaf_facts)
         block = self._after("decide", position.block, decided)
         block, self.stats = self._restructured(block), self.stats.plus(position.stats)
         for _ in range(algebra.budget.passes):
             pricing, ranges = analysed()
-            improved = improve_values(block, algebra, pricing, ranges, reusable)
+            improved = optimise_values(block, algebra, pricing, ranges, reusable)
             self._note(Stage("algebra", block, improved.block, improved.dag, pricing, ranges))
             self.stats = self.stats.plus(improved.stats)
             block = self._restructured(self._clean_up(improved.block))
@@ -146,9 +146,6 @@ class Pipeline:
     def _keep(self, facts: LeafFacts) -> None:
         """Make these the facts that later passes use, and that later analyses start from."""
         self._ranges = Ranges(self._ranges.facts, facts)
-        # A `PathCondition` makes a `Ranges` of its own, with no leaf facts, and must not miss this one.
-        for variable, inflow in facts.inflows.items():
-            variable.may_be_undefined = inflow.may_be_undefined
 
     def _clean_up(self, block: Block) -> Block:
         """Run the passes that can only help, until they find no more. The result is in SSA form."""

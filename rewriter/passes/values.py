@@ -7,18 +7,18 @@ flows into the position is improved first, and alone. It is then fixed, and the 
 from collections.abc import Mapping, Set
 from typing import NamedTuple
 
-from rewriter.algebra.rounds import Algebra, Dag, SearchStats, improve
+from rewriter.algebra.rounds import Algebra, Dag, SearchStats, optimise_dag
 from rewriter.analysis.positions import position_roots
 from rewriter.analysis.ranges import Ranges
 from rewriter.analysis.strictness import protect
 from rewriter.cost.pricing import Pricing
-from rewriter.egraph.history import RESPELT, Sweep
+from rewriter.egraph.history import SAME_TEXT, BottomUpPass
 from rewriter.ir.node import Node, postorder, transformed, unrelaxed
 from rewriter.ir.program import Block, Function, Variable
 from rewriter.ir.skeleton import roots_of, with_roots
 
 
-class ImprovedBlock(NamedTuple):
+class OptimisedBlock(NamedTuple):
     """A block after the algebra, with the search's statistics and the DAG that it made."""
 
     block: Block
@@ -27,29 +27,29 @@ class ImprovedBlock(NamedTuple):
     moved_position: bool = False
 
 
-def improve_position(
+def optimise_position(
     function: Function,
     block: Block,
     algebra: Algebra,
     pricing: Pricing,
     ranges: Ranges,
     feeders: Set[Variable] = frozenset(),
-) -> tuple[ImprovedBlock, list[tuple[Node, Node]]]:
+) -> tuple[OptimisedBlock, list[tuple[Node, Node]]]:
     """Simplify what flows into the position, or into one of its `feeders`, and make the result strict.
 
     Each part of the position is returned too, as a relaxed form paired with its strict stand-in.
     """
     roots = position_roots(function, block, feeders)
     if not roots:
-        return ImprovedBlock(block, SearchStats()), []
-    dag, saving, stats = improve(roots, algebra, pricing, ranges)
+        return OptimisedBlock(block, SearchStats()), []
+    dag, saving, stats = optimise_dag(roots, algebra, pricing, ranges)
     if saving <= 0:  # the function may be left as written, so a mere respelling must not count
         dag = Dag(roots, {node: node for node in dag.forms})
     fixed = transformed(dag.roots, unrelaxed)
-    dag = dag.after(Sweep(fixed, otherwise=RESPELT))
+    dag = dag.after(BottomUpPass(fixed, otherwise=SAME_TEXT))
     rebuilt = _with_position(block, set(roots), dag.forms, ranges)
     reusable = [(loose, node) for loose, node in fixed.items() if loose is not node and not node.op.moves]
-    return ImprovedBlock(rebuilt, stats, dag, saving > 0), reusable
+    return OptimisedBlock(rebuilt, stats, dag, saving > 0), reusable
 
 
 def _with_position(block: Block, roots: Set[Node], fixed: Mapping[Node, Node], ranges: Ranges) -> Block:
@@ -65,9 +65,9 @@ def _with_position(block: Block, roots: Set[Node], fixed: Mapping[Node, Node], r
     )
 
 
-def improve_values(
+def optimise_values(
     block: Block, algebra: Algebra, pricing: Pricing, ranges: Ranges, reusable: list[tuple[Node, Node]]
-) -> ImprovedBlock:
-    """Simplify all the values of a block. `reusable` holds the pairs that `improve_position` returned."""
-    dag, _, stats = improve(roots_of(block), algebra, pricing, ranges, reusable)
-    return ImprovedBlock(with_roots(block, dag.forms.__getitem__, dag.forms.get), stats, dag)
+) -> OptimisedBlock:
+    """Simplify all the values of a block. `reusable` holds the pairs that `optimise_position` returned."""
+    dag, _, stats = optimise_dag(roots_of(block), algebra, pricing, ranges, reusable)
+    return OptimisedBlock(with_roots(block, dag.forms.__getitem__, dag.forms.get), stats, dag)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rewriter.errors import SourceError
 from rewriter.ir.node import Node, Symbol
 from rewriter.ir.types import Type
-from rewriter.rulebook.index import OperandEdge, OperatorKey, RuleFile, word_of
+from rewriter.rulebook.index import OperandEdge, OperatorKey, RuleFile, operator_key
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.support.cache import cached
@@ -75,13 +75,15 @@ class Rulebook:
         """Return the instances that could turn such a node into a constant or something under it."""
         symbol = node.symbol
         if (symbol, bits) not in self._collapsing:
-            found = (x for x in self._rooted_at(word_of(symbol)) if x.collapses and x.allowed_in(node.mode))
+            found = (
+                x for x in self._rooted_at(operator_key(symbol)) if x.collapses and x.allowed_in(node.mode)
+            )
             self._collapsing[symbol, bits] = self._instances(found, bits)
         return self._collapsing[symbol, bits]
 
     def is_associative(self, node: Node) -> bool:
         """Whether a rule in force makes this node's operation associative, in the node's mode."""
-        candidates = self._rooted_at(word_of(node.symbol))
+        candidates = self._rooted_at(operator_key(node.symbol))
         return any(x.is_associativity and x.allowed_in(node.mode) for x in candidates)
 
     def _rooted_at(self, key: OperatorKey) -> list[_Candidate]:

@@ -6,7 +6,7 @@ from rewriter.errors import RewriterError, RuleError, SourceError, did_you_mean
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.ir.node import postorder
 from rewriter.rulebook.grammar import parse_rules
-from rewriter.rulebook.index import Entry, OperatorKey, RuleFile, links_of, word_of
+from rewriter.rulebook.index import Entry, OperatorKey, RuleFile, operand_edges, operator_key
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.rulebook.typings import Typing, typings_of, typings_within
@@ -31,7 +31,7 @@ def compile_rules(source: Source) -> RuleFile:
             typing = tuple(
                 shared.setdefault(pair, pair) for pair in ((v.detail, v.type) for v in instance.variables)
             )
-            needs = frozenset(shared.setdefault(x, x) for x in links_of(instance))
+            needs = frozenset(shared.setdefault(x, x) for x in operand_edges(instance))
             entry = (
                 number,
                 shared.setdefault(typing, typing),
@@ -40,7 +40,7 @@ def compile_rules(source: Source) -> RuleFile:
                 instance.collapses,
                 regroups,
             )
-            entries.setdefault(word_of(instance.pattern.symbol), []).append(entry)
+            entries.setdefault(operator_key(instance.pattern.symbol), []).append(entry)
     return RuleFile(rules, entries)
 
 

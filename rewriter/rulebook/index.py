@@ -27,7 +27,7 @@ class RuleFile(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def word_of(symbol: Symbol) -> OperatorKey:
+def operator_key(symbol: Symbol) -> OperatorKey:
     """Return a symbol's operator key, under which the rules that could match it are indexed."""
     (op, type_, _, detail), operands = symbol
     if op is CONSTANT:  # only small integers are the same at every bit size
@@ -36,11 +36,11 @@ def word_of(symbol: Symbol) -> OperatorKey:
     return " ".join([name, *(f"{t.kind[0]}{t.rows}{t.columns}" for t in (type_, *operands))])
 
 
-def links_of(instance: Instance) -> Iterator[OperandEdge]:
+def operand_edges(instance: Instance) -> Iterator[OperandEdge]:
     """Yield the operand edges that a graph must hold for an instance's pattern to match."""
     for node in postorder([instance.pattern]):
         for arg in node.args:
             if arg not in instance.variables:
-                yield word_of(node.symbol), word_of(arg.symbol)
+                yield operator_key(node.symbol), operator_key(arg.symbol)
             elif arg in instance.constants:
-                yield word_of(node.symbol), ANY_CONSTANT
+                yield operator_key(node.symbol), ANY_CONSTANT

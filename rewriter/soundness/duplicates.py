@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rewriter.ir.node import STRICT, Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.rulebook.book import Rulebook
-from rewriter.rulebook.index import links_of, word_of
+from rewriter.rulebook.index import operand_edges, operator_key
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import Bindings, matches
 from rewriter.rulebook.rule import Rule
@@ -48,8 +48,8 @@ def _rules_with_equivalent(instance: Instance, regroups: bool, rulebook: Ruleboo
 
     Associativity is applied to short chains only, so a special case of it is not a duplicate.
     """
-    links = set(links_of(instance))
-    for other, other_regroups in rulebook.matching(word_of(instance.pattern.symbol), links, 32):
+    links = set(operand_edges(instance))
+    for other, other_regroups in rulebook.matching(operator_key(instance.pattern.symbol), links, 32):
         if (
             other_regroups == regroups
             and other.allowed_in(instance.relaxations)

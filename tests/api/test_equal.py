@@ -242,11 +242,11 @@ def test_assumptions():
     assert equal(SUM, "int n; float(n) * x", assume="n >= 0")
 
 
-@pytest.mark.parametrize(("question", "flags", "answer"), list(expression_cases()))
-def test_answers_of_simplify_are_equal_to_their_questions(command, monkeypatch, question, flags, answer):
+@pytest.mark.parametrize(("query", "flags", "answer"), list(expression_cases()))
+def test_answers_of_simplify_are_equal_to_their_questions(command, monkeypatch, query, flags, answer):
     monkeypatch.setattr("rewriter.soundness.proof.solver._BACKSTOP_MS", 500)  # no proof is asked for
     options = [word for pair in pairwise(flags) if pair[0] in ("--keep", "--assume") for word in pair]
-    run = command("equal", *options, *{"--exact"} & set(flags), "--", question, answer)
+    run = command("equal", *options, *{"--exact"} & set(flags), "--", query, answer)
     if answer in ("1 / 0", "1 << 32"):  # which are defined nowhere
         assert run.out.startswith("untested"), run
     else:
@@ -263,7 +263,7 @@ def test_answers_of_simplify_are_equal_to_their_questions(command, monkeypatch, 
         (["float w[2]; w", "w"], "a float[2] cannot be compared whole"),
         (["barrier(); a", "a"], "'barrier' has an effect"),
         (["a", "a", "--keep", "round"], "did you mean 'rounding'?"),
-        (["a", "a", "--assume", "b > 0"], "the question has no 'b'"),
+        (["a", "a", "--assume", "b > 0"], "the query has no 'b'"),
         (["a", "a", "--assume", "a > 1 && a < 0"], "the assumptions cannot all hold"),
         (["-", "-"], "only one of A and B"),
     ],

@@ -10,7 +10,7 @@ from rewriter import SourceError, simplify
 
 
 @pytest.mark.parametrize(
-    ("question", "inputs"),
+    ("query", "inputs"),
     [
         ("a + b", {"a": "float", "b": "float"}),
         ("a && b < c", {"a": "bool", "b": "float", "c": "float"}),
@@ -30,12 +30,12 @@ from rewriter import SourceError, simplify
         ("int e = i; e", {"i": "int"}),
     ],
 )
-def test_undeclared_names_take_the_type_that_their_use_calls_for(question, inputs):
-    assert simplify(question).inputs == inputs
+def test_undeclared_names_take_the_type_that_their_use_calls_for(query, inputs):
+    assert simplify(query).inputs == inputs
 
 
 @pytest.mark.parametrize(
-    ("question", "column", "message"),
+    ("query", "column", "message"),
     [
         ("", 1, "expected an expression, but found the end of the text"),
         ("1 +", 4, "expected an expression, but found the end of the text"),
@@ -59,9 +59,9 @@ def test_undeclared_names_take_the_type_that_their_use_calls_for(question, input
         ("float x; float x; x", 16, "'x' is already declared"),
     ],
 )
-def test_faults_are_located(question, column, message):
+def test_faults_are_located(query, column, message):
     with pytest.raises(SourceError) as caught:
-        simplify(question)
+        simplify(query)
     assert (caught.value.line, caught.value.column, caught.value.message) == (1, column, message)
 
 

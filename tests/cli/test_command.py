@@ -76,7 +76,7 @@ def test_bad_options(command, argv, message):
 
 def test_an_internal_error_is_not_a_traceback(command, monkeypatch):
     monkeypatch.delenv("REWRITER_DEBUG", raising=False)
-    monkeypatch.setattr("rewriter.driver.driver.improve", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("rewriter.driver.driver.optimise_dag", lambda *_, **__: 1 / 0)
     run = command("simplify", "x")
     assert run.status == 3
     assert run.err.startswith("internal error: ZeroDivisionError")

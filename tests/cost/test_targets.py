@@ -14,7 +14,7 @@ def target_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("question", "scalar", "vec4", "size"),
+    ("query", "scalar", "vec4", "size"),
     [
         ("vec3 u, w; u + w", 3, 1, 1),
         ("a * b + c", 1, 1, 2),
@@ -37,8 +37,8 @@ def target_file(tmp_path):
         ("float e = sqrt(a); e * e * e", 6, 5, 3),
     ],
 )
-def test_costs(question, scalar, vec4, size):
-    costs = [simplify(question, target=name).stats.cost_before for name in ("scalar", "vec4", "size")]
+def test_costs(query, scalar, vec4, size):
+    costs = [simplify(query, target=name).stats.cost_before for name in ("scalar", "vec4", "size")]
     assert costs == [scalar, vec4, size]
 
 

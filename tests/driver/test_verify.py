@@ -20,7 +20,7 @@ def rule(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "question", "options"),
+    ("text", "query", "options"),
     [
         ("sin(x) => x", "sin(a)", {}),
         ("x * 1.001 => x", "a * 1.001", {}),
@@ -40,15 +40,15 @@ def rule(tmp_path):
         ("sin(x) => x", "float s = a; for (int i = 0; i < int(n) % 4; i++) s = sin(s); s", {}),
     ],
 )
-def test_an_answer_that_differs_is_refused(rule, text, question, options):
+def test_an_answer_that_differs_is_refused(rule, text, query, options):
     with pytest.raises(
         rewriter.VerificationError, match="the answer differs, so nothing is written: the result was"
     ):
-        rewriter.simplify(question, rules=rule(text), verify=True, **options)
+        rewriter.simplify(query, rules=rule(text), verify=True, **options)
 
 
 @pytest.mark.parametrize(
-    ("question", "options"),
+    ("query", "options"),
     [
         ("(a + 1000.0 * b) - 1000.0 * b", {}),  # cancellation
         ("max(pow(a, 2.0), 0.5)", {}),  # undefined, and then hidden
@@ -64,12 +64,12 @@ def test_an_answer_that_differs_is_refused(rule, text, question, options):
         ("abs(t) + max(a, b)", {"assume": "t > 5.0 && a < b"}),
     ],
 )
-def test_what_the_optimiser_may_change_is_no_difference(question, options):
-    assert rewriter.simplify(question, verify=True, **options).verified_runs > 100
+def test_what_the_optimiser_may_change_is_no_difference(query, options):
+    assert rewriter.simplify(query, verify=True, **options).verified_runs > 100
 
 
 @pytest.mark.parametrize(
-    ("text", "question", "told"),
+    ("text", "query", "told"),
     [
         (
             "clamp(i, 0, 3) => i  for int",
@@ -83,9 +83,9 @@ def test_what_the_optimiser_may_change_is_no_difference(question, options):
         ),
     ],
 )
-def test_an_answer_that_misbehaves_is_refused(rule, text, question, told):
+def test_an_answer_that_misbehaves_is_refused(rule, text, query, told):
     with pytest.raises(rewriter.VerificationError, match=f"the output {told}"):
-        rewriter.simplify(question, rules=rule(text), verify=True)
+        rewriter.simplify(query, rules=rule(text), verify=True)
 
 
 def test_runs_in_which_nothing_is_defined_do_not_count(rule):
@@ -98,9 +98,9 @@ def test_a_store_to_an_out_parameter_must_stay(monkeypatch):
         rewriter.optimize("void f(float x, out float r) { r = x / 2.0; }", verify=True)
 
 
-@pytest.mark.parametrize(("question", "flags", "answer"), list(expression_cases())[1::6])
-def test_the_corpus_of_questions_verifies(command, question, flags, answer):
-    assert command("simplify", "--verify", *flags, "--", question)[:2] == (0, f"{answer}\n")
+@pytest.mark.parametrize(("query", "flags", "answer"), list(expression_cases())[1::6])
+def test_the_corpus_of_questions_verifies(command, query, flags, answer):
+    assert command("simplify", "--verify", *flags, "--", query)[:2] == (0, f"{answer}\n")
 
 
 @pytest.mark.parametrize("path", SHADERS, ids=lambda path: path.name)

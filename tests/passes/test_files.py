@@ -76,8 +76,8 @@ def run_exits(function, body, room=32):
 
 def run_values(function, body, position=False):
     conditions = settings().algebra, Pricing(settings().target), ranges_in(function, body, Ranges())
-    fixed, reusable = values.improve_position(function, body, *conditions)
-    return fixed.block if position else values.improve_values(fixed.block, *conditions, reusable).block
+    fixed, reusable = values.optimise_position(function, body, *conditions)
+    return fixed.block if position else values.optimise_values(fixed.block, *conditions, reusable).block
 
 
 PASSES = {

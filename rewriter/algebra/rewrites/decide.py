@@ -22,7 +22,11 @@ def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
         if node.op is SELECT and node.args[0].type.is_scalar:
             condition, yes, no = node.args
             arms = (
-                _decided(arm, PathCondition(condition, truth, context.rulebook), _DEEPEST)
+                _decided(
+                    arm,
+                    PathCondition(condition, truth, context.rulebook, leaf_facts=context.ranges.leaf_facts),
+                    _DEEPEST,
+                )
                 for arm, truth in ((yes, True), (no, False))
             )
             if (decided := node.with_args([condition, *arms])) is not node:

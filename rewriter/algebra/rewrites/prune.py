@@ -20,7 +20,7 @@ from rewriter.ir.operators.common import CLAMP, MAX, MIN
 from rewriter.ir.operators.structure import SPLAT
 from rewriter.ir.shuffle import splat
 from rewriter.rulebook.book import Rulebook
-from rewriter.rulebook.index import word_of
+from rewriter.rulebook.index import operator_key
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import holds, matches, replacement
 
@@ -119,13 +119,16 @@ class _Pruner:
             x.taint for range_ in seen.values() for x in range_
         ):
             return None
-        for instance, _ in self._rulebook.matching(word_of(node.symbol), set(), node.type.bits):
+        for instance, _ in self._rulebook.matching(operator_key(node.symbol), set(), node.type.bits):
             if not (instance.allowed_in(node.mode) and _drops_an_operand(instance)):
                 continue
             for bindings in matches(instance.pattern, node, node.mode, {}):
                 facts = {v: tuple(map(_clamped, seen[value], bounds)) for v, value in bindings.items()}
                 if holds(instance, {v: v for v in bindings}, node.mode, Ranges(facts)):
-                    clamped = Ranges({bindings[variable]: range_ for variable, range_ in facts.items()})
+                    clamped = Ranges(
+                        {bindings[variable]: range_ for variable, range_ in facts.items()},
+                        self._ranges.leaf_facts,
+                    )
                     self._applied.append(Reason(PRUNE.name, instance, bindings, clamped))
                     return replacement(instance, bindings, node.mode)
         return None

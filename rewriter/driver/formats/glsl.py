@@ -52,13 +52,11 @@ class GlslFormat(Format):
         explains = settings.algebra.explains
         bodies = {x.function: _with_lines(x) if explains else x.written for x in shader.definitions}
         entry_points = [function for function in bodies if function.is_entry]
+        read_only = {x.function for x in shader.definitions if x.braces is None}
         self.unit = Unit(
-            bodies, self._assumed(shader), settings.mode, entry_points, shader.hides_precise_flows
+            bodies, self._assumed(shader), settings.mode, entry_points, shader.hides_precise_flows, read_only
         )
         self._refuse_recursion()
-
-    def worklist(self, callees_first: Sequence[Function]) -> list[Function]:
-        return [function for function in callees_first if self._definitions[function].braces]
 
     def inlining(self, function: Function, growth: int) -> Inlining:
         room = MOST_GROWTH if function.is_entry else min(MOST_HELPER_GROWTH - growth, MOST_GROWTH)

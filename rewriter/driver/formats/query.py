@@ -37,9 +37,6 @@ class QueryFormat(Format):
         ranges = assumed_ranges(conditions, settings.assumptions)
         self.unit = Unit({self.function: self._body}, ranges, settings.mode)
 
-    def worklist(self, callees_first: Sequence[Function]) -> Sequence[Function]:
-        return callees_first
-
     def inlining(self, function: Function, growth: int) -> None:
         return None
 

@@ -130,7 +130,7 @@ class _Lowering(StatementLowering):
         value = self.value(result)
         if value.type == VOID or value.type.kind == "opaque":
             raise result.token.error("the last expression must have a value")
-        function = Function("question", Variable("", value.type, RESULT))
+        function = Function("query", Variable("", value.type, RESULT))
         function.parameters, function.body = self._inputs, [*self.block, Return(value)]
         self.scope = Scope()  # an assumption is about the inputs as they come in
         self.scope.symbols = {variable.name: variable.leaf for variable in self._inputs}
