@@ -17,7 +17,7 @@ _CHOSEN_NODE, _CHOSEN_EDGE = ', fillcolor="#ffd866", penwidth=2', ", penwidth=2,
 
 
 def dot_of(drawings: Sequence[tuple[str, Search, Wording]]) -> str:
-    """From a title, a search and the wording of its leaves, for each e-graph."""
+    """Return one DOT graph, from a title, a search and the wording of its leaves for each e-graph."""
     lines = [
         "digraph egraph {",
         'compound=true; fontname="Helvetica"; edge [color=grey60]',

@@ -23,8 +23,10 @@ _UNSPELT = (TRUNCATED_REM, ORDERED_NE, *PREDICATES.values())
 
 
 class Wording:
+    """A printer of the values in one block, for an explanation."""
+
     def __init__(self, block: Block, most_parts: int) -> None:
-        """Of the values in a block. One of over `most_parts`, as written out, loses its deepest."""
+        """Collect the block's names. A value of over `most_parts` nodes is printed without its deepest."""
         self.names: dict[Node, str] = {}
         self._most_parts = most_parts
         self._sources: dict[Node, Node] = {}  # what a load or a call looks like
@@ -38,13 +40,13 @@ class Wording:
                 self._sources[statement.result] = call
 
     def follow(self, forms: Mapping[Node, Node]) -> None:
-        """Lets each name pass to what its value has become."""
+        """Pass each name on to what its value has been rewritten to."""
         for node, name in list(self.names.items()):
             if node in forms and forms[node].args:
                 self.names.setdefault(forms[node], name)
 
     def text(self, node: Node, named: Mapping[Node, str] = {}) -> str:
-        """The values in `named` go by their names, and the rest are written out."""
+        """Return a value as GLSL. The values in `named` go by their names, and the rest are written out."""
         depth, level, room = 0, [node], self._most_parts
         while level and (room := room - len(level)) > 0:
             level = [arg for x in level if x not in named for arg in self._opened(x).args]
@@ -82,7 +84,7 @@ def _word(node: Node, text: str) -> Node:
 
 
 def range_text(range_: Range, type_: Type) -> str:
-    """One interval if the components agree, and otherwise one for each."""
+    """Return a range as one interval if its components agree, and otherwise as one for each."""
     texts = [_interval_text(interval, type_.element) for interval in range_]
     return texts[0] if len(set(texts)) == 1 else f"({', '.join(texts)})"
 

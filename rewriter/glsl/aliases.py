@@ -1,4 +1,4 @@
-"""The names that people bring from Mesa and HLSL, for questions and rules. Answers never use them."""
+"""The function and type names of Mesa and HLSL, which queries and rules may use. The writer never does."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -82,6 +82,8 @@ _EXPANDED: dict[str, Callable[..., Node]] = {
 
 
 class AliasBuilder(Builder):
+    """A builder that also accepts the names of Mesa and HLSL."""
+
     def type_named(self, name: str) -> Type | None:
         return TYPES.get(name) or _HLSL_TYPES.get(name)
 

@@ -5,10 +5,12 @@ from rewriter.support.bailout import OPEN_MACRO, UNSUPPORTED, Bailout
 
 
 def depends_on(macro: str, token: Token | None = None) -> Bailout:
+    """Return the bailout for text that an open macro could change."""
     return Bailout(OPEN_MACRO, f"it depends on the macro '{macro}', which is open", token and token.location)
 
 
 def unsupported(what: str, token: Token | None = None) -> Bailout:
+    """Return the bailout for a construct that the reader does not handle."""
     return Bailout(
         UNSUPPORTED,
         f"it uses {what}, which the optimiser does not understand",
@@ -18,6 +20,7 @@ def unsupported(what: str, token: Token | None = None) -> Bailout:
 
 
 def unwritable(why: str) -> Bailout:
+    """Return the bailout for an optimised body that the writer cannot express."""
     return Bailout(
         UNSUPPORTED,
         f"its cheaper form cannot be written here, as {why}",

@@ -36,13 +36,16 @@ SWIZZLE_SETS = ("xyzw", "rgba", "stpq")
 
 
 class Builder:
-    """Every node that it makes is in `mode`. Its methods raise `Mismatch`."""
+    """A type checker that builds the nodes of pure expressions.
+
+    Every node that it makes is in `mode`. Its methods raise `Mismatch` on a type error.
+    """
 
     def __init__(self, mode: int) -> None:
         self.mode = mode
 
     def combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
-        """The value of an expression that has no effects, given the values of its operands."""
+        """Build an expression that has no effects, given the values of its operands."""
         text = expression.token.text
         match expression.form:
             case "literal":
@@ -68,15 +71,18 @@ class Builder:
         raise Mismatch(f"'{text}' cannot be used here")
 
     def literal(self, text: str) -> Node:
+        """Build the constant that a literal spells."""
         return read_literal(text)
 
     def unary(self, symbol: str, operand: Node) -> Node:
+        """Build a prefix operation."""
         result = self.overload([_PREFIX.get(symbol, NEG)], [operand])
         if result is None or (symbol == "!" and not self.is_logical(operand.type)):
             raise Mismatch(f"'{symbol}' does not take a {type_name(operand.type)}")
         return operand if symbol == "+" else fold(result)
 
     def binary(self, symbol: str, left: Node, right: Node) -> Node:
+        """Build an infix operation."""
         result = self._binary(symbol, left, right)
         if result is None:
             raise Mismatch(f"'{symbol}' does not take ({listed_types([left, right])}){_hint(symbol, left)}")
@@ -100,6 +106,7 @@ class Builder:
         return self.overload([op], [left, right])
 
     def is_logical(self, type_: Type) -> bool:
+        """Return whether `!`, `&&`, `||` and `^^` take the type."""
         return type_ == BOOL
 
     def _logical(self, op: Operator, left: Node, right: Node) -> Node | None:
@@ -108,6 +115,7 @@ class Builder:
         return self.overload([op], [left, right])
 
     def compare(self, op: Operator, left: Node, right: Node) -> Node | None:
+        """Build a comparison, or return None if the operands cannot be compared."""
         if left.type.is_scalar and right.type.is_scalar:
             return self.overload([op], [left, right])
         pair = self.unified(left, right) if op in (EQ, NE) else None
@@ -120,6 +128,7 @@ class Builder:
         return same if op is EQ else apply(NOT, BOOL, same, mode=self.mode)
 
     def ternary(self, condition: Node, yes: Node, no: Node) -> Node:
+        """Build `condition ? yes : no`."""
         if condition.type != BOOL:
             raise Mismatch(f"a condition must be a bool, not a {type_name(condition.type)}")
         arms = self.unified(yes, no)
@@ -128,6 +137,7 @@ class Builder:
         return apply(SELECT, arms[0].type, condition, *arms, mode=self.mode)
 
     def field(self, whole: Node, name: str) -> Node:
+        """Build `whole.name`, which is a member or a swizzle."""
         if whole.type.kind != "struct":
             return self.swizzle(whole, name)
         names = [member for member, _ in whole.type.members]
@@ -136,6 +146,7 @@ class Builder:
         return part(whole, names.index(name))
 
     def swizzle(self, vector: Node, letters: str) -> Node:
+        """Build a swizzle of a vector or a scalar."""
         alphabet = next((names for names in SWIZZLE_SETS if set(letters) <= set(names)), "")
         which = [alphabet.index(letter) for letter in letters] if alphabet else []
         swizzles = vector.type.is_vector or vector.type.is_scalar
@@ -144,6 +155,7 @@ class Builder:
         return constructors.components(vector, which)
 
     def index(self, whole: Node, position: Node) -> Node:
+        """Build `whole[position]`."""
         if not _has_items(whole.type):
             raise Mismatch(f"a {type_name(whole.type)} cannot be indexed")
         if not (position.type.is_scalar and position.type.is_integer):
@@ -156,12 +168,15 @@ class Builder:
         return constructors.components(whole, [at]) if whole.type.is_vector else constructors.item(whole, at)
 
     def type_named(self, name: str) -> Type | None:
+        """Return the built-in type of this name, if there is one."""
         return TYPES.get(name)
 
     def known_functions(self) -> Iterable[str]:
+        """Return the names that `call` accepts."""
         return (*FUNCTIONS, *TYPES)
 
     def call(self, name: str, args: Sequence[Node]) -> Node:
+        """Build a call to a constructor or a pure built-in function."""
         if type_ := self.type_named(name):
             return constructors.construct(type_, args, self.mode)
         if name not in FUNCTIONS:
@@ -175,7 +190,7 @@ class Builder:
         return result
 
     def overload(self, ops: Sequence[Operator], args: Sequence[Node]) -> Node | None:
-        """Applies the first operator and element type that the arguments convert to."""
+        """Apply the first operator and element type that the arguments convert to, if there is one."""
         if not all(arg.type.is_numeric for arg in args):
             return None
         for op in ops:
@@ -193,6 +208,7 @@ class Builder:
         return None
 
     def elements_to_try(self, args: Sequence[Node]) -> Iterable[Type]:
+        """Return the element types that overload resolution tries, in order."""
         own = sorted({arg.type.element for arg in args}, key=rank)
         return (*own, UINT, FLOAT, DOUBLE)
 
@@ -203,11 +219,13 @@ class Builder:
         return self.implicitly(arg, parameter)
 
     def implicitly(self, node: Node, type_: Type) -> Node | None:
+        """Convert a node implicitly, or return None if GLSL has no such conversion."""
         if node.type == type_:
             return node
         return converted(node, type_, self.mode) if converts_implicitly(node.type, type_) else None
 
     def unified(self, a: Node, b: Node) -> tuple[Node, Node] | None:
+        """Convert two nodes implicitly to one type, or return None if they have none in common."""
         if raised := self.implicitly(a, b.type):
             return raised, b
         raised = self.implicitly(b, a.type)

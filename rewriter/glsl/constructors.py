@@ -13,7 +13,7 @@ from rewriter.ir.types import INT, Type
 
 
 def construct(type_: Type, args: Sequence[Node], mode: int) -> Node:
-    """A scalar, vector or matrix."""
+    """Build a scalar, vector or matrix from a constructor's arguments."""
     name = type_name(type_)
     if not args or not all(arg.type.is_numeric for arg in args):
         raise Mismatch(f"cannot make a {name} from ({listed_types(args)})")
@@ -35,7 +35,7 @@ def construct(type_: Type, args: Sequence[Node], mode: int) -> Node:
 
 
 def components(vector: Node, which: Sequence[int]) -> Node:
-    """A swizzle, kept as written unless it changes nothing."""
+    """Build a swizzle, which is kept as written unless it changes nothing."""
     if list(which) == list(range(vector.type.rows)):
         return vector
     if vector.type.is_scalar:
@@ -44,6 +44,7 @@ def components(vector: Node, which: Sequence[int]) -> Node:
 
 
 def item(whole: Node, position: int) -> Node:
+    """Build an index by a constant."""
     return fold(apply(INDEX, whole.type.item, whole, constant(INT, [position])))
 
 

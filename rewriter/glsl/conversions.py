@@ -16,11 +16,12 @@ class Mismatch(Exception):
 
 
 def rank(element: Type) -> tuple[int, int, bool]:
-    """Implicit conversions only go up this order."""
+    """Return an element type's position in the order that implicit conversions go up."""
     return _KIND_ORDER[element.kind], element.bits, element.kind == "uint"
 
 
 def converts_implicitly(source: Type, target: Type) -> bool:
+    """Return whether GLSL converts the source type to the target without a constructor."""
     if source == target:
         return True
     if not (source.is_numeric and target.is_numeric) or source.shaped_like(target) != source:
@@ -29,9 +30,11 @@ def converts_implicitly(source: Type, target: Type) -> bool:
 
 
 def converted(node: Node, element: Type, mode: int) -> Node:
+    """Convert a node to another element type, keeping its shape."""
     target = element.shaped_like(node.type)
     return node if node.type == target else fold(apply(CONVERT, target, node, mode=mode))
 
 
 def listed_types(nodes: Sequence[Node]) -> str:
+    """Return the types of the nodes as an error message lists them."""
     return ", ".join(type_name(node.type) for node in nodes)

@@ -30,7 +30,10 @@ _FOR_INTEGERS_LATER = ("abs", "sign", "min", "max", "clamp")
 
 
 class Dialect(NamedTuple):
-    """A file with no `#version` is taken as both 1.10 and ES 1.00, so that what is written suits either."""
+    """The version, stage and extensions of a file, and the features that they give it.
+
+    A file with no `#version` is taken as both 1.10 and ES 1.00, so that what is written suits either.
+    """
 
     version: int = 460
     is_es: bool = False
@@ -42,10 +45,12 @@ class Dialect(NamedTuple):
     extensions: frozenset[str] = frozenset()
 
     def since(self, desktop: int, es: int) -> bool:
+        """Return whether the version is at least the one given for its profile."""
         return self.version >= (es if self.is_es else desktop)
 
     @property
     def has_array_values(self) -> bool:
+        """Whether whole arrays can be constructed and assigned."""
         return self.since(120, 300)
 
     @property
@@ -60,11 +65,11 @@ class Dialect(NamedTuple):
 
     @property
     def restricts_loops(self) -> bool:
-        """ES 1.00 has only counted `for` loops, and indexes only by constants and their counters."""
+        """Whether, as in ES 1.00, loops must be counted and indices hold only constants and counters."""
         return self.version <= 110
 
     def only_stores(self, type_: Type) -> bool:
-        """Whether the type can be loaded, stored and converted, and no more."""
+        """Return whether the type can be loaded, stored and converted, and no more."""
         if not type_.is_numeric or type_.bits >= 32:
             return False
         name = f"{type_.kind.removeprefix('u')}{type_.bits}"
@@ -72,6 +77,7 @@ class Dialect(NamedTuple):
         return not any(extension.endswith(endings) for extension in self.extensions)
 
     def has(self, node: Node) -> bool:
+        """Return whether this version can express the node's operation."""
         op = node.op
         if self.only_stores(node.type) and op not in (VARIABLE, MEMBER, INDEX, CONVERT, UNSET):
             return False

@@ -17,6 +17,7 @@ _LONGEST_INTEGER = 64  # digits; Python refuses to convert thousands of them
 
 
 def read_literal(text: str, default_bits: int = 32) -> Node:
+    """Return the constant that a literal spells. Raises `Mismatch` if it is malformed or too large."""
     if text in ("true", "false"):
         return constant(BOOL, [text == "true"])
     if match := _INTEGER.fullmatch(text.lower()):
@@ -33,6 +34,7 @@ def read_literal(text: str, default_bits: int = 32) -> Node:
 
 
 def write_literal(x: Number, element: Type) -> str:
+    """Return a short literal that reads back as exactly this number."""
     if element.kind == "bool":
         return "true" if x else "false"
     if element.kind == "float":

@@ -6,14 +6,18 @@ from rewriter.ir.node import HIGH, LOW, MEDIUM
 from rewriter.ir.types import Type
 
 PRECISIONS = {"highp": HIGH, "mediump": MEDIUM, "lowp": LOW}
-CHANGES_UNSEEN = ("volatile", "coherent")  # also as the ends of longer qualifiers
+VOLATILE_QUALIFIERS = ("volatile", "coherent")  # also as the ends of longer qualifiers
 
 
 def default_precision(defaults: Mapping[str, int], type_: Type) -> int:
-    """`defaults` is what `precision` statements have set, by the type that each names."""
+    """Return the precision of a declaration that has no qualifier.
+
+    `defaults` is what `precision` statements have set, by the type that each names.
+    """
     element = type_.innermost
     return defaults.get("int" if element.is_integer else element.name or element.kind, HIGH)
 
 
-def changes_unseen(qualifiers: Iterable[str]) -> bool:
-    return any(word.endswith(CHANGES_UNSEEN) for word in qualifiers)
+def is_volatile(qualifiers: Iterable[str]) -> bool:
+    """Return whether the qualifiers say that memory may change between two reads."""
+    return any(word.endswith(VOLATILE_QUALIFIERS) for word in qualifiers)

@@ -31,6 +31,7 @@ _NAMES = {type_: name for name, type_ in reversed(TYPES.items())}
 
 
 def type_name(type_: Type) -> str:
+    """Return GLSL's name for a type, with any array sizes."""
     sizes = ""
     while type_.kind == "array":
         sizes += f"[{type_.rows or ''}]"

@@ -22,7 +22,11 @@ OPERATORS: dict[str, Operator] = {}
 
 
 class Operator:
-    """Creating one enters it in `OPERATORS`. Its functions take the node, then one argument an operand."""
+    """One operation of the IR: its types, its value, where it is defined, and its range.
+
+    Creating one enters it in `OPERATORS`, if it is `listed`. Its functions take the node, and then one
+    argument for each operand.
+    """
 
     def __init__(
         self,
@@ -108,22 +112,25 @@ def _components(operands: Sequence[Value]) -> zip[Value]:
 
 
 def each(function: Callable[..., Number | Interval]) -> Callable[..., Value]:
-    """Applies a function of numbers, or of intervals, to every component."""
+    """Lift a function of numbers, or of intervals, to every component."""
     return lambda _, *operands: tuple(function(*parts) for parts in _components(operands))
 
 
 def each_of(function: Callable[..., Number | Interval]) -> Callable[..., Value]:
-    """Like `each`, for a function that takes the node first."""
+    """Lift a function that takes the node first to every component."""
     return lambda node, *operands: tuple(function(node, *parts) for parts in _components(operands))
 
 
 def every(predicate: Callable[..., bool]) -> Callable[..., bool]:
+    """Lift a predicate on numbers to one that must hold for every component."""
     return lambda _, *operands: all(predicate(*parts) for parts in _components(operands))
 
 
 def every_of(predicate: Callable[..., bool]) -> Callable[..., bool]:
+    """Lift a predicate that takes the node first to one that must hold for every component."""
     return lambda node, *operands: all(predicate(node, *parts) for parts in _components(operands))
 
 
 def operand_bits(node: Node) -> int:
+    """Return the bit width of the node's first operand."""
     return node.args[0].type.bits

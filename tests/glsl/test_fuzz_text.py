@@ -34,7 +34,7 @@ SHADERS = [
         switch (k) { case 1: discard; default: do { c.x--; } while (c.x > 0.0 && k != 2); }
     }""",
 ]
-QUESTIONS = [
+QUERIES = [
     "max(max(3, a), max(b, 2))",
     "mat4 m; vec4 p; (m * p).xy / 2.0 + lerp(u, v, 0.5).zw",
     "uint m; p && m > 2u ? (m >> 1) % 8u : asuint(x) & 0xFFu",
@@ -74,7 +74,7 @@ def seeded(examples):
     )
 
 
-def fault_of(read, text, **options):
+def error_of(read, text, **options):
     """None if the text works."""
     try:
         read(text, **options)
@@ -88,9 +88,9 @@ def fault_of(read, text, **options):
 def use_rules(tmp_path_factory):
     path = tmp_path_factory.mktemp("rules") / "mine.rules"
 
-    def use(text, question="x"):
+    def use(text, query="x"):
         path.write_bytes(text.encode(errors="surrogateescape"))
-        return simplify(question, rules=path, default_rules=False)
+        return simplify(query, rules=path, default_rules=False)
 
     return use
 
@@ -98,26 +98,26 @@ def use_rules(tmp_path_factory):
 @seeded(100)
 @given(mutants(SHADERS), st.booleans())
 def test_mutated_shaders(text, resolve):
-    fault = fault_of(optimize, text.encode(errors="surrogateescape"), resolve=resolve)
-    assert isinstance(fault, SourceError | None)
+    error = error_of(optimize, text.encode(errors="surrogateescape"), resolve=resolve)
+    assert isinstance(error, SourceError | None)
 
 
 @seeded(100)
-@given(mutants(QUESTIONS))
-def test_mutated_questions(text):
-    assert isinstance(fault_of(simplify, text), SourceError | None)
+@given(mutants(QUERIES))
+def test_mutated_queries(text):
+    assert isinstance(error_of(simplify, text), SourceError | None)
 
 
 @seeded(100)
 @given(text=mutants(RULES))
 def test_mutated_rules(use_rules, text):
-    assert isinstance(fault_of(use_rules, text, question="max(a * 1.0, -b) + a"), RuleError | None)
+    assert isinstance(error_of(use_rules, text, query="max(a * 1.0, -b) + a"), RuleError | None)
 
 
 def test_the_seeds_are_valid():
-    """Otherwise their mutants would all stop at the same fault."""
+    """Otherwise their mutants would all stop at the same error."""
     assert all(optimize(text, resolve=True).notes == [] for text in SHADERS)
-    assert [fault_of(simplify, text) for text in QUESTIONS] == [None] * len(QUESTIONS)
+    assert [error_of(simplify, text) for text in QUERIES] == [None] * len(QUERIES)
 
 
 def numbered(template, count, between=""):
@@ -159,8 +159,8 @@ FAULTY_SHADERS = {
 
 
 @cases(FAULTY_SHADERS)
-def test_a_faulty_shader(text, message):
-    assert message in fault_of(optimize, text).message
+def test_a_malformed_shader(text, message):
+    assert message in error_of(optimize, text).message
 
 
 @cases(
@@ -170,18 +170,18 @@ def test_a_faulty_shader(text, message):
         "many large tables": (f"r: {'- ' * 150}(a + b + c + d + e + f + g) => a", "too many types"),
     }
 )
-def test_a_faulty_rule_file(use_rules, text, message):
-    assert message in fault_of(use_rules, text).message
+def test_a_malformed_rule_file(use_rules, text, message):
+    assert message in error_of(use_rules, text).message
 
 
 @pytest.mark.parametrize("count", [12, 300])
 def test_a_call_that_no_types_can_mend(count):
-    assert "'sin' does not take" in fault_of(simplify, f"sin({numbered('a{n}', count, ', ')})").message
+    assert "'sin' does not take" in error_of(simplify, f"sin({numbered('a{n}', count, ', ')})").message
 
 
 @pytest.mark.parametrize("condition", ["(x = 1.0) > 0.0", "x++ > 0.0", "modf(2.5, x) > 0.0"])
 def test_an_assumption_that_assigns(condition):
-    assert fault_of(simplify, "x", assume=condition).message == "an assumption cannot assign anything"
+    assert error_of(simplify, "x", assume=condition).message == "an assumption cannot assign anything"
 
 
 def test_many_assigned_inputs():
@@ -199,8 +199,8 @@ def test_a_skipped_function_is_judged_by_its_own_words():
 
 def test_too_much_is_included(tmp_path):
     (tmp_path / "big.glsl").write_text(" " * (6 << 20))
-    fault = fault_of(optimize, '#include "big.glsl"\n' * 3, include_dirs=tmp_path)
-    assert (fault.line, fault.message) == (3, "more than 16 MiB is included, which is the limit")
+    error = error_of(optimize, '#include "big.glsl"\n' * 3, include_dirs=tmp_path)
+    assert (error.line, error.message) == (3, "more than 16 MiB is included, which is the limit")
 
 
 def test_a_question_that_never_ends_is_refused():

@@ -13,7 +13,7 @@ def body_of(text, **options):
 
 
 @pytest.mark.parametrize(
-    ("macros", "expression", "answer"),
+    ("macros", "expression", "expected"),
     [
         ("#define A B\n#define B 2.0", "A", "2.0"),
         ("#define x x * 2.0", "x", None),
@@ -31,12 +31,12 @@ def body_of(text, **options):
         ("#if 1 || OPEN\n#define V 1.0\n#endif", "V", "1.0"),
     ],
 )
-def test_expansion(macros, expression, answer):
+def test_expansion(macros, expression, expected):
     result = optimize(f"{HEAD}{macros}\nvoid main() {{ y = ({expression}) * 1.0; }}")
-    if answer is None:  # the output would be expanded a second time
+    if expected is None:  # the output would be expanded a second time
         assert [note.cause for note in result.notes] == ["unsupported"]
     else:
-        assert (result.notes, result.text.rpartition("{")[2].strip("}\n ")) == ([], f"y = {answer};")
+        assert (result.notes, result.text.rpartition("{")[2].strip("}\n ")) == ([], f"y = {expected};")
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def test_a_macro_that_explodes():
         ("#if 1.5\n#endif", 1, "a preprocessor condition takes only integers"),
     ],
 )
-def test_faults_are_located(text, line, message):
+def test_errors_are_located(text, line, message):
     with pytest.raises(SourceError) as caught:
         optimize(text)
     assert (caught.value.line, caught.value.message) == (line, message)

@@ -337,19 +337,19 @@ def test_an_assumption_about_a_uniform():
         ("uniform vce3 a;", 9, "unknown type 'vce3'; did you mean 'vec3'?"),
     ],
 )
-def test_faults_are_located(text, column, message):
+def test_errors_are_located(text, column, message):
     with pytest.raises(SourceError) as caught:
         optimize(text)
     assert (caught.value.column, caught.value.message) == (column, message)
 
 
-def test_a_faulty_shader_leaves_no_output(command, tmp_path):
+def test_a_malformed_shader_leaves_no_output(command, tmp_path):
     (tmp_path / "a.frag").write_text("void main() { oops }")
     assert command("optimize", tmp_path / "a.frag", "-o", tmp_path / "b.frag").status == 2
     assert [path.name for path in tmp_path.iterdir()] == ["a.frag"]
 
 
-def test_a_folder_is_mirrored_past_a_faulty_file(command, tmp_path):
+def test_a_folder_is_mirrored_past_a_malformed_file(command, tmp_path):
     files = {"a/bad.frag": "void main() { oops }", "a/good é.frag": SHADER, "notes.txt": "x * 1.0"}
     files |= {"uses.vert": '#include "part.glsl"\n', "part.glsl": "float f(float x) { return x * 1.0; }"}
     (tmp_path / "in" / "a").mkdir(parents=True)

@@ -70,7 +70,7 @@ def is_not_two_zeros(a, b):
     return a != 0 or b != 0
 
 
-# An expression, its operands' types, numpy's answer at that width, and where GLSL defines it.
+# An expression, its operands' types, numpy's result at that width, and where GLSL defines it.
 EXACT = [
     ("-a", FLOATS + INTEGERS, np.negative, always),
     ("a + b", FLOATS + INTEGERS, np.add, always),
@@ -213,7 +213,7 @@ def fused(a, b, c):
     return math.copysign(float(rounded), -1 if exact < 0 else 1)
 
 
-# Operations whose operands differ in type or have components, and numpy's answer from arrays of those.
+# Operations whose operands differ in type or have components, and numpy's result from arrays of those.
 ON_ARRAYS = [
     *((f"{name} a, b, c; fma(a, b, c)", fused) for name in FLOATS),
     *((f"{name} a; int b; ldexp(a, b)", np.ldexp) for name in FLOATS),
@@ -230,7 +230,7 @@ ON_ARRAYS = [
     ("double a; unpackDouble2x32(a)", lambda a: a.view("<u4")),
 ]
 
-# Operators that GLSL cannot spell: the operands' and the result's type, numpy's answer, and the domain.
+# Operators that GLSL cannot spell: the operands' and the result's type, numpy's result, and the domain.
 UNSPELT = [
     (TRUNCATED_REM, FLOAT, FLOAT, lambda a, b: a - b * np.trunc(a / b), lambda a, b: b != 0),
     (TRUNCATED_REM, INT, INT, np.fmod, lambda a, b: b != 0 and (a, b) != (np.iinfo(a).min, -1)),

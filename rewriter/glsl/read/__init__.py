@@ -1,1 +1,1 @@
-"""Syntax trees to programs."""
+"""StatementSyntax trees to programs."""

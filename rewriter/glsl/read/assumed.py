@@ -1,4 +1,4 @@
-"""Reads the conditions that the user vouches for, about a shader's globals."""
+"""Reads the user's assumptions about a shader's globals."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,6 +14,7 @@ from rewriter.support.source import Source
 
 
 def read_conditions(assumptions: Sequence[Source], lowering: StatementLowering) -> list[Node]:
+    """Lower each assumption to a boolean node, leaving out those about names that are not in scope."""
     conditions = []
     for expression in map(parse_whole_expression, assumptions):
         # One set of options may serve many shaders, so a condition may be about names that this lacks.
@@ -26,7 +27,7 @@ def read_conditions(assumptions: Sequence[Source], lowering: StatementLowering) 
 
 
 def read_conditions_on(names: Mapping[str, Node], assumptions: Sequence[Source], mode: int) -> list[Node]:
-    """For a shader that was not read from GLSL."""
+    """Lower assumptions about the given names, for a shader that was not read from GLSL."""
     scope = Scope()
     scope.symbols.update(names)
     return read_conditions(assumptions, StatementLowering(Builder(mode), scope, Dialect(), None))

@@ -32,6 +32,7 @@ _Result = Type | Callable[[Sequence[Type]], Type]
 
 
 def handle_type(name: str) -> Type | None:
+    """Return the opaque type of this name, such as a sampler or an image, if there is one."""
     return Type("opaque", name=name) if re.fullmatch(f"{_HANDLE}|{_OTHER_HANDLES}", name) else None
 
 
@@ -71,7 +72,9 @@ def _first_as_float(args: Sequence[Type]) -> Type:
     return args[0]
 
 
-class Family(NamedTuple):
+class BuiltinFamily(NamedTuple):
+    """Built-in functions that share a rule for their result type, their effects and their cost."""
+
     names: str  # a regular expression
     result: _Result
     effects: Effects
@@ -83,44 +86,54 @@ _FIRST_BY_NAME = ((0, BY_NAME),)
 _LOOKUP = "(?:Proj)?(?:Lod|Grad)?(?:Offset)?(?:Clamp)?"
 _RAY_QUERY = "rayQueryGet(?:Intersection)?"
 _FAMILIES = [
-    Family(f"texture(?:[123]D|Cube|2DRect|[12]DArray)?{_LOOKUP}{_VENDOR}", _sampled, PURE, "texture"),
-    Family("texelFetch(?:Offset)?|textureGather(?:Offsets?)?", _texel, PURE, "texture"),
-    Family("shadow2D(?:Proj)?EXT", FLOAT, PURE, "texture"),
-    Family(f"shadow(?:[12]D|2DRect){_LOOKUP}(?:ARB)?", FLOAT.shaped(4), PURE, "texture"),
-    Family("sparseTextureARB", INT, PURE, "texture", ((2, OUT),)),
-    Family("sparse(?:TextureLod|TextureClamp|TexelFetch)ARB", INT, PURE, "texture", ((3, OUT),)),
-    Family("sparseTexelsResidentARB", BOOL, PURE),
-    Family("textureSize|imageSize", _size, PURE),
-    Family("textureQueryL(?:od|OD)", FLOAT.shaped(2), PURE, "texture"),
-    Family("textureQueryLevels|textureSamples|imageSamples", INT, PURE),
-    Family("subpassLoad|imageLoad", _texel, OBSERVES, "texture"),
-    Family("imageStore|imageAtomicStore", VOID, ACTS, "texture"),
-    Family(r"imageAtomic\w+", lambda args: _texel(args).element, ACTS, "texture"),
-    Family("(?:dFd[xy]|fwidth)(?:Fine|Coarse)?", _first_as_float, PURE, "derivative"),
-    Family("interpolateAt(?:Centroid|Sample|Offset|VertexAMD)", _first, PURE, "derivative", _FIRST_BY_NAME),
-    Family(r"atomicCounter\w*", UINT, ACTS, "memory"),
-    Family("atomicStore", VOID, ACTS, "memory", _FIRST_BY_NAME),
-    Family("atomic(?:Add|Min|Max|And|Or|Xor|Exchange|CompSwap|Load)", _first, ACTS, "memory", _FIRST_BY_NAME),
-    Family("modf|frexp", _first_as_float, PURE, places=((1, OUT),)),
-    Family("uaddCarry|usubBorrow", lambda args: UINT.shaped_like(_first(args)), PURE, places=((2, OUT),)),
-    Family("[ui]mulExtended", VOID, PURE, places=((2, OUT), (3, OUT))),
-    Family("ftransform", FLOAT.shaped(4), PURE),
-    *(Family(f"noise{rows}", FLOAT.shaped(rows), PURE) for rows in (1, 2, 3, 4)),
-    Family(r"(?:control)?[bB]arrier|(?:group|subgroup)?[mM]emoryBarrier\w*|subgroupBarrier", VOID, ACTS),
-    Family(
+    BuiltinFamily(f"texture(?:[123]D|Cube|2DRect|[12]DArray)?{_LOOKUP}{_VENDOR}", _sampled, PURE, "texture"),
+    BuiltinFamily("texelFetch(?:Offset)?|textureGather(?:Offsets?)?", _texel, PURE, "texture"),
+    BuiltinFamily("shadow2D(?:Proj)?EXT", FLOAT, PURE, "texture"),
+    BuiltinFamily(f"shadow(?:[12]D|2DRect){_LOOKUP}(?:ARB)?", FLOAT.shaped(4), PURE, "texture"),
+    BuiltinFamily("sparseTextureARB", INT, PURE, "texture", ((2, OUT),)),
+    BuiltinFamily("sparse(?:TextureLod|TextureClamp|TexelFetch)ARB", INT, PURE, "texture", ((3, OUT),)),
+    BuiltinFamily("sparseTexelsResidentARB", BOOL, PURE),
+    BuiltinFamily("textureSize|imageSize", _size, PURE),
+    BuiltinFamily("textureQueryL(?:od|OD)", FLOAT.shaped(2), PURE, "texture"),
+    BuiltinFamily("textureQueryLevels|textureSamples|imageSamples", INT, PURE),
+    BuiltinFamily("subpassLoad|imageLoad", _texel, OBSERVES, "texture"),
+    BuiltinFamily("imageStore|imageAtomicStore", VOID, ACTS, "texture"),
+    BuiltinFamily(r"imageAtomic\w+", lambda args: _texel(args).element, ACTS, "texture"),
+    BuiltinFamily("(?:dFd[xy]|fwidth)(?:Fine|Coarse)?", _first_as_float, PURE, "derivative"),
+    BuiltinFamily(
+        "interpolateAt(?:Centroid|Sample|Offset|VertexAMD)", _first, PURE, "derivative", _FIRST_BY_NAME
+    ),
+    BuiltinFamily(r"atomicCounter\w*", UINT, ACTS, "memory"),
+    BuiltinFamily("atomicStore", VOID, ACTS, "memory", _FIRST_BY_NAME),
+    BuiltinFamily(
+        "atomic(?:Add|Min|Max|And|Or|Xor|Exchange|CompSwap|Load)", _first, ACTS, "memory", _FIRST_BY_NAME
+    ),
+    BuiltinFamily("modf|frexp", _first_as_float, PURE, places=((1, OUT),)),
+    BuiltinFamily(
+        "uaddCarry|usubBorrow", lambda args: UINT.shaped_like(_first(args)), PURE, places=((2, OUT),)
+    ),
+    BuiltinFamily("[ui]mulExtended", VOID, PURE, places=((2, OUT), (3, OUT))),
+    BuiltinFamily("ftransform", FLOAT.shaped(4), PURE),
+    *(BuiltinFamily(f"noise{rows}", FLOAT.shaped(rows), PURE) for rows in (1, 2, 3, 4)),
+    BuiltinFamily(
+        r"(?:control)?[bB]arrier|(?:group|subgroup)?[mM]emoryBarrier\w*|subgroupBarrier", VOID, ACTS
+    ),
+    BuiltinFamily(
         f"Emit(?:Stream)?Vertex|End(?:Stream)?Primitive|(?:begin|end)InvocationInterlock{_VENDOR}", VOID, ACTS
     ),
-    Family("SetMeshOutputsEXT|EmitMeshTasksEXT|debugPrintfEXT", VOID, ACTS),
-    Family("trace(?:RayEXT|NV)|executeCallable(?:EXT|NV)|(?:ignoreIntersection|terminateRay)NV", VOID, ACTS),
-    Family("reportIntersection(?:EXT|NV)|helperInvocationEXT", BOOL, ACTS),
-    Family(
+    BuiltinFamily("SetMeshOutputsEXT|EmitMeshTasksEXT|debugPrintfEXT", VOID, ACTS),
+    BuiltinFamily(
+        "trace(?:RayEXT|NV)|executeCallable(?:EXT|NV)|(?:ignoreIntersection|terminateRay)NV", VOID, ACTS
+    ),
+    BuiltinFamily("reportIntersection(?:EXT|NV)|helperInvocationEXT", BOOL, ACTS),
+    BuiltinFamily(
         "rayQuery(?:Initialize|Terminate|(?:Generate|Confirm)Intersection)EXT",
         VOID,
         ACTS,
         places=_FIRST_BY_NAME,
     ),
     *(
-        Family(f"{names}EXT", type_, ACTS, places=_FIRST_BY_NAME)
+        BuiltinFamily(f"{names}EXT", type_, ACTS, places=_FIRST_BY_NAME)
         for names, type_ in {
             f"(?:rayQueryProceed|{_RAY_QUERY}(?:FrontFace|CandidateAABBOpaque))": BOOL,
             f"{_RAY_QUERY}(?:Type|RayFlags|InstanceShaderBindingTableRecordOffset)": UINT,
@@ -132,24 +145,29 @@ _FAMILIES = [
         }.items()
     ),
     # What these give depends on which invocations reach them, so none is moved, merged or dropped.
-    Family("subgroup(?:Elect|All|Any|AllEqual|InverseBallot|BallotBitExtract|QuadAll|QuadAny)", BOOL, ACTS),
-    Family("(?:anyInvocation|allInvocations(?:Equal)?)(?:ARB)?", BOOL, ACTS),
-    Family("subgroupBallot", UINT.shaped(4), ACTS),
-    Family("subgroupBallot(?:(?:Inclusive|Exclusive)?BitCount|Find[LM]SB)", UINT, ACTS),
-    Family(r"subgroup(?:Inclusive|Exclusive|Clustered)?(?:Add|Mul|Min|Max|And|Or|Xor|Rotate)", _first, ACTS),
-    Family(r"subgroup(?:Broadcast|Shuffle|Quad)\w*|read(?:First)?InvocationARB", _first, ACTS),
-    Family("ballotARB|clockARB|clockRealtimeEXT", Type("uint", 64), ACTS),
-    Family("clock2x32ARB|clockRealtime2x32EXT", UINT.shaped(2), ACTS),
+    BuiltinFamily(
+        "subgroup(?:Elect|All|Any|AllEqual|InverseBallot|BallotBitExtract|QuadAll|QuadAny)", BOOL, ACTS
+    ),
+    BuiltinFamily("(?:anyInvocation|allInvocations(?:Equal)?)(?:ARB)?", BOOL, ACTS),
+    BuiltinFamily("subgroupBallot", UINT.shaped(4), ACTS),
+    BuiltinFamily("subgroupBallot(?:(?:Inclusive|Exclusive)?BitCount|Find[LM]SB)", UINT, ACTS),
+    BuiltinFamily(
+        r"subgroup(?:Inclusive|Exclusive|Clustered)?(?:Add|Mul|Min|Max|And|Or|Xor|Rotate)", _first, ACTS
+    ),
+    BuiltinFamily(r"subgroup(?:Broadcast|Shuffle|Quad)\w*|read(?:First)?InvocationARB", _first, ACTS),
+    BuiltinFamily("ballotARB|clockARB|clockRealtimeEXT", Type("uint", 64), ACTS),
+    BuiltinFamily("clock2x32ARB|clockRealtime2x32EXT", UINT.shaped(2), ACTS),
 ]
 
 
 @cache
-def family_of(name: str) -> Family | None:
+def family_of(name: str) -> BuiltinFamily | None:
+    """Return the family of the built-in function of this name, if there is one."""
     return next((family for family in _FAMILIES if re.fullmatch(family.names, name)), None)
 
 
-def builtin_call(name: str, family: Family, args: Sequence[Type]) -> tuple[Function, tuple[str, ...]]:
-    """The function that these arguments select, and how each is passed. Raises `Mismatch`."""
+def builtin_call(name: str, family: BuiltinFamily, args: Sequence[Type]) -> tuple[Function, tuple[str, ...]]:
+    """Return the function that these arguments select, and how each is passed. Raises `Mismatch`."""
     places = dict(family.places)
     if args and args[0].name.endswith("CubeArrayShadow"):  # its reference depth is one more argument
         places = {position + 1: direction for position, direction in places.items()}
@@ -162,6 +180,7 @@ def builtin_call(name: str, family: Family, args: Sequence[Type]) -> tuple[Funct
 
 @cache
 def builtin(name: str, returns: Type, effects: Effects, kind: str = "call") -> Function:
+    """Return the one `Function` for a built-in of this name and result type."""
     function = Function(name, Variable(name, returns, RESULT), effects)
     function.kind = kind
     function.follows_first_argument = returns.kind == "float" or (kind == "texture" and returns.is_integer)

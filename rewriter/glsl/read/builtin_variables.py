@@ -3,11 +3,11 @@
 from functools import cache
 
 from rewriter.glsl.builder import Builder
+from rewriter.glsl.read.detection import DetectedDialect
 from rewriter.glsl.read.globals import GlobalLowering, GlobalScope
 from rewriter.glsl.read.scope import Symbol
-from rewriter.glsl.read.survey import Survey
 from rewriter.glsl.syntax.lexer import tokenize
-from rewriter.glsl.syntax.unit import Item, parse_unit
+from rewriter.glsl.syntax.unit import ExternalDeclaration, parse_unit
 from rewriter.support.source import Source
 
 # A `const` with no value is known only to the compiler.
@@ -112,14 +112,14 @@ uniform highp sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
 _ES_100 = Source("<built-in>", "in mediump vec4 gl_FragCoord;")
 
 
-def built_in_symbols(survey: Survey, mode: int) -> dict[str, Symbol]:
-    """New variables for each shader, since it may make one invariant."""
+def built_in_symbols(detected: DetectedDialect, mode: int) -> dict[str, Symbol]:
+    """Declare the built-in variables. They are new for each shader, which may make one invariant."""
     scope = GlobalScope({}, lambda _: False)
-    lowering = GlobalLowering(Builder(mode), scope, survey.dialect, None)
+    lowering = GlobalLowering(Builder(mode), scope, detected.dialect, None)
     items = list(_parsed(_BUILT_IN))
-    if survey.is_shadertoy:
+    if detected.is_shadertoy:
         items += _parsed(_SHADERTOY)
-    if survey.dialect.version == 100:
+    if detected.dialect.version == 100:
         items += _parsed(_ES_100)
     for item in items:
         assert item.declaration is not None
@@ -128,5 +128,5 @@ def built_in_symbols(survey: Survey, mode: int) -> dict[str, Symbol]:
 
 
 @cache
-def _parsed(source: Source) -> list[Item]:
+def _parsed(source: Source) -> list[ExternalDeclaration]:
     return list(parse_unit(tokenize(source)))

@@ -6,7 +6,7 @@ from functools import partial
 from rewriter.glsl.bailouts import unsupported
 from rewriter.glsl.builder import FUNCTIONS
 from rewriter.glsl.conversions import Mismatch, converts_implicitly, listed_types, rank
-from rewriter.glsl.read.builtin_functions import Family, builtin, builtin_call, family_of
+from rewriter.glsl.read.builtin_functions import BuiltinFamily, builtin, builtin_call, family_of
 from rewriter.glsl.read.declarations import DeclarationLowering
 from rewriter.glsl.read.expressions import Captured
 from rewriter.glsl.syntax.expressions import Expression
@@ -22,6 +22,8 @@ LENGTH = builtin(".length", INT, PURE, "item")
 
 
 class CallLowering(DeclarationLowering):
+    """The layer of lowering that resolves overloads and passes arguments."""
+
     def call(self, expression: Expression) -> Node:
         if expression.form == "method":
             return self._method(expression)
@@ -58,7 +60,7 @@ class CallLowering(DeclarationLowering):
         self.block += argument.effects
         return self.loaded(argument.node)
 
-    def _builtin(self, expression: Expression, family: Family, arguments: Sequence[Captured]) -> Node:
+    def _builtin(self, expression: Expression, family: BuiltinFamily, arguments: Sequence[Captured]) -> Node:
         name, nodes = expression.token.text, [node for _, node in arguments]
         try:
             function, directions = builtin_call(name, family, [node.type for node in nodes])

@@ -13,17 +13,20 @@ _SPACES = re.compile(r"[ \t]*")
 
 
 class Comments:
+    """The comments and blank lines between two tokens that no statement has taken yet."""
+
     def __init__(self, first: Token | None = None, last: Token | None = None) -> None:
         self._pending = deque(_between(first, last) if first and last else ())
 
     def before(self, token: Token) -> list[Statement]:
+        """Take those that come before the token."""
         taken: list[Statement] = []
         while self._pending and self._pending[0].start() < token.start:
             taken.append(Comment(_movable(_dedented(self._pending.popleft()))))
         return taken
 
     def trailing(self, last: Token) -> list[Statement]:
-        """A comment that follows the token on its line."""
+        """Take the comment that follows the token on its line, if there is one."""
         if not self._pending:
             return []
         text, start = self._pending[0].group(), self._pending[0].start()
@@ -35,7 +38,7 @@ class Comments:
 
 
 def continues_onto_code(first: Token, last: Token) -> bool:
-    """Whether a `//` comment between these takes in a line that would otherwise be code."""
+    """Return whether a `//` comment between the tokens takes in a line that would be code."""
     line_comments = (match[0] for match in _between(first, last) if match[0].startswith("//"))
     return any(re.search(r"(?m)^(?![ \t\r\\]*(//|$))", comment) for comment in line_comments)
 

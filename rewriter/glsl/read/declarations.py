@@ -22,7 +22,10 @@ MOST_MEMBERS = 16_384  # of one struct, with those of the structs in it
 
 
 class DeclarationLowering(ExpressionLowering):
+    """The layer of lowering that resolves types and builds initial values."""
+
     def type_named(self, name: Token) -> Type | None:
+        """Return the type that a name stands for in this scope, if it is one."""
         symbol = self.scope.find(name)
         if isinstance(symbol, Bailout):
             raise symbol
@@ -31,7 +34,7 @@ class DeclarationLowering(ExpressionLowering):
         return VOID if name.text == "void" else self.builder.type_named(name.text) or handle_type(name.text)
 
     def type_of(self, syntax: TypeSyntax) -> Type:
-        """Declares the struct too, if this defines one. The sizes of the syntax are left to the caller."""
+        """Return the type that the syntax names, without its array sizes, and declare any new struct."""
         if syntax.members is None:
             # A variable may share its name with a type that its version lacks, such as `sampler`.
             type_ = self.type_named(syntax.name) or handle_type(syntax.name.text)
@@ -54,6 +57,7 @@ class DeclarationLowering(ExpressionLowering):
         return type_
 
     def members_of(self, declaration: Declaration) -> list[tuple[Token, Type, int]]:
+        """Return the name, type and precision of each member in one declaration of a struct."""
         if declaration.type is None:
             return []
         base, sizes = self.type_of(declaration.type), declaration.type.sizes
@@ -61,7 +65,10 @@ class DeclarationLowering(ExpressionLowering):
         return [(x.name, self.sized(base, x.sizes + sizes), precision) for x in declaration.declarators]
 
     def sized(self, type_: Type, sizes: Sizes) -> Type:
-        """A size that is left out, or that a specialisation constant decides, is unknown."""
+        """Return the type with these array sizes.
+
+        A size that is left out, or that a specialisation constant decides, is unknown.
+        """
         for size in reversed(sizes):
             type_ = type_.array(self._length(size) if size else 0)
         return type_
@@ -75,19 +82,20 @@ class DeclarationLowering(ExpressionLowering):
         return int(length.value[0])
 
     def declared_precision(self, qualifiers: frozenset[str], type_: Type) -> int:
+        """Return the precision that the qualifiers give, or else the default for the type."""
         if not self.dialect.tracks_precision:
             return HIGH
         default = default_precision(self.scope.precisions, type_)
         return next((PRECISIONS[word] for word in qualifiers if word in PRECISIONS), default)
 
     def set_default_precision(self, declaration: Declaration) -> None:
-        """From `precision mediump float;`, which parses as a qualifier on the name `float`."""
+        """Apply `precision mediump float;`, which parses as a qualifier on the name `float`."""
         for word in declaration.qualifiers & PRECISIONS.keys():
             for declarator in declaration.declarators:
                 self.scope.precisions[declarator.name.text] = PRECISIONS[word]
 
     def initial_value(self, expression: Expression, type_: Type) -> Node:
-        """The type may have unknown sizes, which the value then gives."""
+        """Lower an initialiser. The type may have unknown sizes, which the value then gives."""
         if expression.form != "list":
             value = self.value(expression)
             return self.as_type(expression, value, _completed(type_, value.type))
@@ -96,7 +104,7 @@ class DeclarationLowering(ExpressionLowering):
         return self.assembled(expression, type_, expression.operands)
 
     def assembled(self, whole: Expression, type_: Type, parts: Sequence[Expression]) -> Node:
-        """An array, struct, matrix or vector, from exactly its parts."""
+        """Build an array, struct, matrix or vector from exactly its parts."""
         if type_.kind == "array" and not type_.length:
             type_ = type_.item.array(len(parts))
         if not parts or len(parts) != (len(type_.members) if type_.kind == "struct" else type_.length):
@@ -108,6 +116,7 @@ class DeclarationLowering(ExpressionLowering):
         return fold(apply(CONSTRUCT, type_, *values))
 
     def check_is_sized(self, type_: Type, name: Token) -> None:
+        """Raise `Bailout` if the type is an array of unknown size."""
         while type_.kind == "array":
             if not type_.length:
                 raise unsupported(f"the array '{name.text}', of a size that is not known yet", name)

@@ -53,6 +53,8 @@ class Captured(NamedTuple):
 
 
 class ExpressionLowering:
+    """The base layer of lowering, which appends the effects of expressions to `block`."""
+
     def __init__(self, builder: Builder, scope: Scope, dialect: Dialect) -> None:
         self.builder, self.scope, self.dialect = builder, scope, dialect
         self.block: list[Statement] = []
@@ -62,6 +64,7 @@ class ExpressionLowering:
         self._precisions = Precisions()
 
     def value(self, expression: Expression) -> Node:
+        """Lower an expression, and return its value."""
         spine = []  # a long sum is as deep as it is long, so its left side is a loop
         while expression.form in ("binary", "sequence"):
             spine.append(expression)
@@ -75,6 +78,7 @@ class ExpressionLowering:
         return node
 
     def call(self, expression: Expression) -> Node:
+        """Lower a call of a function or a method, and return its result."""
         raise NotImplementedError
 
     def _operand(self, expression: Expression) -> Node:
@@ -92,6 +96,7 @@ class ExpressionLowering:
         return self.combine(expression, [self.value(operand) for operand in expression.operands])
 
     def combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
+        """Build one pure operation from its lowered operands, at the precision that GLSL gives it."""
         text = expression.token.text
         deciding = operands[:1] if text in ("<<", ">>") else operands
         precision = self.precision_of(*deciding)
@@ -101,13 +106,14 @@ class ExpressionLowering:
         try:
             return self.builder.combine(expression, operands)
         except Mismatch as mismatch:
-            return self.refused(expression, operands, mismatch)
+            return self.on_mismatch(expression, operands, mismatch)
 
-    def refused(self, expression: Expression, operands: Sequence[Node], mismatch: Mismatch) -> Node:
+    def on_mismatch(self, expression: Expression, operands: Sequence[Node], mismatch: Mismatch) -> Node:
+        """Handle a type error, by raising it at the expression. A subclass may recover instead."""
         raise expression.token.error(str(mismatch)) from None
 
     def as_type(self, expression: Expression, node: Node, type_: Type) -> Node:
-        """The value of the expression, converted implicitly."""
+        """Convert the expression's value implicitly to a type, or raise an error at the expression."""
         self.builder.mode = self._mode | self.precision_of(node)
         converted = self.builder.implicitly(node, type_)
         if converted is None:
@@ -119,10 +125,12 @@ class ExpressionLowering:
         return as_constant(self.captured(lambda: self.value(expression)).node)
 
     def precision_of(self, *nodes: Node) -> int:
+        """Return the widest precision among the nodes, or highp if none has one."""
         known = map(self._precisions.of, nodes) if self.dialect.tracks_precision else ()
         return min((precision for precision in known if precision is not None), default=HIGH)
 
     def at_precision(self, node: Node, precision: int) -> Node:
+        """Return the value as a variable of this precision holds it."""
         if not self.dialect.tracks_precision or not node.type.is_numeric or node.type.kind == "bool":
             return node
         if self._precisions.of(node) == precision:
@@ -130,6 +138,7 @@ class ExpressionLowering:
         return apply(AT_PRECISION, node.type, node, mode=self._mode | precision)
 
     def captured(self, lower: Callable[[], Node]) -> Captured:
+        """Call `lower`, and keep the statements that it makes out of the current block."""
         outer, self.block = self.block, []
         try:
             return Captured(self.block, lower())
@@ -137,7 +146,7 @@ class ExpressionLowering:
             self.block = outer
 
     def access(self, expression: Expression, reading: bool = False) -> Node:
-        """A place, where the expression names one in memory. Otherwise its value."""
+        """Lower an expression to the place in memory that it names, or else to its value."""
         if expression.form == "name":
             return self.named(expression.token)
         if expression.form not in ("field", "index"):
@@ -158,6 +167,7 @@ class ExpressionLowering:
         return node
 
     def named(self, name: Token) -> Node:
+        """Return the value or place that a name stands for."""
         symbol = self.scope.find(name)
         if isinstance(symbol, Node):
             return symbol
@@ -168,6 +178,7 @@ class ExpressionLowering:
         raise name.error(f"'{name.text}' is not a variable")
 
     def loaded(self, node: Node) -> Node:
+        """Load a place, and return its value. A node that is a value already is returned as it is."""
         if not is_place(node):
             return node
         if node.op is SWIZZLE:
@@ -179,6 +190,7 @@ class ExpressionLowering:
         return leaf
 
     def writable(self, expression: Expression, place: Node) -> Node:
+        """Check that a place can be assigned, and return the place to store to."""
         base = base_of(place)
         if base.op is VARIABLE and base.detail.storage == INPUT and not base.detail.is_const:
             self.assigned_inputs.add(base.detail)
@@ -193,6 +205,7 @@ class ExpressionLowering:
         return place
 
     def store(self, place: Node, value: Node) -> Node:
+        """Append a store, and return the value as it is stored."""
         if variable_of(place).storage == LOCAL:
             value = self.at_precision(value, self.precision_of(place))
         self.block.append(Store(place, value))
@@ -218,7 +231,7 @@ class ExpressionLowering:
     def _short_circuit(self, expression: Expression, left: Node) -> Node:
         right = self.captured(lambda: self.value(expression.operands[1]))
         eager = self.combine(expression, [left, right.node])
-        if _is_harmless(right) or not left.type == right.node.type == BOOL:
+        if _is_speculatable(right) or not left.type == right.node.type == BOOL:
             self.block += right.effects
             return eager
         if expression.token.text == "&&":
@@ -229,7 +242,7 @@ class ExpressionLowering:
         condition = self.value(expression.operands[0])
         yes, no = (self.captured(partial(self.value, arm)) for arm in expression.operands[1:])
         eager = self.combine(expression, [condition, yes.node, no.node])
-        if eager.type != VOID and _is_harmless(yes) and _is_harmless(no):
+        if eager.type != VOID and _is_speculatable(yes) and _is_speculatable(no):
             self.block += yes.effects + no.effects
             return eager
         condition, converted_yes, converted_no = eager.args
@@ -254,7 +267,7 @@ def as_constant(node: Node) -> Node | None:
     return value if is_known else None
 
 
-def _is_harmless(operand: Captured) -> bool:
+def _is_speculatable(operand: Captured) -> bool:
     """Whether an operand of `?:`, `&&` or `||` may as well be evaluated when it is not chosen."""
     return not any(map(may_trap, postorder([operand.node]))) and all(
         isinstance(x, Load)

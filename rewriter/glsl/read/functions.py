@@ -7,13 +7,14 @@ from rewriter.glsl.read.comments import Comments
 from rewriter.glsl.read.declarations import DeclarationLowering
 from rewriter.glsl.read.statements import StatementLowering
 from rewriter.glsl.syntax.declarations import Declaration
-from rewriter.glsl.syntax.statements import Syntax
+from rewriter.glsl.syntax.statements import StatementSyntax
 from rewriter.ir.program import IN, INOUT, INPUT, OUT, OUT_PARAMETER, RESULT, Function, Variable
 
 
 def signature_of(
     lowering: DeclarationLowering, header: Declaration, parameters: Sequence[Declaration]
 ) -> Function:
+    """Return a function with the name, parameters and result of a header, and no body yet."""
     if "subroutine" in header.qualifiers:
         raise unsupported("a subroutine")
     returns = _variable(lowering, header._replace(declarators=()), RESULT)
@@ -41,9 +42,13 @@ def _variable(lowering: DeclarationLowering, declaration: Declaration, storage: 
 
 
 def lower_body(
-    new_lowering: Callable[[], StatementLowering], function: Function, body: Syntax
+    new_lowering: Callable[[], StatementLowering], function: Function, body: StatementSyntax
 ) -> StatementLowering:
-    """`new_lowering` gives one with an empty scope under the file's. The last holds the body."""
+    """Lower a function's body, and return the lowering that holds it.
+
+    `new_lowering` gives one with an empty scope under the file's. A body that assigns its `in` parameters is
+    lowered again, with local copies of them.
+    """
     assigned: set[Variable] = set()
     while True:
         lowering = new_lowering()

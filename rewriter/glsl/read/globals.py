@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from rewriter.glsl.bailouts import depends_on, unsupported
-from rewriter.glsl.qualifiers import CHANGES_UNSEEN, changes_unseen
+from rewriter.glsl.qualifiers import VOLATILE_QUALIFIERS, is_volatile
 from rewriter.glsl.read.expressions import as_constant
 from rewriter.glsl.read.scope import Scope, Symbol
 from rewriter.glsl.read.statements import StatementLowering
@@ -30,20 +30,23 @@ _IN_BLOCK = "in a block"  # added to the qualifiers of a block and its members
 
 
 class GlobalScope(Scope):
-    """It also notes the latest declaration that was looked up, since code can only be inlined after that."""
+    """The scope of a file.
+
+    It notes the latest declaration that was looked up, since code can only be inlined after that.
+    """
 
     def __init__(self, fallbacks: dict[str, Symbol], is_open: Callable[[str], bool]) -> None:
         super().__init__()
         self.position = 0  # of the declaration being read, in tokens
         self.latest_use = -1
-        self.in_doubt: dict[str, Bailout] = {}  # names that text under an open macro may declare
+        self.uncertain_names: dict[str, Bailout] = {}  # names that text under an open macro may declare
         self.tolerates_unknown_names = False
         self._fallbacks, self._is_open = fallbacks, is_open
         self._positions: dict[str, int] = {}
 
     def own(self, name: Token) -> Symbol | None:
-        if name.text in self.in_doubt:
-            return self.in_doubt[name.text]
+        if name.text in self.uncertain_names:
+            return self.uncertain_names[name.text]
         self.latest_use = max(self.latest_use, self._positions.get(name.text, -1))
         if name.text.startswith("gl_Max") and name.text not in self.symbols:
             limit = Variable(name.text, INT, INPUT)
@@ -52,18 +55,19 @@ class GlobalScope(Scope):
         return self.symbols.get(name.text) or self._fallbacks.get(name.text)
 
     def declare(self, name: Token, symbol: Symbol) -> None:
-        """A built-in, or an array without a size, may be declared again."""
+        """Bind a name, even one that is bound: a built-in or an unsized array may be declared again."""
         self.symbols[name.text] = symbol
         self._positions[name.text] = self.position
 
     def is_declared_before(self, name: str, position: int) -> bool:
-        return name not in self.in_doubt and self._positions.get(name, position) < position
+        """Return whether the name is certainly declared before this position."""
+        return name not in self.uncertain_names and self._positions.get(name, position) < position
 
     def missing(self, name: Token, message: str, known: Iterable[str] = ()) -> Exception:
-        return self.excuse_for(name) or super().missing(name, message, [*known, *self._fallbacks])
+        return self.bailout_for(name) or super().missing(name, message, [*known, *self._fallbacks])
 
-    def excuse_for(self, name: Token) -> Bailout | None:
-        """Why a name that nothing declares may still be right."""
+    def bailout_for(self, name: Token) -> Bailout | None:
+        """Return why a name that nothing declares may still be right, if there is a reason."""
         if _LOOKS_LIKE_A_MACRO.fullmatch(name.text) and self._is_open(name.text):
             return depends_on(name.text, name)
         if _LOOKS_LIKE_AN_EXTENSION.fullmatch(name.text) or self.tolerates_unknown_names:
@@ -72,6 +76,8 @@ class GlobalScope(Scope):
 
 
 class GlobalLowering(StatementLowering):
+    """The lowering of declarations outside functions."""
+
     def declare(self, declaration: Declaration) -> None:
         syntax, qualifiers = declaration.type, declaration.qualifiers
         if "layout buffer_reference" in qualifiers and (syntax or declaration.declarators):
@@ -91,12 +97,15 @@ class GlobalLowering(StatementLowering):
             super().declare(declaration._replace(qualifiers=qualifiers | _member_qualifiers(syntax)))
 
     def declare_reference(self, name: Token, syntax: TypeSyntax | None, qualifiers: frozenset[str]) -> None:
-        """What such references point at is a buffer with no name: an array, that a reference indexes."""
+        """Declare a buffer reference type.
+
+        What such references point at is a buffer with no name: an array, that a reference indexes.
+        """
         reference = Type("reference", name=name.text)
         self.scope.declare(name, reference)
         if syntax and syntax.members is not None:
             memory = Variable("", self.type_of(syntax).array(0), BUFFER)
-            memory.is_volatile = changes_unseen(qualifiers | _member_qualifiers(syntax))
+            memory.is_volatile = is_volatile(qualifiers | _member_qualifiers(syntax))
             self.scope.referents[reference] = memory.leaf
 
     def declare_one(self, declarator: Declarator, type_: Type, qualifiers: frozenset[str]) -> None:
@@ -106,7 +115,7 @@ class GlobalLowering(StatementLowering):
             name, value.type if value else type_, storage, self.declared_precision(qualifiers, type_)
         )
         variable.is_const = storage == INPUT
-        variable.is_volatile = storage != INPUT and changes_unseen(qualifiers)
+        variable.is_volatile = storage != INPUT and is_volatile(qualifiers)
         variable.is_precise = bool(qualifiers & {"invariant", "precise"}) or (
             self.dialect.all_invariant and storage in (OUTPUT, SHARED)
         )
@@ -143,5 +152,5 @@ class GlobalLowering(StatementLowering):
 def _member_qualifiers(syntax: TypeSyntax) -> frozenset[str]:
     """What one member of a block asks for, the whole block gets."""
     words = {word for member in syntax.members or () for word in member.qualifiers}
-    asked = frozenset(word for word in words if word.endswith((*CHANGES_UNSEEN, "invariant", "precise")))
+    asked = frozenset(word for word in words if word.endswith((*VOLATILE_QUALIFIERS, "invariant", "precise")))
     return asked | {_IN_BLOCK} if syntax.is_block else asked

@@ -1,4 +1,4 @@
-"""Reads two questions about the same inputs. What either says of an input's type holds for both."""
+"""Reads two queries about the same inputs. What either says of an input's type holds for both."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,28 +14,33 @@ from rewriter.support.source import Source
 
 
 class Pair(NamedTuple):
+    """Two queries as functions, with the inputs and assumptions that they share."""
+
     functions: list[Function]
     inputs: dict[str, Type]  # each function has its own parameters, of these names
     assumptions: list[Node]
 
 
 def read_pair(a: Source, b: Source, assumptions: Sequence[Source]) -> Pair:
-    """An undeclared name's type is a guess, so where one text's guesses fail, the other's are tried."""
+    """Read two queries, so that their inputs and results have the same types.
+
+    An undeclared name's type is inferred, so where one text's types fail, the other's are tried.
+    """
     sources = _with_temporaries_of(b, a), _with_temporaries_of(a, b)
     try:
         functions = _read(sources, leading=0)
-    except SourceError as fault:
+    except SourceError as error:
         try:
             functions = _read(sources, leading=1)
         except SourceError:
-            raise fault from None
+            raise error from None
     inputs = _inputs_of(*functions)
     about_inputs = read_query(Source(a.name, "true"), assumptions, STRICT, inputs)
     return Pair(functions, inputs, about_inputs.assumptions)
 
 
 def _with_temporaries_of(other: Source, source: Source) -> Source:
-    """The question, after the other one's statements if it uses a temporary that only those declare."""
+    """Return the query, after the other's statements if it uses a temporary that only those declare."""
     theirs, own = parse_query(tokenize(other)).statements, parse_query(tokenize(source))
     free = {name for expression in own.expressions for name in expression.names()} - own.declared
     outermost = (x.declaration for x in theirs if x.form == "declaration" and x.declaration)

@@ -1,4 +1,4 @@
-"""Reads what `simplify` is asked, as a function that returns the final expression."""
+"""Reads a query, which is optional statements and then an expression, as a function that returns that."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -9,12 +9,12 @@ from rewriter.glsl.conversions import Mismatch
 from rewriter.glsl.dialect import Dialect
 from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.read.statements import StatementLowering
-from rewriter.glsl.read.undeclared import Undeclared
+from rewriter.glsl.read.undeclared import TypeInference
 from rewriter.glsl.syntax.cursor import Cursor
 from rewriter.glsl.syntax.declarations import Declarator
 from rewriter.glsl.syntax.expressions import Expression, parse_expression, parse_whole_expression
 from rewriter.glsl.syntax.lexer import Token, tokenize
-from rewriter.glsl.syntax.statements import KEYWORDS, Syntax, parse_statement, starts_with_keyword
+from rewriter.glsl.syntax.statements import KEYWORDS, StatementSyntax, parse_statement, starts_with_keyword
 from rewriter.glsl.type_names import TYPES
 from rewriter.ir.node import Node
 from rewriter.ir.program import INPUT, RESULT, Block, Function, Return, Variable
@@ -27,19 +27,25 @@ _EVERY_TYPE = frozenset(["GL_EXT_shader_explicit_arithmetic_types"])
 
 
 class QuerySyntax(NamedTuple):
-    statements: list[Syntax]
+    """The syntax trees of a query."""
+
+    statements: list[StatementSyntax]
     result: Expression
 
     @property
     def expressions(self) -> list[Expression]:
+        """Every whole expression in the query, in order."""
         return [*(x for statement in self.statements for x in _expressions_in(statement)), self.result]
 
     @property
     def declared(self) -> set[str]:
+        """The names that the query declares, at any depth."""
         return {x.name.text for statement in self.statements for x in _declarators_in(statement)}
 
 
 class Query(NamedTuple):
+    """A query that has been lowered to the IR."""
+
     function: Function  # its parameters are the inputs
     assumptions: list[Node]
     dialect: Dialect
@@ -48,7 +54,10 @@ class Query(NamedTuple):
 def read_query(
     source: Source, assumptions: Sequence[Source], mode: int, given: Mapping[str, Type] | None = None
 ) -> Query:
-    """`given` names inputs that are declared elsewhere. The text's own declarations come first."""
+    """Parse and lower a query, inferring the types of the names that it does not declare.
+
+    `given` names inputs that are declared elsewhere. The text's own declarations come first.
+    """
     tokens = tokenize(source)
     syntax = parse_query(tokens)
     conditions = [parse_whole_expression(assumption) for assumption in assumptions]
@@ -62,33 +71,35 @@ def read_query(
         tracks_precision=any(token.text in ("mediump", "lowp") for token in tokens),
         extensions=_EVERY_TYPE,
     )
-    undeclared = Undeclared(AliasBuilder(mode), [*expressions, *conditions], declared)
-    undeclared.fix(given)
+    inference = TypeInference(AliasBuilder(mode), [*expressions, *conditions], declared)
+    inference.fix(given)
     assigned: set[str] = set()
     # Each pass settles at least one more name, as an input that is assigned or as having some type.
     while True:
-        types, lowering = dict(undeclared.types), _Lowering(mode, dialect, undeclared, assigned)
+        types, lowering = dict(inference.types), _Lowering(mode, dialect, inference, assigned)
         try:
-            question = lowering.question(syntax, conditions)
+            query = lowering.query(syntax, conditions)
         except Bailout as why:
             raise SourceError(why.error, why.location or syntax.result.token.location) from None
         except SourceError:
-            if undeclared.types == types:
+            if inference.types == types:
                 raise
         else:
             names = {variable.name for variable in lowering.assigned_inputs}
-            if undeclared.types == types and names <= assigned:
-                return question
+            if inference.types == types and names <= assigned:
+                return query
             assigned |= names
 
 
 def check_returns(body: Block, source: Source) -> None:
+    """Raise an error if a query's last expression can never be reached."""
     if not may_return(body):
         raise SourceError("the last expression is never reached", source.at(0))
 
 
 def parse_query(tokens: list[Token]) -> QuerySyntax:
-    cursor, statements = Cursor(tokens), list[Syntax]()
+    """Parse a query."""
+    cursor, statements = Cursor(tokens), list[StatementSyntax]()
     while True:
         if starts_with_keyword(cursor):
             statements.append(parse_statement(cursor))
@@ -97,16 +108,16 @@ def parse_query(tokens: list[Token]) -> QuerySyntax:
         if not cursor.accept(";") or cursor.token.kind == "end":
             cursor.expect_end()
             return QuerySyntax(statements, expression)
-        statements.append(Syntax("expression", first, cursor.previous, expression))
+        statements.append(StatementSyntax("expression", first, cursor.previous, expression))
 
 
-def _declarators_in(syntax: Syntax) -> Iterator[Declarator]:
+def _declarators_in(syntax: StatementSyntax) -> Iterator[Declarator]:
     yield from syntax.declaration.declarators if syntax.declaration else ()
     for child in syntax.children:
         yield from _declarators_in(child)
 
 
-def _expressions_in(syntax: Syntax) -> Iterator[Expression]:
+def _expressions_in(syntax: StatementSyntax) -> Iterator[Expression]:
     yield from filter(None, (x.value for x in (syntax.declaration.declarators if syntax.declaration else ())))
     yield from filter(None, (syntax.expression, syntax.step))
     for child in syntax.children:
@@ -114,15 +125,15 @@ def _expressions_in(syntax: Syntax) -> Iterator[Expression]:
 
 
 class _Lowering(StatementLowering):
-    def __init__(self, mode: int, dialect: Dialect, undeclared: Undeclared, assigned: set[str]) -> None:
+    def __init__(self, mode: int, dialect: Dialect, inference: TypeInference, assigned: set[str]) -> None:
         super().__init__(AliasBuilder(mode), Scope(), dialect, None)
-        self._undeclared, self._assigned = undeclared, assigned
+        self._inference, self._assigned = inference, assigned
         self._outermost = self.scope
         self._inputs: list[Variable] = []
 
-    def question(self, syntax: QuerySyntax, conditions: Sequence[Expression]) -> Query:
+    def query(self, syntax: QuerySyntax, conditions: Sequence[Expression]) -> Query:
         statements, result = syntax
-        for name, type_ in self._undeclared.types.items():
+        for name, type_ in self._inference.types.items():
             if name not in TYPES and name not in KEYWORDS:
                 self.scope.symbols[name] = self._input(Variable(name, type_, INPUT))
         for statement in statements:
@@ -165,17 +176,17 @@ class _Lowering(StatementLowering):
             raise name.error(f"'{name.text}' is a keyword, and cannot name a value")
         return super().named(name)
 
-    def refused(self, expression: Expression, operands: Sequence[Node], mismatch: Mismatch) -> Node:
-        repaired = self._undeclared.repair(expression, operands)
-        return repaired or super().refused(expression, operands, mismatch)
+    def on_mismatch(self, expression: Expression, operands: Sequence[Node], mismatch: Mismatch) -> Node:
+        repaired = self._inference.repair(expression, operands)
+        return repaired or super().on_mismatch(expression, operands, mismatch)
 
     def as_type(self, expression: Expression, node: Node, type_: Type) -> Node:
         if type_.is_numeric and node.type.is_numeric and self.builder.implicitly(node, type_) is None:
-            self._undeclared.require(expression, node.type, type_)
+            self._inference.require(expression, node.type, type_)
         return super().as_type(expression, node, type_)
 
     def selector(self, expression: Expression) -> Node:
         value = self.captured(lambda: self.value(expression)).node
         if value.type.kind == "float":
-            self._undeclared.require(expression, value.type, INT)
+            self._inference.require(expression, value.type, INT)
         return super().selector(expression)

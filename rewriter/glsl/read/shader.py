@@ -8,17 +8,17 @@ from rewriter.glsl.bailouts import depends_on
 from rewriter.glsl.builder import Builder
 from rewriter.glsl.read.builtin_variables import built_in_symbols
 from rewriter.glsl.read.comments import continues_onto_code
-from rewriter.glsl.read.doubts import Doubts
+from rewriter.glsl.read.detection import DetectedDialect
 from rewriter.glsl.read.functions import lower_body, signature_of
 from rewriter.glsl.read.globals import GlobalLowering, GlobalScope
 from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.read.statements import StatementLowering
-from rewriter.glsl.read.survey import Survey
+from rewriter.glsl.read.uncertainty import Uncertainty
 from rewriter.glsl.syntax.cursor import Cursor
 from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.glsl.syntax.preprocessor import Directive, Preprocessor
 from rewriter.glsl.syntax.statements import parse_statement
-from rewriter.glsl.syntax.unit import Item, declared_names, defined_functions, parse_unit
+from rewriter.glsl.syntax.unit import ExternalDeclaration, declared_names, defined_functions, parse_unit
 from rewriter.ir.program import Block, Function, Statement
 from rewriter.support.bailout import UNSUPPORTED, Bailout
 from rewriter.support.source import Source
@@ -43,26 +43,30 @@ class Definition(NamedTuple):
 
 
 class Skipped(NamedTuple):
+    """A function that is left as written, and the reason."""
+
     name: Token
     why: Bailout
 
 
 class Shader:
+    """A GLSL file that has been read: its dialect, its globals, and its functions in the IR."""
+
     def __init__(self, source: Source, preprocessor: Preprocessor, stage: str | None, mode: int) -> None:
-        """The preprocessor has read any prelude already."""
+        """Read the source, with a preprocessor that has read any prelude already."""
         self.source, self.preprocessor = source, preprocessor
         self.definitions: list[Definition] = []
         self.skipped: list[Skipped] = []
         self.prelude_end = len(preprocessor.tokens)
         preprocessor.read(source)
         self._tokens = [*preprocessor.tokens, tokenize(source, len(source.text))[-1]]
-        self._mode, self._survey = mode, Survey(preprocessor, stage)
-        self.dialect = self._survey.dialect
-        self.scope = GlobalScope(built_in_symbols(self._survey, mode), preprocessor.is_open)
-        self.scope.precisions = self._survey.initial_precisions()
-        self.scope.tolerates_unknown_names = not self._survey.knows_extensions
+        self._mode, self._detected = mode, DetectedDialect(preprocessor, stage)
+        self.dialect = self._detected.dialect
+        self.scope = GlobalScope(built_in_symbols(self._detected, mode), preprocessor.is_open)
+        self.scope.precisions = self._detected.initial_precisions()
+        self.scope.tolerates_unknown_names = not self._detected.knows_extensions
         self.lowering = GlobalLowering(Builder(mode), self.scope, self.dialect, None)
-        self._doubts = Doubts(preprocessor, self.scope)
+        self._uncertainty = Uncertainty(preprocessor, self.scope)
         self._defined: set[Function] = set()
         self._words: dict[str, set[str]] = {}  # in the functions of each name
         self._unread: set[str] = set()  # the names of those that were not lowered
@@ -72,12 +76,12 @@ class Shader:
     @property
     def hides_precise_flows(self) -> bool:
         """Whether a function that was not lowered may carry values to something precise or invariant."""
-        return self._survey.asks_for_invariance and bool(self._unread)
+        return self._detected.asks_for_invariance and bool(self._unread)
 
-    def _read_items(self, items: Sequence[Item]) -> None:
-        for gap in self._doubts.gaps_outside(items):
+    def _read_items(self, items: Sequence[ExternalDeclaration]) -> None:
+        for gap in self._uncertainty.gaps_outside(items):
             why = depends_on(gap.open_macro)
-            self.scope.in_doubt.update({name.text: why for name in declared_names(gap.tokens)})
+            self.scope.uncertain_names.update({name.text: why for name in declared_names(gap.tokens)})
             for text in defined_functions(gap.tokens):
                 self._skip(text[0], {token.text for token in text}, why)
         for item in items:
@@ -85,18 +89,20 @@ class Shader:
             try:
                 self._read_item(item)
             except Bailout as why:
-                self._give_up_on(item, why)
+                self._skip_declaration(item, why)
             except SourceError as error:
-                self._give_up_on(item, self._doubts.excuse_for(error, item.start, item.body or item.end))
+                self._skip_declaration(
+                    item, self._uncertainty.bailout_for(error, item.start, item.body or item.end)
+                )
 
-    def _read_item(self, item: Item) -> None:
+    def _read_item(self, item: ExternalDeclaration) -> None:
         if item.error:
             raise item.error
         assert item.declaration is not None
         if item.is_precision:
             self.lowering.set_default_precision(item.declaration)
-            self.scope.precisions.update(self._survey.open_precisions)
-        elif macro := self._doubts.open_macro(item.start, item.body or item.end):
+            self.scope.precisions.update(self._detected.open_precisions)
+        elif macro := self._uncertainty.open_macro(item.start, item.body or item.end):
             raise depends_on(macro)
         elif item.parameters is None:
             self.lowering.declare(item.declaration)
@@ -108,7 +114,7 @@ class Shader:
             if item.body is not None:
                 self._read_body(function, name, item.body, item)
 
-    def _declared(self, name: Token, function: Function, item: Item) -> Function:
+    def _declared(self, name: Token, function: Function, item: ExternalDeclaration) -> Function:
         """The one object for this overload, which a prototype may have made already."""
         symbol = self.scope.symbols.get(name.text)
         overloads = symbol if isinstance(symbol, list) else []
@@ -125,17 +131,17 @@ class Shader:
             known.parameters, known.returns = function.parameters, function.returns
         return known
 
-    def _read_body(self, function: Function, name: Token, start: int, item: Item) -> None:
+    def _read_body(self, function: Function, name: Token, start: int, item: ExternalDeclaration) -> None:
         def new_lowering() -> StatementLowering:
             return StatementLowering(
                 Builder(self._mode), Scope(self.scope), self.dialect, function.returns.type
             )
 
         function.is_entry = function.name == "main"
-        words = self._doubts.words_in(item)
+        words = self._uncertainty.words_in(item)
         braces = self._tokens[start], self._tokens[item.end - 1]
         try:
-            self._doubts.check_body(start, item.end)
+            self._uncertainty.check_body(start, item.end)
             if not self.dialect.continues_comments and continues_onto_code(*braces):
                 raise Bailout(UNSUPPORTED, _DISPUTED_COMMENT)
             body = parse_statement(Cursor([*self._tokens[start : item.end], self._tokens[-1]]))
@@ -144,10 +150,10 @@ class Shader:
             self._skip(name, words, why)
             return
         except SourceError as error:
-            self._skip(name, words, self._doubts.excuse_for(error, start, item.end))
+            self._skip(name, words, self._uncertainty.bailout_for(error, start, item.end))
             return
         self._words.setdefault(name.text, set()).update(words)
-        directives = self._doubts.directives_in(start, item.end)
+        directives = self._uncertainty.directives_in(start, item.end)
         is_own = all(x.source is self.source and self.source.text[x.start : x.end] == x.text for x in braces)
         self.definitions.append(
             Definition(
@@ -163,11 +169,11 @@ class Shader:
             )
         )
 
-    def _give_up_on(self, item: Item, why: Bailout) -> None:
+    def _skip_declaration(self, item: ExternalDeclaration, why: Bailout) -> None:
         names = declared_names([self._tokens[item.start], *self._tokens[item.start : item.end]])
-        self.scope.in_doubt.update({name.text: why for name in names})
+        self.scope.uncertain_names.update({name.text: why for name in names})
         if item.body is not None and names:
-            self._skip(names[-1], self._doubts.words_in(item), why)
+            self._skip(names[-1], self._uncertainty.words_in(item), why)
 
     def _skip(self, name: Token, words: set[str], why: Bailout) -> None:
         self._unread.add(name.text)
@@ -178,7 +184,10 @@ class Shader:
             self.skipped.append(Skipped(name, why))
 
     def _guard_unread_functions(self) -> None:
-        """One that may hold a NaN test or a hash needs exact values, from its callers and its callees."""
+        """Mark the unread functions that may hold a NaN test or a hash, and their callees.
+
+        Such a function needs exact values, from its callers and its callees.
+        """
         users: dict[str, list[str]] = {}
         for name, words in self._words.items():
             for word in words:

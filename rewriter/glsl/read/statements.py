@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rewriter.glsl.bailouts import unsupported
 from rewriter.glsl.builder import Builder
 from rewriter.glsl.dialect import Dialect
-from rewriter.glsl.qualifiers import changes_unseen
+from rewriter.glsl.qualifiers import is_volatile
 from rewriter.glsl.read.builtin_functions import builtin
 from rewriter.glsl.read.calls import CallLowering
 from rewriter.glsl.read.comments import Comments
@@ -15,7 +15,7 @@ from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.syntax.declarations import Declaration, Declarator
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.syntax.lexer import Token
-from rewriter.glsl.syntax.statements import TERMINATORS, Syntax
+from rewriter.glsl.syntax.statements import TERMINATORS, StatementSyntax
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.aggregates import unset
 from rewriter.ir.node import Node, constant
@@ -38,6 +38,8 @@ from rewriter.ir.types import BOOL, VOID, Type
 
 
 class StatementLowering(CallLowering):
+    """The top layer of lowering, which handles statements and local declarations."""
+
     def __init__(self, builder: Builder, scope: Scope, dialect: Dialect, returns: Type | None) -> None:
         """`returns` is None where there is no function to return from."""
         super().__init__(builder, scope, dialect)
@@ -47,17 +49,19 @@ class StatementLowering(CallLowering):
         self._enclosing: list[str] = []  # "loop" or "switch"
 
     def copy_in(self, given: Variable) -> Node:
-        """A local that starts as an input."""
+        """Copy an input to a new local, and return that local's place."""
         place = given.version(LOCAL).leaf
         self.block.append(Store(place, given.leaf))
         return place
 
-    def statements(self, block: Syntax) -> None:
+    def statements(self, block: StatementSyntax) -> None:
+        """Lower the statements of a block in the current scope."""
         for child in block.children:
             self.statement(child)
         self.block += self.comments.before(block.last)
 
-    def statement(self, syntax: Syntax) -> None:
+    def statement(self, syntax: StatementSyntax) -> None:
+        """Lower one statement, with its comments."""
         is_simple = not syntax.children and syntax.form != "block"
         self.block += self.comments.before(syntax.last if is_simple else syntax.first)
         if is_simple:
@@ -67,31 +71,31 @@ class StatementLowering(CallLowering):
         if syntax.form != "block":
             self.starts += [(statement, syntax.first) for statement in self.block[count:]]
 
-    def _lower(self, syntax: Syntax) -> None:
+    def _lower(self, syntax: StatementSyntax) -> None:
         match syntax:
-            case Syntax(form="block"):
+            case StatementSyntax(form="block"):
                 with self._scoped():
                     self.statements(syntax)
-            case Syntax(form="expression", expression=Expression() as expression):
+            case StatementSyntax(form="expression", expression=Expression() as expression):
                 self.value(expression)
-            case Syntax(form="declaration", declaration=Declaration() as declaration):
+            case StatementSyntax(form="declaration", declaration=Declaration() as declaration):
                 self.declare(declaration)
-            case Syntax(form="precision", declaration=Declaration() as declaration):
+            case StatementSyntax(form="precision", declaration=Declaration() as declaration):
                 self.set_default_precision(declaration)
-            case Syntax(form="if", expression=Expression() as test):
+            case StatementSyntax(form="if", expression=Expression() as test):
                 condition = self._condition(test)
                 then, *otherwise = map(self._nested, syntax.children)
                 self.block.append(If(condition, then, otherwise[0] if otherwise else [], syntax.attributes))
-            case Syntax(form="for" | "while" | "do"):
+            case StatementSyntax(form="for" | "while" | "do"):
                 with self._scoped():
                     self._loop(syntax)
-            case Syntax(form="switch", expression=Expression() as selector):
+            case StatementSyntax(form="switch", expression=Expression() as selector):
                 with self._scoped():
                     self._switch(syntax, selector)
             case _:
                 self._leave(syntax)
 
-    def _leave(self, syntax: Syntax) -> None:
+    def _leave(self, syntax: StatementSyntax) -> None:
         form, first = syntax.form, syntax.first
         if form in TERMINATORS:
             self.block.append(Call(None, builtin(form, VOID, ACTS), (), ()))
@@ -107,6 +111,7 @@ class StatementLowering(CallLowering):
             raise first.error(f"'{form}' cannot be used here")
 
     def declare(self, declaration: Declaration) -> None:
+        """Lower a declaration."""
         if declaration.type is None:
             for declarator in declaration.declarators:  # as `precise x;`
                 self._make_precise(declarator.name)
@@ -117,8 +122,9 @@ class StatementLowering(CallLowering):
             self.declare_one(declarator, type_, declaration.qualifiers)
 
     def declare_one(self, declarator: Declarator, type_: Type, qualifiers: frozenset[str]) -> None:
+        """Declare one name of a declaration, and lower its initialiser."""
         value = self.initial_value(declarator.value, type_) if declarator.value else unset(type_)
-        if changes_unseen(qualifiers):
+        if is_volatile(qualifiers):
             raise unsupported("a local with a memory qualifier", declarator.name)
         self.check_is_sized(value.type, declarator.name)
         local = Variable(declarator.name.text, value.type, LOCAL, self.declared_precision(qualifiers, type_))
@@ -151,7 +157,7 @@ class StatementLowering(CallLowering):
         finally:
             self.scope = outer
 
-    def _nested(self, syntax: Syntax, within: Sequence[str] = ()) -> list[Statement]:
+    def _nested(self, syntax: StatementSyntax, within: Sequence[str] = ()) -> list[Statement]:
         outer, self.block = self.block, []
         enclosing, self._enclosing = self._enclosing, [*self._enclosing, *within]
         with self._scoped():
@@ -162,7 +168,7 @@ class StatementLowering(CallLowering):
     def _condition(self, expression: Expression) -> Node:
         return self.as_type(expression, self.value(expression), BOOL)
 
-    def _loop(self, syntax: Syntax) -> None:
+    def _loop(self, syntax: StatementSyntax) -> None:
         def test() -> list[Statement]:
             def lower() -> Node:
                 if syntax.declaration:
@@ -183,7 +189,7 @@ class StatementLowering(CallLowering):
             step = self.captured(lambda: self.value(advance)).effects
         self.block.append(Loop([*head, *body], step, syntax.form, object(), syntax.attributes, is_counted))
 
-    def _is_counted(self, loop: Syntax) -> bool:
+    def _is_counted(self, loop: StatementSyntax) -> bool:
         """Whether it is as `for (int i = 0; i < 4; i += 2)`, with constants for all three numbers."""
         start, test, step = loop.children[0].declaration, loop.expression, loop.step
         if loop.form != "for" or not (start and test and step and test.form == "binary" and step.operands):
@@ -195,7 +201,7 @@ class StatementLowering(CallLowering):
         names = {x.token.text for x in (test.operands[0], step.operands[0])}
         return names == {counter.name.text} and all(x and self.constant(x) for x in numbers)
 
-    def _switch(self, syntax: Syntax, selector_syntax: Expression) -> None:
+    def _switch(self, syntax: StatementSyntax, selector_syntax: Expression) -> None:
         selector = self.selector(selector_syntax)
         outer, cases = self.block, list[tuple[list[Node | None], list[Statement]]]()
         self._enclosing.append("switch")
@@ -222,12 +228,13 @@ class StatementLowering(CallLowering):
         )
 
     def selector(self, expression: Expression) -> Node:
+        """Lower the selector of a `switch`, which must be an integer."""
         value = self.value(expression)
         if not (value.type.is_scalar and value.type.is_integer):
             raise expression.token.error(f"a switch takes an integer, not a {type_name(value.type)}")
         return value
 
-    def _label(self, syntax: Syntax, type_: Type) -> Node | None:
+    def _label(self, syntax: StatementSyntax, type_: Type) -> Node | None:
         if syntax.expression is None:
             return None
         label = self.constant(syntax.expression)

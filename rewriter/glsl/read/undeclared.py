@@ -1,6 +1,6 @@
-"""Types for the names that a question uses without declaring them.
+"""Types for the names that a query uses without declaring them.
 
-Each is a float until an operation refuses it. The fewest operands of that operation then change to the
+Each is a float until an operation rejects it. The fewest operands of that operation then change to the
 plainest type that it accepts, and their undeclared names change with them.
 """
 
@@ -21,27 +21,29 @@ _MOST_OPERANDS = 16  # of `mat4`; nothing takes more
 _MOST_TRIALS = 15_000  # for one operation, which is enough for every change to three operands
 
 
-class Undeclared:
+class TypeInference:
+    """The types inferred so far for a query's undeclared names."""
+
     def __init__(self, builder: Builder, expressions: Sequence[Expression], declared: Set[str]) -> None:
         self.types = {name: FLOAT for x in expressions for name in x.names() if name not in declared}
         self._builder = builder
-        self._called_for: set[str] = set()  # names whose type is more than a default
+        self._fixed: set[str] = set()  # names whose type is more than a default
         self._guess_vectors(expressions)
 
     def fix(self, types: Mapping[str, Type]) -> None:
-        """Gives names types that no use can change."""
+        """Give names types that no use can change."""
         self.types.update(types)
-        self._called_for.update(types)
+        self._fixed.update(types)
 
     def require(self, expression: Expression, old: Type, new: Type) -> None:
-        """Changes the names behind the expression so that it has the new type, if any can change."""
+        """Change the names behind the expression so that it has the new type, if any can change."""
         names = self._open_names(expression)
         for name in dict.fromkeys(names):
             self.types[name] = _following(self.types[name], old, new)
-        self._called_for.update(names)
+        self._fixed.update(names)
 
     def repair(self, expression: Expression, operands: Sequence[Node]) -> Node | None:
-        """Changes names so that the operation accepts its operands. Returns a placeholder for its result."""
+        """Change names so that the operation accepts its operands, and return a placeholder result."""
         if len(operands) > _MOST_OPERANDS:
             return None
         trials = islice(self._changes(expression, operands), _MOST_TRIALS)
@@ -53,7 +55,9 @@ class Undeclared:
         beside = [operand.type for operand in operands if operand.type.is_numeric and operand.type != FLOAT]
         for count in range(1, min(len(open_), _MOST_OPERANDS_CHANGED) + 1):
             for changed in combinations(open_[:_MOST_OPERANDS_TRIED], count):
-                choices = [list(dict.fromkeys([*beside, *_kin(operands[at].type)])) for at in changed]
+                choices = [
+                    list(dict.fromkeys([*beside, *_candidates_for(operands[at].type)])) for at in changed
+                ]
                 for types in sorted(product(*choices), key=lambda types: len(set(types))):
                     yield dict(zip(changed, types))
 
@@ -70,7 +74,7 @@ class Undeclared:
         return repaired
 
     def _guess_vectors(self, expressions: Sequence[Expression]) -> None:
-        """A name that is only ever swizzled is a vec4, so that the answer suits a vector of any width."""
+        """Make swizzled names vectors. One that is only swizzled is a vec4, to suit any width."""
         parts = [part for expression in expressions for part in expression.walk()]
         selections = [part for part in parts if part.form in ("field", "index")]
         selected = {id(part.operands[0]) for part in selections}
@@ -82,7 +86,7 @@ class Undeclared:
                 self.types[name] = FLOAT.shaped(max(rows, self.types[name].rows))
 
     def _open_names(self, expression: Expression) -> list[str]:
-        return [name for name in self._names_behind(expression) if name not in self._called_for]
+        return [name for name in self._names_behind(expression) if name not in self._fixed]
 
     def _names_behind(self, expression: Expression) -> list[str]:
         """The undeclared names that give the expression its type."""
@@ -111,7 +115,7 @@ def _following(own: Type, old: Type, new: Type) -> Type:
     return element.shaped_like(own if old.shaped_like(new) == old else new)
 
 
-def _kin(type_: Type) -> list[Type]:
+def _candidates_for(type_: Type) -> list[Type]:
     """The candidates, with those of the same shape first."""
     return sorted(_CANDIDATES, key=lambda candidate: candidate.shaped_like(type_) != candidate)
 

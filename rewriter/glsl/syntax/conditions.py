@@ -31,16 +31,19 @@ _INFIX: dict[str, Callable[[int, int], int]] = {
     "||": lambda a, b: bool(a or b),
 }
 
-_Verdict = tuple[int, str]  # a value, and an open macro that it depends on, if any
+_ConditionValue = tuple[int, str]  # a value, and an open macro that it depends on, if any
 
 
-def evaluate_condition(tokens: Sequence[Token], directive: Token) -> _Verdict:
-    """`defined` and macros must be replaced already. A name that is left counts as 0."""
+def evaluate_condition(tokens: Sequence[Token], directive: Token) -> _ConditionValue:
+    """Return the value of an `#if` condition, and any open macro that it depends on.
+
+    `defined` and macros must be replaced already. A name that is left counts as 0.
+    """
     last = tokens[-1] if tokens else directive
     cursor = Cursor([*tokens, last._replace(kind="end", text="", start=last.end)])
     expression = parse_expression(cursor)
     cursor.expect_end()
-    stack: list[_Verdict] = []
+    stack: list[_ConditionValue] = []
     for part in expression.walk():
         first = len(stack) - len(part.operands)
         value, open_macro = _combined(part, stack[first:])
@@ -48,7 +51,7 @@ def evaluate_condition(tokens: Sequence[Token], directive: Token) -> _Verdict:
     return stack[0]
 
 
-def _combined(part: Expression, operands: Sequence[_Verdict]) -> _Verdict:
+def _combined(part: Expression, operands: Sequence[_ConditionValue]) -> _ConditionValue:
     text, values = part.token.text, [value for value, _ in operands]
     if part.form in ("name", "literal"):
         return (_integer(part.token) if part.token.kind == "number" else 0), part.token.open_macro

@@ -12,10 +12,12 @@ MOST_ELSE_IFS = 1024
 
 
 class UnexpectedToken(SourceError):
-    """A syntax error, which a macro that is not defined yet could mend."""
+    """A syntax error, which a macro that is not defined yet could fix."""
 
 
 class Cursor:
+    """A position in a list of tokens that ends with an "end" token, and the depth of nesting there."""
+
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
         self.position = 0
@@ -26,16 +28,19 @@ class Cursor:
 
     @property
     def previous(self) -> Token:
+        """The token before the current one."""
         return self.tokens[self.position - 1]
 
     def move_to(self, position: int) -> None:
+        """Make the token at this position the current one."""
         self.position, self.token = position, self.tokens[position]
 
     def peek(self, ahead: int) -> Token:
+        """Return the token this far ahead, or the last one."""
         return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
 
     def peek_after_sizes(self, ahead: int) -> Token:
-        """Looks past any bracketed groups that start this far ahead."""
+        """Return the token after any groups in square brackets that start this far ahead."""
         while self.peek(ahead).text == "[":
             ahead = self._closings.get(self.position + ahead, len(self.tokens)) + 1 - self.position
         return self.peek(ahead)
@@ -52,6 +57,7 @@ class Cursor:
         return closings
 
     def advance(self) -> Token:
+        """Consume the current token, and return it."""
         token = self.token
         if token.kind != "end":
             self.position += 1
@@ -59,46 +65,53 @@ class Cursor:
         return token
 
     def accept(self, text: str) -> Token | None:
+        """Consume and return the current token if it has this text."""
         return self.advance() if self.token.text == text else None
 
     def expect(self, text: str) -> Token:
+        """Consume and return the current token, which must have this text."""
         if self.token.text != text:
             raise self.unexpected(f"'{text}'")
         return self.advance()
 
     def expect_name(self, wanted: str = "a name") -> Token:
+        """Consume and return the current token, which must be a name."""
         if self.token.kind != "name":
             raise self.unexpected(wanted)
         return self.advance()
 
     def expect_end(self) -> None:
+        """Raise an error if any token is left."""
         if self.token.kind != "end":
             raise self.unexpected("an operator or the end of the expression")
 
     def unexpected(self, wanted: str) -> SourceError:
+        """Return the error for finding the current token in place of what was wanted."""
         if self.token.kind == "stray":
             return stray_error(self.token)
         found = "the end of the text" if self.token.kind == "end" else f"'{self.token.text}'"
         return UnexpectedToken(f"expected {wanted}, but found {found}", self.token.location)
 
     def too_deep(self) -> SourceError:
+        """Return the error for nesting past the limit."""
         return self.token.error(f"this is nested more than {NESTING_LIMIT} deep, which is the limit")
 
     def skip_group(self) -> list[Token]:
-        """Passes a bracket, and all up to its partner. Returns what lay between them."""
+        """Consume a bracket and all up to its partner, and return what lay between them."""
         opening, start, depth = self.token, self.position, 0
         closing = {"(": ")", "[": "]", "{": "}"}[opening.text]
         while (token := self.advance()).kind != "end":
             depth += (token.text == opening.text) - (token.text == closing)
             if not depth:
                 return self.tokens[start + 1 : self.position - 1]
-            # Without this, each of many faulty statements would search the rest of the file.
+            # Without this, each of many malformed statements would search the rest of the file.
             if closing != "}" and token.text in (";", "{"):
                 break
         raise opening.error(f"this '{opening.text}' is never closed")
 
     @contextmanager
     def nested(self) -> Iterator[None]:
+        """Enter one level of nesting, within the limit."""
         if self.depth >= NESTING_LIMIT:
             raise self.too_deep()
         self.depth += 1
@@ -110,7 +123,7 @@ class Cursor:
 
     @contextmanager
     def chained(self) -> Iterator[None]:
-        """An `else if`, which authors do not think of as nesting."""
+        """Enter an `else if`, which has a limit of its own as authors do not think of it as nesting."""
         if self._else_ifs >= MOST_ELSE_IFS:
             raise self.token.error(f"more than {MOST_ELSE_IFS:,} 'else if' are chained, which is the limit")
         self._else_ifs += 1

@@ -22,6 +22,8 @@ Sizes = tuple[Expression | None, ...]
 
 
 class TypeSyntax(NamedTuple):
+    """A type as it is written: a name, or the definition of a struct or a block."""
+
     name: Token  # the keyword `struct`, for a struct that has none
     sizes: Sizes = ()
     members: tuple["Declaration", ...] | None = None  # where a struct or a block is defined
@@ -29,28 +31,35 @@ class TypeSyntax(NamedTuple):
 
 
 class Declarator(NamedTuple):
+    """One name in a declaration, with its array sizes and initialiser."""
+
     name: Token
     sizes: Sizes = ()
     value: Expression | None = None
 
 
 class Declaration(NamedTuple):
+    """Qualifiers and a type, with the names that they declare."""
+
     qualifiers: frozenset[str]  # with each word in a `layout(...)` as "layout word"
     type: TypeSyntax | None  # None where it only adds qualifiers to names, or sets defaults
     declarators: tuple[Declarator, ...]
 
 
 def starts_declaration(cursor: Cursor) -> bool:
+    """Return whether a declaration starts at the cursor."""
     if cursor.token.text in ("struct", "layout"):
         return True
     return cursor.token.kind == "name" and cursor.peek_after_sizes(1).kind == "name"
 
 
 def parse_declaration(cursor: Cursor) -> Declaration:
+    """Parse a declaration, with its semicolon."""
     return finish_declaration(cursor, *parse_qualified_type(cursor))
 
 
 def parse_qualified_type(cursor: Cursor) -> tuple[frozenset[str], TypeSyntax | None]:
+    """Parse qualifiers, and the type after them if there is one."""
     qualifiers = _qualifiers(cursor)
     if qualifiers and (cursor.token.text == ";" or cursor.peek(1).text in (";", ",")):
         return qualifiers, None
@@ -58,6 +67,7 @@ def parse_qualified_type(cursor: Cursor) -> tuple[frozenset[str], TypeSyntax | N
 
 
 def finish_declaration(cursor: Cursor, qualifiers: frozenset[str], type_: TypeSyntax | None) -> Declaration:
+    """Parse the declarators and the semicolon that follow a qualified type."""
     declarators = [] if cursor.token.text == ";" else [_declarator(cursor)]
     while cursor.accept(","):
         declarators.append(_declarator(cursor))
@@ -66,6 +76,7 @@ def finish_declaration(cursor: Cursor, qualifiers: frozenset[str], type_: TypeSy
 
 
 def parse_type(cursor: Cursor) -> TypeSyntax:
+    """Parse a type's name, or the definition of a struct or a block."""
     name = cursor.expect_name("a type")
     is_struct = name.text == "struct"
     if is_struct and cursor.token.kind == "name":
@@ -81,7 +92,7 @@ def parse_type(cursor: Cursor) -> TypeSyntax:
 
 
 def parse_parameters(cursor: Cursor) -> list[Declaration]:
-    """Each has one declarator, or none."""
+    """Parse a function's parameter list. Each parameter has one declarator, or none."""
     cursor.expect("(")
     if cursor.peek(1).text == ")":
         cursor.accept("void")
@@ -96,7 +107,7 @@ def parse_parameters(cursor: Cursor) -> list[Declaration]:
 
 
 def parse_attributes(cursor: Cursor) -> str:
-    """As `[[unroll]]`, or nothing."""
+    """Parse any attributes, such as `[[unroll]]`, and return their text."""
     texts = []
     while cursor.token.text == "[" and cursor.peek(1).text == "[":
         texts.append("[" + "".join(token.text for token in cursor.skip_group()).replace(",", ", ") + "]")

@@ -19,10 +19,12 @@ _ASSIGNMENTS = {"=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "^=", "|=
 
 
 class Expression(NamedTuple):
-    """`token` is the literal, name, operator, callee or field.
+    """The syntax tree of an expression.
 
-    The forms are literal, name, unary, binary, ternary, call, field, method, index, list (in braces),
-    assign, before and after (`++` and `--`), and sequence.
+    `token` is the literal, name, operator, callee or field.
+
+    The forms are literal, name, unary, binary, ternary, call, field, method, index, list (in braces), assign,
+    before and after (`++` and `--`), and sequence.
     """
 
     form: str
@@ -31,7 +33,7 @@ class Expression(NamedTuple):
     sizes: tuple["Expression | None", ...] = ()  # of an array constructor
 
     def walk(self) -> Iterator["Expression"]:
-        """The tree in postorder, without recursion: a long sum is as deep as it is long."""
+        """Yield the tree in postorder, without recursion: a long sum is as deep as it is long."""
         stack = [(self, False)]
         while stack:
             expression, expanded = stack.pop()
@@ -42,7 +44,7 @@ class Expression(NamedTuple):
                 stack.extend((operand, False) for operand in reversed(expression.operands))
 
     def names(self) -> dict[str, Token]:
-        """Each name that it reads, with its first use."""
+        """Return each name that the expression reads, with its first use."""
         found: dict[str, Token] = {}
         for part in self.walk():
             if part.form == "name":
@@ -51,6 +53,7 @@ class Expression(NamedTuple):
 
 
 def parse_whole_expression(source: Source) -> Expression:
+    """Parse a source that holds one expression and nothing else."""
     cursor = Cursor(tokenize(source))
     expression = parse_expression(cursor)
     cursor.expect_end()
@@ -58,6 +61,7 @@ def parse_whole_expression(source: Source) -> Expression:
 
 
 def parse_expression(cursor: Cursor) -> Expression:
+    """Parse an expression, with any comma operators."""
     expression = parse_assignment(cursor)
     while comma := cursor.accept(","):
         expression = Expression("sequence", comma, (expression, parse_assignment(cursor)))
@@ -65,6 +69,7 @@ def parse_expression(cursor: Cursor) -> Expression:
 
 
 def parse_assignment(cursor: Cursor) -> Expression:
+    """Parse an expression up to the first comma outside brackets."""
     with cursor.nested():
         expression = _binary(cursor, TERNARY + 1)
         if question := cursor.accept("?"):
@@ -77,6 +82,7 @@ def parse_assignment(cursor: Cursor) -> Expression:
 
 
 def parse_initializer(cursor: Cursor) -> Expression:
+    """Parse an initialiser, which is an expression or a list in braces."""
     brace = cursor.accept("{")
     if not brace:
         return parse_assignment(cursor)
@@ -89,7 +95,7 @@ def parse_initializer(cursor: Cursor) -> Expression:
 
 
 def parse_sizes(cursor: Cursor) -> tuple[Expression | None, ...]:
-    """Array sizes, outermost first, with None for `[]`."""
+    """Parse array sizes, outermost first, with None for `[]`."""
     sizes: list[Expression | None] = []
     while cursor.accept("["):
         if len(sizes) == NESTING_LIMIT:

@@ -12,6 +12,8 @@ LONGEST_JOINED_TOKEN = 1024  # characters, as in glslang
 
 
 class Token(NamedTuple):
+    """A token, with its span in the source."""
+
     kind: str  # name, number, symbol, string, stray or end; or mark, inside the preprocessor
     text: str
     source: Source
@@ -22,9 +24,11 @@ class Token(NamedTuple):
 
     @property
     def location(self) -> Location:
+        """Where the token starts."""
         return Location(self.source, self.start)
 
     def error(self, message: str) -> SourceError:
+        """Return an error that points at the token."""
         return SourceError(message, self.location)
 
 
@@ -47,7 +51,7 @@ _JOINT = rf"(?:{CONTINUATION})*+"
 COMMENT = rf"/{_JOINT}(?:/(?:{CONTINUATION}|[^\r\n])*+|\*(?s:.*?)\*{_JOINT}/)"  # in the text as it is written
 
 
-class _Unfolded:
+class _JoinedLines:
     """A stretch of text with its continued lines joined, and the way back to offsets in the whole."""
 
     def __init__(self, text: str, start: int, end: int | None) -> None:
@@ -62,13 +66,14 @@ class _Unfolded:
 
 
 def without_continuations(text: str) -> str:
+    """Join each line that ends in a backslash to the next."""
     return re.sub(CONTINUATION, "", text)
 
 
 def tokenize(source: Source, start: int = 0, end: int | None = None) -> list[Token]:
     """The tokens of a stretch of the source, the last of kind "end"."""
     tokens: list[Token] = []
-    unfolded = _Unfolded(source.text, start, end)
+    unfolded = _JoinedLines(source.text, start, end)
     for match in _TOKEN.finditer(unfolded.text):
         kind = match.lastgroup or "end"
         if kind == "end":
@@ -83,7 +88,7 @@ def tokenize(source: Source, start: int = 0, end: int | None = None) -> list[Tok
 
 
 def joined(token: Token, more: str) -> Token | None:
-    """The token with more text at its end, if that is still one token."""
+    """Return the token with more text at its end, if that is still one token."""
     text = token.text + more
     match = _TOKEN.fullmatch(text) if len(text) <= LONGEST_JOINED_TOKEN else None
     if not match or match.lastgroup in (None, "end"):
@@ -97,6 +102,7 @@ def _ends_a_line(gap: str) -> bool:
 
 
 def stray_error(token: Token) -> SourceError:
+    """Return the error for a character that starts no token."""
     if token.text.isascii() and token.text.isprintable():
         return token.error(f"'{token.text}' has no meaning here")
     return token.error(misplaced(token.text, "GLSL"))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rewriter.glsl.syntax.lexer import LONGEST_JOINED_TOKEN, Token, joined, without_continuations
 
 MOST_EXPANDED_TOKENS = 1_000_000
-MOST_TOKENS_OF_ONE_USE = 200_000  # so that a macro which doubles and doubles is refused soon
+MOST_TOKENS_OF_ONE_USE = 200_000  # so that a macro which doubles and doubles is on_mismatch soon
 DEEPEST_MACROS = 200
 
 
@@ -19,15 +19,18 @@ class _Pending(NamedTuple):
 
 
 class Macro(NamedTuple):
+    """The definition of a macro."""
+
     parameters: tuple[str, ...] | None  # None if it is not called like a function
     body: tuple[Token, ...]
 
     def spelling(self) -> object:
+        """Return what must be equal for two definitions to be the same."""
         return self.parameters, [token.text for token in self.body]
 
 
 def parse_definition(line: Sequence[Token]) -> tuple[Token, Macro]:
-    """From the tokens of a `#define`, from its name on."""
+    """Parse the tokens of a `#define`, from its name on."""
     name, *rest = line
     if not rest or rest[0].text != "(" or without_continuations(name.source.text[name.end : rest[0].start]):
         return name, Macro(None, tuple(rest))
@@ -39,13 +42,17 @@ def parse_definition(line: Sequence[Token]) -> tuple[Token, Macro]:
 
 
 class Expander:
-    """`open_names` maps each macro whose definition is in doubt to the open macro that makes it so."""
+    """A macro expander with a limit on its work.
+
+    `open_names` maps each macro whose definition is uncertain to the open macro that makes it so.
+    """
 
     def __init__(self, macros: Mapping[str, Macro], open_names: Mapping[str, str]) -> None:
         self._macros, self._open_names = macros, open_names
         self._spent = self._spent_before_use = 0
 
     def expand(self, tokens: Sequence[Token]) -> list[Token]:
+        """Return the tokens with every macro expanded."""
         return [pending.token for pending in self._expanded([_Pending(token) for token in tokens], 0)]
 
     def _expanded(self, tokens: list[_Pending], depth: int) -> list[_Pending]:

@@ -27,18 +27,23 @@ CONDITIONALS = (*_OPENING, "elif", "else", "endif")
 
 
 class Gap(NamedTuple):
+    """Text that is left out, but that an open macro could bring back."""
+
     position: int  # in the output tokens
     open_macro: str
     tokens: Sequence[Token]
 
 
 class Directive(NamedTuple):
+    """A preprocessor directive, with its position in the output tokens."""
+
     position: int
     line: Sequence[Token]  # from the `#` on
     open_macro: str
 
     @property
     def words(self) -> list[str]:
+        """The text of each token after the `#`."""
         return [token.text for token in self.line[1:]]
 
 
@@ -68,6 +73,11 @@ class _Branches:
 
 
 class Preprocessor:
+    """The state of preprocessing, which collects the tokens, gaps and directives of what it reads.
+
+    With `resolve`, a macro that nothing defines is not open, unless a driver could define it.
+    """
+
     def __init__(
         self, defines: Mapping[str, str], undefines: Sequence[str], includes: Includes, resolve: bool
     ) -> None:
@@ -89,7 +99,7 @@ class Preprocessor:
         self.macros |= _macros_from({"__VERSION__": "110"})
 
     def is_open(self, name: str) -> bool:
-        """Whether a name that is not a macro here could be one when the shader is compiled."""
+        """Return whether a name that is not a macro here could be one when the shader is compiled."""
         if name in self._closed:
             return False
         # What the driver and the API define is never the file's to close.
@@ -97,6 +107,7 @@ class Preprocessor:
         return by_driver or not self._resolve
 
     def read(self, source: Source) -> None:
+        """Preprocess a source and the files that it includes, after whatever was read before."""
         chunks, outer = list(_chunks(tokenize(source)[:-1])), len(self._branches)
         if guard := _include_guard(chunks):
             self._closed.add(guard)
@@ -194,10 +205,10 @@ class Preprocessor:
 
     def _defined(self, name: Token) -> Token:
         is_defined = name.text in self.macros or name.text == "__LINE__"
-        doubt = self._open_names.get(name.text) or (
+        open_macro = self._open_names.get(name.text) or (
             name.text if not is_defined and self.is_open(name.text) else ""
         )
-        return name._replace(kind="number", text=str(int(is_defined)), open_macro=doubt)
+        return name._replace(kind="number", text=str(int(is_defined)), open_macro=open_macro)
 
     def _define(self, directive: Token, rest: Sequence[Token], is_active: bool, open_macro: str) -> None:
         name = _macro_name(directive, rest)

@@ -19,53 +19,56 @@ _ALONE = ("break", "continue", *TERMINATORS)
 KEYWORDS = ("if", "else", "for", "while", "do", "switch", "case", "default", "return", "precision", *_ALONE)
 
 
-class Syntax(NamedTuple):
-    """`form` is the statement's keyword, or block, declaration, expression or empty.
+class StatementSyntax(NamedTuple):
+    """The syntax tree of a statement.
 
-    The children of `if` are its arms, and those of a loop or switch are its body, after the first clause of
-    a `for`. `expression` is also any condition, selector, label or returned value.
+    `form` is the statement's keyword, or block, declaration, expression or empty.
+
+    The children of `if` are its arms, and those of a loop or switch are its body, after the first clause of a
+    `for`. `expression` is also any condition, selector, label or returned value.
     """
 
     form: str
     first: Token
     last: Token
     expression: Expression | None = None
-    children: tuple["Syntax", ...] = ()
+    children: tuple["StatementSyntax", ...] = ()
     declaration: Declaration | None = None  # also of a loop's condition
     step: Expression | None = None
     attributes: str = ""
 
 
 def starts_with_keyword(cursor: Cursor) -> bool:
-    """Whether the statement here is anything but an expression."""
+    """Return whether the statement at the cursor is anything but an expression."""
     return cursor.token.text in (*KEYWORDS, "{", "[", ";") or starts_declaration(cursor)
 
 
-def parse_statement(cursor: Cursor) -> Syntax:
+def parse_statement(cursor: Cursor) -> StatementSyntax:
+    """Parse one statement."""
     with cursor.nested():
         return _on_this_level(cursor)
 
 
-def _body(cursor: Cursor) -> Syntax:
+def _body(cursor: Cursor) -> StatementSyntax:
     """Braces count as one level with the statement that owns them, so adding them never passes the limit."""
     return _on_this_level(cursor) if cursor.token.text == "{" else parse_statement(cursor)
 
 
-def _else_arm(cursor: Cursor) -> Syntax:
+def _else_arm(cursor: Cursor) -> StatementSyntax:
     if cursor.token.text != "if":
         return _body(cursor)
     with cursor.chained():
         return _on_this_level(cursor)
 
 
-def _on_this_level(cursor: Cursor) -> Syntax:
+def _on_this_level(cursor: Cursor) -> StatementSyntax:
     attributes = parse_attributes(cursor)
     first = cursor.token
-    syntax = _statement(cursor, Syntax(first.text, first, first, attributes=attributes))
+    syntax = _statement(cursor, StatementSyntax(first.text, first, first, attributes=attributes))
     return syntax._replace(last=cursor.previous)
 
 
-def _statement(cursor: Cursor, syntax: Syntax) -> Syntax:
+def _statement(cursor: Cursor, syntax: StatementSyntax) -> StatementSyntax:
     if cursor.accept(";"):
         return syntax._replace(form="empty")
     if cursor.accept("{"):
@@ -82,7 +85,7 @@ def _statement(cursor: Cursor, syntax: Syntax) -> Syntax:
     return syntax._replace(form="expression", expression=_expression_before(cursor, ";"))
 
 
-def _after_keyword(cursor: Cursor, syntax: Syntax) -> Syntax:
+def _after_keyword(cursor: Cursor, syntax: StatementSyntax) -> StatementSyntax:
     match cursor.advance().text:
         case "if":
             condition, arms = _parenthesised(cursor), [_body(cursor)]
@@ -119,7 +122,7 @@ def _after_keyword(cursor: Cursor, syntax: Syntax) -> Syntax:
     return syntax
 
 
-def _with_condition(cursor: Cursor, loop: Syntax, end: str) -> Syntax:
+def _with_condition(cursor: Cursor, loop: StatementSyntax, end: str) -> StatementSyntax:
     if not starts_declaration(cursor):
         return loop._replace(expression=_expression_before(cursor, end))
     qualifiers, type_ = parse_qualified_type(cursor)

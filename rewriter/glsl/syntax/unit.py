@@ -18,8 +18,11 @@ from rewriter.glsl.syntax.declarations import (
 from rewriter.glsl.syntax.lexer import Token
 
 
-class Item(NamedTuple):
-    """Positions count tokens. A function's `declaration` gives its name and result."""
+class ExternalDeclaration(NamedTuple):
+    """A declaration or a function at the top level of a file.
+
+    Positions count tokens. A function's `declaration` gives its name and result.
+    """
 
     start: int
     end: int
@@ -30,17 +33,18 @@ class Item(NamedTuple):
     error: SourceError | None = None  # why it could not be parsed
 
 
-def parse_unit(tokens: list[Token]) -> Iterator[Item]:
+def parse_unit(tokens: list[Token]) -> Iterator[ExternalDeclaration]:
+    """Yield the external declarations of a file. One that does not parse holds its error."""
     cursor = Cursor(tokens)
     while cursor.token.kind != "end":
         start = cursor.position
         try:
             if not cursor.accept(";"):
-                yield _item(cursor, Item(start, start))._replace(end=cursor.position)
+                yield _item(cursor, ExternalDeclaration(start, start))._replace(end=cursor.position)
         except SourceError as error:
             cursor.move_to(start)
             body = _skip_item(cursor)
-            yield Item(start, cursor.position, body=body, error=error)
+            yield ExternalDeclaration(start, cursor.position, body=body, error=error)
 
 
 def declared_names(tokens: Sequence[Token]) -> list[Token]:
@@ -79,7 +83,7 @@ def defined_functions(tokens: Sequence[Token]) -> list[Sequence[Token]]:
     return [tokens[start:end] for start, end in pairwise([*starts, len(tokens)])]
 
 
-def _item(cursor: Cursor, item: Item) -> Item:
+def _item(cursor: Cursor, item: ExternalDeclaration) -> ExternalDeclaration:
     if cursor.accept("precision"):
         return item._replace(declaration=parse_declaration(cursor), is_precision=True)
     parse_attributes(cursor)

@@ -9,7 +9,7 @@ from rewriter.emit.trees import CALL, trees_of, variables_in
 from rewriter.glsl.bailouts import unwritable
 from rewriter.glsl.spellings import spelling_of
 from rewriter.glsl.type_names import type_name
-from rewriter.glsl.write.itemwise import stored_itemwise
+from rewriter.glsl.write.array_stores import split_array_stores
 from rewriter.glsl.write.layout import compares_whole, function_of
 from rewriter.glsl.write.precision import hold_precisions
 from rewriter.glsl.write.printer import GlslPrinter
@@ -30,7 +30,7 @@ def write_body(block: Block, surroundings: Surroundings) -> list[str]:
         block, _language(surroundings), _assignable(surroundings), keeps_names=surroundings.is_function
     )
     if not surroundings.dialect.has_array_values:
-        block = stored_itemwise(block)
+        block = split_array_stores(block)
     trees = [tree for statement in walk(block) for tree in trees_of(statement)]
     nodes = postorder(trees)
     _check_dialect(block, nodes, surroundings)

@@ -18,6 +18,8 @@ _SHORTEST_NAMED_LITERAL = 6  # a shorter one could be equal to a constant by cha
 
 
 class FileContext:
+    """The names, operations and style of a file, which limit and guide what is written into it."""
+
     def __init__(self, shader: Shader) -> None:
         self._shader = shader
         self._symbols = shader.scope.symbols
@@ -32,8 +34,9 @@ class FileContext:
         self._used = set(map(_overload_of, postorder(written)))
 
     def can_write(self, definition: Definition) -> Callable[[Node], bool]:
+        """Return a test of whether an operation can be written in this function."""
         dialect, used = self._shader.dialect, self._used
-        hidden = {*self._symbols, *self._macros, *self._shader.scope.in_doubt}
+        hidden = {*self._symbols, *self._macros, *self._shader.scope.uncertain_names}
         hidden.update(parameter.name for parameter in definition.function.parameters)
 
         def can_write(form: Node) -> bool:
@@ -42,6 +45,7 @@ class FileContext:
         return can_write
 
     def surroundings(self, definition: Definition) -> Surroundings:
+        """Return what the writer needs to know to replace this function's body."""
         assert definition.braces is not None
         opening, closing = definition.braces
         parameters = definition.function.parameters

@@ -13,6 +13,7 @@ from rewriter.ir.skeleton import Rebuilder
 
 
 def hold_precisions(block: Block) -> Block:
+    """Widen operands, so that GLSL's rules give no operation less precision than its node has."""
     return _Holder().block(block)
 
 

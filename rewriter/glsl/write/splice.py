@@ -12,6 +12,7 @@ _REST_OF_LINE = re.compile(rf"(?:{COMMENT}|{CONTINUATION}|[^\r\n])*")
 
 
 def spliced(text: str, edits: Sequence[Edit]) -> str:
+    """Apply edits that do not overlap to a text, with the line ends that it uses most."""
     line_end = max(("\n", "\r\n", "\r"), key=re.findall(r"\r\n?|\n", text).count)
     pieces, done = [], 0
     for start, end, new in sorted(edits):
@@ -21,24 +22,26 @@ def spliced(text: str, edits: Sequence[Edit]) -> str:
 
 
 def changes_nothing(text: str, edit: Edit) -> bool:
+    """Return whether an edit would leave the text as it is, but for line ends."""
     start, end, new = edit
     return text[start:end].splitlines() == new.splitlines()
 
 
 def margin_of(token: Token) -> str:
-    """The indentation of the token's line."""
+    """Return the indentation of the token's line."""
     text = token.source.text
     line = text[text.rfind("\n", 0, token.start) + 1 : token.start]
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def indent_of(opening: Token, closing: Token) -> str:
-    """One level, as the body's first line has it."""
+    """Return one level of indentation, as the first line between the braces has it."""
     first_line = re.search(r"\n([ \t]*)[^\s#]", opening.source.text[opening.end : closing.start])
     return (first_line[1].removeprefix(margin_of(opening)) if first_line else "") or "    "
 
 
 def body_edit(opening: Token, closing: Token, lines: Sequence[str], directives: Sequence[Directive]) -> Edit:
+    """Return the edit that puts these lines, and then the directives, between a body's braces."""
     margin, text = margin_of(opening), opening.source.text
     inner = margin + indent_of(opening, closing)
     kept = [text[directive.line[0].start : directive.line[-1].end] for directive in directives]
@@ -52,7 +55,10 @@ def body_edit(opening: Token, closing: Token, lines: Sequence[str], directives: 
 def macros_edit(
     text: str, version: Directive | None, defines: Mapping[str, str], undefines: Sequence[str]
 ) -> Edit:
-    """Writes what the options fixed, so that the file compiles alone. Reserved names are the compiler's."""
+    """Return the edit that writes the macros which options fixed, so that the file compiles alone.
+
+    Reserved names are the compiler's, and are left out.
+    """
     lines = [f"#undef {name}" for name in undefines if not _is_reserved(name)]
     lines += [f"#define {name} {value}".rstrip() for name, value in defines.items() if not _is_reserved(name)]
     rest = version and _REST_OF_LINE.match(text, version.line[-1].end)

@@ -10,9 +10,11 @@ from rewriter.ir.types import Type
 
 
 class Surroundings(NamedTuple):
+    """The dialect, names and style of the place that one body is written into."""
+
     dialect: Dialect
     parameters: Sequence[Variable]
-    is_function: bool  # or else an answer: it names only shared values, assigns no input, and ends bare
+    is_function: bool  # or else a query: it names only shared values, assigns no input, and has no `return`
     structs: Set[Type] = frozenset()  # those that have a name here
     macros: Set[str] = frozenset()
     constants: Mapping[Node, str] = {}  # names that read better than these literals
@@ -21,6 +23,7 @@ class Surroundings(NamedTuple):
     indent: str = "    "
 
     def can_declare(self, type_: Type) -> bool:
+        """Return whether a local of this type can be declared here."""
         if type_.kind == "array":
             return type_.length > 0 and self.can_declare(type_.item)
         if type_.kind == "struct":

@@ -44,6 +44,7 @@ ADD = Operator(
 
 
 def product_bounds(node: Node, a: Interval, b: Interval) -> Interval:
+    """Return the range of the product of the node's first two operands, which may be a square."""
     return intervals.square(a) if node.args[0] is node.args[1] else intervals.multiply(a, b)
 
 

@@ -17,6 +17,7 @@ _LENGTH_ULPS = 16  # a sum of squares, a root and a division
 
 
 def dot(a: Sequence[Number], b: Sequence[Number]) -> Number:
+    """Return the dot product of two sequences, summed from the left."""
     return reduce(operator.add, map(operator.mul, a, b))
 
 

@@ -15,6 +15,7 @@ _Typing = tuple[Sequence[Type], Type] | None
 
 
 def columns_of(value: Value, rows: int) -> list[Value]:
+    """Split the components of a matrix into its columns."""
     return [value[start : start + rows] for start in range(0, len(value), rows)]
 
 

@@ -1,4 +1,4 @@
-"""What a first look at a file's text tells of it: its stage, its dialect and its default precisions."""
+"""Detects a file's stage, dialect and default precisions from its tokens, before it is parsed."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.syntax.preprocessor import Preprocessor
 from rewriter.ir.node import HIGH, LOW, MEDIUM, OPEN
 
-_TELLING_NAMES = {
+_NAMES_BY_STAGE = {
     "tesc": {"gl_out"},
     "frag": {"gl_FragColor", "gl_FragData", "gl_FragCoord", "discard", "mainImage"},
     "vert": {"attribute", "gl_Position"},
@@ -23,7 +23,9 @@ _KNOWN_EXTENSIONS = re.compile(
 )
 
 
-class Survey:
+class DetectedDialect:
+    """The dialect of a preprocessed file, with what else its tokens alone show."""
+
     def __init__(self, preprocessor: Preprocessor, stage: str | None) -> None:
         skipped = [
             token._replace(open_macro=gap.open_macro) for gap in preprocessor.gaps for token in gap.tokens
@@ -39,10 +41,12 @@ class Survey:
 
     @property
     def knows_extensions(self) -> bool:
+        """Whether the reader has the names and rules of every extension that the file enables."""
         return all(map(_KNOWN_EXTENSIONS.fullmatch, self.dialect.extensions))
 
     @property
     def asks_for_invariance(self) -> bool:
+        """Whether anything in the file may be `precise` or `invariant`."""
         return self.dialect.all_invariant or not self._words.isdisjoint(("precise", "invariant"))
 
     def initial_precisions(self) -> dict[str, int]:
@@ -56,13 +60,11 @@ class Survey:
     def _open_precisions(self) -> dict[str, int]:
         """The defaults that an open macro has a say in."""
         narrow = {type_.text for qualifier, type_ in self._defaults if qualifier.text != "highp"}
-        in_doubt = {type_.text for qualifier, type_ in self._defaults if qualifier.open_macro}
-        return {name: OPEN if name in narrow else HIGH for name in in_doubt}
+        uncertain = {type_.text for qualifier, type_ in self._defaults if qualifier.open_macro}
+        return {name: OPEN if name in narrow else HIGH for name in uncertain}
 
     def _dialect(self, version: tuple[int, str] | None, stage: str | None) -> Dialect:
-        stage = stage or next(
-            (name for name, telling in _TELLING_NAMES.items() if self._words & telling), None
-        )
+        stage = stage or next((name for name, names in _NAMES_BY_STAGE.items() if self._words & names), None)
         qualifiers = [token for token in self._tokens if token.text in PRECISIONS]
         if version:
             number, profile = version

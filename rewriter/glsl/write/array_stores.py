@@ -15,7 +15,8 @@ from rewriter.ir.program import Block, Statement, Store
 from rewriter.ir.skeleton import blocks_of, operands_of, with_blocks
 
 
-def stored_itemwise(block: Block) -> list[Statement]:
+def split_array_stores(block: Block) -> list[Statement]:
+    """Replace each store of an array by stores of its items. Raises `Bailout` where that fails."""
     statements: list[Statement] = []
     for statement in block:
         if isinstance(statement, Store) and _can_split(statement):
@@ -23,7 +24,7 @@ def stored_itemwise(block: Block) -> list[Statement]:
         elif any(x.op is CONSTRUCT and holds_array(x.type) for x in postorder(operands_of(statement))):
             raise unwritable("this version has no arrays as values")
         else:
-            statements.append(with_blocks(statement, [stored_itemwise(x) for x in blocks_of(statement)]))
+            statements.append(with_blocks(statement, [split_array_stores(x) for x in blocks_of(statement)]))
     return statements
 
 

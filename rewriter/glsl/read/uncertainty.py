@@ -11,44 +11,48 @@ from rewriter.glsl.read.globals import GlobalScope
 from rewriter.glsl.syntax.cursor import UnexpectedToken
 from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.syntax.preprocessor import CONDITIONALS, Directive, Gap, Preprocessor
-from rewriter.glsl.syntax.unit import Item
+from rewriter.glsl.syntax.unit import ExternalDeclaration
 from rewriter.support.bailout import PRAGMA, UNSUPPORTED, Bailout
 
 
-class Doubts:
-    """Positions count the preprocessor's tokens."""
+class Uncertainty:
+    """The parts of a file that open macros or unknown extensions could change.
+
+    Positions count the preprocessor's tokens.
+    """
 
     def __init__(self, preprocessor: Preprocessor, scope: GlobalScope) -> None:
         self._tokens, self._gaps = preprocessor.tokens, preprocessor.gaps
         self._directives, self._scope = preprocessor.directives, scope
         self._switches = [x for x in self._directives if x.words[:2] == ["pragma", "optimize"]]
 
-    def gaps_outside(self, items: Sequence[Item]) -> Iterator[Gap]:
-        """The gaps that are in no function's body."""
+    def gaps_outside(self, items: Sequence[ExternalDeclaration]) -> Iterator[Gap]:
+        """Yield the gaps that are in no function's body."""
         bodies = [(item.body, item.end) for item in items if item.body is not None]
         for gap in self._gaps:
             before = bisect_left(bodies, (gap.position, 0)) - 1
             if before < 0 or gap.position >= bodies[before][1]:
                 yield gap
 
-    def words_in(self, item: Item) -> set[str]:
-        """With those that an open macro could bring back."""
+    def words_in(self, item: ExternalDeclaration) -> set[str]:
+        """Return the text of a declaration's tokens, with those that an open macro could bring back."""
         skipped = (token for gap in self._gaps_in(item.start, item.end) for token in gap.tokens)
         return {token.text for token in (*self._tokens[item.start : item.end], *skipped)}
 
     def open_macro(self, start: int, end: int) -> str:
-        """One that these tokens, or what lies among them, depend on."""
+        """Return an open macro that these tokens, or what lies among them, depend on, or else ""."""
         causes = [token.open_macro for token in self._tokens[start:end]]
         causes += [directive.open_macro for directive in self.directives_in(start, end)]
         causes += [gap.open_macro for gap in self._gaps_in(start, end)]
         return next(filter(None, causes), "")
 
     def directives_in(self, start: int, end: int) -> Sequence[Directive]:
+        """Return the directives that lie between two positions."""
         first = bisect_right(self._directives, start, key=lambda directive: directive.position)
         return self._directives[first : bisect_left(self._directives, end, key=lambda x: x.position)]
 
     def check_body(self, start: int, end: int) -> None:
-        """Raises `Bailout` if this text must stay as it is."""
+        """Raise `Bailout` if the body between two positions must stay as it is."""
         if macro := self.open_macro(start, end):
             raise depends_on(macro)
         at_start = [switch for switch in self._switches if switch.position <= start][-1:]
@@ -60,13 +64,13 @@ class Doubts:
         if not _are_balanced(keywords):
             raise unsupported("a conditional that crosses its braces")
 
-    def excuse_for(self, error: SourceError, start: int, end: int) -> Bailout:
-        """Why text that seems wrong may be right after all. Raises the error if there is no reason."""
+    def bailout_for(self, error: SourceError, start: int, end: int) -> Bailout:
+        """Return why text that has an error may compile after all. Raise the error if it cannot."""
         if macro := self.open_macro(start, end):
             return depends_on(macro)
         if isinstance(error, UnexpectedToken):
             for token in self._unknown_capitals(self._tokens[start:end]):
-                if why := self._scope.excuse_for(token):
+                if why := self._scope.bailout_for(token):
                     return why
         if self._scope.tolerates_unknown_names:
             return Bailout(
