@@ -12,13 +12,14 @@ from rewriter.driver.detect import stage_of
 from rewriter.driver.format import Format, Output, Unit
 from rewriter.driver.preprocess import given_macros, preprocessor_for
 from rewriter.driver.settings import Settings
+from rewriter.emit.splice import Edit, changes_nothing, spliced
 from rewriter.errors import SourceError
 from rewriter.glsl.read.assumed import read_conditions
 from rewriter.glsl.read.shader import Definition, Shader, Skipped
 from rewriter.glsl.syntax.includes import Includes
 from rewriter.glsl.write.body import write_body
 from rewriter.glsl.write.file_context import FileContext
-from rewriter.glsl.write.splice import Edit, body_edit, changes_nothing, macros_edit, spliced
+from rewriter.glsl.write.splice import body_edit, macros_edit
 from rewriter.ir.marks import Origin, with_marks
 from rewriter.ir.node import Node
 from rewriter.ir.program import Block, Function

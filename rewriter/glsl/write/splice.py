@@ -1,30 +1,13 @@
-"""Puts new bodies into the text of a file, and leaves every other character as it was."""
+"""The edits that put new bodies and fixed macros into a GLSL file."""
 
 import re
 from collections.abc import Mapping, Sequence
 
+from rewriter.emit.splice import Edit
 from rewriter.glsl.syntax.lexer import COMMENT, CONTINUATION, Token
 from rewriter.glsl.syntax.preprocessor import Directive
 
-Edit = tuple[int, int, str]  # a span, and the text for it, with "\n" for each line end
-
 _REST_OF_LINE = re.compile(rf"(?:{COMMENT}|{CONTINUATION}|[^\r\n])*")
-
-
-def spliced(text: str, edits: Sequence[Edit]) -> str:
-    """Apply edits that do not overlap to a text, with the line ends that it uses most."""
-    line_end = max(("\n", "\r\n", "\r"), key=re.findall(r"\r\n?|\n", text).count)
-    pieces, done = [], 0
-    for start, end, new in sorted(edits):
-        pieces += [text[done:start], re.sub(r"\r?\n", line_end, new)]
-        done = end
-    return "".join([*pieces, text[done:]])
-
-
-def changes_nothing(text: str, edit: Edit) -> bool:
-    """Return whether an edit would leave the text as it is, but for line ends."""
-    start, end, new = edit
-    return text[start:end].splitlines() == new.splitlines()
 
 
 def margin_of(token: Token) -> str:
