@@ -18,7 +18,7 @@ from rewriter.ir.skeleton import operands_of, results_of, roots_of
 _MOST_TRAPS_TRACKED = 8
 
 
-class Definition(NamedTuple):
+class LeafDefinition(NamedTuple):
     """A value that is computed at some point, with its author's name for it, if any."""
 
     value: Node
@@ -32,7 +32,7 @@ class Placement:
     """
 
     def __init__(self, body: Region) -> None:
-        self.definitions: dict[Point, list[Definition]] = defaultdict(list)  # each list has users first
+        self.definitions: dict[Point, list[LeafDefinition]] = defaultdict(list)  # each list has users first
         self.names: dict[Node, list[tuple[Point, Variable]]] = defaultdict(list)
         self.uses: dict[Node, list[Point]] = defaultdict(list)  # in the end, of the leaves alone
         self.order = postorder(roots_of(body.block))
@@ -58,7 +58,7 @@ class Placement:
         ):
             name, point = self._named_at(node, home, len(served) > 1) if home else (None, None)
             if point and self.deserves_definition(node, name, point, served):
-                self.definitions[point].append(Definition(node, name))
+                self.definitions[point].append(LeafDefinition(node, name))
                 passed_on.append(point)
             else:
                 passed_on += served

@@ -9,13 +9,10 @@ from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.claim import Claim, ClaimStatus
 from rewriter.soundness.proof.prove import prove_rule
 from rewriter.soundness.verdict import Verdict
-from tests.support.paths import ROOT
 from tests.support.wrong_rules import WRONG
 
 PROVED, PROVED_NARROW, UNPROVED, _, REFUTED = Verdict
 RULEBOOK = load_rulebook()
-PAGE = (ROOT / "docs" / "proofs.md").read_text("utf-8")
-LISTED = dict(re.findall(r"^\| `([\w-]+)` \| (tested|proved at a smaller width) \|", PAGE, re.MULTILINE))
 TRANSCENDENTAL = re.compile(r"exp2?|log2?|pow|a?(sin|cos|tan)h?|atan2")
 
 
@@ -31,11 +28,7 @@ def test_shipped_rule(rule):
     if functions := transcendentals_in(rule):
         assert proof.verdict is PROVED or proof[:2] == (UNPROVED, f"uses {', '.join(functions)}")
     else:
-        assert proof.verdict.value == LISTED.get(rule.name, "proved"), proof
-
-
-def test_page_lists_no_other_rule():
-    assert LISTED.keys() <= {rule.name for rule in RULEBOOK.rules if not transcendentals_in(rule)}
+        assert proof.verdict is PROVED, proof
 
 
 @pytest.fixture

@@ -1,0 +1,41 @@
+"""`--dump-ir`."""
+
+import re
+
+import pytest
+
+from rewriter.passes.names import PASS_NAMES
+from tests.support.corpus import SHADERS
+
+BRANCH = "float s = 0.0; if (a > b) s = a * 2.0 * 3.0; s"
+
+
+def headings(text):
+    return re.findall(r"^// (as read|after \S+)$", text, re.MULTILINE)
+
+
+def test_only_the_passes_that_change_a_function_are_shown(command):
+    run = command("simplify", "--dump-ir", BRANCH)
+    assert run.out == command("simplify", BRANCH).out
+    assert headings(run.err)[:3] == ["as read", "after promote", "after if-to-select"]
+    assert "after unroll" not in headings(run.err)
+
+
+@pytest.mark.parametrize("query", [BRANCH, "a * 2.0 * 3.0"])
+def test_one_pass_can_be_chosen(command, query):
+    run = command("simplify", query, "--dump-ir=algebra")
+    assert set(headings(run.err)) == {"after algebra"}
+    assert "mul @a, 6.0" in run.err
+
+
+def test_an_unknown_pass_is_refused(command):
+    run = command("simplify", "a", "--dump-ir=mem")
+    assert run.status == 2 and "promote" in run.err
+
+
+def test_a_cached_shader_is_still_dumped(command, workspace):
+    path = next(x for x in SHADERS if x.name == "lit.vert")
+    plain, dumped = command("optimize", path), command("optimize", "--dump-ir", path)
+    assert dumped.out == plain.out
+    shown = {heading.removeprefix("after ") for heading in headings(dumped.err)[1:]}
+    assert "position" in shown and shown <= set(PASS_NAMES)
