@@ -18,7 +18,8 @@ RELAXATIONS = {"specials": SPECIALS, "rounding": ROUNDING, "domain": DOMAIN}
 HIGH, OPEN, MEDIUM, LOW = 0, 8, 16, 24
 PRECISION_BITS = 24
 PRECISE = 32  # no rewrite may change the rounding of this operation, or of what flows into it
-FORMAT_BITS_FROM = 6  # higher bits are a format's own. A rewrite hands them on with the rest of the mode.
+ACCURATE = 64  # a rewrite that changes its rounding must keep its accuracy. See analysis/float_safety.py.
+FORMAT_BITS_FROM = 7  # higher bits are a format's own. A rewrite hands them on with the rest of the mode.
 
 
 class Head(NamedTuple):

@@ -7,6 +7,7 @@ from rewriter.errors import did_you_mean
 from rewriter.ir.aggregates import unset
 from rewriter.ir.marks import Mark, Origin
 from rewriter.ir.node import (
+    ACCURATE,
     FORMAT_BITS_FROM,
     HIGH,
     PRECISE,
@@ -235,6 +236,7 @@ class _ValueParser(_DeclarationParser):
         label = tokens.take("value", "a value, such as %0")
         tokens.expect(":")
         type_, bits, relaxations = self.type(), self.precision(), self._relaxations()
+        bits |= ACCURATE if tokens.accept("accurate") else 0
         bits |= PRECISE if tokens.accept("precise") else 0
         if tokens.accept("format"):
             bits |= self.argument() << FORMAT_BITS_FROM

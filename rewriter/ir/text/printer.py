@@ -6,7 +6,16 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 
 from rewriter.ir.marks import Mark
-from rewriter.ir.node import FORMAT_BITS_FROM, PRECISE, PRECISION_BITS, RELAXATIONS, RELAXED, Node, postorder
+from rewriter.ir.node import (
+    ACCURATE,
+    FORMAT_BITS_FROM,
+    PRECISE,
+    PRECISION_BITS,
+    RELAXATIONS,
+    RELAXED,
+    Node,
+    postorder,
+)
 from rewriter.ir.numbers import Number, round_float
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import INDEX, MEMBER, SWIZZLE, UNSET
@@ -72,6 +81,8 @@ def _mode_words(node: Node) -> list[str]:
     if mode & RELAXED != default_mode(node.op):
         kept = [name for name, bit in RELAXATIONS.items() if not mode & bit]
         words += _listed("keep", kept) if mode & RELAXED else ["strict"]
+    if mode & ACCURATE:
+        words.append("accurate")
     if mode & PRECISE:
         words.append("precise")
     if mode >> FORMAT_BITS_FROM:
