@@ -6,6 +6,7 @@ from rewriter.analysis.leaf_facts import NO_LEAF_FACTS, LeafFacts
 from rewriter.ir import intervals
 from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, TRUE, UNTAINTED, Interval, Range
 from rewriter.ir.node import SPECIALS, Node, postorder, working_bits
+from rewriter.ir.numbers import LARGEST_FINITE
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.common import IS_INF, IS_NAN
 from rewriter.ir.operators.structure import INDEX, MEMBER
@@ -99,7 +100,7 @@ def range_of(node: Node, operands: Sequence[Range], leaf_facts: LeafFacts = NO_L
         return tuple(intervals.fitted(x, type_) for x in result)
     narrowest = Type("float", working_bits(node))
     result = tuple(intervals.fitted(x, narrowest) for x in result)
-    taint = UNTAINTED if node.op.tracks_taint else _taint_from(operands, result)
+    taint = UNTAINTED if node.op.tracks_taint else _taint_from(operands, result, narrowest.bits)
     if taint == MAY_BE_UNDEFINED:
         return (intervals.UNDEFINED,) * type_.size
     if node.mode & SPECIALS:
@@ -115,8 +116,9 @@ def _starts_undefined(node: Node, leaf_facts: LeafFacts) -> bool:
     return node.type.kind == "float" and whole.op is VARIABLE and leaf_facts.of(whole).may_be_undefined
 
 
-def _taint_from(operands: Sequence[Range], result: Range) -> int:
-    """Taint propagates, and an infinity can turn into NaN."""
+def _taint_from(operands: Sequence[Range], result: Range, bits: int) -> int:
+    """Taint propagates, and what is infinite at the working width can turn into NaN."""
     components = [x for operand in operands for x in operand]
     inherited = max((x.taint for x in components), default=UNTAINTED)
-    return max(inherited, MAY_BE_NAN if any(x.is_unbounded for x in (*components, *result)) else UNTAINTED)
+    overflows = any(x.magnitude > LARGEST_FINITE[bits] for x in (*components, *result))
+    return max(inherited, MAY_BE_NAN if overflows else UNTAINTED)

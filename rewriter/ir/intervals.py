@@ -9,7 +9,7 @@ from rewriter.ir.types import Type
 
 # How far a float can be trusted to lie in its interval.
 UNTAINTED = 0
-MAY_BE_NAN = 1  # if NaN or an infinity comes in, or something overflows; `specials` ignores this
+MAY_BE_NAN = 1  # if NaN or an infinity comes in, or any step overflows; `specials` ignores this
 MAY_BE_UNDEFINED = 2  # an operand can leave its operator's domain; nothing ignores this
 
 
@@ -37,6 +37,10 @@ class Interval(NamedTuple):
     def within(self, low: float, high: float) -> bool:
         """Whether the whole interval lies between these bounds."""
         return low <= self.low and self.high <= high
+
+    def tainted_if(self, may_be_nan: bool) -> "Interval":
+        """Return the same bounds, with a taint of at least `MAY_BE_NAN` if the condition holds."""
+        return self._replace(taint=max(self.taint, MAY_BE_NAN)) if may_be_nan else self
 
 
 Range = tuple[Interval, ...]  # one interval a component
@@ -139,12 +143,14 @@ def divide(a: Interval, b: Interval) -> Interval:
 
 
 def minimum(a: Interval, b: Interval) -> Interval:
-    """Return the interval of `min(a, b)`."""
-    # Where one operand is NaN the result is the other, however high that is.
+    """Return the interval of `min(a, b)`.
+
+    Where one operand is NaN, a driver may return either: the NaN, or the other, however high that is.
+    """
     passed_through = [other.high for one, other in ((a, b), (b, a)) if one.taint]
     high = max([min(a.high, b.high), *passed_through])
     taint = max(a.taint, b.taint) if a.taint and b.taint else UNTAINTED
-    return Interval(min(a.low, b.low), high, taint)
+    return Interval(min(a.low, b.low), high, taint).tainted_if(bool(a.taint or b.taint))
 
 
 def maximum(a: Interval, b: Interval) -> Interval:

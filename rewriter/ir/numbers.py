@@ -16,6 +16,7 @@ Value = tuple[Any, ...]  # the components, column by column; for an array or str
 
 MANTISSA_BITS = {16: 10, 32: 23, 64: 52}
 SMALLEST_NORMAL = {16: 2.0**-14, 32: 2.0**-126, 64: 2.0**-1022}
+LARGEST_FINITE = {16: 65504.0, 32: 3.4028234663852886e38, 64: 1.7976931348623157e308}
 _FLOAT_FORMATS = {16: struct.Struct("<e"), 32: struct.Struct("<f"), 64: struct.Struct("<d")}
 
 

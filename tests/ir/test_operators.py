@@ -8,12 +8,12 @@ import mpmath
 import numpy as np
 import pytest
 
-from rewriter.analysis.ranges import range_of
+from rewriter.analysis.ranges import Ranges, range_of
 from rewriter.ir.fold import fold
 from rewriter.ir.interpret import Evaluation, interpret, step, typed
 from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, UNTAINTED, Interval
-from rewriter.ir.node import RELAXED, STRICT, apply, postorder, transform, variable
-from rewriter.ir.numbers import fit
+from rewriter.ir.node import MEDIUM, RELAXED, STRICT, apply, postorder, transform, variable
+from rewriter.ir.numbers import LARGEST_FINITE, fit
 from rewriter.ir.operators import OPERATORS
 from rewriter.ir.operators.arithmetic import TRUNCATED_REM
 from rewriter.ir.operators.logic import ORDERED_NE
@@ -529,3 +529,71 @@ def test_taint_propagates(text, mode):
 def test_range_of_mod_allows_for_overflow(type_name, x, y):
     (interval,) = range_of(declared("mod(a, b)", type_name), [(Interval(x, x),), (Interval(y, y),)])
     assert interval.holds(-math.inf)
+
+
+def test_the_largest_floats_are_numpys():
+    assert {bits: float(np.finfo(f"float{bits}").max) for bits in (16, 32, 64)} == LARGEST_FINITE
+
+
+@pytest.mark.parametrize("text", ["min(a, b)", "max(b, a)", "clamp(a, b, c)"])
+@pytest.mark.parametrize("taint", [MAY_BE_NAN, MAY_BE_UNDEFINED])
+def test_a_limit_may_return_its_nan_operand(text, taint):
+    node = read(text)
+    given = {"a": Interval(-math.inf, math.inf, taint), "b": Interval(0.0, 0.0), "c": Interval(1.0, 1.0)}
+    (interval,) = range_of(node, [(given[x.detail],) for x in node.args])
+    assert interval.taint == MAY_BE_NAN
+    assert 0 in (interval.low, interval.high)
+
+
+def flushed(x):
+    return x * (abs(x) >= np.finfo(x.dtype).smallest_normal)
+
+
+def smoothstep_with_nan(a, b, c):
+    t = np.clip(flushed(c - a) / flushed(b - a), 0, 1)
+    return t * t * (3 - 2 * t)
+
+
+# Formulas that Vulkan allows a driver, and that fail on some operands for which the function is finite.
+FORMULAS = [
+    ("tanh(a)", lambda a: (np.exp(a + a) - 1) / (np.exp(a + a) + 1)),
+    ("sinh(a)", lambda a: (np.exp(a) - np.exp(-a)) / 2),
+    ("asinh(a)", lambda a: np.log(a + np.sqrt(a * a + 1))),
+    ("acosh(a)", lambda a: np.log(a + np.sqrt(a * a - 1))),
+    ("mix(a, b, c)", lambda a, b, c: a + (b - a) * c),
+    ("smoothstep(a, b, c)", smoothstep_with_nan),
+]
+
+
+@pytest.mark.parametrize(("text", "formula"), FORMULAS, ids=[row[0] for row in FORMULAS])
+@pytest.mark.parametrize("type_name", FLOATS)
+def test_range_is_tainted_where_a_drivers_formula_fails(text, formula, type_name):
+    node, untainted = declared(text, type_name), 0
+    info = np.finfo(dtype(node.type))
+    largest, least = float(info.max), float(info.smallest_normal)
+    sizes = [0, least, 1.5 * least, 0.5, 2, 0.6 * math.log(largest), math.log(1.5) + math.log(largest)]
+    sizes += [4 * float(info.eps) ** -0.5, 2 * math.sqrt(largest), 0.6 * largest]
+    for point in product(
+        [info.dtype.type(sign * x) for x in sizes for sign in (1, -1)], repeat=len(node.args)
+    ):
+        (interval,) = range_of(node, [(Interval(float(x), float(x)),) for x in point])
+        assert interval.taint or np.isfinite(formula(*point)), point
+        untainted += not interval.taint
+    assert untainted
+
+
+@pytest.mark.parametrize(
+    ("text", "mode", "safe", "unsafe"),
+    [
+        ("sin(a)", STRICT, 3.0, 1e10),
+        ("cos(a)", STRICT, -3.0, -1e10),
+        ("pow(a, a + 1.0)", STRICT, 0.5, 0.0),
+        ("tanh(a)", MEDIUM, 2.0, 20.0),
+        ("fract(a)", MEDIUM, 1e4, 1e5),
+    ],
+)
+def test_range_is_tainted_where_nothing_is_promised(text, mode, safe, unsafe):
+    node = read(text, mode)
+    (a,) = inputs_of(node)
+    taints = [Ranges({a: (Interval(x, x),)}).of(node)[0].taint for x in (safe, unsafe)]
+    assert taints == [UNTAINTED, MAY_BE_NAN]

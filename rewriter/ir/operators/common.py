@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rewriter.ir import intervals, numbers
 from rewriter.ir.intervals import EITHER, EVERYTHING, MAY_BE_UNDEFINED, UNDEFINED, Interval, epsilon
 from rewriter.ir.node import Node, working_bits
-from rewriter.ir.numbers import Number, like, maximum, minimum
+from rewriter.ir.numbers import LARGEST_FINITE, SMALLEST_NORMAL, Number, like, maximum, minimum
 from rewriter.ir.operator import (
     BINARY,
     FLOATS,
@@ -101,7 +101,7 @@ def _mix_bounds(node: Node, x: Interval, y: Interval, t: Interval) -> Interval:
     low, high = ends.low - error, ends.high + error
     return intervals.spanning(
         (max(low, 0) if ends.low >= 0 else low, min(high, 0) if ends.high <= 0 else high)
-    )
+    ).tainted_if(ends.high - ends.low > LARGEST_FINITE[working_bits(node)])
 
 
 MIX = Operator(
@@ -124,13 +124,22 @@ def _smoothstep(start: Number, end: Number, x: Number) -> Number:
     return t * t * (3 - 2 * t)
 
 
+def _smoothstep_bounds(node: Node, start: Interval, end: Interval, x: Interval) -> Interval:
+    if not start.high < end.low:
+        return UNDEFINED
+    # Its quotient is NaN where both differences overflow, or both are flushed to zero.
+    bits, operands = working_bits(node), intervals.hull((start, end, x))
+    overflows = operands.high - operands.low > LARGEST_FINITE[bits]
+    return Interval(0.0, 1.0).tainted_if(overflows or end.low - start.high < SMALLEST_NORMAL[bits])
+
+
 SMOOTHSTEP = Operator(
     "smoothstep",
     FLOATS,
     TERNARY,
     evaluate=each(_smoothstep),
     domain=every(lambda start, end, _: not start >= end),
-    bounds=each(lambda start, end, _: Interval(0.0, 1.0) if start.high < end.low else UNDEFINED),
+    bounds=each_of(_smoothstep_bounds),
 )
 IS_NAN = Operator(
     "isnan",

@@ -30,7 +30,9 @@ def _sum_bounds(terms: Sequence[Interval], node: Node) -> Interval:
 
 
 def _length_bounds(node: Node, vector: Range) -> Range:
-    squared = fitted(_sum_bounds([intervals.square(x) for x in vector], node), node.type)
+    squared = fitted(
+        _sum_bounds([intervals.square(x) for x in vector], node), Type("float", working_bits(node))
+    )
     return (widened(intervals.image(math.sqrt, squared), _LENGTH_ULPS * epsilon(working_bits(node))),)
 
 

@@ -1,12 +1,15 @@
-"""Exponentials, roots and trigonometry. Their ranges leave room for the error that Vulkan allows."""
+"""Exponentials, roots and trigonometry. Their ranges leave room for the error that Vulkan allows.
+
+Vulkan defines several of them by a formula, which can give NaN or an infinity where the function is finite.
+"""
 
 import math
 from collections.abc import Callable
 
 from rewriter.ir import intervals
-from rewriter.ir.intervals import UNDEFINED, Interval, image, widened
+from rewriter.ir.intervals import UNDEFINED, Interval, epsilon, image, widened
 from rewriter.ir.node import Node, working_bits
-from rewriter.ir.numbers import Number, elementary, like, sqrt
+from rewriter.ir.numbers import LARGEST_FINITE, Number, elementary, like, sqrt
 from rewriter.ir.operator import BINARY, FLOATS, UNARY, Operator, each, each_of, every
 
 
@@ -15,11 +18,26 @@ def _error(node: Node) -> float:
     return 2.0**-4 if working_bits(node) == 16 else 2.0**-10
 
 
+def _exp_overflows(x: Interval, bits: int) -> bool:
+    """Whether `exp(2 * x)` can overflow, from which drivers compute `tanh` and its relatives."""
+    return 2 * x.magnitude + 1 > math.log(LARGEST_FINITE[bits])
+
+
+def _square_overflows(x: Interval, bits: int) -> bool:
+    return 2 * x.magnitude > math.sqrt(LARGEST_FINITE[bits])
+
+
+def _asinh_fails(x: Interval, bits: int) -> bool:
+    """Whether `x + sqrt(x * x + 1)` can overflow, or cancel to zero or below."""
+    return _square_overflows(x, bits) or -8 * x.low > epsilon(bits) ** -0.5
+
+
 def _monotonic(
     name: str,
     function: Callable[[Number], Number] | None = None,
     outside: Callable[[Number], bool] | None = None,
     keeps_sign: bool = False,
+    formula_fails: Callable[[Interval, int], bool] = lambda *_: False,
 ) -> Operator:
     """An operator that is undefined where `outside` holds, which is never between two defined points."""
     evaluate = function or elementary(name)
@@ -28,14 +46,16 @@ def _monotonic(
         if outside and (outside(x.low) or outside(x.high)):
             return UNDEFINED
         exact = image(lambda end: evaluate(float(end)), x)
-        return widened(exact, _error(node), 0.0 if keeps_sign else _error(node))
+        approximate = widened(exact, _error(node), 0.0 if keeps_sign else _error(node))
+        return approximate.tainted_if(formula_fails(x, working_bits(node)))
 
     domain = every(lambda x: not outside(x)) if outside else None
     return Operator(name, FLOATS, UNARY, evaluate=each(evaluate), domain=domain, bounds=each_of(bounds))
 
 
-def _within(limit: float) -> Callable[..., tuple[Interval, ...]]:
-    return each_of(lambda node, *_: widened(Interval(-limit, limit), _error(node)))
+def _wave_bounds(node: Node, x: Interval) -> Interval:
+    """The range of `sin` and `cos`, of which Vulkan promises nothing outside [-pi, pi]."""
+    return widened(Interval(-1, 1), _error(node)).tainted_if(x.magnitude > math.pi)
 
 
 def _pi(x: Number) -> Number:
@@ -57,14 +77,14 @@ DEGREES = _monotonic("degrees", lambda x: x * (180 / _pi(x)), keeps_sign=True)
 ASIN = _monotonic("asin", outside=lambda x: abs(x) > 1)
 ACOS = _monotonic("acos", outside=lambda x: abs(x) > 1)
 ATAN = _monotonic("atan")
-SINH = _monotonic("sinh")
-TANH = _monotonic("tanh")
-ASINH = _monotonic("asinh")
-ACOSH = _monotonic("acosh", outside=lambda x: x < 1)
+SINH = _monotonic("sinh", formula_fails=_exp_overflows)
+TANH = _monotonic("tanh", formula_fails=_exp_overflows)
+ASINH = _monotonic("asinh", formula_fails=_asinh_fails)
+ACOSH = _monotonic("acosh", outside=lambda x: x < 1, formula_fails=_square_overflows)
 ATANH = _monotonic("atanh", outside=lambda x: abs(x) >= 1)
 
-SIN = Operator("sin", FLOATS, UNARY, evaluate=each(elementary("sin")), bounds=_within(1))
-COS = Operator("cos", FLOATS, UNARY, evaluate=each(elementary("cos")), bounds=_within(1))
+SIN = Operator("sin", FLOATS, UNARY, evaluate=each(elementary("sin")), bounds=each_of(_wave_bounds))
+COS = Operator("cos", FLOATS, UNARY, evaluate=each(elementary("cos")), bounds=each_of(_wave_bounds))
 TAN = Operator("tan", FLOATS, UNARY, evaluate=each(elementary("tan")))
 COSH = Operator(
     "cosh",
@@ -99,7 +119,7 @@ def _power_bounds(node: Node, x: Interval, y: Interval) -> Interval:
     if not _power_is_defined(x.low, y.low):
         return UNDEFINED
     corners = intervals.spanning(_power(float(base), float(exponent)) for base in x[:2] for exponent in y[:2])
-    return widened(corners, _error(node))
+    return widened(corners, _error(node)).tainted_if(x.holds(0))  # as `exp2(y * log2(x))`
 
 
 POW = Operator(
