@@ -101,5 +101,14 @@ BIT_CASTS = {
     ("uint", "float"): OPERATORS["uintBitsToFloat"],
 }
 
+# These work on 16-bit floats, though none of their types says so.
+HALF_PACKINGS = ("PackHalf2x16", "UnpackHalf2x16")
+
+# The instructions that hand on a value's bits, and for which the IR has no node with a mode.
+MOVES = (
+    *("Load", "Phi", "FunctionCall", "CopyObject", "VectorShuffle", "VectorExtractDynamic"),
+    *("CompositeConstruct", "CompositeExtract", "CompositeInsert"),
+)
+
 UNDEFINED_COMPONENT = 0xFFFFFFFF  # of OpVectorShuffle
 NON_UNIFORM = "NonUniform"  # the detail of a verbatim node that stands for the decoration

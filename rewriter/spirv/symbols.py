@@ -24,6 +24,7 @@ class ModuleVariable(Variable):
         super().__init__(f"%{id_}", type_, storage)
         self.id, self.storage_class = id_, storage_class
         self.member: BlockMember | None = None
+        self.is_non_uniform = False  # a pointer parameter whose resource may differ between invocations
 
 
 class Callee(Function):
@@ -41,16 +42,14 @@ class ModuleFunction(Callee):
         super().__init__(name, returns)
         self.instructions = instructions
         self.id = instructions[0].result
+        self.forbids_inlining = bool(instructions[0].operands[0] & _DONT_INLINE)
+        # The variables whose mere use matters, and that it or a function that it calls uses.
+        self.static_uses: list[ModuleVariable] = []
 
     @property
     def has_blocks(self) -> bool:
         """Whether it has a body. An imported function has none."""
         return any(x.name == "Label" for x in self.instructions)
-
-    @property
-    def forbids_inlining(self) -> bool:
-        """Whether it has the DontInline control flag."""
-        return bool(self.instructions[0].operands[0] & _DONT_INLINE)
 
 
 class OpaqueInstruction(Callee):

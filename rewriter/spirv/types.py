@@ -23,15 +23,9 @@ _HAS_COMPONENTS = (
     "TypeCooperativeMatrixNV",
 )
 _POINTERS = ("TypePointer", "TypeUntypedPointerKHR")
-# Handles, and numbers that can only be stored.
-_NEVER_MERGED = (
-    "TypeInt",
-    "TypeFloat",
-    "TypeImage",
-    "TypeSampler",
-    "TypeSampledImage",
-    "TypeAccelerationStructureKHR",
-)
+_HANDLES = ("TypeImage", "TypeSampler", "TypeSampledImage", "TypeAccelerationStructureKHR", "TypeTensorARM")
+_NEVER_MERGED = ("TypeInt", "TypeFloat", *_HANDLES)  # the numbers are those that can only be stored
+VARIABLE_POINTER_CLASSES = ("StorageBuffer", "Workgroup")
 _HEAVIEST, _DEEPEST = 100_000, 64  # a type is a tree, and is hashed as one
 
 
@@ -91,12 +85,22 @@ class Types:
         pointer = self.pointers.get(self.ids.get(type_, 0))
         return pointer is not None and pointer.storage_class == "PhysicalStorageBuffer"
 
+    def is_handle(self, type_id: int) -> bool:
+        """Whether a type's values refer to an image, a sampler or the like, and so may not leave a block."""
+        return type_id in self._types and self._module.definitions[type_id].name in _HANDLES
+
     def can_be_merged(self, type_id: int) -> bool:
         """Whether an OpPhi may have this type."""
-        item = self._types.get(type_id, BOOL).innermost  # a type that the writer made is numeric
-        if item.kind == "reference":
-            return self.is_physical_pointer(item) or self._module.has_variable_pointers
-        return item.kind != "opaque" or self.declaration_of(item).name not in _NEVER_MERGED
+        return self._can_be_merged(self._types.get(type_id, BOOL))  # a type that the writer made is numeric
+
+    def _can_be_merged(self, type_: Type) -> bool:
+        if type_.kind == "reference":
+            storage_class = self.pointers[self.ids[type_]].storage_class
+            is_variable = self._module.has_variable_pointers and storage_class in VARIABLE_POINTER_CLASSES
+            return is_variable or self.is_physical_pointer(type_)
+        if type_.kind == "opaque":
+            return self.declaration_of(type_).name not in _NEVER_MERGED
+        return all(self._can_be_merged(member) for _, member in type_.members)
 
     def _declare_forward(self, id_: int, forward: Instruction) -> None:
         """Declare a forward pointer. Only a pointer can be used early, so no type can hold itself."""

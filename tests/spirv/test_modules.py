@@ -6,46 +6,7 @@ import pytest
 
 import rewriter
 from tests.support.khronos import assembled, compiled, disassembled, optimised, through_spirv_opt, validate
-
-FRAGMENT = """#version 460
-{extensions}
-layout(location = 0) in vec4 v;
-layout(location = 1) flat in ivec4 n;
-layout(location = 0) out vec4 color;
-{before}
-void main() {{ {body} }}
-"""
-
-
-def fragment(body, before="", *flags, extensions=(), env="vulkan1.1"):
-    enabled = "".join(f"#extension GL_{name} : require\n" for name in extensions)
-    return compiled(FRAGMENT.format(extensions=enabled, before=before, body=body), "frag", *flags, env=env)
-
-
-def listing(module, **options):
-    return disassembled(optimised(module, **options))
-
-
-def code_of(text):
-    """The instructions inside functions, with an extended one named as in its set."""
-    lines = text[text.index("OpFunction ") :].splitlines()
-    return [re.search(r"ExtInst \S+ \S+ (\w+)|$", x)[1] or re.search(r"Op(\w+)", x)[1] for x in lines]
-
-
-def decorated(text, decoration):
-    """The instructions whose results have it."""
-    ids = re.findall(rf"OpDecorate (\S+) {decoration}", text)
-    return sorted(re.search(rf"^{id_} = Op(\w+)", text, re.MULTILINE)[1] for id_ in ids)
-
-
-def with_lines(module, after, *added, env="vulkan1.1"):
-    """The module, with lines of assembly after each of the first lines that match."""
-    text = disassembled(module)
-    for pattern, line in zip(after, added, strict=True):
-        text, count = re.subn(f"({pattern}.*\n)", rf"\1{line}\n", text, count=1)
-        assert count
-    return assembled(text, env)
-
+from tests.support.spirv_listings import code_of, decorated, fragment, listing, with_lines
 
 # The passes
 
@@ -247,45 +208,6 @@ def test_an_invariant_output_keeps_its_rounding():
     text = "#version 450\nlayout(location = 0) in vec4 p; {} void main() {{ gl_Position = p / 3.0; }}"
     assert "FDiv" in code_of(listing(compiled(text.format("invariant gl_Position;"), "vert")))
     assert "FDiv" not in code_of(listing(compiled(text.format(""), "vert")))
-
-
-@pytest.mark.parametrize(
-    ("mode", "expected"),
-    [
-        (None, []),
-        ("SignedZeroInfNanPreserve 16", []),
-        ("SignedZeroInfNanPreserve 32", ["FMul"]),
-        ("DenormPreserve 32", ["FMul"]),
-        ("RoundingModeRTE 32", ["FMul"]),
-        ("RoundingModeRTZ 32", ["FMul", "FMul", "FMul"]),
-        ("DenormFlushToZero 32", ["FMul", "FMul", "FMul"]),
-    ],
-)
-def test_float_controls(mode, expected):
-    module = fragment(
-        "float a = 0.1, one = 1.0; color = vec4(v.x * 0.0, a * a, v.y * one, 0);", env="vulkan1.2"
-    )
-    if mode:
-        added = f"OpCapability {mode.split()[0]}", f"OpExecutionMode %main {mode}"
-        module = with_lines(module, ["OpCapability", "OpExecutionMode"], *added, env="vulkan1.2")
-    assert [name for name in code_of(listing(module)) if name == "FMul"] == expected
-
-
-EVERY_FLAG = "NotNaN|NotInf|NSZ|AllowRecip|AllowContract|AllowReassoc|AllowTransform"
-
-
-@pytest.mark.parametrize(
-    ("flags", "expected"),
-    [("None", ["FDiv", "FMul"]), ("NotNaN|NotInf|NSZ", ["FDiv"]), (EVERY_FLAG, ["FMul"])],
-)
-def test_fast_math_flags_apply_to_each_instruction(flags, expected):
-    module = fragment("color = vec4(v.x * 0.0, v.y / 3.0, 0, 0);", env="vulkan1.2")
-    ids = re.findall(r"(\S+) = OpF(?:Mul|Div)", disassembled(module))
-    enabled = 'OpCapability FloatControls2\nOpExtension "SPV_KHR_float_controls2"'
-    decorations = "\n".join(f"OpDecorate {id_} FPFastMathMode {flags}" for id_ in ids)
-    text = listing(with_lines(module, ["OpCapability", "OpDecorate"], enabled, decorations, env="vulkan1.2"))
-    assert decorated(text, f"FPFastMathMode {re.escape(flags)}\n") == expected
-    assert sorted(name for name in code_of(text) if name in ("FMul", "FDiv")) == expected
 
 
 def test_min_and_max_that_ignore_a_nan_stay_so():

@@ -31,7 +31,7 @@ from rewriter.spirv.read.operands import non_uniform
 from rewriter.spirv.read.program import Program
 from rewriter.spirv.read.values import ValueReader
 from rewriter.spirv.read.variables import ACCESS_CHAINS, Place, SplitBlock
-from rewriter.spirv.symbols import ModuleFunction
+from rewriter.spirv.symbols import ModuleFunction, ModuleVariable
 from rewriter.spirv.types import precision_of
 
 # Decorations that the IR carries, and promises that may be dropped.
@@ -180,9 +180,7 @@ class InstructionReader(ValueReader):
         callee = self.program.functions.get(id_)
         if callee is None or callee.is_entry:
             raise self.malformed(f"calls %{id_}, which is not a function that can be called")
-        args = tuple(
-            self.value(x) if way == IN else self._place(x) for x, way in zip(arg_ids, callee.directions)
-        )
+        args = tuple(map(self._passed, arg_ids, callee.parameters, callee.directions))
         expected = [parameter.type for parameter in callee.parameters]
         if len(arg_ids) != len(expected) or [arg.type for arg in args] != expected:
             raise self.malformed(f"has the wrong arguments for '{callee.name}'")
@@ -191,6 +189,13 @@ class InstructionReader(ValueReader):
         self.block.append(Call(value, callee, args, tuple(callee.directions)))
         if value:
             self.define(value)
+
+    def _passed(self, id_: int, parameter: Variable, direction: str) -> Node:
+        """Return an argument. The indices of a place carry its parameter's NonUniform through inlining."""
+        if direction == IN:
+            return self.value(id_)
+        assert isinstance(parameter, ModuleVariable)
+        return with_indices(self._place(id_), non_uniform) if parameter.is_non_uniform else self._place(id_)
 
     def _debug_information(self) -> bool:
         """Read a debug instruction. Return whether the instruction was one."""

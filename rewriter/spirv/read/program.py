@@ -1,6 +1,6 @@
 """The module-level symbols that the bodies of functions can refer to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from rewriter.ir.aggregates import part
@@ -21,13 +21,14 @@ from rewriter.spirv.assemble import is_exported
 from rewriter.spirv.errors import Malformed
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import DECLARATIONS, Module
+from rewriter.spirv.operations import NON_UNIFORM
 from rewriter.spirv.read.constants import Constants
 from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, VOLATILE, GlobalVariables, Place
 from rewriter.spirv.symbols import ModuleFunction, ModuleVariable, OpaqueInstruction
-from rewriter.spirv.types import Types, precision_of
+from rewriter.spirv.types import VARIABLE_POINTER_CLASSES, Types, precision_of
 from rewriter.support.bailout import UNSUPPORTED, Bailout
 
-_VARIABLE_POINTER_CLASSES = ("StorageBuffer", "Workgroup")
+_RESOURCE_CLASSES = ("UniformConstant", "Uniform", "StorageBuffer")
 
 
 class Program:
@@ -48,6 +49,9 @@ class Program:
         self.functions = {id_: self._declared(body) for id_, body in module.functions.items()}
         self.callees = {id_: self.functions_in(body) for id_, body in module.functions.items()}
         self._check_for_recursion()
+        self._find_static_uses()
+        self._keep_qualified_parameters()
+        self._find_non_uniform_parameters()
 
     def functions_in(self, instructions: Iterable[Instruction]) -> list[int]:
         """Return the functions that these instructions may call. Debug information calls none."""
@@ -104,6 +108,49 @@ class Program:
                 UNSUPPORTED, f"'{function.name}' calls itself", word=function.instructions[0].word
             ) from None
 
+    def _find_static_uses(self) -> None:
+        """Tell each function of the variables whose mere use matters, if its call tree uses them."""
+        if not (variables := list(self.variables.with_significant_use())):
+            return
+        used = {
+            id_: {x for each in body for x in each.mentions()} for id_, body in self.module.functions.items()
+        }
+        for id_, function in self.functions.items():
+            tree = self.reached_from([id_])
+            function.static_uses = [x for x in variables if any(x.id in used[callee] for callee in tree)]
+
+    def _arguments(self) -> Iterator[tuple[ModuleFunction, int, int]]:
+        """Yield, for each argument of each call: the callee, the parameter's id and the argument's root."""
+        for call in (x for body in self.module.functions.values() for x in body if x.name == "FunctionCall"):
+            if callee := self.functions.get(call.operands[0]):
+                for parameter, argument in zip(callee.parameters, call.operands[1:]):
+                    yield (
+                        callee,
+                        parameter.leaf.detail.id,
+                        self._root_of(self.module.definitions.get(argument, call)),
+                    )
+
+    def _keep_qualified_parameters(self) -> None:
+        """Forbid inlining where a parameter is Volatile or Coherent and an argument is not."""
+        decorations = self.module.decorations
+        for callee, parameter, root in self._arguments() if self.has_volatile_memory else ():
+            if any(x in decorations[parameter] and x not in decorations[root] for x in VOLATILE):
+                callee.forbids_inlining = True
+
+    def _find_non_uniform_parameters(self) -> None:
+        """Mark each pointer parameter from which a NonUniform pointer is derived, at any depth of calls."""
+        definitions = self.module.definitions
+        decorated = (
+            id_ for id_, x in self.module.decorations.items() if NON_UNIFORM in x and id_ in definitions
+        )
+        roots = {self._root_of(definitions[id_]) for id_ in decorated}
+        passed = [(parameter, root) for _, parameter, root in self._arguments()] if roots else []
+        while more := {root for parameter, root in passed if parameter in roots} - roots:
+            roots |= more
+        for parameter in (x for function in self.functions.values() for x in function.parameters):
+            assert isinstance(parameter, ModuleVariable)
+            parameter.is_non_uniform = parameter.id in roots and parameter.storage_class in _RESOURCE_CLASSES
+
     def _class_of_place(self, parameter: Instruction) -> str | None:
         """Return a pointer parameter's storage class, or None if it is read as a value.
 
@@ -112,7 +159,7 @@ class Program:
         pointer = self.types.pointers.get(parameter.type)
         if pointer is None or not pointer.pointee or pointer.storage_class == "PhysicalStorageBuffer":
             return None
-        is_variable = self.module.has_variable_pointers and pointer.storage_class in _VARIABLE_POINTER_CLASSES
+        is_variable = self.module.has_variable_pointers and pointer.storage_class in VARIABLE_POINTER_CLASSES
         return None if is_variable else pointer.storage_class
 
     def _aliased_classes(self) -> set[str]:
@@ -165,7 +212,8 @@ class Program:
             type_ = self.types.of(self.types.pointer(parameter).pointee, parameter)
             storage = BUFFER if class_ in self._aliased else SHARED if class_ in READ_ONLY else OUT_PARAMETER
             variable = ModuleVariable(parameter.result, type_, storage, class_)
-            variable.is_volatile = self.has_volatile_memory and storage == BUFFER
+            is_marked = not decorations.keys().isdisjoint(VOLATILE)
+            variable.is_volatile = is_marked or (self.has_volatile_memory and storage == BUFFER)
             direction = BY_NAME if class_ in READ_ONLY else BY_REFERENCE
             function.pointer_types[len(function.parameters)] = parameter.type
         variable.name = self.module.names.get(parameter.result) or variable.name

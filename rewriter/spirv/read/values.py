@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rewriter.ir.aggregates import part, part_types, unset
-from rewriter.ir.node import Node, apply
+from rewriter.ir.node import DOMAIN, Node, apply
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.arithmetic import MUL, NEG
 from rewriter.ir.operators.bits import BIT_COUNT, FIND_LSB
@@ -19,6 +19,7 @@ from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.operations import (
     BIT_CASTS,
     CONVERSIONS,
+    HALF_PACKINGS,
     NAN_AWARE,
     SUBTRACTIONS,
     UNORDERED,
@@ -31,6 +32,7 @@ from rewriter.spirv.read.program import Program
 _CORE = {x.name: x for x in operations.CORE}
 _EXTENDED = {x.name: x for x in operations.EXTENDED}
 _EXTENDED |= {aware: _EXTENDED[plain] for plain, aware in NAN_AWARE.items()}
+_HALF = Type("float", 16)
 _MOST_PARTS_REBUILT = 64  # to insert one, or to copy them all to another layout
 
 
@@ -79,9 +81,14 @@ class ValueReader(OperandReader):
 
     def _operation(self, mapping: OpcodeMapping, args: list[Node], subtracts: bool = False) -> Node | None:
         op, wanted = mapping.op, self.result_type
-        mode = self._mode(wanted, *(arg.type for arg in args))
+        packed = [_HALF] if mapping.name in HALF_PACKINGS else []
+        mode = self._mode(wanted, *packed, *(arg.type for arg in args))
         if mode is None or not args:
             return None
+        if (
+            mapping.name == "SMod"
+        ):  # unlike `%`, it is defined on negative operands, and so keeps its value there
+            mode &= ~DOMAIN
         first, kind = args[0].type, mapping.kind
         if kind == "integer":
             follows_result = wanted.is_integer and op not in (BIT_COUNT, FIND_LSB)

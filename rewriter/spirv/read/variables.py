@@ -11,7 +11,7 @@ from rewriter.ir.types import Type
 from rewriter.spirv.errors import Malformed
 from rewriter.spirv.grammar import DECORATIONS, STORAGE_CLASSES, TABLES
 from rewriter.spirv.instruction import Instruction
-from rewriter.spirv.module import Decorations, Module
+from rewriter.spirv.module import DECLARATIONS, Decorations, Module
 from rewriter.spirv.read.constants import Constants
 from rewriter.spirv.symbols import BlockMember, ModuleVariable
 from rewriter.spirv.types import Types, precision_of
@@ -22,6 +22,14 @@ VOLATILE = ("Volatile", "Coherent")
 _BUILT_INS = TABLES["BuiltIn"]
 # An invocation can be demoted, shorten its ray, or move to another subgroup while it traces one.
 _CHANGING_INPUTS = ("HelperInvocation", "RayTmaxKHR", "Subgroup", "SMID", "WarpID", "CoreID")
+# Any use of an input with one of these makes a fragment shader run once for each sample.
+_PER_SAMPLE = (
+    "Sample",
+    "SampleId",
+    "SamplePosition",
+    "BaryCoordSmoothSampleAMD",
+    "BaryCoordNoPerspSampleAMD",
+)
 _SHARING_OUTPUTS = ("TessellationControl", "MeshEXT", "MeshNV", "TaskNV")
 
 
@@ -52,6 +60,18 @@ class GlobalVariables:
         self._splits_blocks = splits_blocks
         self.pointer_of = cache(self._pointer_of)
         self._qualifiers_inside = cache(self._qualifiers_inside_type)
+
+    def with_significant_use(self) -> Iterator[ModuleVariable]:
+        """Yield the variables whose mere use changes the pipeline: per-sample inputs and built-in outputs."""
+        for instruction in (x for x in self._module.sections[DECLARATIONS] if x.name == "Variable"):
+            storage_class = STORAGE_CLASSES.name_of(instruction.operands[0])
+            own = self._module.decorations[instruction.result]
+            if storage_class == "Input" and (pointee := self._types.pointer(instruction).pointee):
+                matters = not {*_qualifiers(own), *self._qualifiers_inside(pointee)}.isdisjoint(_PER_SAMPLE)
+            else:
+                matters = storage_class == "Output" and "BuiltIn" in own
+            if matters and isinstance(place := self.pointer_of(instruction), Place):
+                yield place.node.detail
 
     def _pointer_of(self, instruction: Instruction) -> Place | SplitBlock:
         storage_class, pointee = self._types.pointer(instruction)

@@ -13,7 +13,8 @@ from rewriter.spirv.instruction import Id, Instruction
 from rewriter.spirv.write.pool import Pool
 
 # When an instruction is live.
-IF_USED, ALWAYS, IF_COMPUTED = range(3)  # the last is for debug information, which keeps nothing alive
+IF_USED, ALWAYS = 0, 1
+IF_COMPUTED = 2  # for debug information, which keeps nothing alive
 
 
 class EmittedInstruction(NamedTuple):
@@ -32,6 +33,7 @@ class OpenBlock:
         self.variables: list[Instruction] = []  # of the first block
         self.phis: list[Instruction] = []
         self.body: list[EmittedInstruction] = []
+        self.handles: dict[int, Id] = {}  # its own copy of each handle that it uses
         self.merge: Instruction | None = None
         self.is_merge = False  # of some construct
 
@@ -50,6 +52,7 @@ class BlockBuilder:
         self.current: OpenBlock | None = None  # None after a terminator
         self.location = DebugLocation()
         self.decorations: dict[int, dict[Instruction, None]] = defaultdict(dict)
+        self._handles: dict[int, Instruction] = {}  # those that can be computed again
 
     @property
     def open(self) -> OpenBlock:
@@ -64,12 +67,26 @@ class BlockBuilder:
         return self.current
 
     def emit(self, name: str, operands: Sequence[int], type_id: int = 0, liveness: int = ALWAYS) -> Id:
-        """Append an instruction, and return its result id, which is 0 if it has no type."""
+        """Append an instruction, and return its result id, which is 0 if it has no type.
+
+        One that is live `IF_USED` must give the same value wherever it is repeated.
+        """
         result = self.pool.new_id() if type_id else Id(0)
-        self.open.body.append(
-            EmittedInstruction(Instruction(name, tuple(operands), type_id, result), liveness, self.location)
-        )
+        instruction = Instruction(name, tuple(map(self._in_this_block, operands)), type_id, result)
+        self.open.body.append(EmittedInstruction(instruction, liveness, self.location))
+        if liveness == IF_USED and self.pool.types.is_handle(type_id):
+            self._handles[result], self.open.handles[result] = instruction, result
         return result
+
+    def _in_this_block(self, operand: int) -> int:
+        """Rematerialise a handle that comes from another block, since SPIR-V lets none leave its own."""
+        if type(operand) is not Id or operand not in self._handles:
+            return operand
+        copies, original = self.open.handles, self._handles[operand]
+        if operand not in copies:
+            copies[operand] = self.emit(original.name, original.operands, original.type, IF_USED)
+        self.decorations[copies[operand]] |= self.decorations[operand]
+        return copies[operand]
 
     def terminate(self, name: str, *operands: int) -> None:
         """End the current block with a terminator."""

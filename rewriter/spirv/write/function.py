@@ -29,14 +29,17 @@ from rewriter.ir.types import VOID
 from rewriter.spirv.binary import MOST_OPERANDS
 from rewriter.spirv.debug import DebugInfo
 from rewriter.spirv.errors import unwritable
+from rewriter.spirv.float_controls import guards_moves
 from rewriter.spirv.grammar import DEBUG_INFO, DECORATIONS, TABLES
 from rewriter.spirv.instruction import Id, Instruction, words_of
 from rewriter.spirv.module import NAMES
+from rewriter.spirv.operations import MOVES
 from rewriter.spirv.symbols import Callee, ModuleFunction, OpaqueInstruction
-from rewriter.spirv.write.blocks import IF_COMPUTED, BlockBuilder
+from rewriter.spirv.write.blocks import ALWAYS, IF_COMPUTED, IF_USED, BlockBuilder, decoration
 from rewriter.spirv.write.control import ControlWriter
 from rewriter.spirv.write.pool import Pool
 from rewriter.spirv.write.reads import ValuePlacement, is_in_memory, prepared
+from rewriter.spirv.write.static_uses import lost_uses
 from rewriter.spirv.write.values import RELAXED_PRECISION, ValueWriter
 
 
@@ -55,7 +58,13 @@ def write_function(
 
     With `is_nan_aware`, min, max and clamp are the instructions that ignore a NaN.
     """
-    return _FunctionWriter(function, Region(prepared(body)), debug, pool, is_nan_aware).written()
+
+    def written(block: Block) -> WrittenFunction:
+        return _FunctionWriter(function, Region(prepared(block)), debug, pool, is_nan_aware).written()
+
+    first = written(body)
+    lost = list(lost_uses(function, body, first.instructions))
+    return written([*lost, *body]) if lost else first
 
 
 class _FunctionWriter:
@@ -76,6 +85,8 @@ class _FunctionWriter:
         parameters = [x for x in rest if x.name == "FunctionParameter"]
         instructions = [header, *parameters, *self._with_declarations(), Instruction("FunctionEnd")]
         self._check(instructions)
+        if guards_moves(self._pool.module):
+            self._guard_moves(instructions)
         results = {x.result for x in instructions}
         return WrittenFunction(instructions, list(self._names(results)), list(self._annotations(results)))
 
@@ -142,20 +153,35 @@ class _FunctionWriter:
         ]
         if isinstance(callee, ModuleFunction):
             id_ = blocks.emit("FunctionCall", [Id(callee.id), *args], callee.instructions[0].type)
-            decorations: Sequence[Instruction] = (
-                [RELAXED_PRECISION] if call.result and call.result.detail.precision else []
-            )
+            if call.result and call.result.detail.precision:
+                blocks.decorate(id_, RELAXED_PRECISION)
         else:
             assert isinstance(callee, OpaqueInstruction)
             filled = dict(zip(callee.holes, args))
             operands = [filled.get(at, x) for at, x in enumerate(callee.template.operands)]
-            id_, decorations = blocks.emit(callee.name, operands, callee.template.type), callee.decorations
-        for annotation in decorations:
-            blocks.decorate(id_, annotation)
+            liveness = IF_USED if self._fetches_handle(callee) else ALWAYS
+            id_ = blocks.emit(callee.name, operands, callee.template.type, liveness)
+            self._values.decorate(id_, callee.name, args, callee.decorations)
         if call.result:
             self._define(call.result, id_, point)
         if callee.never_returns:
             blocks.current = None
+
+    def _fetches_handle(self, callee: OpaqueInstruction) -> bool:
+        """Whether the instruction only gives a handle, and would give the same one again."""
+        types = self._pool.types
+        pointer = types.pointers.get(callee.pointer_types[0]) if callee.name == "Load" else None
+        is_repeatable = pointer.storage_class == "UniformConstant" if pointer else callee.effects.is_pure
+        return is_repeatable and types.is_handle(callee.template.type)
+
+    def _guard_moves(self, instructions: Sequence[Instruction]) -> None:
+        """Withdraw the default fast-math flags from every instruction that only moves floats."""
+        floats = {id_ for type_, id_ in self._pool.types.ids.items() if type_.kind == "float"}
+        for instruction in instructions:
+            given = {DECORATIONS.name_of(x.operands[0]) for x in self._blocks.decorations[instruction.result]}
+            is_move = instruction.type in floats and instruction.name in (*MOVES, "Select")
+            if is_move and given.isdisjoint(("FPFastMathMode", "NoContraction")):
+                self._blocks.decorate(instruction.result, decoration("FPFastMathMode", 0))
 
     def _debug_value(self, model: Instruction, value: Node) -> None:
         if id_ := self._values.known(value):

@@ -90,7 +90,7 @@ class ValuePlacement(Placement):
     def can_stand_alone(self, node: Node) -> bool:
         """Whether a node gets a definition of its own, apart from its uses.
 
-        A handle is fetched where it is used, and a sampled image may not even leave its block.
+        A handle is fetched where it is used.
         """
         is_handle = node.type.kind == "opaque" and node.op in (INDEX, MEMBER, VERBATIM)
         return not is_handle and (node in self.wanted or node.op not in (INDEX, MEMBER))

@@ -53,6 +53,7 @@ class Selection(NamedTuple):
     name: str
     operands: Sequence[Node]
     is_extended: bool = False
+    absorbed: Node | None = None  # an operation that it includes, and whose decorations it takes
 
 
 def can_write(form: Node) -> bool:
@@ -101,7 +102,7 @@ def _selected(node: Node, version: tuple[int, int]) -> Selection | Node:
         other = args[0] if negated is args[1] else args[1]
         return Selection(_SUBTRACTIONS[_CORE[op, kind]], [other, negated.args[0]])
     if op is logic.NOT and args[0].args and _CORE.get((args[0].op, args[0].args[0].type.kind)) in _NEGATIONS:
-        return Selection(_NEGATIONS[_CORE[args[0].op, "float"]], args[0].args)
+        return Selection(_NEGATIONS[_CORE[args[0].op, "float"]], args[0].args, absorbed=args[0])
     if op is matrix.MATMUL:
         return Selection("Times".join("Matrix" if x.type.is_matrix else "Vector" for x in args), args)
     if op is geometric.DOT and args[0].type.is_scalar:

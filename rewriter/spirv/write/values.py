@@ -22,7 +22,7 @@ from rewriter.spirv.write.shuffles import shuffle_for
 from rewriter.support.scopes import scope_of
 
 RELAXED_PRECISION, _NON_UNIFORM = decoration("RelaxedPrecision"), decoration(NON_UNIFORM)
-_PASSES_ON_NON_UNIFORM = ("AccessChain", "Load", "SampledImage", "Bitcast")
+_PASSES_ON_NON_UNIFORM = ("AccessChain", "Load", "SampledImage", "Image", "CopyObject", "Bitcast")
 
 
 class ValueWriter:
@@ -69,6 +69,8 @@ class ValueWriter:
         declared = whole.detail if is_in_memory(whole) else None
         if declared:
             base, storage_class = Id(declared.id), declared.storage_class
+            if declared.is_non_uniform:
+                self.blocks.decorate(base, _NON_UNIFORM)
         else:
             base, storage_class = self._variable_for(whole), "Function"
         indices = [self._index(step) for step in steps]
@@ -83,10 +85,10 @@ class ValueWriter:
     def load(self, place: Node, is_repeatable: bool) -> Id:
         """Emit a load. A repeatable one may be shared with another, or dropped if it is unused."""
         pointer, decorations = self.pointer(place), [RELAXED_PRECISION] if _is_relaxed(place) else []
-        if is_repeatable:
+        if is_repeatable or _is_descriptor(place):
             return self._pure("Load", self.pool.type(place.type), [pointer], decorations)
         loaded = self.blocks.emit("Load", [pointer], self.pool.type(place.type))
-        self._decorate(loaded, "Load", [pointer], decorations)
+        self.decorate(loaded, "Load", [pointer], decorations)
         return loaded
 
     def _computed(self, node: Node) -> Id:
@@ -126,7 +128,7 @@ class ValueWriter:
     def _verbatim(self, node: Node) -> Id:
         operands = [self.value(arg) for arg in node.args]
         if node.detail != NON_UNIFORM:
-            return self._pure(node.detail, self.pool.type(node.type), operands, within=self.blocks.open)
+            return self._pure(node.detail, self.pool.type(node.type), operands)
         self.blocks.decorate(operands[0], _NON_UNIFORM)
         return operands[0]
 
@@ -154,7 +156,9 @@ class ValueWriter:
         if chosen.is_extended:
             number = TABLES[GLSL_STD][NAN_AWARE.get(name, name) if self._is_nan_aware else name]
             name, operands = "ExtInst", [self.pool.glsl_std(), number, *operands]
-        return self._pure(name, self.pool.type(node.type), operands, list(_decorations_of(node)))
+        return self._pure(
+            name, self.pool.type(node.type), operands, list(_decorations_of(chosen.absorbed or node))
+        )
 
     def _index(self, step: Node) -> Id:
         if step.op is MEMBER:
@@ -183,17 +187,17 @@ class ValueWriter:
         type_id: int,
         operands: Sequence[int],
         decorations: Sequence[Instruction] = (),
-        within: object = None,
     ) -> Id:
-        key = name, type_id, tuple(operands), tuple(decorations), within
+        key = name, type_id, tuple(operands), tuple(decorations)
         if key not in self._known:
             self._known[key] = self.blocks.emit(name, operands, type_id, IF_USED)
-        self._decorate(self._known[key], name, operands, decorations)
+        self.decorate(self._known[key], name, operands, decorations)
         return self._known[key]
 
-    def _decorate(
+    def decorate(
         self, id_: Id, name: str, operands: Sequence[int], decorations: Sequence[Instruction]
     ) -> None:
+        """Give an instruction these decorations, and NonUniform if it inherits that from an operand."""
         for annotation in decorations:
             self.blocks.decorate(id_, annotation)
         if name in _PASSES_ON_NON_UNIFORM and any(
@@ -211,6 +215,12 @@ def _decorations_of(node: Node) -> Iterator[Instruction]:
             yield decoration("NoContraction")
         if flags is not None:
             yield decoration("FPFastMathMode", flags)
+
+
+def _is_descriptor(place: Node) -> bool:
+    """Whether the place holds a handle that never changes, even if what it refers to is volatile."""
+    whole, _ = path_of(place)
+    return is_in_memory(whole) and whole.detail.storage_class == "UniformConstant"
 
 
 def _is_relaxed(place: Node) -> bool:
