@@ -1,15 +1,18 @@
 """Gives each local a name that hides no other."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from itertools import count
 
 
 class Namer:
-    """The names that are taken in the scopes that are open. It starts with those that are `reserved`."""
+    """The names that are taken in the scopes that are open.
 
-    def __init__(self, reserved: Set[str]) -> None:
-        self._taken = set(reserved)
+    It starts with those that are `reserved`. `legalise` changes a name that the language forbids.
+    """
+
+    def __init__(self, reserved: Set[str], legalise: Callable[[str], str] = str) -> None:
+        self._taken, self._legalise = set(reserved), legalise
         self._scopes: list[list[str]] = [[]]
         self._temporaries = (f"t{number}" for number in count())
 
@@ -22,7 +25,7 @@ class Namer:
 
     def take(self, wanted: str) -> str:
         """Take the wanted name, numbered if it is not free, or a new temporary's if it is empty."""
-        numbered = (f"{wanted.rstrip('_')}_{n}" if n else wanted for n in count())
+        numbered = (self._legalise(f"{wanted.rstrip('_')}_{n}" if n else wanted) for n in count())
         name = next(name for name in (numbered if wanted else self._temporaries) if name not in self._taken)
         self._taken.add(name)
         self._scopes[-1].append(name)

@@ -21,9 +21,9 @@ class Printer(ABC):
     Throughout, `owned` are the locals that are still to be declared, in the statement or block at hand.
     """
 
-    def __init__(self, indent: str, reserved: Set[str]) -> None:
+    def __init__(self, indent: str, namer: Namer) -> None:
         self.lines = Lines(indent)
-        self.namer = Namer(reserved)
+        self.namer = namer
         self.scopes = Scopes()
 
     @abstractmethod

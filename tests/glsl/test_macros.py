@@ -184,3 +184,55 @@ def test_an_option_may_define_a_macro_with_parameters():
 def test_a_macro_needs_a_name():
     with pytest.raises(OptionError, match="cannot be a macro's name"):
         optimize("", defines={"1x": 2})
+
+
+def branch_taken(head, condition, **options):
+    """Whether the condition holds, or None if it is open."""
+    body = f"#if {condition}\nreturn x * 1.0 + 1.0 + 1.0;\n#else\nreturn x * 1.0 + 5.0 + 5.0;\n#endif"
+    result = optimize(f"{head}\nfloat f(float x) {{\n{body}\n}}", **options)
+    return "10.0" not in result.text if "f" in result.rewritten else None
+
+
+ES = "precision mediump float;"
+SHADERTOY = "void mainImage(out vec4 c, vec2 p) { c = p.xyxy; }"
+
+
+@pytest.mark.parametrize(
+    ("head", "condition", "by_default", "resolved"),
+    [
+        ("#version 450 compatibility", "GL_core_profile && GL_compatibility_profile", True, True),
+        ("#version 150", "GL_core_profile == 1", True, True),
+        ("#version 450", "defined GL_compatibility_profile", None, False),
+        ("#version 140", "defined GL_core_profile || defined GL_compatibility_profile", False, False),
+        ("#version 300 es", "defined GL_core_profile", False, False),
+        ("#version 300 es", "defined GL_es_profile", None, False),
+        ("#version 130", "GL_FRAGMENT_PRECISION_HIGH", True, True),
+        ("#version 300 es", "GL_FRAGMENT_PRECISION_HIGH", True, True),
+        ("#version 100", "defined GL_FRAGMENT_PRECISION_HIGH", None, None),
+        ("#version 100", "GL_ES && __VERSION__ == 100", True, True),
+        ("#version 450", "defined GL_ARB_gpu_shader5", None, None),
+        ("#version 450", "defined GL_FRAGMENT_SHADER", None, None),
+        ("#version 450", "defined VULKAN", None, None),
+        ("#version 450", "__FILE__ == 0", None, None),
+        ("#version 450", "__LINE__ > 0", None, None),
+        ("#version 450", "defined __VERSION__", None, None),
+        (ES, "defined GL_ES && __VERSION__ == 100", None, True),
+        (f"#ifdef GL_ES\n{ES}\n#endif", "defined GL_ES", None, True),
+        (SHADERTOY, "GL_ES && __VERSION__ == 300", None, True),
+        ("", "defined GL_ES", None, None),
+        ("", "__VERSION__ == 110", None, None),
+        ("", "__VERSION__ >= 130", None, False),
+    ],
+)
+def test_predefined_macros(head, condition, by_default, resolved):
+    assert branch_taken(head, condition) is by_default
+    assert branch_taken(head, condition, resolve=True) is resolved
+
+
+def test_options_decide_on_the_version_of_a_file_that_has_none():
+    assert branch_taken(ES, "__VERSION__ == 110", resolve=True, undefines="GL_ES")
+    assert branch_taken("", "__VERSION__ == 100", resolve=True, defines={"GL_ES": 1})
+
+
+def test_a_stated_version_overrides_what_its_precision_qualifiers_imply():
+    assert branch_taken(f"#version 330\n{ES}", "defined GL_ES", resolve=True) is False

@@ -2,6 +2,7 @@
 
 from rewriter.emit.expressions import Layout, call_layout, expression_text, infix_layout
 from rewriter.emit.language import Language
+from rewriter.emit.names import Namer
 from rewriter.emit.printer import Printer
 from rewriter.emit.trees import CALL
 from rewriter.ir.node import apply, filled
@@ -64,4 +65,4 @@ class VarPrinter(Printer):
 
 def printed(block):
     """Return statements that are out of SSA form, on one line."""
-    return " ".join(VarPrinter("", {"a", "b", "p", "out"}).body(block))
+    return " ".join(VarPrinter("", Namer({"a", "b", "p", "out"})).body(block))

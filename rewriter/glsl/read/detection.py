@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from rewriter.glsl.dialect import Dialect
 from rewriter.glsl.qualifiers import PRECISIONS
 from rewriter.glsl.syntax.lexer import Token
+from rewriter.glsl.syntax.predefined import Version, implied_version
 from rewriter.glsl.syntax.preprocessor import Preprocessor
 from rewriter.ir.node import HIGH, LOW, MEDIUM, OPEN
 
@@ -15,7 +16,7 @@ _NAMES_BY_STAGE = {
     "vert": {"attribute", "gl_Position"},
 }
 # Extensions whose names and rules the reader has. Under any other, what it cannot read may still be right.
-_KNOWN_EXTENSIONS = re.compile(
+KNOWN_EXTENSIONS = re.compile(
     r"GL_[A-Z]+_(separate_shader_objects|shading_language_420pack|include_directive|cpp_style_line_directive"
     r"|standard_derivatives|shader_texture_lod|frag_depth|draw_buffers|shadow_samplers|nonuniform_qualifier"
     r"|scalar_block_layout|control_flow_attributes|explicit_attrib_location|multiview|ray_tracing|debug_printf"
@@ -42,7 +43,7 @@ class DetectedDialect:
     @property
     def knows_extensions(self) -> bool:
         """Whether the reader has the names and rules of every extension that the file enables."""
-        return all(map(_KNOWN_EXTENSIONS.fullmatch, self.dialect.extensions))
+        return all(map(KNOWN_EXTENSIONS.fullmatch, self.dialect.extensions))
 
     @property
     def asks_for_invariance(self) -> bool:
@@ -63,15 +64,10 @@ class DetectedDialect:
         uncertain = {type_.text for qualifier, type_ in self._defaults if qualifier.open_macro}
         return {name: OPEN if name in narrow else HIGH for name in uncertain}
 
-    def _dialect(self, version: tuple[int, str] | None, stage: str | None) -> Dialect:
+    def _dialect(self, version: Version | None, stage: str | None) -> Dialect:
         stage = stage or next((name for name, names in _NAMES_BY_STAGE.items() if self._words & names), None)
         qualifiers = [token for token in self._tokens if token.text in PRECISIONS]
-        if version:
-            number, profile = version
-        elif self.is_shadertoy:
-            number, profile = 300, "es"
-        else:
-            number, profile = (100, "es") if qualifiers else (110, "")
+        number, profile = version or implied_version(self._words) or (110, "")
         is_es = profile == "es"
         certain = {token.text for token in qualifiers if not token.open_macro}
         return Dialect(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rewriter.errors import SourceError
 from rewriter.glsl.read.query import parse_query, read_query
-from rewriter.glsl.syntax.lexer import tokenize
+from rewriter.glsl.syntax.nesting import tokenize_file
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.node import STRICT, Node
 from rewriter.ir.program import Function
@@ -41,7 +41,7 @@ def read_pair(a: Source, b: Source, assumptions: Sequence[Source]) -> Pair:
 
 def _with_temporaries_of(other: Source, source: Source) -> Source:
     """Return the query, after the other's statements if it uses a temporary that only those declare."""
-    theirs, own = parse_query(tokenize(other)).statements, parse_query(tokenize(source))
+    theirs, own = parse_query(tokenize_file(other)).statements, parse_query(tokenize_file(source))
     free = {name for expression in own.expressions for name in expression.names()} - own.declared
     outermost = (x.declaration for x in theirs if x.form == "declaration" and x.declaration)
     if not any(x.value and x.name.text in free for declaration in outermost for x in declaration.declarators):

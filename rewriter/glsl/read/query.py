@@ -13,7 +13,8 @@ from rewriter.glsl.read.undeclared import TypeInference
 from rewriter.glsl.syntax.cursor import Cursor
 from rewriter.glsl.syntax.declarations import Declarator
 from rewriter.glsl.syntax.expressions import Expression, parse_expression, parse_whole_expression
-from rewriter.glsl.syntax.lexer import Token, tokenize
+from rewriter.glsl.syntax.lexer import Token
+from rewriter.glsl.syntax.nesting import tokenize_file
 from rewriter.glsl.syntax.statements import KEYWORDS, StatementSyntax, parse_statement, starts_with_keyword
 from rewriter.glsl.type_names import TYPES
 from rewriter.ir.node import Node
@@ -58,7 +59,7 @@ def read_query(
 
     `given` names inputs that are declared elsewhere. The text's own declarations come first.
     """
-    tokens = tokenize(source)
+    tokens = tokenize_file(source)
     syntax = parse_query(tokens)
     conditions = [parse_whole_expression(assumption) for assumption in assumptions]
     expressions, declared = syntax.expressions, syntax.declared

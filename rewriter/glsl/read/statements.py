@@ -107,6 +107,8 @@ class StatementLowering(CallLowering):
             self.block.append(BREAK if form == "break" else CONTINUE)
         elif form in ("case", "default") and self._enclosing:
             raise unsupported("a label inside another statement", first)
+        elif form == "prototype":
+            raise unsupported("a function that is declared inside another", first)
         elif form != "empty":
             raise first.error(f"'{form}' cannot be used here")
 

@@ -15,6 +15,15 @@ class UnexpectedToken(SourceError):
     """A syntax error, which a macro that is not defined yet could fix."""
 
 
+class NestedTooDeep(SourceError):
+    """An error for nesting past a limit."""
+
+
+def too_deep(token: Token) -> NestedTooDeep:
+    """Return the error for a token that is nested past the limit."""
+    return NestedTooDeep(f"this is nested more than {NESTING_LIMIT} deep, which is the limit", token.location)
+
+
 class Cursor:
     """A position in a list of tokens that ends with an "end" token, and the depth of nesting there."""
 
@@ -92,10 +101,6 @@ class Cursor:
         found = "the end of the text" if self.token.kind == "end" else f"'{self.token.text}'"
         return UnexpectedToken(f"expected {wanted}, but found {found}", self.token.location)
 
-    def too_deep(self) -> SourceError:
-        """Return the error for nesting past the limit."""
-        return self.token.error(f"this is nested more than {NESTING_LIMIT} deep, which is the limit")
-
     def skip_group(self) -> list[Token]:
         """Consume a bracket and all up to its partner, and return what lay between them."""
         opening, start, depth = self.token, self.position, 0
@@ -113,7 +118,7 @@ class Cursor:
     def nested(self) -> Iterator[None]:
         """Enter one level of nesting, within the limit."""
         if self.depth >= NESTING_LIMIT:
-            raise self.too_deep()
+            raise too_deep(self.token)
         self.depth += 1
         self.deepest = max(self.deepest, self.depth)
         try:
@@ -125,7 +130,8 @@ class Cursor:
     def chained(self) -> Iterator[None]:
         """Enter an `else if`, which has a limit of its own as authors do not think of it as nesting."""
         if self._else_ifs >= MOST_ELSE_IFS:
-            raise self.token.error(f"more than {MOST_ELSE_IFS:,} 'else if' are chained, which is the limit")
+            message = f"more than {MOST_ELSE_IFS:,} 'else if' are chained, which is the limit"
+            raise NestedTooDeep(message, self.token.location)
         self._else_ifs += 1
         try:
             yield

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rewriter.glsl.syntax.cursor import NESTING_LIMIT, Cursor
+from rewriter.glsl.syntax.cursor import NESTING_LIMIT, Cursor, too_deep
 from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.support.source import Source
 
@@ -99,7 +99,7 @@ def parse_sizes(cursor: Cursor) -> tuple[Expression | None, ...]:
     sizes: list[Expression | None] = []
     while cursor.accept("["):
         if len(sizes) == NESTING_LIMIT:
-            raise cursor.too_deep()
+            raise too_deep(cursor.token)
         sizes.append(None if cursor.token.text == "]" else parse_assignment(cursor))
         cursor.expect("]")
     return tuple(sizes)
@@ -151,7 +151,7 @@ def _postfix(cursor: Cursor) -> Expression:
     while cursor.token.text in ("[", ".", "++", "--"):
         cursor.deepest += 1  # all that came before goes one deeper, whatever brackets it is in
         if cursor.deepest > NESTING_LIMIT:
-            raise cursor.too_deep()
+            raise too_deep(cursor.token)
         expression = _suffixed(cursor, expression)
     cursor.deepest = max(beside, cursor.deepest)
     return expression

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ _TOKEN = re.compile(
     rf"""
     (?: \s+ | //[^\r\n]* | /\*.*?\*/ )*+
     (?: (?P<name>[A-Za-z_][A-Za-z0-9_]*)
-      | (?P<number>(?a:0[xX]\w*|\.?[0-9][0-9.]*+(?:[eE][+-]?[0-9]++)?\w*))
+      | (?P<number>(?a:0[xX]\w*|(?:[0-9]++\.?+|\.[0-9])(?:\.?[0-9])*+(?:[eE][+-]?[0-9]++)?\w*))
       | (?P<symbol><<=|>>=|\+\+|--|<<|>>|&&|\|\||\^\^|[-+*%<>=!&|^]=?|/(?!\*)=?|[~?:;,.(){{}}\[\]])
       | (?P<string>{STRING})
       | (?P<end>\Z)
@@ -72,19 +73,25 @@ def without_continuations(text: str) -> str:
 
 def tokenize(source: Source, start: int = 0, end: int | None = None) -> list[Token]:
     """The tokens of a stretch of the source, the last of kind "end"."""
-    tokens: list[Token] = []
+    return list(tokens_of(source, start, end))
+
+
+def tokens_of(source: Source, start: int = 0, end: int | None = None) -> Iterator[Token]:
+    """Yield the tokens that `tokenize` returns, one at a time."""
+    token: Token | None = None
     unfolded = _JoinedLines(source.text, start, end)
     for match in _TOKEN.finditer(unfolded.text):
         kind = match.lastgroup or "end"
         if kind == "end":
             break
         gap = unfolded.text[match.start() : match.start(kind)]
-        starts_line = not tokens or (gap not in ("", " ") and _ends_a_line(gap))
-        tokens.append(Token(kind, match[kind], source, *unfolded.span(*match.span(kind)), starts_line))
-        if match[kind] == "/*":
-            raise tokens[-1].error("this comment is never closed")
-    last = tokens[-1].end if tokens else start
-    return [*tokens, Token("end", "", source, last, last)]
+        starts_line = token is None or (gap not in ("", " ") and _ends_a_line(gap))
+        token = Token(kind, match[kind], source, *unfolded.span(*match.span(kind)), starts_line)
+        if token.text == "/*":
+            raise token.error("this comment is never closed")
+        yield token
+    last = token.end if token else start
+    yield Token("end", "", source, last, last)
 
 
 def joined(token: Token, more: str) -> Token | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rewriter.glsl.syntax.lexer import LONGEST_JOINED_TOKEN, Token, joined, without_continuations
 
 MOST_EXPANDED_TOKENS = 1_000_000
-MOST_TOKENS_OF_ONE_USE = 200_000  # so that a macro which doubles and doubles is on_mismatch soon
+MOST_TOKENS_OF_ONE_USE = 200_000  # so that a macro which doubles and doubles is refused soon
 DEEPEST_MACROS = 200
 
 
@@ -64,10 +64,12 @@ class Expander:
                 token = token._replace(open_macro=self._open_names[token.text])
                 pending = pending._replace(token=token)
             macro = None if token.text in hidden else self._macros.get(token.text)
-            if token.text == "__LINE__":
-                # Always open: text that an engine puts before the file moves every line.
-                line = token._replace(kind="number", text=str(token.location.line), open_macro=token.text)
-                done.append(_Pending(line, hidden))
+            if token.text in ("__LINE__", "__FILE__"):
+                # Always open: text that an engine puts before the file changes both.
+                number = token.location.line if token.text == "__LINE__" else 0
+                done.append(
+                    _Pending(token._replace(kind="number", text=str(number), open_macro=token.text), hidden)
+                )
             elif macro is None or (
                 macro.parameters is not None and (not stack or stack[-1].token.text != "(")
             ):

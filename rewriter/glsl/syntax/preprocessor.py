@@ -13,9 +13,19 @@ from typing import NamedTuple
 
 from rewriter.errors import SourceError
 from rewriter.glsl.syntax.conditions import evaluate_condition
+from rewriter.glsl.syntax.cursor import NESTING_LIMIT, too_deep
 from rewriter.glsl.syntax.includes import MOST_INCLUDED_BYTES, Includes
 from rewriter.glsl.syntax.lexer import Token, tokenize, without_continuations
 from rewriter.glsl.syntax.macros import Expander, Macro, parse_definition
+from rewriter.glsl.syntax.nesting import tokenize_file
+from rewriter.glsl.syntax.predefined import (
+    COMPUTED,
+    DEFAULT_VERSIONS,
+    Version,
+    implied_version,
+    is_up_to_driver,
+    macros_of,
+)
 from rewriter.support.source import Source, source_from
 
 DEEPEST_INCLUDE = 64
@@ -84,9 +94,11 @@ class Preprocessor:
         self.tokens: list[Token] = []
         self.gaps: list[Gap] = []
         self.directives: list[Directive] = []  # those that a compiler would, or might, obey
-        self.version: tuple[int, str] | None = None
-        self.macros = _macros_from({"__FILE__": "0", **defines})
-        self._closed = {*self.macros, *undefines}  # undefined for certain, where they are not defined
+        self.version: Version | None = None  # as the file states it
+        self.macros = _macros_from(defines)
+        self._given = {*self.macros, *undefines}
+        self._closed = set(self._given)  # undefined for certain, where they are not defined
+        self._predefined: set[str] = set()
         self._open_names: dict[str, str] = {}
         self._files, self._resolve = includes, resolve
         self._expander = Expander(self.macros, self._open_names)
@@ -94,21 +106,21 @@ class Preprocessor:
         self._includes = self._included_bytes = 0
         self._reading: list[str] = []  # the included files that have not ended yet
         self._once: set[str] = set()
-        if not resolve:
+        if "__VERSION__" not in self._given:
             self._open_names["__VERSION__"] = "__VERSION__"
-        self.macros |= _macros_from({"__VERSION__": "110"})
+            self.macros |= _macros_from({"__VERSION__": "110"})
 
     def is_open(self, name: str) -> bool:
         """Return whether a name that is not a macro here could be one when the shader is compiled."""
-        if name in self._closed:
-            return False
-        # What the driver and the API define is never the file's to close.
-        by_driver = name == "VULKAN" or (name.startswith("GL_") and not name.endswith(("GL_ES", "_profile")))
-        return by_driver or not self._resolve
+        is_closed = name in self._closed or name in self._predefined
+        return not is_closed and (is_up_to_driver(name) or not self._resolve)
 
     def read(self, source: Source) -> None:
         """Preprocess a source and the files that it includes, after whatever was read before."""
-        chunks, outer = list(_chunks(tokenize(source)[:-1])), len(self._branches)
+        tokens = tokenize_file(source)[:-1]
+        chunks, outer = list(_chunks(tokens)), len(self._branches)
+        if self._resolve and self.version is None and not self._reading:
+            self._assume_version({token.text for token in tokens})
         if guard := _include_guard(chunks):
             self._closed.add(guard)
         for chunk in chunks:
@@ -118,6 +130,22 @@ class Preprocessor:
                 self._directive(chunk, outer)
         if len(self._branches) > outer:
             raise self._branches[-1].start.error("this conditional has no #endif")
+
+    def _assume_version(self, words: set[str]) -> None:
+        """Define the macros of the version that a file implies, which hold until any `#version`."""
+        version = implied_version(words)
+        if "GL_ES" in self._given:
+            version = (version or (100, "es")) if "GL_ES" in self.macros else (110, "")
+        if version:
+            self._predefine(version)
+
+    def _predefine(self, version: Version) -> None:
+        for name in self._predefined:
+            self.macros.pop(name, None)
+        macros = {name: value for name, value in macros_of(version).items() if name not in self._given}
+        self.macros |= _macros_from({name: value for name, value in macros.items() if value})
+        self._predefined = set(macros)
+        self._open_names.pop("__VERSION__", None)
 
     @property
     def _region(self) -> tuple[bool, bool, str]:
@@ -166,6 +194,8 @@ class Preprocessor:
     def _conditional(self, line: Sequence[Token], outer: int) -> None:
         name = line[1]
         if name.text in _OPENING:
+            if len(self._branches) == NESTING_LIMIT:
+                raise too_deep(name)
             self._branches.append(_Branches(name, self._branches[-1] if self._branches else None))
         elif len(self._branches) == outer or (self._branches[-1].has_else and name.text != "endif"):
             raise name.error(f"this #{name.text} has no #if")
@@ -192,11 +222,18 @@ class Preprocessor:
                 operand = [stack.pop() for _ in range(3 if has_parentheses else min(len(stack), 1))]
                 token = self._defined(_macro_name(token, operand[1:] if has_parentheses else operand))
             replaced.append(token)
+        outcome = self._evaluated(directive, replaced)
+        if self._resolve and outcome[1] == "__VERSION__":  # it may be the same in both default versions
+            first, second = (self._evaluated(directive, _in_version(replaced, x)) for x in DEFAULT_VERSIONS)
+            return first if first == second else outcome
+        return outcome
+
+    def _evaluated(self, directive: Token, tokens: Sequence[Token]) -> tuple[bool, str]:
         expanded = [
             token._replace(open_macro=token.text)
             if token.kind == "name" and self.is_open(token.text)
             else token
-            for token in self._expander.expand(replaced)
+            for token in self._expander.expand(tokens)
         ]
         if open_call := next((a for a, b in pairwise(expanded) if a.open_macro and b.text == "("), None):
             return False, open_call.open_macro
@@ -204,10 +241,9 @@ class Preprocessor:
         return bool(value), open_macro
 
     def _defined(self, name: Token) -> Token:
-        is_defined = name.text in self.macros or name.text == "__LINE__"
-        open_macro = self._open_names.get(name.text) or (
-            name.text if not is_defined and self.is_open(name.text) else ""
-        )
+        is_defined = name.text in self.macros or name.text in COMPUTED
+        is_open = name.text in COMPUTED or (not is_defined and self.is_open(name.text))
+        open_macro = self._open_names.get(name.text) or (name.text if is_open else "")
         return name._replace(kind="number", text=str(int(is_defined)), open_macro=open_macro)
 
     def _define(self, directive: Token, rest: Sequence[Token], is_active: bool, open_macro: str) -> None:
@@ -234,12 +270,7 @@ class Preprocessor:
             rest[1].text if len(rest) > 1 else "es" if number == 100 else "core" if number >= 150 else ""
         )
         self.version = number, profile
-        given = {"__VERSION__": str(number)} | ({f"GL_{profile}_profile": "1"} if number >= 150 else {})
-        if profile == "es":
-            given |= {"GL_ES": "1"} | ({"GL_FRAGMENT_PRECISION_HIGH": "1"} if number >= 300 else {})
-        self.macros.update(_macros_from(given))
-        self._closed |= {"GL_ES", "GL_es_profile", "GL_core_profile", "GL_compatibility_profile"}
-        self._open_names.pop("__VERSION__", None)
+        self._predefine(self.version)
 
     def _include(self, directive: Token, rest: Sequence[Token], open_macro: str) -> None:
         written = without_continuations(directive.source.text[rest[0].start : rest[-1].end]) if rest else ""
@@ -285,6 +316,10 @@ def _macros_from(texts: Mapping[str, str]) -> dict[str, Macro]:
     """A name may come with its parameters."""
     lines = (tokenize(Source("<option>", f"{name} {text}"))[:-1] for name, text in texts.items())
     return {name.text: macro for name, macro in map(parse_definition, lines)}
+
+
+def _in_version(tokens: Sequence[Token], number: int) -> list[Token]:
+    return [x._replace(kind="number", text=str(number)) if x.text == "__VERSION__" else x for x in tokens]
 
 
 def _macro_name(directive: Token, rest: Sequence[Token]) -> Token:

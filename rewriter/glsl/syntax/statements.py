@@ -6,8 +6,10 @@ from rewriter.glsl.syntax.cursor import Cursor
 from rewriter.glsl.syntax.declarations import (
     Declaration,
     Declarator,
+    finish_declaration,
     parse_attributes,
     parse_declaration,
+    parse_parameters,
     parse_qualified_type,
     starts_declaration,
 )
@@ -22,7 +24,7 @@ KEYWORDS = ("if", "else", "for", "while", "do", "switch", "case", "default", "re
 class StatementSyntax(NamedTuple):
     """The syntax tree of a statement.
 
-    `form` is the statement's keyword, or block, declaration, expression or empty.
+    `form` is the statement's keyword, or block, declaration, prototype, expression or empty.
 
     The children of `if` are its arms, and those of a loop or switch are its body, after the first clause of a
     `for`. `expression` is also any condition, selector, label or returned value.
@@ -81,8 +83,18 @@ def _statement(cursor: Cursor, syntax: StatementSyntax) -> StatementSyntax:
     if cursor.token.text in KEYWORDS:
         return _after_keyword(cursor, syntax)
     if starts_declaration(cursor):
-        return syntax._replace(form="declaration", declaration=parse_declaration(cursor))
+        return _declaration(cursor, syntax)
     return syntax._replace(form="expression", expression=_expression_before(cursor, ";"))
+
+
+def _declaration(cursor: Cursor, syntax: StatementSyntax) -> StatementSyntax:
+    qualifiers, type_ = parse_qualified_type(cursor)
+    if type_ is None or cursor.token.kind != "name" or cursor.peek(1).text != "(":
+        return syntax._replace(form="declaration", declaration=finish_declaration(cursor, qualifiers, type_))
+    cursor.advance()
+    parse_parameters(cursor)
+    cursor.expect(";")
+    return syntax._replace(form="prototype")
 
 
 def _after_keyword(cursor: Cursor, syntax: StatementSyntax) -> StatementSyntax:

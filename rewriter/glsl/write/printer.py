@@ -1,13 +1,14 @@
 """Prints GLSL's declarations, assignments and `switch`."""
 
-import re
 from collections.abc import Iterator, Set
 
 from rewriter.emit.expressions import Hole
+from rewriter.emit.names import Namer
 from rewriter.emit.printer import Printer, with_attributes
 from rewriter.emit.trees import is_empty
 from rewriter.glsl.bailouts import unwritable
 from rewriter.glsl.qualifiers import PRECISIONS, default_precision
+from rewriter.glsl.reserved_names import unreserved
 from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.layout import layout, render
 from rewriter.glsl.write.surroundings import Surroundings
@@ -27,7 +28,7 @@ class GlslPrinter(Printer):
     """The printer of one body in GLSL. No local takes a name that is `reserved`."""
 
     def __init__(self, surroundings: Surroundings, reserved: Set[str]) -> None:
-        super().__init__(surroundings.indent, reserved)
+        super().__init__(surroundings.indent, Namer(reserved, unreserved))
         self._surroundings = surroundings
 
     def expression(self, tree: Node) -> str:
@@ -37,7 +38,7 @@ class GlslPrinter(Printer):
         type_ = variable.type
         if not self._surroundings.can_declare(type_):
             raise unwritable(f"it needs a variable of type '{type_name(type_) or 'struct'}'")
-        variable.name = self.namer.take(re.sub("_+", "_", variable.name))  # GLSL reserves `__`
+        variable.name = self.namer.take(variable.name)
         element = type_name(type_.innermost)
         sizes = type_name(type_).removeprefix(element)
         text = " ".join([*self._qualifiers(variable, value), element, variable.name + sizes])
