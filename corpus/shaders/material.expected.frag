@@ -30,7 +30,7 @@ void main() {
     vec3 v = toEye * t0;
     vec3 total = vec3(0.0);
     float t1 = inversesqrt(dot(normal, normal));
-    float t2 = 1.0 / (roughness * roughness) * 2.0;
+    float t2 = 2.0 / (roughness * roughness);
     for (int i = 0; i < 2; i++) {
         float diffuse = clamp(dot(normal, lights[i].direction) * t1, 0.0, 1.0);
         vec3 t3 = lights[i].direction + v;

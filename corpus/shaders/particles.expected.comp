@@ -28,7 +28,7 @@ void main() {
             weight = 0.0;
     }
     float t0 = weight * dt;
-    particles[id].position = p.position + (p.velocity + gravity * (t0 * 0.5)) * dt;
+    particles[id].position = p.position + p.velocity * dt + gravity * (t0 * dt * 0.5);
     particles[id].velocity = p.velocity + gravity * t0;
     float t1 = p.age + dt;
     particles[id].age = t1;

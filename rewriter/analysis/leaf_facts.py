@@ -7,28 +7,18 @@ from rewriter.ir.node import Node
 from rewriter.ir.program import Variable
 
 
-class Inflow(NamedTuple):
-    """A summary of all that may be assigned to one variable, through phis, memory and calls."""
-
-    constants: tuple[Node, ...] = ()  # some of those that it may be given
-    may_be_undefined: bool = False  # it may be given the result of an operation outside its domain
-
-
-_NOTHING_KNOWN, _UNDEFINED = Inflow(), Inflow(may_be_undefined=True)
-
-
 class LeafFacts(NamedTuple):
-    """The inflow of each variable that has been analysed."""
+    """For each variable that has been analysed, whether it may be given a result from outside a domain."""
 
-    inflows: Mapping[Variable, Inflow] = {}
+    undefined: Mapping[Variable, bool] = {}
 
-    def of(self, leaf: Node) -> Inflow:
-        """Return a leaf's inflow. A copy that a pass has made since the analysis has that of its source."""
+    def may_be_undefined(self, leaf: Node) -> bool:
+        """Whether a leaf may be undefined. A copy made since the analysis is like its source."""
         if not isinstance(variable := leaf.detail, Variable):
-            return _NOTHING_KNOWN
-        while variable not in self.inflows and variable.copied_from:
+            return False
+        while variable not in self.undefined and variable.copied_from:
             variable = variable.copied_from
-        return self.inflows.get(variable, _UNDEFINED if variable.is_non_finite else _NOTHING_KNOWN)
+        return self.undefined.get(variable, variable.is_non_finite)
 
 
 NO_LEAF_FACTS = LeafFacts()

@@ -5,11 +5,10 @@
 A leaf also inherits "may be undefined" from whatever flows into it, so that a clamp on it stays.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from rewriter.analysis.data_flow import DataFlow
-from rewriter.analysis.float_guards import tiny_bounds
-from rewriter.analysis.leaf_facts import Inflow, LeafFacts
+from rewriter.analysis.leaf_facts import LeafFacts
 from rewriter.analysis.loops import counted_loops
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir import intervals
@@ -18,8 +17,6 @@ from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import Block, Function, Loop, Merge
 from rewriter.ir.skeleton import leading_phis, walk
-
-_MOST_CONSTANTS = 8  # that are remembered for one leaf
 
 
 def leaf_facts(bodies: Mapping[Function, Block], assumed: Ranges) -> LeafFacts:
@@ -43,40 +40,22 @@ def ranges_in(function: Function, block: Block, assumed: Ranges) -> Ranges:
 
 
 def _solved(flows: DataFlow, assumed: Ranges) -> LeafFacts:
-    """Propagate inflows along the data flow, to a fixed point."""
+    """Propagate "may be undefined" along the data flow, to a fixed point."""
     floats = [leaf for leaf in flows.upstream_first() if leaf.type.innermost.kind in ("float", "struct")]
     earlier = assumed.leaf_facts
-    inflows = {**earlier.inflows, **{leaf.detail: earlier.of(leaf) for leaf in floats}}
-    for leaf in [x for sources in flows.sources.values() for x in sources if x.op is VARIABLE]:
-        if leaf.detail.initial and leaf.detail.initial.is_constant:
-            inflows[leaf.detail] = earlier.of(leaf)._replace(constants=(leaf.detail.initial,))
-    facts, has_changed = LeafFacts(inflows), True
+    undefined = {**earlier.undefined, **{leaf.detail: earlier.may_be_undefined(leaf) for leaf in floats}}
+    facts, has_changed = LeafFacts(undefined), True
     while has_changed:
         has_changed, ranges = False, Ranges(assumed.facts, facts)
         for leaf in floats:
-            old = inflows[leaf.detail]
-            new = inflows[leaf.detail] = _joined(old, flows.sources[leaf], ranges)
-            has_changed |= new != old
+            if not undefined[leaf.detail] and any(_may_be_undefined(x, ranges) for x in flows.sources[leaf]):
+                undefined[leaf.detail] = has_changed = True
     return facts
-
-
-def _joined(inflow: Inflow, sources: Sequence[Node], ranges: Ranges) -> Inflow:
-    given = (x for source in sources for x in _constants_given_by(source, ranges.leaf_facts))
-    return Inflow(
-        tuple(dict.fromkeys([*inflow.constants, *given]))[:_MOST_CONSTANTS],
-        inflow.may_be_undefined or any(_may_be_undefined(x, ranges) for x in sources),
-    )
-
-
-def _constants_given_by(source: Node, facts: LeafFacts) -> Sequence[Node]:
-    if source.op is VARIABLE:
-        return facts.of(source).constants
-    return [source] if source.is_constant else tiny_bounds(source, facts)
 
 
 def _may_be_undefined(node: Node, ranges: Ranges) -> bool:
     if node.op is VARIABLE:
-        return ranges.leaf_facts.of(node).may_be_undefined
+        return ranges.leaf_facts.may_be_undefined(node)
     if not node.type.is_numeric:
         return any(_may_be_undefined(arg, ranges) for arg in node.args)
     return any(x.taint == MAY_BE_UNDEFINED for x in ranges.of(node))

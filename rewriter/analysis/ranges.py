@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from rewriter.analysis.leaf_facts import NO_LEAF_FACTS, LeafFacts
 from rewriter.ir import intervals
 from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, TRUE, UNTAINTED, Interval, Range
-from rewriter.ir.node import SPECIALS, Node, postorder, working_bits
+from rewriter.ir.node import SPECIALS, Node, postorder, unrelaxed, working_bits
 from rewriter.ir.numbers import LARGEST_FINITE
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.common import IS_INF, IS_NAN
@@ -43,12 +43,15 @@ class Ranges:
         if root not in known:
             for node in postorder([root], known.__contains__):
                 operands = [known[arg] for arg in node.args]
-                self._note(node, self._leaves.get(node) or range_of(node, operands, self.leaf_facts))
+                self._note(node, self._leaves.get(node) or self._computed(node, operands))
         return known[root]
 
     def proves(self, condition: Node) -> bool:
         """Whether every component of the condition is always true."""
         return all(component == TRUE for component in self.of(condition))
+
+    def _computed(self, node: Node, operands: Sequence[Range]) -> Range:
+        return range_of(node, operands, self.leaf_facts)
 
     def _note(self, node: Node, range_: Range) -> None:
         self._known[node] = narrowed(range_, self.facts[node]) if node in self.facts else range_
@@ -66,6 +69,13 @@ class ShallowRanges(Ranges):
                 size = node.type.size if node.type.is_numeric else 0
                 self._note(node, tuple(intervals.fitted(intervals.UNDEFINED, node.type) for _ in range(size)))
         return super().of(root)
+
+
+class StrictRanges(Ranges):
+    """A range analysis that never assumes NaN away, for code whose NaN tests are not yet protected."""
+
+    def _computed(self, node: Node, operands: Sequence[Range]) -> Range:
+        return super()._computed(unrelaxed(node), operands)
 
 
 def narrowed(a: Range, b: Range) -> Range:
@@ -113,7 +123,7 @@ def _starts_undefined(node: Node, leaf_facts: LeafFacts) -> bool:
     whole = node
     while whole.op in (MEMBER, INDEX) and not whole.args[0].type.is_numeric:
         whole = whole.args[0]
-    return node.type.kind == "float" and whole.op is VARIABLE and leaf_facts.of(whole).may_be_undefined
+    return node.type.kind == "float" and whole.op is VARIABLE and leaf_facts.may_be_undefined(whole)
 
 
 def _taint_from(operands: Sequence[Range], result: Range, bits: int) -> int:

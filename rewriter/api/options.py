@@ -9,11 +9,11 @@ from rewriter.algebra.rewrites.registry import REWRITES
 from rewriter.algebra.rounds import Algebra
 from rewriter.api.exclusive import exclusive
 from rewriter.cost.load import load_target
-from rewriter.driver.settings import Options, QueryOptions, Settings, listed
+from rewriter.driver.settings import KEEPABLE, Options, QueryOptions, Settings, listed
 from rewriter.egraph.budget import budget_for
 from rewriter.errors import OptionError, did_you_mean
 from rewriter.glsl.dialect import STAGES
-from rewriter.ir.node import RELAXATIONS, RELAXED, STRICT
+from rewriter.ir.node import ACCURATE, RELAXATIONS, RELAXED, ROUNDING, STRICT
 from rewriter.rulebook.load import load_rulebook
 from rewriter.spirv.environments import LATEST_VERSIONS
 from rewriter.support.files import read_file
@@ -28,7 +28,7 @@ def load_settings(options: Mapping[str, Any], is_query: bool = False) -> Setting
     rest = dict(options)
     take = rest.pop
     budget = budget_for(take("effort", "normal"), is_query)
-    mode = mode_from(take("exact", False), take("keep", ()))
+    mode = mode_from(take("exact", False), take("keep", ()), fast_math=take("fast_math", is_query))
     with exclusive():
         rules, disabled = listed(take("rules", ())), listed(take("disable", ()))
         algebra = Algebra(
@@ -44,15 +44,15 @@ def load_settings(options: Mapping[str, Any], is_query: bool = False) -> Setting
     return Settings(mode, target, algebra, assumptions, preludes, plain)
 
 
-def mode_from(exact: bool, keep: str | Iterable[str]) -> int:
-    """The relaxations that `--exact` and `--keep` leave allowed."""
-    mode = STRICT if exact else RELAXED
+def mode_from(exact: bool, keep: str | Iterable[str], fast_math: bool = True) -> int:
+    """The mode that `--exact`, `--keep` and `--fast-math` give. To keep something outranks `--fast-math`."""
+    mode = (STRICT if exact else RELAXED) | (0 if fast_math else ACCURATE)
     for name in (word.strip() for words in listed(keep) for word in words.split(",")):
-        if name not in RELAXATIONS:
-            hint = did_you_mean(name, RELAXATIONS) or f"; expected {', '.join(RELAXATIONS)}"
+        if name not in KEEPABLE:
+            hint = did_you_mean(name, KEEPABLE) or f"; expected {', '.join(KEEPABLE)}"
             raise OptionError(f"there is no relaxation '{name}' to keep{hint}")
-        mode &= ~RELAXATIONS[name]
-    return mode
+        mode = mode & ~RELAXATIONS[name] if name in RELAXATIONS else mode | ACCURATE
+    return mode if mode & ROUNDING else mode & ~ACCURATE
 
 
 def assumptions_in(assume: str | Iterable[str]) -> list[Source]:

@@ -120,7 +120,7 @@ def add_optimiser_options(parser: Parser, with_stats: bool = True) -> None:
 def add_meaning_options(parser: Parser, exact: str) -> None:
     """Add the options that say which results count as equal. `exact` is the help for `--exact`."""
     parser.add_argument("--exact", action="store_true", help=exact)
-    parser.add_repeatable("--keep", "WHAT", "forbid one relaxation: specials, rounding or domain")
+    parser.add_repeatable("--keep", "WHAT", "specials, rounding, domain or accuracy")
     parser.add_repeatable("--assume", "CONDITION", "a fact about the inputs, as '0 <= t && t <= 1'")
 
 
@@ -136,8 +136,9 @@ def add_rule_options(parser: Parser) -> None:
 
 
 def add_shader_options(parser: Parser) -> None:
-    """Add the options that say how to read GLSL."""
+    """Add the options that apply to whole shaders, most of which say how to read GLSL."""
     add = parser.add_argument
+    add("--fast-math", action="store_true", help="allow rewrites that can lose accuracy")
     parser.add_repeatable("-D", "NAME[=VALUE]", "define a macro, here and in the output", "defines")
     parser.add_repeatable("-U", "NAME", "fix a macro as undefined", "undefines")
     parser.add_repeatable("-I", "DIR", "search this folder for #include", "include_dirs")

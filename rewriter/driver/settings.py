@@ -10,9 +10,12 @@ from typing import NamedTuple, TypedDict
 
 from rewriter.algebra.rounds import Algebra
 from rewriter.cost.target import Target
+from rewriter.ir.node import RELAXATIONS
 from rewriter.support.source import Source
 
 Path = str | os.PathLike[str]
+
+KEEPABLE = (*RELAXATIONS, "accuracy")  # what `keep` takes
 
 
 class QueryOptions(TypedDict, total=False):
@@ -33,6 +36,7 @@ class QueryOptions(TypedDict, total=False):
 class Options(QueryOptions, total=False):
     """The keyword arguments of `optimize`."""
 
+    fast_math: bool
     stage: str | None
     defines: Mapping[str, object] | None
     undefines: str | Iterable[str]

@@ -32,6 +32,7 @@ class Encoded(NamedTuple):
     query: str
     actions: str
     report: str  # the action that records a match, for an explanation
+    is_conditional: bool
 
 
 _rule_ids = count()
@@ -45,16 +46,26 @@ def encoded(instance: Instance, mode: int, is_associativity: bool) -> Encoded:
     query += [f"(Constant {terms.of(variable)})" for variable in instance.constants]
     query += [f"(Lanes {terms.of(variable)})" for variable in instance.lanes]
     match = f"{len(instance.variables)} {rule_id} root {' '.join(map(terms.of, instance.variables))})"
-    if instance.has_side_condition:
+    if is_associativity:
+        query.append("(Reassociable root)")
+    is_conditional = instance.has_side_condition(mode)
+    if is_conditional:
         actions = [f"(Match{match}"]
     else:
-        verb = f"StandIn {rule_id}" if instance.is_one_way else "union"
+        verb = f"StandIn {rule_id}" if instance.is_one_way_in(mode) else "union"
         actions = [f"({verb} root {terms.of(instance.replacement)})"]
         if is_associativity:
-            query.append("(Reassociable root)")
             actions += [f"(Reassociable {terms.of(arg)})" for arg in instance.replacement.args if arg.args]
     needs = frozenset(terms.number(x) for x in postorder([instance.pattern]) if x not in instance.variables)
-    return Encoded(rule_id, needs, list(terms.mentioned), " ".join(query), " ".join(actions), f"(Seen{match}")
+    return Encoded(
+        rule_id,
+        needs,
+        list(terms.mentioned),
+        " ".join(query),
+        " ".join(actions),
+        f"(Seen{match}",
+        is_conditional,
+    )
 
 
 def switch_on(graph: Graph, instance: Instance, rule: Encoded) -> None:
@@ -65,7 +76,7 @@ def switch_on(graph: Graph, instance: Instance, rule: Encoded) -> None:
         else:
             graph.symbol_number(term)
     columns = ["i64", *["Class"] * (1 + len(instance.variables))]
-    if instance.has_side_condition:
+    if rule.is_conditional:
         graph.database.table(f"Match{len(instance.variables)}", columns)
     elif graph.reports_matches:
         graph.database.table(f"Seen{len(instance.variables)}", columns)

@@ -166,6 +166,6 @@ class _Saturation:
             if root.is_constant or not holds(instance, bindings, mode, self._ranges):
                 continue
             if made := replacement(instance, bindings, mode):
-                (self._graph.add_stand_in if instance.is_one_way else self._graph.unite)(root, made)
+                (self._graph.add_stand_in if instance.is_one_way_in(mode) else self._graph.unite)(root, made)
                 self._log_match(instance, bindings, mode, made)
         return len(loaded) - before

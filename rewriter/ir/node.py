@@ -191,7 +191,8 @@ def working_bits(node: Node) -> int:
 
 def unrelaxed(node: Node) -> Node:
     """Return the same operation on the same operands, with no relaxations."""
-    return node.head.in_mode(node.mode & ~RELAXED)(*node.args) if node.mode & RELAXED else node
+    freedoms = RELAXED | ACCURATE
+    return node.head.in_mode(node.mode & ~freedoms)(*node.args) if node.mode & freedoms else node
 
 
 def bit_sizes(nodes: Iterable[Node]) -> list[int]:

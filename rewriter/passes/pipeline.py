@@ -8,7 +8,7 @@ from rewriter.analysis.effects import callees_first, effects_of
 from rewriter.analysis.leaf_facts import LeafFacts
 from rewriter.analysis.leaves import leaf_facts, ranges_in
 from rewriter.analysis.positions import position_feeders
-from rewriter.analysis.ranges import Ranges
+from rewriter.analysis.ranges import Ranges, StrictRanges
 from rewriter.cost.block import BlockCosts, Cost, leaf_weights, trip_counts
 from rewriter.cost.pricing import Pricing
 from rewriter.cost.target import Target
@@ -83,11 +83,11 @@ class Pipeline:
             self._stages = self._first_stages[function] = []
             if self._observer:
                 self._observer(function, "input", written[function], written[function])
-            function.body = bodies[function] = self._clean_up(written[function])
+            function.body = bodies[function] = self._clean_up(written[function], StrictRanges)
             function.effects = effects_of(function.body)
         self._keep(leaf_facts(bodies, self._ranges))
         self._feeders = position_feeders(bodies)
-        for function, body in protect_flows(bodies, self._ranges.with_leaves({}), all_precise).items():
+        for function, body in protect_flows(bodies, all_precise).items():
             function.body = body
         return list(bodies)
 
@@ -147,12 +147,14 @@ class Pipeline:
         """Make these the facts that later passes use, and that later analyses start from."""
         self._ranges = Ranges(self._ranges.facts, facts)
 
-    def _clean_up(self, block: Block) -> Block:
+    def _clean_up(self, block: Block, analysis: type[Ranges] = Ranges) -> Block:
         """Run the passes that can only help, until they find no more. The result is in SSA form."""
         passes: dict[str, Callable[[Block], Block]] = {
             "split": split_aggregates,
             "promote": promote,
-            "propagate": lambda given: propagate(given, self._ranges.with_leaves({})),
+            "propagate": lambda given: propagate(
+                given, analysis(self._ranges.facts, self._ranges.leaf_facts)
+            ),
             "reuse": reuse,
             "dead-code": remove_dead_code,
         }

@@ -1,51 +1,59 @@
-"""Carries strictness back through phis, variables and calls, before anything is rewritten.
+"""Carries protection back through phis, variables and calls, before anything is rewritten.
 
     float noise(vec2 p) { return fract(sin(dot(p, k)) * 43758.5453); }   ...   noise(uv * 2.0 + uv)
 
-The argument feeds a hash, so it stays as written. So does all that flows into a `precise` or `invariant`
-variable or operation, but for rewrites that do not change rounding.
+The argument feeds a discontinuity, so it stays as written. So does all that flows into a NaN test, or into a
+`precise` or `invariant` variable or operation, but for rewrites that do not change rounding.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Container, Mapping
 
 from rewriter.analysis.data_flow import DataFlow, given_to
-from rewriter.analysis.leaf_facts import LeafFacts
-from rewriter.analysis.ranges import Ranges
-from rewriter.analysis.strictness import INSPECTED, PLAINLY, PRECISELY, protect, wanted_leaves
+from rewriter.analysis.float_safety import feeding_discontinuities
+from rewriter.analysis.strictness import INSPECTED, PLAINLY, PRECISELY, inspected_leaves, restricted
 from rewriter.ir.node import PRECISE, Node, postorder
 from rewriter.ir.places import variable_of
-from rewriter.ir.program import INPUT, Block, Call, Function
+from rewriter.ir.program import BUFFER, INPUT, Block, Call, Function
 from rewriter.ir.skeleton import roots_of, walk, with_roots, written_places
 
 
-def protect_flows(
-    bodies: Mapping[Function, Block], ranges: Ranges, all_precise: bool
-) -> dict[Function, Block]:
-    bodies = {function: _with_precise_operands(body, ranges) for function, body in bodies.items()}
-    demanded = _demanded(bodies, ranges.leaf_facts)
-    if all_precise:
-        demanded[PRECISELY] = {root for body in bodies.values() for root in roots_of(body)}
-    protected = dict(bodies)
-    for function, body in bodies.items():
-        forms = {root: root for root in roots_of(body)}
-        named: list[Mapping[Node, Node]] = []
-        for reason, wanted in sorted(demanded.items()):
-            if roots := [root for root in forms if root in wanted]:
-                named.append(protect([forms[root] for root in roots], ranges, reason))
-                forms |= {root: named[-1][forms[root]] for root in roots}
-        if named:
-            protected[function] = with_roots(body, forms.__getitem__, _following(named))
-    return protected
+def protect_flows(bodies: Mapping[Function, Block], all_precise: bool = False) -> dict[Function, Block]:
+    """Return the bodies with relaxations withdrawn wherever a user in any of them needs that."""
+    bodies = {function: _with_precise_operands(body) for function, body in bodies.items()}
+    flows = DataFlow(bodies)
+    roots = [root for body in bodies.values() for root in roots_of(body)]
+    precise = set(roots) if all_precise else flows.slice_of(_precise_values(bodies))
+    inspected = _inspected(bodies, flows, roots)
+    # A buffer is one variable, so a test of one member would hold back all that is stored in the others.
+    sources = {leaf: given for leaf, given in flows.sources.items() if leaf.detail.storage != BUFFER}
+    # The position's form must not depend on what else the shader does with the same values.
+    position = flows.slice_of([leaf for leaf in flows.sources if leaf.detail.is_position])
+    in_position = feeding_discontinuities(postorder(position), sources)
+    elsewhere = feeding_discontinuities(postorder(roots), sources)
+
+    def protected(body: Block) -> Block:
+        groups: dict[tuple[int, bool], list[Node]] = {}
+        for root in roots_of(body):
+            demand = INSPECTED if root in inspected else PRECISELY if root in precise else PLAINLY
+            groups.setdefault((demand, root in position), []).append(root)
+        forms, named = dict[Node, Node](), dict[Node, Node]()
+        for (demand, is_position), group in sorted(groups.items(), key=lambda item: item[0]):
+            made = restricted(group, demand, in_position if is_position else elsewhere)
+            forms |= {root: made[root] for root in group}
+            named |= made
+        return with_roots(body, forms.__getitem__, lambda node: named.get(node, node))
+
+    return {function: protected(body) for function, body in bodies.items()}
 
 
 def _precise_operations(body: Block) -> list[Node]:
     return [node for node in postorder(roots_of(body)) if node.mode & PRECISE]
 
 
-def _with_precise_operands(body: Block, ranges: Ranges) -> Block:
+def _with_precise_operands(body: Block) -> Block:
     if not (marked := _precise_operations(body)):
         return body
-    precise, forms = protect(marked, ranges, PRECISELY), dict[Node, Node]()
+    precise, forms = restricted(marked, PRECISELY), dict[Node, Node]()
     for node in postorder(roots_of(body)):
         forms[node] = precise[node] if node.mode & PRECISE else node.with_args([forms[x] for x in node.args])
     # A value that only precise operations use has no other form left to be named.
@@ -53,41 +61,29 @@ def _with_precise_operands(body: Block, ranges: Ranges) -> Block:
     return with_roots(body, forms.__getitem__, lambda x: forms[x] if forms.get(x) in used else precise.get(x))
 
 
-def _following(changes: list[Mapping[Node, Node]]) -> Callable[[Node], Node]:
-    def follow(node: Node) -> Node:
-        for change in changes:
-            node = change.get(node, node)
-        return node
+def _precise_values(bodies: Mapping[Function, Block]) -> list[Node]:
+    written = (
+        variable_of(place) for body in bodies.values() for x in walk(body) for place in written_places(x)
+    )
+    variables = (*written, *(x for function in bodies for x in (function.returns, *function.parameters)))
+    operations = (node for body in bodies.values() for node in _precise_operations(body))
+    return [*(variable.leaf for variable in variables if variable.is_precise), *operations]
 
-    return follow
 
-
-def _demanded(bodies: Mapping[Function, Block], facts: LeafFacts) -> dict[int, set[Node]]:
-    """For each reason, the operands of statements that are wanted for it."""
-    flows = DataFlow(bodies)
-    statements = [statement for body in bodies.values() for statement in walk(body)]
-    written = [variable_of(place) for statement in statements for place in written_places(statement)]
-    precise = [
-        x.leaf for x in (*written, *(x for f in bodies for x in (f.returns, *f.parameters))) if x.is_precise
-    ]
-    precise += [node for body in bodies.values() for node in _precise_operations(body)]
-    demanded = {PRECISELY: flows.slice_of(precise)}
-    unseen = [x for x in statements if isinstance(x, Call) and x.callee.inspects_arguments]
-    exposed = (function for function in bodies if function.is_inspected)
-    inspected = [
-        x.leaf for function in exposed for x in (function.returns, *function.parameters) if x.storage != INPUT
-    ]
-    pending = {
-        PLAINLY: [root for body in bodies.values() for root in roots_of(body)],
-        INSPECTED: [*(x for call in unseen for x in given_to(call)), *inspected],
-    }
-    while pending:
-        reason, roots = pending.popitem()
-        if reason != PLAINLY:
-            demanded.setdefault(reason, set()).update(roots)
-        for leaf, why in wanted_leaves(roots, reason, facts):
-            # What chooses a NaN must stay too, or `if (a < b)` could become a `min`.
-            choosing = flows.deciders.get(leaf, []) if why == INSPECTED and not leaf.type.is_integer else []
-            if new := [x for x in flows.sources.get(leaf, []) + choosing if x not in demanded.get(why, ())]:
-                pending.setdefault(why, []).extend(new)
-    return demanded
+def _inspected(bodies: Mapping[Function, Block], flows: DataFlow, roots: list[Node]) -> Container[Node]:
+    """The operands of statements that flow into a NaN test, or into a function that may hold one."""
+    calls = (x for body in bodies.values() for x in walk(body) if isinstance(x, Call))
+    exposed = (
+        x for function in bodies if function.is_inspected for x in (function.returns, *function.parameters)
+    )
+    new = [x for call in calls if call.callee.inspects_arguments for x in given_to(call)]
+    new += [variable.leaf for variable in exposed if variable.storage != INPUT]
+    found, leaves = set[Node](), inspected_leaves(roots, PLAINLY)
+    while new or leaves:
+        found.update(new)
+        leaves += inspected_leaves(new, INSPECTED)
+        # What chooses a NaN must stay too, or `if (a < b)` could become a `min`.
+        choosing = (x for leaf in leaves if not leaf.type.is_integer for x in flows.deciders.get(leaf, ()))
+        flowing = (x for leaf in leaves for x in flows.sources.get(leaf, ()))
+        new, leaves = [x for x in (*flowing, *choosing) if x not in found], []
+    return found

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rewriter.algebra.rounds import Algebra, Dag, SearchStats, optimise_dag
 from rewriter.analysis.positions import position_roots
 from rewriter.analysis.ranges import Ranges
-from rewriter.analysis.strictness import protect
+from rewriter.analysis.strictness import PLAINLY, restricted
 from rewriter.cost.pricing import Pricing
 from rewriter.egraph.history import SAME_TEXT, BottomUpPass
 from rewriter.ir.node import Node, postorder, transformed, unrelaxed
@@ -47,14 +47,14 @@ def optimise_position(
         dag = Dag(roots, {node: node for node in dag.forms})
     fixed = transformed(dag.roots, unrelaxed)
     dag = dag.after(BottomUpPass(fixed, otherwise=SAME_TEXT))
-    rebuilt = _with_position(block, set(roots), dag.forms, ranges)
+    rebuilt = _with_position(block, set(roots), dag.forms)
     reusable = [(loose, node) for loose, node in fixed.items() if loose is not node and not node.op.moves]
     return OptimisedBlock(rebuilt, stats, dag, saving > 0), reusable
 
 
-def _with_position(block: Block, roots: Set[Node], fixed: Mapping[Node, Node], ranges: Ranges) -> Block:
+def _with_position(block: Block, roots: Set[Node], fixed: Mapping[Node, Node]) -> Block:
     """The block with the position's new forms, which the rest uses too unless it needs a value as written."""
-    protected = protect(roots_of(block), ranges) | {root: root for root in roots}
+    protected = restricted(roots_of(block), PLAINLY) | {root: root for root in roots}
     forms = dict(fixed)
     for node in postorder(protected.values(), forms.__contains__):
         forms[node] = node.with_args([forms[arg] for arg in node.args])

@@ -7,7 +7,7 @@ from rewriter.errors import SourceError
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.fold import fold
-from rewriter.ir.node import DOMAIN, Node, postorder, variable
+from rewriter.ir.node import ACCURATE, DOMAIN, ROUNDING, Node, postorder, variable
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import AND
 from rewriter.ir.operators.structure import SPLAT
@@ -15,6 +15,7 @@ from rewriter.ir.types import Type
 from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, ConditionBuilder, PatternBuilder
 from rewriter.rulebook.lower import lower_expression
 from rewriter.rulebook.rule import Rule, Span
+from rewriter.rulebook.stability import Stability, stability_of
 
 
 class Instance:
@@ -87,10 +88,20 @@ class Instance:
         """Whether a mode allows every relaxation that it needs."""
         return not self.relaxations & ~mode
 
-    @property
-    def has_side_condition(self) -> bool:
-        """Whether its condition requires more than that some variables are constants."""
-        return len(self.conditions) > len(self.constants)
+    def stability_in(self, mode: int) -> Stability | None:
+        """Return what it does to rounding errors, or None if it does not round or the mode does not care."""
+        if not (mode & ACCURATE and self.relaxations & ROUNDING):
+            return None
+        return stability_of(self.pattern, self.replacement)
+
+    def has_side_condition(self, mode: int) -> bool:
+        """Whether a match needs more proof than that some variables are constants."""
+        is_risky = self.stability_in(mode) in (Stability.MAY_CANCEL, Stability.MAY_OVERFLOW)
+        return is_risky or len(self.conditions) > len(self.constants)
+
+    def is_one_way_in(self, mode: int) -> bool:
+        """Whether it is one-way, always or because its pattern is the less accurate side."""
+        return self.is_one_way or self.stability_in(mode) is Stability.BETTER
 
     @cached_property
     def is_one_way(self) -> bool:

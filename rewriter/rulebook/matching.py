@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping
 
+from rewriter.analysis.float_idioms import unwrapped
+from rewriter.analysis.float_safety import SUMS, is_moderate, must_not_cross
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir.fold import fold, fold_regrouped, is_foldable
 from rewriter.ir.intervals import MAY_BE_UNDEFINED
@@ -14,6 +16,7 @@ from rewriter.ir.shuffle import lanes_of, normalise, scalar_of
 from rewriter.ir.types import BOOL
 from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, IS_DEFINED
 from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.stability import Stability
 
 Bindings = Mapping[Node, Node]
 
@@ -76,7 +79,23 @@ def holds(instance: Instance, bindings: Bindings, mode: int, ranges: Ranges) -> 
             built[node] = decide(node.head.in_mode(mode)(*[built[arg] for arg in node.args]))
         if not ranges.proves(built[condition]):
             return False
-    return True
+    return _keeps_accuracy(instance, bindings, mode, ranges)
+
+
+def _keeps_accuracy(instance: Instance, bindings: Bindings, mode: int, ranges: Ranges) -> bool:
+    """Whether ranges rule out the cancellation or the overflow that the rule could bring."""
+    stability = instance.stability_in(mode)
+    if stability not in (Stability.MAY_CANCEL, Stability.MAY_OVERFLOW):
+        return True
+    old, new = postorder([instance.pattern]), postorder([instance.replacement])
+    # A new sum of two given values has no earlier error to magnify.
+    crossed = (*old, *(x for x in new if any(unwrapped(arg).args for arg in x.args)))
+    if any(must_not_cross(substituted(x, bindings, mode), ranges) for x in crossed if x.op in SUMS):
+        return False
+    made = (x for x in new[:-1] if x.type.kind == "float" and not x.op.moves and x not in old)
+    return stability is Stability.MAY_CANCEL or all(
+        is_moderate(substituted(x, bindings, mode), ranges) for x in made
+    )
 
 
 def replacement(instance: Instance, bindings: Bindings, mode: int) -> Node | None:

@@ -34,14 +34,14 @@ def test_a_phi_lies_in_the_hull_of_its_sources():
     assert ranges_in(function, function.body, Ranges()).of(phi) == ((1, 2, 0),)
 
 
-def test_constants_and_undefined_values_flow_through_phis_and_calls():
+def test_undefined_values_flow_through_phis_and_calls():
     parameter, returned = Variable("a", FLOAT, INPUT), result(FLOAT)
     callee = function_of([Return(parameter.leaf)], parameter)
     phi, caller = choice(ROOT, TWO)
     caller.body[-1:] = [Call(returned, callee, (phi,), (IN,)), Return(returned)]
     facts = facts_of(callee, caller)
-    assert facts.of(parameter.leaf) == facts.of(returned) == ((TWO,), True)
-    assert facts.of(X) == ((), False)
+    assert facts.may_be_undefined(parameter.leaf) and facts.may_be_undefined(returned)
+    assert not facts.may_be_undefined(X)
 
 
 def test_only_the_result_knows_what_the_analysis_found():
@@ -56,7 +56,7 @@ def test_only_the_result_knows_what_the_analysis_found():
 def test_a_later_copy_has_the_facts_of_its_source():
     phi, function = choice(ROOT, TWO)
     facts = facts_of(function)
-    assert facts.of(phi.detail.version(RESULT).version(RESULT).leaf) == ((TWO,), True)
+    assert facts.may_be_undefined(phi.detail.version(RESULT).version(RESULT).leaf)
 
 
 def test_an_analysis_adds_to_earlier_facts_and_leaves_them_alone():
@@ -64,8 +64,8 @@ def test_an_analysis_adds_to_earlier_facts_and_leaves_them_alone():
     earlier = facts_of(function)
     second, function = choice(first, ONE)
     later = facts_of(function, assumed=Ranges(leaf_facts=earlier))
-    assert later.of(second) == ((TWO, ONE), True)
-    assert earlier.of(second) == ((), False)
+    assert later.may_be_undefined(second)
+    assert not earlier.may_be_undefined(second)
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ from rewriter.passes import (
     load_elimination,
     localise,
     mem2reg,
+    protect,
     returns,
     sccp,
     sroa,
@@ -91,6 +92,7 @@ PASSES = {
     "localise": lambda _, body: localise.localise(body),
     "mem2reg": lambda _, body: mem2reg.promote(body),
     "returns": run_returns,
+    "protect": lambda function, body: protect.protect_flows({function: body})[function],
     "sccp": lambda _, body: sccp.propagate(body, Ranges()),
     "sroa": lambda _, body: sroa.split_aggregates(body),
     "unroll": lambda _, body: unroll.unroll(body, costs()),
@@ -159,8 +161,4 @@ def test_pass(case):
 
 def test_every_pass_has_a_file():
     modules = {path.stem for path in Path(rewriter.passes.__file__).parent.glob("*.py")}
-    assert (
-        modules - {"__init__", "names", "pipeline", "protect"}
-        == {path.stem for path in FILES}
-        == PASSES.keys()
-    )
+    assert modules - {"__init__", "names", "pipeline"} == {path.stem for path in FILES} == PASSES.keys()

@@ -199,6 +199,12 @@ def test_a_nan_test_stays_after_what_may_give_nan(value, exact):
     assert "IsNan" in code_of(listing(module, exact=exact))
 
 
+@pytest.mark.parametrize("value", ["max(v.x, 0.0)", "abs(v.x)"])
+def test_a_branch_on_a_spelled_out_nan_test_stays(value):
+    module = fragment(f"float y = {value}; if (!(y >= 0.0 || y < 0.0)) discard; color.x = y;")
+    assert "Kill" in code_of(listing(module))
+
+
 def test_a_nan_test_goes_after_what_cannot_give_nan():
     module = fragment("float y = max(float(n.x), 0.0); if (isnan(y)) discard; color.x = y;")
     assert "IsNan" not in code_of(listing(module, exact=True))

@@ -9,6 +9,8 @@ from collections.abc import Container, Iterator, Sequence
 
 from rewriter.algebra.rewrites.kinds import Context, ProposingRewrite
 from rewriter.algebra.rewrites.scales import may_be_rescaled
+from rewriter.analysis.float_safety import must_not_cross
+from rewriter.analysis.ranges import Ranges
 from rewriter.egraph.history import Proposal
 from rewriter.ir.fold import fold_regrouped
 from rewriter.ir.node import Head, Node, postorder, used_once
@@ -35,13 +37,14 @@ def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
     private = used_once(order, roots) if products else set()
     for product in products:
         value, factor = sorted(product.args, key=lambda x: x.is_constant)
-        scaled = _Factor(factor, product.head, private).taken_by(value, _DEEPEST)
+        scaled = _Factor(factor, product.head, private, context.ranges).taken_by(value, _DEEPEST)
         if scaled and context.rulebook.is_associative(product):
             yield ABSORB.proposal(product, scaled)
 
 
 class _Factor:
-    def __init__(self, constant: Node, multiply: Head, private: Container[Node]) -> None:
+    def __init__(self, constant: Node, multiply: Head, private: Container[Node], ranges: Ranges) -> None:
+        self._ranges = ranges
         self._constant, self._multiply, self._private = constant, multiply, private
 
     def taken_by(self, node: Node, depth: int) -> Node | None:
@@ -50,7 +53,9 @@ class _Factor:
             return fold_regrouped(self._multiply(node, self._constant))
         # A shared product can be made again, inside a multiply-add.
         may_change = node in self._private or (node.op is MUL and any(x.is_constant for x in node.args))
-        if not (depth and may_change and node.mode == self._multiply.mode):
+        if not (depth and may_change and node.mode == self._multiply.mode) or must_not_cross(
+            node, self._ranges
+        ):
             return None
         for takers in _TAKERS.get(node.op, ()):
             args = list(node.args)

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from rewriter.cost.load import BUILT_IN
+from rewriter.driver.settings import KEEPABLE
 from rewriter.egraph.budget import EFFORTS
 from rewriter.errors import OptionError
 from rewriter.glsl.dialect import STAGES
-from rewriter.ir.node import RELAXATIONS
 from rewriter.spirv.environments import LATEST_VERSIONS
 from rewriter.support.files import read_file
 from rewriter.support.source import source_from
@@ -40,9 +40,11 @@ _MACROS = Expected(
 _LISTS = ("assume", "rules", "disable", "undefines", "include_dirs", "prelude", "exclude")
 _SETTINGS = {
     "format": format_number(FORMAT),
-    **dict.fromkeys(("exact", "default_rules", "resolve", "strip_debug", "verify", "cache"), FLAG),
+    **dict.fromkeys(
+        ("exact", "fast_math", "default_rules", "resolve", "strip_debug", "verify", "cache"), FLAG
+    ),
     **dict.fromkeys(_LISTS, _some(_TEXT)),
-    "keep": _some(_one_of(RELAXATIONS)),
+    "keep": _some(_one_of(KEEPABLE)),
     "effort": _one_of(EFFORTS),
     "stage": _one_of(STAGES),
     "target_env": _one_of(LATEST_VERSIONS),

@@ -183,5 +183,6 @@ def builtin(name: str, returns: Type, effects: Effects, kind: str = "call") -> F
     """Return the one `Function` for a built-in of this name and result type."""
     function = Function(name, Variable(name, returns, RESULT), effects)
     function.kind = kind
+    function.inspects_arguments = name in ("modf", "frexp")  # which are discontinuous
     function.follows_first_argument = returns.kind == "float" or (kind == "texture" and returns.is_integer)
     return function

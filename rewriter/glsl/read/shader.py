@@ -25,7 +25,8 @@ from rewriter.support.source import Source
 
 _DISPUTED_COMMENT = "compilers differ on whether the line after a // comment with a backslash is code"
 
-_SENSITIVE = ("isnan", "isinf", "fract", "mod", "floatBitsToInt", "floatBitsToUint")
+_NAN_TESTS = ("isnan", "isinf", "floatBitsToInt", "floatBitsToUint")
+_SENSITIVE = (*_NAN_TESTS, "fract", "mod", "modf", "frexp", "floor", "ceil", "trunc", "round", "roundEven")
 
 
 class Definition(NamedTuple):

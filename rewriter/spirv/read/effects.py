@@ -54,8 +54,10 @@ def ends_invocation(instruction: Instruction) -> bool:
     return bool(_ENDING.fullmatch(instruction.name))
 
 
-def inspects_bits(instruction: Instruction) -> bool:
+def inspects_bits(instruction: Instruction, program: Program) -> bool:
     """Whether the instruction can observe a NaN, or the last bit of a float."""
+    if extended := program.module.extended_name(instruction, GLSL_STD):
+        return extended.startswith(_SETTING_AN_OPERAND)  # with their `Struct` forms
     return instruction.name == "Bitcast" or instruction.group == "Relational_and_Logical"
 
 

@@ -171,7 +171,7 @@ class OperandReader:
             opaque.pointer_types = dict(enumerate(given_types))
             opaque.kind = kind_of(instruction)
             opaque.never_returns = ends_invocation(instruction)
-            opaque.inspects_arguments = inspects_bits(instruction)
+            opaque.inspects_arguments = inspects_bits(instruction, self.program)
         return self.program.opaque[key]
 
 

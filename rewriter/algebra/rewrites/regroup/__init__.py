@@ -10,9 +10,9 @@ from rewriter.ir.node import Node
 
 
 def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
-    for regrouped in (regrouped_chains, merged_quotients):
-        for node, stand_in in regrouped(roots, context.rulebook, context.frequencies):
-            yield REGROUP.proposal(node, stand_in)
+    chains = regrouped_chains(roots, context.rulebook, context.frequencies, context.ranges)
+    for node, stand_in in (*chains, *merged_quotients(roots, context.rulebook, context.frequencies)):
+        yield REGROUP.proposal(node, stand_in)
 
 
 REGROUP = ProposingRewrite(

@@ -12,6 +12,8 @@ from collections.abc import Iterator, Sequence
 
 from rewriter.algebra.rewrites.regroup.joining import joined
 from rewriter.algebra.rewrites.regroup.sharing import negates_termwise, share_operands
+from rewriter.analysis.float_safety import must_not_cross
+from rewriter.analysis.ranges import Ranges
 from rewriter.cost.pricing import Frequencies
 from rewriter.ir.fold import fold
 from rewriter.ir.node import Head, Node, apply, postorder, used_once
@@ -22,10 +24,10 @@ from rewriter.rulebook.book import Rulebook
 
 
 def regrouped_chains(
-    roots: Sequence[Node], rulebook: Rulebook, frequencies: Frequencies
+    roots: Sequence[Node], rulebook: Rulebook, frequencies: Frequencies, ranges: Ranges
 ) -> Iterator[tuple[Node, Node]]:
     """Yield the root of each chain that has a better grouping, with that grouping."""
-    for head, chains in _chains(roots, rulebook).items():
+    for head, chains in _chains(roots, rulebook, ranges).items():
         operands = [_opposites_paired(head, chain) for chain in chains.values()]
         for root, shared in zip(chains, share_operands(head, operands)):
             regrouped = joined(head, shared, frequencies)
@@ -33,14 +35,20 @@ def regrouped_chains(
                 yield root, regrouped
 
 
-def _chains(roots: Sequence[Node], rulebook: Rulebook) -> dict[Head, dict[Node, list[Node]]]:
+def _chains(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> dict[Head, dict[Node, list[Node]]]:
     """The operands of each longest chain. A link with other users stays whole, as an operand."""
     order = postorder(roots)
-    private = used_once(order, roots)
+    differences = {node for node in order if must_not_cross(node, ranges)}
+    private = used_once(order, roots) - differences
     chains: dict[Head, dict[Node, list[Node]]] = {}
     links: set[Node] = set()
     for root in reversed(order):
-        if root in links or root.op.swapped is not root.op or not rulebook.is_associative(root):
+        if (
+            root in links
+            or root in differences
+            or root.op.swapped is not root.op
+            or not rulebook.is_associative(root)
+        ):
             continue
         negates = negates_termwise(root.head)
         operands, pending = [], [(arg, False) for arg in reversed(root.args)]

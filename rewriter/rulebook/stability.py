@@ -1,0 +1,124 @@
+"""Classifies a `rounding` rule by its first-order error bound.
+
+Rounding an intermediate t of a form f moves the result by up to |t * df/dt| ulps. A term that is a multiple
+of f is harmless, and the others are what cancellation magnifies. `a * c - b * c` has a * c and b * c, and
+`(a - b) * c` has none: so factoring adds no error, and distributing does. The terms are computed at two
+generic inputs, where they are proportional only if they are the same function.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
+from functools import cache
+from random import Random
+
+from rewriter.analysis.float_safety import SUMS
+from rewriter.ir.interpret import Evaluation, trace
+from rewriter.ir.node import Node, postorder, transform
+from rewriter.ir.numbers import Number
+from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
+from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, MIX
+from rewriter.ir.operators.geometric import DISTANCE, LENGTH, NORMALIZE, REFLECT
+from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.operators.matrix import INVERSE, MATMUL
+
+_EXACT = (NEG, ABS, MIN, MAX, CLAMP, SELECT)
+_SQUARING = (LENGTH, DISTANCE, NORMALIZE)
+_LINEAR_ALGEBRA = (MATMUL, INVERSE, REFLECT)
+_NUDGE, _TOLERANCE = 1e-7, 1e-4
+_SCALE = 2.0**24  # of every input, to tell the degrees of the intermediates
+
+_Inputs = Mapping[Node, Evaluation]
+_Term = list[float]  # at each input, for each component of the result
+
+
+class Stability(Enum):
+    """How a rule's replacement compares with its pattern in floating point."""
+
+    SAME = auto()  # each has the other's error terms
+    BETTER = auto()  # it lacks some, so the pattern must not be taken for it
+    MAY_CANCEL = auto()  # it has new ones, which are small unless a sum of either side cancels
+    MAY_OVERFLOW = auto()  # it has an intermediate of a higher degree, as `a / (b * c)` has over `a / b / c`
+
+
+@cache
+def stability_of(pattern: Node, replacement: Node) -> Stability:
+    """Compare the two sides of a rule instance."""
+    operators = [node.op for node in postorder([pattern])]
+    # Any order of a matrix product has the same error bound in norm, unless a difference went into it.
+    if any(op in _LINEAR_ALGEBRA for op in operators) and not any(op in SUMS for op in operators[:-1]):
+        return Stability.SAME
+    old, new = (postorder(transform([side], _as_drivers_compute)) for side in (pattern, replacement))
+    for scale in (_SCALE, 1 / _SCALE):
+        inputs = _generic_input(old, scale)
+        if _widest_exponent(new, inputs) > _widest_exponent(old, inputs) + math.log2(_SCALE) / 2:
+            return Stability.MAY_OVERFLOW
+    old_terms, new_terms = _error_terms(old, old), _error_terms(new, old)
+    if not _are_covered(new_terms, old_terms):
+        return Stability.MAY_CANCEL
+    has_sums = any(op in SUMS for op in operators)
+    return Stability.BETTER if has_sums and not _are_covered(old_terms, new_terms) else Stability.SAME
+
+
+def _as_drivers_compute(node: Node) -> Node:
+    if node.op is not MIX:
+        return node
+    (a, b, t), (add, multiply, negate) = node.args, (node.head._replace(op=op) for op in (ADD, MUL, NEG))
+    return add(a, multiply(add(b, negate(a)), t))
+
+
+def _generic_input(order: Sequence[Node], scale: float = 1, seed: int = 0) -> _Inputs:
+    """Positive, so that roots and logarithms are defined."""
+    random = Random(seed)
+    return {
+        x: Evaluation(
+            tuple(random.uniform(0.6, 1) * scale if x.type.kind == "float" else 1 for _ in range(x.type.size))
+        )
+        for x in order
+        if not (x.args or x.is_constant)
+    }
+
+
+def _in_doubles(x: Number, bits: int) -> float:
+    return float(x)
+
+
+def _widest_exponent(order: Sequence[Node], inputs: _Inputs) -> float:
+    """How far from 1 an intermediate gets, in powers of two. An overflow counts as infinitely far."""
+    values = trace(order, inputs, _in_doubles)
+    held = [(x, 1) for x in order if x.type.kind == "float"]
+    held += [(x, 2) for node in order if node.op in _SQUARING for x in node.args]
+    return max((abs(math.log2(abs(y))) * power for x, power in held for y in values[x].value if y), default=0)
+
+
+def _error_terms(order: Sequence[Node], pattern: Sequence[Node]) -> list[_Term]:
+    """|t * df/dt| by finite differences, for each intermediate t that rounds. Not multiples of f."""
+    root, points = order[-1], [_generic_input(pattern, seed=seed) for seed in range(2)]
+    runs = [(inputs, trace(order, inputs, _in_doubles)) for inputs in points]
+
+    def term(node: Node) -> Iterator[float]:
+        for inputs, values in runs:
+            nudged = Evaluation(tuple(x * (1 + _NUDGE) for x in values[node].value))
+            moved = trace(order, {**inputs, node: nudged}, _in_doubles)[root].value
+            yield from (abs(x - y) / _NUDGE for x, y in zip(moved, values[root].value))
+
+    rounding = (x for x in order if x.type.kind == "float" and not x.op.moves and x.op not in _EXACT)
+    result = [abs(x) for _, values in runs for x in values[root].value]
+    terms = (list(term(node)) for node in rounding)
+    return [
+        x for x in terms if math.hypot(*x) > _TOLERANCE * math.hypot(*result) and not _multiple(x, result)
+    ]
+
+
+def _multiple(term: _Term, unit: _Term) -> float:
+    """How many times the unit a term is, or 0 if they are not proportional."""
+    ratio = math.hypot(*term) / math.hypot(*unit) if any(unit) else 0
+    return ratio if math.dist(term, [x * ratio for x in unit]) <= _TOLERANCE * math.hypot(*term) else 0
+
+
+def _are_covered(terms: Sequence[_Term], others: Sequence[_Term]) -> bool:
+    """Whether the others have each of the terms, at least as often."""
+    return all(
+        sum(_multiple(x, unit) for x in terms) <= sum(_multiple(x, unit) for x in others) + _TOLERANCE
+        for unit in terms
+    )
