@@ -41,7 +41,7 @@ class RewriterError(Exception):
         return f"{self._location}: error: {self.message}{excerpt}"
 
     @classmethod
-    def retold(cls, error: "RewriterError") -> "RewriterError":
+    def from_error(cls, error: "RewriterError") -> "RewriterError":
         """Return an error of this class with the same message and location."""
         return cls(error.message, error._location)
 

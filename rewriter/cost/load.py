@@ -14,7 +14,7 @@ BUILT_IN = ("scalar", "vec4", "size")
 def load_target(name_or_path: str) -> Target:
     """Return the built-in target of that name, or else the one in that file. Raises `TargetError`."""
     if name_or_path in BUILT_IN:
-        return cached(read_source(os.path.join(_FOLDER, f"{name_or_path}.toml")), _parsed)
+        return cached(read_source(os.path.join(_FOLDER, f"{name_or_path}.toml")), _parsed, Target)
     try:
         return _parsed(read_source(name_or_path))
     except OSError as error:

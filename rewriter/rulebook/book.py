@@ -10,7 +10,7 @@ from rewriter.ir.types import Type
 from rewriter.rulebook.index import OperandEdge, OperatorKey, RuleFile, operator_key
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
-from rewriter.support.cache import cached
+from rewriter.rulebook.stored import load_rule_file
 from rewriter.support.source import Source
 
 
@@ -127,10 +127,4 @@ def rulebook_of(
     sources: tuple[Source, ...], disabled: tuple[str, ...], disabled_rewrites: tuple[str, ...]
 ) -> Rulebook:
     """Build the rulebook of these files, or return the one that was built for them before."""
-    return Rulebook([cached(source, _compiled) for source in sources], disabled, disabled_rewrites)
-
-
-def _compiled(source: Source) -> RuleFile:
-    from rewriter.rulebook.compile import compile_rules
-
-    return compile_rules(source)
+    return Rulebook(list(map(load_rule_file, sources)), disabled, disabled_rewrites)

@@ -1,7 +1,5 @@
 """Checks a rule file, and works out each rule's instances. This is the slow step that the cache saves."""
 
-from typing import Any
-
 from rewriter.errors import RewriterError, RuleError, SourceError, did_you_mean
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.ir.node import postorder
@@ -20,7 +18,6 @@ def compile_rules(source: Source) -> RuleFile:
     rules = list(parse_rules(source))
     first_of: dict[str, Rule] = {}
     entries: dict[OperatorKey, list[Entry]] = {}
-    shared: dict[Any, Any] = {}  # equal parts are stored once, which makes the cache quick to load
     for number, rule in enumerate(rules):
         if first_of.setdefault(rule.name, rule).location != rule.location:
             line = first_of[rule.name].location.line
@@ -28,18 +25,9 @@ def compile_rules(source: Source) -> RuleFile:
         instances = _instances_of(rule)
         regroups = any(instance.is_associativity for instance in instances)
         for instance in instances:
-            typing = tuple(
-                shared.setdefault(pair, pair) for pair in ((v.detail, v.type) for v in instance.variables)
-            )
-            needs = frozenset(shared.setdefault(x, x) for x in operand_edges(instance))
-            entry = (
-                number,
-                shared.setdefault(typing, typing),
-                shared.setdefault(needs, needs),
-                instance.relaxations,
-                instance.collapses,
-                regroups,
-            )
+            typing = tuple((v.detail, v.type) for v in instance.variables)
+            edges = frozenset(operand_edges(instance))
+            entry = number, typing, edges, instance.relaxations, instance.collapses, regroups
             entries.setdefault(operator_key(instance.pattern.symbol), []).append(entry)
     return RuleFile(rules, entries)
 
@@ -49,7 +37,7 @@ def _instances_of(rule: Rule) -> list[Instance]:
     try:
         pattern = _checked_pattern(rule)
     except SourceError as error:
-        raise RuleError.retold(error) from None
+        raise RuleError.from_error(error) from None
     # Most rules need no variable outside their `for` types, and few types are quick to search.
     narrow_searches = [rule.kinds, (*rule.kinds, "bool")] if rule.kinds else []
     for kinds in narrow_searches:
@@ -59,7 +47,7 @@ def _instances_of(rule: Rule) -> list[Instance]:
     instances, first_error = _built(rule, typings_of(rule, pattern))
     if not instances:
         raise (
-            RuleError.retold(first_error)
+            RuleError.from_error(first_error)
             if first_error
             else RuleError(_NOTHING_TO_MATCH, rule.start_of(rule.pattern))
         )

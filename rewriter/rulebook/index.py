@@ -1,6 +1,6 @@
-"""A rule file as the cache stores it: enough to tell which instances are worth building."""
+"""A compiled rule file: enough to tell which instances are worth building."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from rewriter.rulebook.rule import Rule
 OperatorKey = str  # an operator at given kinds and shapes, whatever its bit size and mode
 OperandEdge = tuple[OperatorKey, OperatorKey]  # an operation, and one of its operands
 # The rule's position, its variables' types, the edges in its pattern, its relaxations, whether it
-# collapses, and whether it is associativity. Plain tuples load several times faster than named ones.
+# collapses, and whether it is associativity.
 Entry = tuple[int, tuple[tuple[str, Type], ...], frozenset[OperandEdge], int, bool, bool]
 
 ANY_CONSTANT = "constant"
@@ -23,7 +23,7 @@ class RuleFile(NamedTuple):
     """The rules of one file, and an index of their instances."""
 
     rules: list[Rule]
-    entries: dict[OperatorKey, list[Entry]]  # by the root of the pattern
+    entries: Mapping[OperatorKey, list[Entry]]  # by the root of the pattern
 
 
 @lru_cache(maxsize=4096)

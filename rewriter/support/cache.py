@@ -1,7 +1,9 @@
-"""A disposable store for what is slow to derive. Any failure here only costs time."""
+"""A disposable store for what is slow to derive. Any failure here only costs time.
+
+Builds may share it, so an entry is never more than data: a checksum, and JSON whose type is checked.
+"""
 
 import os
-import pickle
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,35 +12,38 @@ from typing import Any, TypeVar, cast
 from rewriter.support.files import write_atomically
 from rewriter.support.fingerprint import code_fingerprint
 from rewriter.support.source import Source
+from rewriter.support.typed_json import from_json, to_json
 
 T = TypeVar("T")
 
 _CHECKSUM_BYTES = 4
 
 
-def cached(source: Source, derive: Callable[[Source], T]) -> T:
+def cached(source: Source, derive: Callable[[Source], T], type_: type[T]) -> T:
     """Return `derive(source)`, from disk if this code has seen this text under this name before."""
-    key = (source, code_fingerprint())
+    key = [*source, code_fingerprint()]
     name = f"{derive.__name__}-{zlib.crc32(os.fsencode(source.name)):08x}"
-    stored_key, value = load(name) or (None, None)
-    if stored_key != key:
-        value = derive(source)
-        store(name, (key, value))
-    return cast(T, value)
+    entry: tuple[list[str], T] | None = load(name, cast(Any, tuple)[list[str], type_])
+    if entry is None or entry[0] != key:
+        entry = key, derive(source)
+        store(name, entry)
+    return entry[1]
 
 
-def load(name: str) -> Any:
-    """Return the value of an entry, or None if it is missing or damaged."""
-    with suppress(Exception), open(os.path.join(cache_folder(), name), "rb") as file:
-        checksum, payload = file.read(_CHECKSUM_BYTES), file.read()
-        if checksum == _checksum(payload):
-            return pickle.loads(payload)
+def load(name: str, type_: type[T]) -> T | None:
+    """Return the value of an entry, or None if it is missing, damaged or not of this type."""
+    path = os.path.join(cache_folder(), name)
+    if os.path.isfile(path):  # a pipe or a device might never end
+        with suppress(OSError, ValueError), open(path, "rb") as file:
+            checksum, payload = file.read(_CHECKSUM_BYTES), file.read()
+            if checksum == _checksum(payload):
+                return from_json(type_, payload)
     return None
 
 
 def store(name: str, value: object) -> None:
     """Write an entry, if the cache can be written."""
-    payload = pickle.dumps(value)
+    payload = to_json(value).encode()
     with suppress(OSError):
         write_atomically(os.path.join(cache_folder(), name), _checksum(payload) + payload)
 

@@ -25,29 +25,19 @@ class ResultCache:
         includes = job.includes
         files = [(name, path and includes.contents.get(path)) for (_, name), path in includes.found.items()]
         identities = [path and includes.identity(path) for path in includes.found.values()]
-        repeats = list(
-            map(identities.index, identities)
-        )  # `#pragma once` treats a repeat and a copy differently
-        key = _digest(
-            [
-                self._settings_digest,
-                job.data,
-                is_spirv(job.data, job.name),
-                stage_of(job.name),
-                files,
-                repeats,
-            ]
-        )
+        repeats = list(map(identities.index, identities))  # `#pragma once` skips a repeat, but not a copy
+        shader = job.data, is_spirv(job.data, job.name), stage_of(job.name)
+        key = _digest([self._settings_digest, shader, files, repeats])
         return f"results/{key[:2]}/{key[2:]}"
 
     def get(self, job: Job) -> Optimized | None:
         """Return the job's result from an earlier run, or None."""
-        entry = load(self._entry_for(job))
+        entry = load(self._entry_for(job), tuple[list[str], Optimized])
         if entry is None:
             return None
         paths, result = entry
         names_files = result.notes or result.explanation
-        return None if names_files and paths != _paths_of(job) else Optimized(*result)
+        return None if names_files and paths != _paths_of(job) else result
 
     def put(self, job: Job, result: Optimized) -> None:
         """Store the job's result, and evict the oldest ones if there is no room."""

@@ -7,6 +7,7 @@ import pytest
 
 import rewriter
 from rewriter.support.cache import load, store, trim
+from tests.support.khronos import compiled
 from tests.support.projects import CHEAP, DEAR, INCLUDER, make, shader, start, tree
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -88,6 +89,16 @@ def test_another_version_or_stage_is_a_miss(monkeypatch):
     assert not outcome().is_cached
 
 
+@pytest.mark.parametrize("is_spirv", [False, True])
+def test_every_field_of_a_result_comes_back(is_spirv):
+    text = DEAR.replace("\nin ", "\nlayout(location=0) in ").replace("\nout ", "\nlayout(location=0) out ")
+    source = f"{text}// caf\xe9\nfloat f() {{ return OPEN; }}".encode("latin-1")
+    make(FILES | {"a.frag": compiled(text, "frag") if is_spirv else source})
+    first, again = (outcome(explain=True, verify=True, prelude=[]) for _ in range(2))
+    assert first.result.explanation.steps
+    assert (again.is_cached, repr(again.result)) == (True, repr(first.result))
+
+
 def test_a_note_names_its_own_file():
     make(FILES | dict.fromkeys(["a.frag", "b.frag"], shader("x * OPEN")))
     assert [outcome(path).result.notes[0].file for path in ("a.frag", "b.frag")] == ["a.frag", "b.frag"]
@@ -106,4 +117,4 @@ def test_the_oldest_entries_make_room(monkeypatch):
         store(f"some/{age}", "x" * 1000)
         os.utime(f"cache/some/{age}", (9 - age, 9 - age))
     trim("some", 2500)
-    assert [bool(load(f"some/{age}")) for age in range(4)] == [True, True, False, False]
+    assert [bool(load(f"some/{age}", str)) for age in range(4)] == [True, True, False, False]

@@ -1,0 +1,83 @@
+"""Compiled rule files, in the form that the cache stores."""
+
+import zlib
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from rewriter.ir.types import Type
+from rewriter.rulebook.index import Entry, OperandEdge, OperatorKey, RuleFile
+from rewriter.rulebook.rule import Rule
+from rewriter.support.cache import cached
+from rewriter.support.source import Source
+from rewriter.support.typed_json import from_json, to_json
+
+_Variable = tuple[str, str, int, int, int]  # its name, and its type's kind, bits, rows and columns
+_StoredEntry = tuple[int, list[_Variable], frozenset[OperandEdge], int, bool, bool]
+
+_NO_SOURCE = Source("", "")
+
+
+class _StoredFile(NamedTuple):
+    rules: list[Rule]  # without their source, which each would repeat
+    entries: dict[OperatorKey, bytes]  # each a list of `_StoredEntry`, as compressed JSON
+
+
+def load_rule_file(source: Source) -> RuleFile:
+    """Return a rule file's compiled form, from the cache if it is there."""
+    stored = cached(source, _stored_rules, _StoredFile)
+    rules = [_with_source(rule, source) for rule in stored.rules]
+    return RuleFile(rules, _LazyEntries(source, stored))
+
+
+class _LazyEntries(Mapping[OperatorKey, list[Entry]]):
+    """An index that decodes an operator's entries when they are asked for, since a run needs few of them."""
+
+    def __init__(self, source: Source, stored: _StoredFile) -> None:
+        self._source, self._stored = source, stored
+
+    def __getitem__(self, key: OperatorKey) -> list[Entry]:
+        try:
+            text = zlib.decompress(self._stored.entries[key])
+            return list(map(self._entry, from_json(list[_StoredEntry], text)))
+        except (ValueError, zlib.error):  # the entry is not one that this code wrote
+            self._stored = _stored_rules(self._source)
+            return self[key]
+
+    def __iter__(self) -> Iterator[OperatorKey]:
+        return iter(self._stored.entries)
+
+    def __len__(self) -> int:
+        return len(self._stored.entries)
+
+    def _entry(self, stored: _StoredEntry) -> Entry:
+        position, variables, edges, relaxations, collapses, is_associativity = stored
+        if position not in range(len(self._stored.rules)):
+            raise ValueError("there is no such rule")
+        typing = tuple(
+            (name, Type(kind, bits, rows, columns)) for name, kind, bits, rows, columns in variables
+        )
+        return position, typing, edges, relaxations, collapses, is_associativity
+
+
+def _stored_rules(source: Source) -> _StoredFile:
+    from rewriter.rulebook.compile import compile_rules
+
+    rules, entries = compile_rules(source)
+    return _StoredFile(
+        [_with_source(rule, _NO_SOURCE) for rule in rules],
+        {key: _compressed(list(map(_stored_entry, each))) for key, each in entries.items()},
+    )
+
+
+def _compressed(entries: list[_StoredEntry]) -> bytes:
+    return zlib.compress(to_json(entries).encode())
+
+
+def _stored_entry(entry: Entry) -> _StoredEntry:
+    position, typing, edges, relaxations, collapses, is_associativity = entry
+    variables = [(name, x.kind, x.bits, x.rows, x.columns) for name, x in typing]
+    return position, variables, edges, relaxations, collapses, is_associativity
+
+
+def _with_source(rule: Rule, source: Source) -> Rule:
+    return rule._replace(location=source.at(rule.location.offset))
