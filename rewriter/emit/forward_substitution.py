@@ -8,7 +8,9 @@ from collections.abc import Sequence
 
 from rewriter.emit.trees import CALL, NOWHERE, variables_in
 from rewriter.ir.node import Node, apply, postorder, transform
+from rewriter.ir.operators.arithmetic import ADD, DIV, MUL
 from rewriter.ir.operators.logic import AND, OR, SELECT
+from rewriter.ir.operators.structure import SPLAT
 from rewriter.ir.places import base_of, is_dynamic, is_place, variable_of, with_indices
 from rewriter.ir.program import BUFFER, IN, RESULT, SHARED, Block, Comment, If, Statement, Store, Variable
 from rewriter.ir.skeleton import blocks_of, operands_of, walk, with_blocks, with_values
@@ -41,9 +43,13 @@ def _is_ordered(call: Node) -> bool:
     return not callee.effects.is_pure or any(direction != IN for direction in directions)
 
 
-def _is_conditional(leaf: Node, trees: Sequence[Node]) -> bool:
-    lazy = [arg for node in postorder(trees) if node.op in (SELECT, AND, OR) for arg in node.args[1:]]
-    return leaf in postorder(lazy)
+def _is_evaluated_once(leaf: Node, trees: Sequence[Node]) -> bool:
+    """Whether the text neither short-circuits the leaf, nor repeats it for each component of a matrix."""
+    nodes = postorder(trees)
+    lazy = [arg for node in nodes if node.op in (SELECT, AND, OR) for arg in node.args[1:]]
+    spelt = [*trees, *(arg for node in nodes if node.op not in (ADD, MUL, DIV) for arg in node.args)]
+    repeated = [node for node in spelt if node.op is SPLAT and node.type.is_matrix]
+    return leaf not in postorder([*lazy, *repeated])
 
 
 class _Read:
@@ -61,7 +67,7 @@ class _Read:
 
     def can_enter(self, statement: Statement) -> bool:
         operands = operands_of(statement)
-        if self.has_calls and _is_conditional(self.leaf, operands):
+        if (self.has_calls or self.is_ordered) and not _is_evaluated_once(self.leaf, operands):
             return False
         calls = _calls_in(operands)
         if self.is_ordered:

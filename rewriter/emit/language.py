@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rewriter.ir.node import HIGH
 from rewriter.ir.operator import Operator
 from rewriter.ir.types import Type
+from rewriter.support.bailout import UNSUPPORTED, Bailout
 
 
 class Language(NamedTuple):
@@ -17,3 +18,13 @@ class Language(NamedTuple):
     restricts_indices: bool = False  # an index may hold only constants and loop counters, so no temporary
     tracks_precision: bool = False  # variables have precision qualifiers
     widest_precision: int = HIGH
+
+
+def unwritable(why: str) -> Bailout:
+    """Return the bailout for an optimised body that the writer cannot express."""
+    return Bailout(
+        UNSUPPORTED,
+        f"its cheaper form cannot be written here, as {why}",
+        None,
+        f"the answer cannot be written, as {why}",
+    )

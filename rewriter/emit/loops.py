@@ -1,6 +1,8 @@
 """Recovers `for`, `while` and `do` loops from the IR's one kind of loop."""
 
+from rewriter.emit.language import unwritable
 from rewriter.emit.trees import CALL, variables_in
+from rewriter.ir.convergence import is_convergent
 from rewriter.ir.node import Node, filled, postorder
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import (
@@ -16,14 +18,15 @@ from rewriter.ir.program import (
     Switch,
     Variable,
 )
-from rewriter.ir.skeleton import blocks_of, jumps_out, walk, with_blocks
+from rewriter.ir.skeleton import blocks_of, jumps_out, roots_of, walk, with_blocks
 from rewriter.ir.types import BOOL
 
 
 def recover_loops(block: Block) -> list[Statement]:
     """Give each loop a shape that can be printed.
 
-    Afterwards a `for` has only stores in its step, a `do` only its test, and a `while` nothing.
+    Afterwards a `for` has only stores in its step, a `do` stores and its test, and a `while` nothing.
+    Raises `Bailout` if that would duplicate a convergent operation.
     """
     statements: list[Statement] = []
     for statement in block:
@@ -50,6 +53,10 @@ def _advances(statement: Statement) -> bool:
     return isinstance(statement, Store) and variable_of(statement.place) in variables_in(statement.value)
 
 
+def _has_convergent_call(block: Block) -> bool:
+    return any(node.op is CALL and is_convergent(node.detail[0]) for node in postorder(roots_of(block)))
+
+
 def _recovered(loop: Loop, running: Node) -> Loop:
     """Move what the loop's header cannot hold from its step to its body, and to before each `continue`.
 
@@ -60,12 +67,18 @@ def _recovered(loop: Loop, running: Node) -> Loop:
     kept = len(step)  # where the part starts that stays in the step
     if loop.keyword == "do" and step and loop_test(step[-1]):
         kept -= 1
+    # A comma in the test of a `do` reads badly, so it is only for what must not be copied.
+    takes_stores = loop.keyword == "for" or (
+        kept < len(step) and continues and _has_convergent_call(step[:kept])
+    )
     while (
-        loop.keyword == "for"
+        takes_stores
         and kept
         and (isinstance(step[kept - 1], Store) if continues else _advances(step[kept - 1]))
     ):
         kept -= 1
+    if continues and _has_convergent_call(step[:kept]):
+        raise unwritable("a barrier, sample or the like would be copied before each 'continue'")
     keyword = "while" if loop.keyword == "do" and kept == len(step) else loop.keyword
     in_switch = _with_breaks_as(step[:kept], [Store(running, filled(BOOL, False)), CONTINUE])
     body = _before_continues(loop.body, step[:kept], in_switch)

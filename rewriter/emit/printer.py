@@ -116,17 +116,18 @@ class Printer(ABC):
                 self.lines.add("}")
 
     def _loop(self, loop: Loop, owned: Set[Variable], start: str) -> None:
+        steps = [self._store(x, declares=False) for x in loop.step if isinstance(x, Store)]
         if loop.keyword == "do":
             self._open(with_attributes(loop, "do"), loop.body, owned)
-            self.lines.add(f"}} while ({self.expression(operands_of(loop.step[0])[0])});")
+            last_test = self.expression(operands_of(loop.step[-1])[0])
+            self.lines.add(f"}} while ({', '.join([*steps, last_test])});")
             return
         test = loop_test(loop.body[0]) if loop.body else None
         if test and any(x in owned for x in variables_in(test)):  # the header could not see it
             test = None
         condition = self.expression(test) if test else ""
         if loop.keyword == "for":
-            steps = ", ".join(self._store(x, declares=False) for x in loop.step if isinstance(x, Store))
-            header = f"for ({start};{_spaced(condition)};{_spaced(steps)})"
+            header = f"for ({start};{_spaced(condition)};{_spaced(', '.join(steps))})"
         else:
             header = f"while ({condition or 'true'})"
         self._open(with_attributes(loop, header), loop.body[1:] if test else loop.body, owned)

@@ -17,13 +17,3 @@ def unsupported(what: str, token: Token | None = None) -> Bailout:
         token and token.location,
         f"the optimiser does not understand {what}",
     )
-
-
-def unwritable(why: str) -> Bailout:
-    """Return the bailout for an optimised body that the writer cannot express."""
-    return Bailout(
-        UNSUPPORTED,
-        f"its cheaper form cannot be written here, as {why}",
-        None,
-        f"the answer cannot be written, as {why}",
-    )

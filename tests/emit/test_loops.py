@@ -1,7 +1,13 @@
 """The shapes that loops are given."""
 
+import pytest
+
 from rewriter.emit.loops import recover_loops
-from rewriter.ir.program import BREAK, CONTINUE, If, Loop, Store
+from rewriter.emit.trees import CALL
+from rewriter.ir.node import apply
+from rewriter.ir.program import BREAK, CONTINUE, IN, PURE, RESULT, Function, If, Loop, Store, Variable
+from rewriter.ir.types import INT
+from rewriter.support.bailout import Bailout
 from tests.support.lowering import ONE, OUT, ZERO, A, B, P, add, less, printed, temporary
 
 
@@ -24,3 +30,21 @@ def test_the_step_of_a_while_is_copied_before_each_continue():
 def test_a_do_needs_its_test():
     assert recovered(Loop([Store(OUT, A)], [If(P, [], [BREAK])], "do", None)) == "do { out = a; } while (p);"
     assert recovered(Loop([If(P, [BREAK], [])], [], "do", None)) == "while (true) { if (p) { break; } }"
+
+
+SAMPLE = Function("sample", Variable("", INT, RESULT), PURE)
+SAMPLE.kind = "texture"
+SAMPLED = Store(OUT, apply(CALL, INT, A, detail=(SAMPLE, (IN,))))
+
+
+def test_a_convergent_call_stays_in_the_test_of_a_do():
+    loop = Loop([If(P, [CONTINUE], [])], [SAMPLED, If(less(OUT, B), [], [BREAK])], "do", None)
+    assert recovered(loop) == "do { if (p) { continue; } } while (out = sample(a), out < b);"
+
+
+@pytest.mark.parametrize("keyword", ["for", "while", "do"])
+def test_a_convergent_call_is_never_copied(keyword):
+    step = [If(less(A, B), [SAMPLED], []), If(less(OUT, B), [], [BREAK])]
+    with pytest.raises(Bailout, match="copied before each 'continue'"):
+        recovered(Loop([If(P, [CONTINUE], [])], step, keyword, None))
+    assert recovered(Loop([], step, keyword, None)).count("sample(a)") == 1

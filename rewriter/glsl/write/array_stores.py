@@ -5,8 +5,8 @@ s = S(float[2](a, b));   ->   s.items[0] = a; s.items[1] = b;
 
 from collections.abc import Iterator
 
+from rewriter.emit.language import unwritable
 from rewriter.emit.trees import CALL, variables_in
-from rewriter.glsl.bailouts import unwritable
 from rewriter.ir.aggregates import holds_array, part, part_types, unset
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operators.structure import CONSTRUCT, UNSET

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from rewriter.emit.language import Language
+from rewriter.emit.language import Language, unwritable
 from rewriter.emit.loops import loop_test
 from rewriter.emit.lower import lower, without_relaxations
 from rewriter.emit.trees import CALL, trees_of, variables_in
-from rewriter.glsl.bailouts import unwritable
 from rewriter.glsl.spellings import spelling_of
 from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.array_stores import split_array_stores

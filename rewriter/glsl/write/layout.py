@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from rewriter.emit.expressions import Hole, Layout, call_layout, expression_text, infix_layout
+from rewriter.emit.language import unwritable
 from rewriter.emit.trees import CALL
-from rewriter.glsl.bailouts import unwritable
 from rewriter.glsl.literals import write_literal
 from rewriter.glsl.spellings import spelling_of
 from rewriter.glsl.syntax.expressions import POSTFIX, PRECEDENCE, PREFIX, TERNARY

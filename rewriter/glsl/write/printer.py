@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Set
 
 from rewriter.emit.expressions import Hole
+from rewriter.emit.language import unwritable
 from rewriter.emit.names import Namer
 from rewriter.emit.printer import Printer, with_attributes
 from rewriter.emit.trees import is_empty
-from rewriter.glsl.bailouts import unwritable
 from rewriter.glsl.qualifiers import PRECISIONS, default_precision
 from rewriter.glsl.reserved_names import unreserved
 from rewriter.glsl.type_names import type_name
