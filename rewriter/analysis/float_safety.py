@@ -65,8 +65,6 @@ def to_leave_as_written(order: Sequence[Node], ranges: Ranges) -> set[Node]:
     fragile = {*_error_terms(order, ranges), *_scaled_into_range(order, ranges)}
     return {
         *(node for node in fragile if node.mode & ACCURATE),
-        # Drivers make a product of it anyway. One that does not keeps `41.0 / 41.0` exact, wherever it goes.
-        *(node for node in order if node.mode & ACCURATE and _has_inexact_reciprocal(node)),
         *float_idioms.deliberate(order, fragile, ranges),
         *feeding_discontinuities(order, {}),
     }
@@ -111,10 +109,6 @@ def _error_terms(order: Sequence[Node], ranges: Ranges) -> Iterator[Node]:
             yield from (factor for factor in factors if factor.op in (MUL, DIV))
 
 
-def _has_inexact_reciprocal(node: Node) -> bool:
-    return node.op is DIV and any(map(is_inexact_factor, constants_in(node.args[1:])))
-
-
 def _is_operand(value: Node, user: Node) -> bool:
     if value.is_constant:
         return user.op is ADD and not set(constants_in([value])).isdisjoint(constants_in(user.args))
@@ -126,12 +120,14 @@ def feeding_discontinuities(order: Sequence[Node], sources: _Sources) -> set[Nod
 
     Two computed values can tie whatever they are made of, so they are followed to any depth. Once a
     transcendental function or a matrix has rounded a value, only chance can tie it with a given bound.
+    `41.0 / 41.0` is 1 and `41.0 * (1.0 / 41.0)` is not, so such a quotient is kept before any edge at all.
     """
-    exposed, bounded = list[Node](), list[Node]()
+    exposed, bounded, at_edges = list[Node](), list[Node](), list[Node]()
     deliberate = float_idioms.hashes_and_cells(order)
     for node in order:
         if not (node.args and _holds_floats(node.args[0])):
             continue
+        at_edges += node.args if node.mode & ACCURATE and _has_an_edge(node) else ()
         if node.op in _STAIRCASES or (node.op is CONVERT and node.type.kind != "float"):
             exposed += [node, *node.args] if node.mode & ACCURATE or node in deliberate else []
         elif node.op in (*_EQUALITIES, *_ORDERINGS) and node.mode & ACCURATE:
@@ -140,12 +136,28 @@ def feeding_discontinuities(order: Sequence[Node], sources: _Sources) -> set[Nod
     rational = _upstream(bounded, sources, lambda x: x.op.moves or x.op in _RATIONAL or x.op in _ROOTS)
     return {
         *exposed,
-        *_upstream(exposed, sources, lambda _: True),
+        *_upstream(exposed, sources),
         *(x for x in rational if x.op not in _ROOTS),
+        *(
+            x
+            for x in _upstream(at_edges, sources)
+            if x.op is DIV and any(map(is_inexact_factor, constants_in(x.args[1:])))
+        ),
     }
 
 
-def _upstream(values: Iterable[Node], sources: _Sources, passes: Callable[[Node], bool]) -> set[Node]:
+def _has_an_edge(node: Node) -> bool:
+    """Whether an operand's last bit can decide a comparison, a sign, or if the result is defined."""
+    if node.op is ADD:
+        return is_subtraction(node) or any(arg.is_constant for arg in node.args)
+    return node.op in (*_ORDERINGS, MIX) or bool(
+        node.op.domain and not node.op.moves and node.op is not CLAMP
+    )
+
+
+def _upstream(
+    values: Iterable[Node], sources: _Sources, passes: Callable[[Node], bool] = lambda _: True
+) -> set[Node]:
     """The values, and the floats that flow into them through nodes that pass the test."""
     found, pending = set[Node](), list(values)
     while pending:

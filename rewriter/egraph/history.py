@@ -108,10 +108,10 @@ class Log:
         self.equations: dict[tuple[Node, Node], Rewrite] = {}
         self.proposals: dict[tuple[Node, Node], Proposal] = {}
 
-    def add(self, before: Node, after: Node, reason: Reason) -> None:
+    def add(self, before: Node, after: Node, reason: Reason, is_one_way: bool = False) -> None:
         """Record a match: as a proposal if its rule is one-way, and otherwise as an equation."""
         rewrite = Rewrite(before, after, reason)
-        if reason.instance and reason.instance.is_one_way:
+        if is_one_way:
             self.proposals.setdefault((before, after), Proposal([rewrite]))
         elif before is not after:
             self.equations.setdefault((before, after), rewrite)

@@ -128,7 +128,9 @@ class _Saturation:
     def _log_match(self, instance: Instance, bindings: Bindings, mode: int, made: Node) -> None:
         if self._log:
             reason = Reason(instance=instance, bindings=bindings, ranges=self._ranges)
-            self._log.add(substituted(instance.pattern, bindings, mode), made, reason)
+            self._log.add(
+                substituted(instance.pattern, bindings, mode), made, reason, instance.is_one_way_in(mode)
+            )
 
     def _switch_on_rules(self, snapshot: Snapshot) -> None:
         """Enable the rules that could now match, since a rule costs time even where it cannot."""

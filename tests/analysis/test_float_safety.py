@@ -75,9 +75,11 @@ def test_fast_math_gives_up_accuracy_unless_it_is_kept(name):
 
 
 def test_the_argument_of_modf_keeps_its_rounding():
-    shader = shader_of({"text": "float w; modf(x * 3.0 * 4.1, w) + x * 5.0 * 7.0", "at": {"x": 0}})
+    shader = """#version 450
+        layout(location = 0) in float x; layout(location = 0) out float o;
+        void main() { float w; o = modf(x * 3.0 * 4.1, w) + x * 5.0 * 7.0; }"""
     assert "x * 3.0 * 4.1" in rewriter.optimize(shader).text
-    listing = disassembled(rewriter.optimize(compiled(shader, "comp")).data)
+    listing = disassembled(rewriter.optimize(compiled(shader, "frag")).data)
     assert "OpConstant %float 4.0999999" in listing and "OpConstant %float 35" in listing
 
 

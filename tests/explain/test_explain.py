@@ -138,7 +138,7 @@ def test_impact_tells_matches_from_uses_and_names_the_shaders_that_change(comman
         Path("shaders", f"{name}.frag").write_text(
             f"#version 450\nin float x; out float y; void main() {{ y = {value}; }}"
         )
-    run = command("rules", "impact", "new.rules", "shaders", "--target", "fast.toml")
+    run = command("rules", "impact", "new.rules", "shaders", "--target", "fast.toml", "--fast-math")
     assert (run.status, "c.frag:2:" in run.err) == (2, True)
     assert [line.split() for line in run.out.splitlines()[1:]] == [
         ["tangent", "1", "1", "1"],
