@@ -1,20 +1,26 @@
-"""`--verify`: run each function of the output beside that of the input, on random inputs."""
+"""`--verify`: run each function of the output beside that of the input, on random and hard inputs."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from rewriter.analysis.ranges import Ranges
 from rewriter.errors import VerificationError
+from rewriter.ir.node import ACCURATE, ROUNDING
 from rewriter.ir.program import Function, Variable
+from rewriter.soundness.runs.accuracy import difference_at_hard_inputs
 from rewriter.soundness.runs.compare import compare
 from rewriter.soundness.runs.run import Subject
 from rewriter.support.source import Location, WordLocation
+
+# Hard inputs get as many steps of the interpreter as random ones took, and in all at least these. Losses are
+# to be expected only under `--fast-math`.
+_LEAST_STEPS, _LEAST_STEPS_OF_FAST_MATH = 10_000, 100_000
 
 
 class FunctionPair(NamedTuple):
     """A function of the input, and the same function read back from the output."""
 
-    old: Function
+    old: Function  # which has no name if it is a query
     new: Function | None  # None if it could not be read back
     ranges: Ranges  # what is assumed of the old one's inputs
     location: Location | WordLocation
@@ -23,15 +29,26 @@ class FunctionPair(NamedTuple):
 
 def verify(pairs: Iterable[FunctionPair], mode: int, runs: int) -> int:
     """Raise `VerificationError` if a pair differs. Return the fewest runs that any was compared on."""
-    counts = []
+    pairs, counts = list(pairs), []
+    least_steps = _LEAST_STEPS_OF_FAST_MATH if mode & ROUNDING and not mode & ACCURATE else _LEAST_STEPS
     for old, new, ranges, location, name_of in pairs:
         subject = f"the new '{old.name}'" if old.name else "the answer"
         if new is None:
             raise VerificationError(f"{subject} cannot be read back", location)
-        count, difference = compare(
-            Subject(old, ranges, name_of), Subject(new, Ranges(), name_of), mode, runs
-        )
+        before, after = Subject(old, ranges, name_of), Subject(new, Ranges(), name_of)
+        count, steps, difference = compare(before, after, mode, runs)
         if difference:
             raise VerificationError(f"{subject} differs, so nothing is written: {difference}", location)
+        is_algebraic = not old.name and not mode & ACCURATE
+        budget = max(steps, least_steps // len(pairs))
+        if not is_algebraic and (difference := difference_at_hard_inputs(before, after, mode, budget)):
+            raise VerificationError(_hard_input_message(subject, difference, mode), location)
         counts.append(count)
     return min(counts, default=0)
+
+
+def _hard_input_message(subject: str, difference: str, mode: int) -> str:
+    if not mode & ROUNDING:
+        return f"{subject} differs, so nothing is written: {difference}"
+    advice = "" if mode & ACCURATE else "; drop --fast-math to avoid this"
+    return f"{subject} loses accuracy, so nothing is written: {difference}{advice}"

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from rewriter.ir.aggregates import part_types
 from rewriter.ir.interpret import typed
 from rewriter.ir.intervals import Interval, Range
 from rewriter.ir.numbers import Number, Value
@@ -32,32 +31,38 @@ class RandomEnvironment:
     def input(self, key: object, type_: Type, range_: Range = ()) -> Value:
         """Return the input named `key`, with each lane in its range. The first request fixes the value."""
         if (key, type_) not in self._inputs:
-            self._inputs[key, type_] = self._drawn(type_, Random(f"{self._seed} {key}"), range_)
+            self._inputs[key, type_] = self._drawn(str(key), type_, Random(f"{self._seed} {key}"), range_)
         return self._inputs[key, type_]
 
     def call_result(self, key: object, type_: Type, args: Sequence[Value]) -> Value:
         """Return the result of an external call. Like a texture, it is smooth in its float arguments."""
         given = list(numbers_in(tuple(args)))
-        random = Random(f"{self._seed} {key} {[x for x in given if not isinstance(x, float)]}")
+        name = f"{key} {[x for x in given if not isinstance(x, float)]}"
+        random = Random(f"{self._seed} {name}")
         if type_.kind != "float":
-            return self._drawn(type_, random, ())
+            return self._drawn(name, type_, random, ())
         floats = [math.atan(x) for x in given if isinstance(x, float)]
         phases = (random.random() * 6 + sum(random.random() * x for x in floats) for _ in range(type_.size))
         return typed(tuple(0.5 + 0.45 * math.sin(phase) for phase in phases), type_)
 
-    def _drawn(self, type_: Type, random: Random, range_: Range) -> Value:
+    def _drawn(self, name: str, type_: Type, random: Random, range_: Range) -> Value:
         if type_.kind == "array":
             length = min(type_.length or RUNTIME_LENGTH, LONGEST_ARRAY)
-            items = [self._drawn(type_.item, random, ()) for _ in range(min(length, 2 * RUNTIME_LENGTH))]
+            distinct = range(min(length, 2 * RUNTIME_LENGTH))
+            items = [self._drawn(f"{name}[{at}]", type_.item, random, ()) for at in distinct]
             return tuple(items[at % len(items)] for at in range(length))
         if type_.kind == "struct":
-            return tuple(self._drawn(member, random, ()) for member in part_types(type_))
+            return tuple(self._drawn(f"{name}.{member}", part, random, ()) for member, part in type_.members)
         if not type_.is_numeric:
             return (random.randrange(1 << 30),)
-        numbers = [self._number(type_.element, random) for _ in range(type_.size)]
+        numbers = self._lanes(name, type_, random)
         return typed(
             tuple(map(_within, numbers, range_, [random] * type_.size) if range_ else numbers), type_
         )
+
+    def _lanes(self, name: str, type_: Type, random: Random) -> list[Number]:
+        """Return the components of the scalar, vector or matrix that `name` leads to within an input."""
+        return [self._number(type_.element, random) for _ in range(type_.size)]
 
     def _number(self, element: Type, random: Random) -> Number:
         style = self._seed % (_AT_THRESHOLDS + 2 if self._thresholds else _AT_THRESHOLDS)

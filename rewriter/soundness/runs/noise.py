@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from random import Random
 
-from rewriter.ir.interpret import Evaluation, ieee
+from rewriter.ir.interpret import Evaluation, ieee, step
 from rewriter.ir.node import ROUNDING, SPECIALS, Node
 from rewriter.ir.numbers import MANTISSA_BITS, SMALLEST_NORMAL, Number
 from rewriter.ir.operator import each_of
@@ -14,6 +14,7 @@ from rewriter.ir.operators.structure import CONVERT
 from rewriter.ir.operators.transcendental import EXP, EXP2, POW
 from rewriter.soundness.runs.environment import RandomEnvironment
 from rewriter.soundness.runs.run import SCALES, Run, Subject
+from rewriter.soundness.runs.sites import FROM_BITS
 
 _NEVER_ZERO = (MUL, DIV, EXP, EXP2, POW, LDEXP, CONVERT)  # over the reals, unless an operand is
 
@@ -33,6 +34,8 @@ class NoisyRun(Run):
         value, defined = evaluation = super().computed(node, operands)
         if not (self._mode & ROUNDING and defined and node.type.kind == "float") or node.op.moves:
             return evaluation
+        if node.op in FROM_BITS and any(x and not 1e-9 < abs(x) < 1e9 for x in step(node, operands).value):
+            self._fail("reads a random integer as a float")  # which any new product takes out of range
         if all(x and not math.isinf(x) for x in value):
             return evaluation
         given = [x.value for x in operands]

@@ -1,0 +1,204 @@
+"""Runs that measure how far a result may move without a loss of accuracy.
+
+Noise goes only where a rewrite that keeps accuracy may round differently. So an operation that was exact gets
+none, nor does a difference, and no noise gets past a discontinuity.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from random import Random
+from typing import Self
+
+from rewriter.ir.interpret import Arithmetic, Evaluation, ieee
+from rewriter.ir.node import Node
+from rewriter.ir.numbers import MANTISSA_BITS, ROUNDED, SMALLEST_NORMAL, Number, Value, round_float
+from rewriter.ir.operator import each
+from rewriter.ir.operators.arithmetic import ADD, DIV, FMA, MUL, NEG
+from rewriter.ir.operators.common import ABS, CLAMP, LDEXP, MAX, MIN, MIX
+from rewriter.ir.operators.geometric import CROSS, DOT
+from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.operators.packing import PACK_DOUBLE, UNPACK_HALF
+from rewriter.ir.operators.structure import AT_PRECISION, CONVERT
+from rewriter.ir.operators.transcendental import EXP, EXP2, POW
+from rewriter.ir.program import Call
+from rewriter.soundness.runs.environment import RandomEnvironment, numbers_in
+from rewriter.soundness.runs.run import SCALES, Run, Subject
+from rewriter.soundness.runs.sites import EQUALITIES, FROM_BITS, ORDERINGS, is_staircase
+
+_NOISE_ULPS = 4
+_SAFE_SHARE = 0.7  # of the range of exponents
+_DOUBLE = ROUNDED[64]  # which never raises
+_COPIES = (MIN, MAX, CLAMP, SELECT, AT_PRECISION, *FROM_BITS, UNPACK_HALF, PACK_DOUBLE)  # which round nothing
+_RATIONAL = (ADD, MUL, DIV, FMA, MIX, DOT, CROSS, CONVERT, LDEXP)  # which simple operands make exact
+_NEVER_ZERO = (MUL, DIV, EXP, EXP2, POW, LDEXP, CONVERT)  # over the reals, unless an operand is
+# How much of a number's noise counts: none at a discontinuity, only at a comparison, or everywhere.
+_KEPT, _APPROXIMATE, _LOOSE = range(3)
+
+_mix_by_difference = each(lambda x, y, t: x + (y - x) * t)
+
+
+def _is_discontinuity(node: Node) -> bool:
+    if node.op.moves or node.args[0].type.innermost.kind not in ("float", "struct"):
+        return False
+    return node.type.kind != "float" or node.op in ORDERINGS or is_staircase(node)
+
+
+class DriverRun(Run):
+    """A run that computes `mix` as drivers do, from a difference. It records what noise must not change."""
+
+    def __init__(
+        self,
+        subject: Subject,
+        environment: RandomEnvironment,
+        undefined_seed: int | None = None,
+        arithmetic: Arithmetic = ieee,
+    ) -> None:
+        super().__init__(subject, environment, undefined_seed, arithmetic)
+        self.record: list[Evaluation] = []  # the result of each discontinuity and external call, in order
+
+    def computed(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
+        result = super().computed(node, operands)
+        if node.op is MIX:
+            return Evaluation(_mix_by_difference(node, *(x.value for x in operands)), result.defined)
+        if _is_discontinuity(node):
+            self.record.append(result)
+        return result
+
+    def _external_call(self, call: Call, args: Sequence[Value]) -> Value:
+        self.record.append(Evaluation(super()._external_call(call, args)))
+        return self.record[-1].value
+
+
+class LeewayRun(Run):
+    """A repeat of a finished `DriverRun`, with the noise that rewrites which keep accuracy may bring."""
+
+    def __init__(
+        self, original: DriverRun, subject: Subject, environment: RandomEnvironment, seed: int
+    ) -> None:
+        super().__init__(subject, environment)
+        self._record, self._random = iter(original.record), Random(seed)
+        self._levels: dict[float, int] = {}  # by value, which follows a number through memory and calls
+        self._mixes_by_difference = seed % 2 == 0
+
+    def computed(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
+        result = super().computed(node, operands)
+        if node.op.moves or node.op in _COPIES:
+            return result
+        given = [x for operand in operands for x in numbers_in(operand.value) if isinstance(x, float)]
+        level = max((self._levels.get(x, _KEPT) for x in given), default=_KEPT)
+        if _is_discontinuity(node):
+            recorded = next(self._record)
+            if level <= (_APPROXIMATE if node.op in EQUALITIES or is_staircase(node) else _KEPT):
+                return recorded
+            if node.type.kind != "float" and result != recorded:
+                self._fail("decides by its last bits")
+        elif node.type.kind != "float":
+            return result
+        elif node.op not in (NEG, ABS):
+            level = max(level, _KEPT if node.op in _RATIONAL else _APPROXIMATE)
+            noise = _Noise(self._random, node)
+            value = self._disturbed(node, operands, noise)
+            if noise.is_near_limits or _underflows(node, value, operands):
+                value, level = tuple(self._arbitrary(noise.bits) for _ in value), _LOOSE
+            result = Evaluation(value, result.defined)
+        if level and node.type.kind == "float":
+            self._mark(result.value, level)
+        return result
+
+    def _external_call(self, call: Call, args: Sequence[Value]) -> Value:
+        result = super()._external_call(call, args)
+        if result != next(self._record).value:
+            self._mark(result, _LOOSE)
+        return result
+
+    def _mark(self, value: Value, level: int) -> None:
+        for x in numbers_in(value):
+            self._levels[x] = max(level, self._levels.get(x, _KEPT))
+
+    def _disturbed(self, node: Node, operands: Sequence[Evaluation], noise: "_Noise") -> Value:
+        """Evaluate a float operation with noise in each of its steps."""
+        values = [tuple(_Noisy(x, noise) if isinstance(x, float) else x for x in y.value) for y in operands]
+        if node.op is MIX and self._mixes_by_difference:
+            value = _mix_by_difference(node, *values)
+        elif node.op is FMA:  # which need not be fused
+            value = each(lambda a, b, c: a * b + c)(node, *values)
+        else:
+            assert node.op.evaluate is not None
+            value = node.op.evaluate(node, *values)
+        return tuple(ieee(noise.rounded(x, ieee(x, noise.bits) == x), noise.bits) for x in value)
+
+    def _arbitrary(self, bits: int) -> Number:
+        return ieee(self._random.uniform(-9, 9) * self._random.choice(SCALES), bits)
+
+
+def _underflows(node: Node, result: Value, operands: Sequence[Evaluation]) -> bool:
+    """Whether a lane of the result is zero, although over the reals it is not."""
+    if node.op not in _NEVER_ZERO:
+        return False
+    return any(each(lambda x, *given: x == 0 and all(given))(node, result, *(x.value for x in operands)))
+
+
+class _Noise:
+    """The rounding of the steps of one operation."""
+
+    def __init__(self, random: Random, node: Node) -> None:
+        self._random, self._spares_exact = random, node.op in _RATIONAL
+        self.bits, self.spares_differences = node.type.bits, node.op is ADD
+        self.is_near_limits = False  # a step gave so large or small a number that regrouping may overflow
+
+    def rounded(self, x: float, is_exact: bool) -> float:
+        """Round the result of a step, and move it by a few units in the last place unless it is spared."""
+        least = SMALLEST_NORMAL[self.bits] ** _SAFE_SHARE
+        self.is_near_limits |= x != 0 and not least < abs(x) < 1 / least
+        error = math.ldexp(self._random.uniform(-_NOISE_ULPS, _NOISE_ULPS), -MANTISSA_BITS[self.bits])
+        return round_float(float(x) if is_exact and self._spares_exact else float(x) * (1 + error), self.bits)
+
+
+class _Noisy(float):
+    """A float whose sums, products and quotients have noise, for the operator table's formulas to run on."""
+
+    _noise: _Noise | None
+
+    def __new__(cls, x: float, noise: _Noise | None = None) -> Self:
+        number = super().__new__(cls, x)
+        number._noise = noise
+        return number
+
+    def _step(self, operation: Callable[[Number, Number], Number], a: float, b: float) -> "_Noisy":
+        noise = self._noise or getattr(a, "_noise", None) or getattr(b, "_noise", None)
+        x = float(operation(_DOUBLE(a), _DOUBLE(b)))
+        if noise is None or not math.isfinite(x):
+            return _Noisy(x, noise)
+        if operation is operator.truediv:  # which may become a product with a reciprocal
+            is_spared = abs(math.frexp(b)[0]) == 0.5
+        elif operation is operator.add and noise.spares_differences and (a < 0) != (b < 0):
+            is_spared = True
+        else:
+            is_spared = round_float(x, noise.bits) == operation(Fraction(a), Fraction(b))
+        return _Noisy(noise.rounded(x, is_spared), noise)
+
+    def __add__(self, other: float) -> "_Noisy":
+        return self._step(operator.add, self, other)
+
+    def __sub__(self, other: float) -> "_Noisy":
+        return self._step(operator.add, self, -other)
+
+    def __rsub__(self, other: float) -> "_Noisy":
+        return self._step(operator.add, -self, other)
+
+    def __mul__(self, other: float) -> "_Noisy":
+        return self._step(operator.mul, self, other)
+
+    def __truediv__(self, other: float) -> "_Noisy":
+        return self._step(operator.truediv, self, other)
+
+    def __rtruediv__(self, other: float) -> "_Noisy":
+        return self._step(operator.truediv, other, self)
+
+    def __neg__(self) -> "_Noisy":
+        return _Noisy(-float(self), self._noise)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
