@@ -50,7 +50,7 @@ class Prover:
     def __init__(self, budget: int) -> None:
         self._budget = budget
         self._attempts: dict[tuple[_EncodeViolation, Goal, Theory], _Attempt] = {}
-        self._solved: dict[tuple[int, Engine], tuple[Formula, SolverResult]] = {}
+        self._solved: dict[tuple[int, Engine, int], tuple[Formula, SolverResult]] = {}
 
     def decide(self, goal: Goal, claim: Claim, floats: Theory = FLOATS) -> ProofResult:
         """Prove the goal, or find an input that refutes `claim`, or say why neither was possible."""
@@ -109,7 +109,8 @@ class Prover:
         return _Attempt(why, {x.detail: violation.encoder.evaluation_in(model, x) for x in goal.variables})
 
     def _satisfy(self, formula: Formula, engine: Engine, budget: int) -> SolverResult:
-        key = formula.get_id(), engine  # equal formulas have one id, for as long as one of them is held
+        # Equal formulas have one id, for as long as one of them is held. A larger budget may not run out.
+        key = formula.get_id(), engine, budget
         if key not in self._solved:
             self._solved[key] = formula, satisfy(formula, engine, budget)
         _, result = self._solved[key]
