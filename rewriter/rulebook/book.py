@@ -108,8 +108,8 @@ class Rulebook:
 
 def _at_size(rule: Rule, typing: dict[str, Type], bits: int) -> Instance | None:
     sized = {name: type_ for name, type_ in typing.items() if type_.kind != "bool"}
-    if named := {type_.bits for type_ in sized.values()} - {32}:  # as by `for double x`
-        resized = typing if bits == max(named) else None
+    if named := {type_.bits for name, type_ in sized.items() if rule.fixes_width(name, type_)}:
+        resized = typing if bits == max(named - {32}, default=32) else None
     elif bits != 32 and (not sized or (bits == 8 and any(t.kind == "float" for t in sized.values()))):
         resized = None
     else:

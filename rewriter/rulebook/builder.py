@@ -9,11 +9,12 @@ from rewriter.glsl.aliases import AliasBuilder
 from rewriter.glsl.conversions import Mismatch, converted, converts_implicitly, listed_types, rank
 from rewriter.glsl.literals import read_literal
 from rewriter.ir.fold import fold
-from rewriter.ir.node import STRICT, Node, apply
+from rewriter.ir.node import STRICT, Node, apply, filled
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.shuffle import splat
 from rewriter.ir.types import BOOL, Type
+from rewriter.rulebook.rule import states_width
 
 IS_CONSTANT = Operator("const", listed=False)
 IS_DEFINED = Operator("defined", listed=False)
@@ -33,9 +34,9 @@ class PatternBuilder(AliasBuilder):
         return read_literal(text, self._bits)
 
     def type_named(self, name: str) -> Type | None:
-        """Return the named type at the instance's bit size: left at 32 bits, `vec2` would convert."""
+        """Return the named type at the instance's bit size, unless the name states a width."""
         type_ = super().type_named(name)
-        if type_ is None or type_.kind == "bool" or type_.bits != 32:
+        if type_ is None or type_.kind == "bool" or states_width(name):
             return type_
         return type_._replace(bits=max(self._bits, 16) if type_.kind == "float" else self._bits)
 
@@ -98,4 +99,6 @@ class ConditionBuilder(PatternBuilder):
             raise Mismatch(f"'{name}' takes one argument")
         if name == "together" and (len(args) < 2 or any(arg.type.is_matrix for arg in args)):
             raise Mismatch("'together' takes two or more scalars or vectors")
+        if all(arg.is_constant for arg in args):
+            return filled(BOOL, True)
         return apply(PREDICATES[name], BOOL, *args)

@@ -79,6 +79,11 @@ class Instance:
         """Whether either side has a float in it."""
         return any(node.type.kind == "float" for node in postorder([self.pattern, self.replacement]))
 
+    @property
+    def has_fixed_width(self) -> bool:
+        """Whether it holds at its own bit size alone, because `for` states a variable's width."""
+        return any(self.rule.fixes_width(x.detail, x.type) for x in self.variables)
+
     @cached_property
     def relaxations(self) -> int:
         """The relaxations that it needs. Without floats, rounding and special values do not arise."""

@@ -6,16 +6,14 @@ from collections.abc import Iterator, Mapping
 from rewriter.analysis.float_idioms import unwrapped
 from rewriter.analysis.float_safety import SUMS, is_moderate, must_not_cross
 from rewriter.analysis.ranges import Ranges
-from rewriter.ir.fold import fold, fold_regrouped, is_foldable
-from rewriter.ir.intervals import MAY_BE_UNDEFINED
-from rewriter.ir.node import Node, apply, constant, filled, postorder
+from rewriter.ir.fold import fold_regrouped, is_foldable
+from rewriter.ir.node import Node, apply, constant, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.structure import CONSTRUCT, SPLAT, SWIZZLE
-from rewriter.ir.shuffle import lanes_of, normalise, scalar_of
-from rewriter.ir.types import BOOL
-from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, IS_DEFINED
+from rewriter.ir.shuffle import normalise, scalar_of
 from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.side_conditions import ConditionProver
 from rewriter.rulebook.stability import Stability
 
 Bindings = Mapping[Node, Node]
@@ -62,24 +60,8 @@ def _operands_match(
 
 def holds(instance: Instance, bindings: Bindings, mode: int, ranges: Ranges) -> bool:
     """Whether range analysis proves the instance's side conditions at a match."""
-
-    def decide(node: Node) -> Node:
-        if node.op is IS_CONSTANT:
-            return filled(BOOL, node.args[0].is_constant)
-        if node.op is IS_DEFINED:
-            return filled(BOOL, all(x.taint != MAY_BE_UNDEFINED for x in ranges.of(node.args[0])))
-        if node.op is ARE_TOGETHER:
-            sources = {None if x.is_constant else x for arg in node.args for x, _ in lanes_of(arg)}
-            return filled(BOOL, len(sources) == 1 and all(x is None or x.type.is_vector for x in sources))
-        return fold(node)
-
-    for condition in instance.conditions:
-        built = dict(bindings)
-        for node in postorder([condition], built.__contains__):
-            built[node] = decide(node.head.in_mode(mode)(*[built[arg] for arg in node.args]))
-        if not ranges.proves(built[condition]):
-            return False
-    return _keeps_accuracy(instance, bindings, mode, ranges)
+    is_proved = all(map(ConditionProver(bindings, mode, ranges).proves, instance.conditions))
+    return is_proved and _keeps_accuracy(instance, bindings, mode, ranges)
 
 
 def _keeps_accuracy(instance: Instance, bindings: Bindings, mode: int, ranges: Ranges) -> bool:

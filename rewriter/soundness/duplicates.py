@@ -52,6 +52,7 @@ def _rules_with_equivalent(instance: Instance, regroups: bool, rulebook: Ruleboo
     for other, other_regroups in rulebook.matching(operator_key(instance.pattern.symbol), links, 32):
         if (
             other_regroups == regroups
+            and (instance.has_fixed_width or not other.has_fixed_width)
             and other.allowed_in(instance.relaxations)
             and _are_equivalent(other, instance)
         ):
