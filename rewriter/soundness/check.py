@@ -30,6 +30,7 @@ class CheckResult(NamedTuple):
     detail: str = ""
     counterexample: Counterexample | None = None
     agreements: tuple[Inputs, ...] = ()
+    skipped: tuple[str, ...] = ()  # for a rule that is only tested, the kinds of input that showed nothing
 
     @property
     def passes(self) -> bool:
@@ -51,16 +52,16 @@ def check(named_rule: NamedRule, options: CheckOptions) -> CheckResult:
         results = [
             _proved(x, named_rule.rulebook, result) for x, result in zip(named_rule.directions, results)
         ]
-    return max(results, key=lambda result: result.verdict.rank)
+    return max(results, key=lambda result: (result.verdict.rank, len(result.skipped)))
 
 
 def _tested(rule: Rule, rulebook: Rulebook, options: CheckOptions) -> CheckResult:
-    counterexample, agreements = search(rule, rulebook, options.effort, options.seed)
+    counterexample, agreements, skipped = search(rule, rulebook, options.effort, options.seed)
     if counterexample:
         return _refuted(counterexample)
     if not agreements:
         return CheckResult(Verdict.UNTESTED, _UNREACHED)
-    return CheckResult(Verdict.TESTED, agreements=tuple(agreements))
+    return CheckResult(Verdict.TESTED, agreements=tuple(agreements), skipped=skipped)
 
 
 def _proved(rule: Rule, rulebook: Rulebook, tested: CheckResult) -> CheckResult:
@@ -75,7 +76,8 @@ def _proved(rule: Rule, rulebook: Rulebook, tested: CheckResult) -> CheckResult:
         ]
         if proof.verdict is Verdict.TESTED or not is_reachable(instances):
             return tested
-    return tested._replace(verdict=proof.verdict, detail=proof.detail)
+    skipped = tested.skipped if proof.verdict is Verdict.TESTED else ()
+    return tested._replace(verdict=proof.verdict, detail=proof.detail, skipped=skipped)
 
 
 def _refuted(counterexample: Counterexample) -> CheckResult:

@@ -1,7 +1,8 @@
 """Evaluates what an instance of a rule claims, at one input."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum
 from itertools import compress, product
 from operator import is_
@@ -13,7 +14,8 @@ from rewriter.ir.numbers import Number
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.packing import FLOAT_INSPECTING_CASTS, PACK_HALF
 from rewriter.ir.operators.transcendental import ATAN2
-from rewriter.rulebook.builder import MATTERS_OF_FORM, PREDICATES
+from rewriter.rulebook.builder import IS_DEFINED, MATTERS_OF_FORM
+from rewriter.soundness.far_out import approximate, is_reliable, may_be_equal
 from rewriter.soundness.finite import finite_lanes
 from rewriter.soundness.reals import PrecisionExceeded, are_equal, with_enough_precision
 
@@ -50,6 +52,7 @@ class PointResult(NamedTuple):
 
     status: ClaimStatus
     sides: tuple[Evaluation, ...] = ()  # of the pattern and the replacement
+    is_beyond_precision: bool = False  # so the claim was not decided, although it applies
 
     @property
     def refutes(self) -> bool:
@@ -58,6 +61,7 @@ class PointResult(NamedTuple):
 
 
 NO_CLAIM = PointResult(ClaimStatus.VACUOUS)
+_UNDECIDED = NO_CLAIM._replace(is_beyond_precision=True)
 
 
 class SideCondition:
@@ -66,7 +70,8 @@ class SideCondition:
     def __init__(self, root: Node) -> None:
         self.root = root
         self._order = postorder([root])
-        self._predicates = [node for node in self._order if node.op in PREDICATES.values()]
+        self._free = [node for node in self._order if node.op in MATTERS_OF_FORM]
+        self._definedness = {node: postorder(node.args) for node in self._order if node.op is IS_DEFINED}
         self.variables = [node for node in self._order if node.op is VARIABLE]
         self._last_given: list[Evaluation] | None = None
         self._last_failing: list[int] = []
@@ -79,26 +84,25 @@ class SideCondition:
         given = [inputs[x] for x in self.variables]
         # A search moves one variable at a time. Equality would not do here, as 0.0 == -0.0.
         if self._last_given is None or not all(map(is_, given, self._last_given)):
-            choices = product(*(_possible_values(predicate, inputs) for predicate in self._predicates))
-            self._last_failing = min(
-                (self._failing_lanes(inputs, truth_values) for truth_values in choices), key=len
+            failing = (
+                [lane for lane, holds in enumerate(value) if not (holds and defined)]
+                for value, defined in self._evaluations(inputs)
             )
-            self._last_given = given
+            self._last_failing, self._last_given = min(failing, key=len), given
         return self._last_failing
 
-    def _failing_lanes(self, inputs: Inputs, truth_values: tuple[bool, ...]) -> list[int]:
-        assigned = {
-            predicate: Evaluation((truth,)) for predicate, truth in zip(self._predicates, truth_values)
-        }
-        value, defined = trace(self._order, {**inputs, **assigned})[self.root]
-        return [lane for lane, holds in enumerate(value) if not (holds and defined)]
+    def is_undefined(self, inputs: Inputs) -> bool:
+        """Whether it is undefined for some value of its predicates."""
+        return not all(evaluation.defined for evaluation in self._evaluations(inputs))
 
-
-def _possible_values(predicate: Node, inputs: Inputs) -> tuple[bool, ...]:
-    if predicate.op in MATTERS_OF_FORM:
-        return True, False
-    # A NaN that comes in is defined: the optimiser proves `defined` of any input.
-    return (trace(postorder(predicate.args), inputs)[predicate.args[0]].defined,)
+    def _evaluations(self, inputs: Inputs) -> Iterator[Evaluation]:
+        """Yield its value for each assignment to the predicates that may be either true or false."""
+        for truth_values in product((True, False), repeat=len(self._free)):
+            given = {**inputs, **{x: Evaluation((truth,)) for x, truth in zip(self._free, truth_values)}}
+            # A NaN that comes in is defined: the optimiser proves `defined` of any input.
+            for predicate, order in self._definedness.items():
+                given[predicate] = Evaluation((trace(order, given)[order[-1]].defined,))
+            yield trace(self._order, given)[self.root]
 
 
 class Claim:
@@ -115,6 +119,11 @@ class Claim:
     def applies(self, inputs: Inputs) -> bool:
         """Whether these inputs satisfy the side conditions, so that the optimiser could apply the rule."""
         return not any(condition.failing_lanes(inputs) for condition in self.conditions)
+
+    def has_undefined_condition(self, inputs: Inputs) -> bool:
+        """Whether the side conditions fail here only by being undefined. The optimiser proves none there."""
+        failing = [condition for condition in self.conditions if condition.failing_lanes(inputs)]
+        return bool(failing) and all(condition.is_undefined(inputs) for condition in failing)
 
     def at(self, inputs: Inputs) -> PointResult:
         """Evaluate both sides at these inputs, and compare them as the relaxations require."""
@@ -143,9 +152,17 @@ class Claim:
             if point_result.refutes:
                 point_result = self._compared(self._exactly(inputs, factor=2), are_equal)
         except PrecisionExceeded:
-            return NO_CLAIM
+            point_result = self._far_out(inputs)
         is_in_value = point_result.status is ClaimStatus.DIFFERS
         return point_result._replace(status=ClaimStatus.DIFFERS_OVER_REALS) if is_in_value else point_result
+
+    def _far_out(self, inputs: Inputs) -> PointResult:
+        """Look for a difference in the leading digits, where no precision holds all of them."""
+        with suppress(PrecisionExceeded):
+            point_result = self._compared(approximate(self._order, inputs), may_be_equal)
+            if point_result.refutes and is_reliable(self._order, self._sides, inputs):
+                return point_result
+        return _UNDECIDED
 
     def _exactly(self, inputs: Inputs, factor: int = 1) -> Mapping[Node, Evaluation]:
         return with_enough_precision(lambda reals: reals.trace(self._order, inputs), factor)

@@ -45,6 +45,11 @@ class Counterexample(NamedTuple):
         return "\n    ".join([headline, *self.lines()])
 
 
+def listed(inputs: Inputs) -> str:
+    """Format inputs on one line, without their types."""
+    return ", ".join(f"{x.detail} = {shown(evaluation, x.type)}" for x, evaluation in inputs.items())
+
+
 def shown(evaluation: Evaluation, type_: Type) -> str:
     """Format an evaluation as a GLSL literal, or as "undefined"."""
     if not evaluation.defined:

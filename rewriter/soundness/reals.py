@@ -25,7 +25,7 @@ _LEAST_PRECISION, _BITS_PER_BINADE = 256, 8
 _GREATEST_POWER = 2.0**64
 
 # These lose no digit of an operand, however large or small it is.
-_SCALE_FREE = {
+SCALE_FREE = {
     *(arithmetic.NEG, arithmetic.MUL, arithmetic.DIV, logic.SELECT, logic.SAME, *logic.COMPARISONS),
     *(common.ABS, common.SIGN, common.MIN, common.MAX, common.CLAMP, common.STEP),
     *(transcendental.SQRT, transcendental.INVERSE_SQRT, transcendental.LOG, transcendental.LOG2),
@@ -83,7 +83,7 @@ class Reals:
 
     def step(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
         """Evaluate one operation. Raise `PrecisionExceeded` if no available precision is enough."""
-        if node.op.moves or node.op in _SCALE_FREE:
+        if node.op.moves or node.op in SCALE_FREE:
             return step(node, operands, self)
         self._require(max((self._binades(node, x) for value, _ in operands for x in value), default=0))
         if node.op in _POWERS:

@@ -1,11 +1,13 @@
-"""The checker's report on one rule: its verdict, a suggested fix and warnings."""
+"""The checker's report on one rule: its verdict, a suggested fix, its accuracy and warnings."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rewriter.ir.node import ROUNDING
 from rewriter.rulebook.book import Rulebook
+from rewriter.soundness.accuracy import AccuracyLoss, find_accuracy_loss
 from rewriter.soundness.check import CheckOptions, CheckResult, check
-from rewriter.soundness.counterexample import Counterexample
+from rewriter.soundness.counterexample import Counterexample, listed
 from rewriter.soundness.duplicates import original_of
 from rewriter.soundness.named_rule import NamedRule, RuleText, place_of
 from rewriter.soundness.overflow import find_out_of_range
@@ -30,17 +32,38 @@ class Report(NamedTuple):
     result: CheckResult
     suggestion: RuleText | None = None
     warnings: tuple[RuleWarning, ...] = ()
+    accuracy_loss: AccuracyLoss | None = None
+
+    @property
+    def has_accuracy_result(self) -> bool:
+        """Whether a loss of accuracy is looked for, which is so of a `rounding` rule that passes."""
+        return bool(self.result.passes and self.named_rule.rule.relaxations & ROUNDING)
 
     def __str__(self) -> str:
+        return self.formatted()
+
+    def formatted(self, is_brief: bool = False) -> str:
+        """Format the report. A brief one has no overflow warning, and one line on accuracy."""
         named_rule, result = self.named_rule, self.result
         headline = f"{named_rule.place}: {named_rule.name}: {result.verdict.value}"
-        lines = [f"{headline}: {result.detail}" if result.detail else headline]
+        detail = "; ".join(filter(None, [result.detail, *(f"skipped {x}" for x in result.skipped)]))
+        lines = [f"{headline}: {detail}" if detail else headline]
         lines += result.counterexample.lines() if result.counterexample else []
         lines += [f"it passes as: {self.suggestion.body}"] if self.suggestion else []
-        for warning in self.warnings:
+        lines += _accuracy_lines(self.accuracy_loss, is_brief) if self.has_accuracy_result else []
+        for warning in (x for x in self.warnings if not (is_brief and x.kind == OVERFLOW)):
             lines.append(f"warning: {warning.message}")
             lines += [f"    {line}" for line in warning.example.lines()] if warning.example else []
         return "\n    ".join(lines)
+
+
+def _accuracy_lines(loss: AccuracyLoss | None, is_brief: bool) -> list[str]:
+    if loss is None:
+        return ["no loss of accuracy found at moderate inputs"]
+    headline = f"can lose accuracy by {loss.cause.value}"
+    if is_brief:
+        return [f"{headline}, as at {listed(loss.example.inputs)}"]
+    return [headline, *(f"    {x}" for x in (*loss.example.lines(), f"the exact value is {loss.exact}"))]
 
 
 def report_on(named_rule: NamedRule, options: CheckOptions) -> Report:
@@ -52,8 +75,12 @@ def report_on(named_rule: NamedRule, options: CheckOptions) -> Report:
 
 
 def with_warnings(report: Report, others: Rulebook, options: CheckOptions) -> Report:
-    """Add the warnings to a report. `others` holds the rule itself, and those it might duplicate."""
-    return report._replace(warnings=tuple(_warnings(report, others, options)))
+    """Add the warnings to a report, and any loss of accuracy.
+
+    `others` holds the rule itself, and those it might duplicate.
+    """
+    loss = find_accuracy_loss(report.named_rule) if report.has_accuracy_result else None
+    return report._replace(warnings=tuple(_warnings(report, others, options)), accuracy_loss=loss)
 
 
 def _warnings(report: Report, others: Rulebook, options: CheckOptions) -> Iterator[RuleWarning]:

@@ -130,6 +130,38 @@ def test_overflow_in_built_in_rules_is_only_counted(command, monkeypatch):
     assert all("warning: the replacement can overflow" in out and "sqrt(x * x) is inf" in out for out in full)
 
 
+SPREAD = "spread: (a - b) * c => a * c - b * c  for float a, float b, float c  ignoring specials, rounding"
+GATHER = "gather: a * c - b * c => (a - b) * c  for float a, float b, float c  ignoring specials, rounding"
+
+
+def test_check_says_whether_a_rounding_rule_can_lose_accuracy(command, monkeypatch):
+    write(SPREAD, GATHER, name="rules/a.rules")
+    monkeypatch.setattr("rewriter.rulebook.load.built_in_folder", lambda: "rules")
+    brief, full, as_json = (
+        command("rules", "check", "--no-prove", *x) for x in ([], ["--verbose"], ["--json"])
+    )
+    assert brief.status == full.status == as_json.status == 0
+    _, loses, _, keeps, *_ = brief.out.splitlines()
+    assert loses.startswith("    can lose accuracy by cancellation, as at a = ")
+    assert keeps == "    no loss of accuracy found at moderate inputs"
+    spread, gather = (rule["accuracy"] for rule in json.loads(as_json.out)["rules"])
+    assert gather == {"can_lose": False, "cause": None, "example": None, "exact": None}
+    assert (spread["can_lose"], spread["cause"]) == (True, "cancellation")
+    assert f"a * c - b * c is {spread['example']['replacement']['value']}\n" in full.out
+    assert f"the exact value is {spread['exact']}\n" in full.out
+
+
+def test_check_says_what_a_tested_rule_skipped(command):
+    path = write("even: max(x, 0) => x  for int x  if x % 2 == 0")
+    (skipped,) = json.loads(command("rules", "check", path, "--no-prove", "--json").out)["rules"][0][
+        "skipped"
+    ]
+    assert skipped.startswith("inputs at which the condition is undefined")
+    assert command("rules", "check", path, "--no-prove").out.startswith(
+        f"{path}:1: even: tested: skipped {skipped}\n"
+    )
+
+
 @pytest.mark.skipif(not can_prove(), reason="Z3 is not installed")
 def test_check_proves_by_default(command):
     run = command("rules", "check", write("third: ~~~x => ~x  ignoring domain"))

@@ -3,11 +3,14 @@
 import re
 
 import pytest
+import z3
 
 from rewriter.ir.node import postorder
 from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.claim import Claim, ClaimStatus
 from rewriter.soundness.proof.prove import prove_rule
+from rewriter.soundness.proof.prover import Prover
+from rewriter.soundness.proof.solver import BUDGET, by_bit_blasting
 from rewriter.soundness.verdict import Verdict
 from tests.support.wrong_rules import WRONG
 
@@ -142,3 +145,12 @@ def test_running_out_falls_back_to_a_tiny_float(prove):
 
 def test_tiny_float_must_hold_the_constants(prove):
     assert prove(f"{TINY} && x != 0.1", budget=300_000) == (UNPROVED, "timed out", None)
+
+
+def test_running_out_of_a_small_budget_is_not_reused_for_a_larger_one():
+    x, y = z3.BitVecs("x y", 8)
+    formula, prover = (x & y) + (x | y) != x + y, Prover(BUDGET)
+    assert [prover._satisfy(formula, by_bit_blasting, budget).ran_out for budget in (1, BUDGET)] == [
+        True,
+        False,
+    ]

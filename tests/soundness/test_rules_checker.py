@@ -72,6 +72,11 @@ def test_rule_that_is_wrong_at_one_input_is_refuted_there(stated, text):
         # And what only looks like one.
         "atanh(tanh(x)) => x  ignoring specials, rounding",
         "tanh(x) < 1 => true  ignoring specials, rounding",
+        # Far out, these cancel or tie in every digit that is computed.
+        "(1 - tanh(x)) * (exp(2 * x) + 1) => 2  ignoring specials, rounding",
+        "min(abs(1 - tanh(x)) * exp(x), 1) => min(1 / cosh(x), 1)  ignoring specials, rounding",
+        "log(1 + exp(x)) - x => log(1 + exp(-x))  ignoring specials, rounding",
+        "floor(1 - exp(-x)) => 0  if x > 0  ignoring specials, rounding",
         # Constants that are written as arithmetic.
         "x / 3.0 => x * (1.0 / 3.0)  ignoring rounding",
         "exp(x) => exp2(x * log2(exp(1.0)))  ignoring rounding",
@@ -97,6 +102,44 @@ def test_true_rule_that_is_hard_to_check_passes(stated, text):
 )
 def test_rule_that_nothing_reaches_is_untested(stated, text, options):
     assert check(stated(text), options).verdict is Verdict.UNTESTED
+
+
+@pytest.mark.parametrize(
+    ("text", "skipped"),
+    [
+        ("x * 1 => x", []),
+        (
+            "tanh(x) < 1 => true  ignoring specials, rounding",
+            ["inputs beyond the precision limit, such as x = "],
+        ),
+        (
+            "max(x, 0) => x  for int  if x % 2 * 0 == 0",
+            ["inputs at which the condition is undefined, such as x = -"],
+        ),
+        ("max(x, 0) => 0  for int32_t x, uint32_t x  if x < 0", ["uint, where no input was found"]),
+    ],
+)
+def test_tested_verdict_says_what_was_skipped(stated, text, skipped):
+    result = check(stated(text), TESTS_ONLY)
+    assert result.verdict is Verdict.TESTED
+    assert len(result.skipped) == len(skipped)
+    assert all(map(str.startswith, result.skipped, skipped))
+
+
+@pytest.mark.parametrize(
+    ("types", "verdict"),
+    [("uint x", Verdict.REFUTED), ("uint32_t x", Verdict.TESTED), ("u32vec2 x", Verdict.TESTED)],
+)
+def test_sized_type_is_checked_at_its_own_width_alone(stated, types, verdict):
+    assert check(stated(f"x >> 16 >> 16 => 0  for {types}"), TESTS_ONLY).verdict is verdict
+
+
+def test_rule_for_one_width_does_not_make_a_duplicate_of_one_for_all(tmp_path):
+    path = tmp_path / "two.rules"
+    path.write_text("narrow: ~~~x => ~x  for uint32_t x\nwide: ~~~x => ~x  for uint x\n")
+    rulebook = load_rulebook([str(path)], built_in=False)
+    narrow, wide = named_rules(rulebook)
+    assert (original_of(narrow, rulebook), original_of(wide, rulebook)) == (wide.rule, None)
 
 
 SCRAMBLED = "(x * 2654435761u ^ 123456789u)"

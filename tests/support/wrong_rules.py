@@ -52,6 +52,14 @@ WRONG = {
         "abs(x) => x  for int  if !const(x)",
         "abs(x) => x  for int  if const(x) || x > 0",
         "p && (p || q) => q",
+        # Wrong only next to a power of two, at one pattern of a byte or half-word, or in a bounded domain.
+        "int(log2(float(i))) => findMSB(i)  for int32_t i  if i > 0 && i < 2100000",
+        "int(ceil(log2(float(i)))) => findMSB(i - 1) + 1  for int32_t i  if i > 1 && i < 5000000",
+        "int(floor(log2(x))) => (floatBitsToInt(x) >> 23) - 127  if x > 1 && x < 100",
+        "packSnorm2x16(unpackSnorm2x16(u)) => u  if u > 40000 && u < 2000000000",
+        "packSnorm2x16(unpackSnorm2x16(u)) => u  if u > 1000000 && u < 1100000",
+        "packSnorm4x8(unpackSnorm4x8(u)) => u  if u > 1000 && u < 30000",
+        "uint(float(u) * 0.37) * u % 4001u != 1234u => true  for uint32_t u  if u < 3000u",
     ],
     ClaimStatus.DIFFERS_OVER_REALS: [
         "x + (y - x) * t => mix(y, x, t)  ignoring specials, rounding",
@@ -70,6 +78,10 @@ WRONG = {
         "x > 200 ? tanh(x) : 0.0 => x > 200 ? 1.0 : 0.0  ignoring specials, rounding",
         # Wrong only far out, or in a narrow region.
         "exp(min(x, 10000)) => exp(x)  ignoring specials, rounding",
+        "min(x, 5000.0) * (1 - exp(-x)) => x * (1 - exp(-x))  ignoring specials, rounding",
+        "min(x, 1e4) + (1 - tanh(x)) => x + (1 - tanh(x))  ignoring specials, rounding",
+        "x > 9000 && x < 9001 ? 0.0 : 1 - exp(-x) => 1 - exp(-x)  ignoring specials, rounding",
+        "pow(0.5, x) + mod(x, 100000.0) => pow(0.5, x) + x  if x >= 0  ignoring specials, rounding",
         "log2(x) == 37 => false  ignoring specials, rounding, domain",
         "pow(x, 3) == 1331 => false  ignoring specials, rounding, domain",
         "abs(exp(x) - 7) < 0.00001 => false  ignoring specials, rounding",

@@ -10,6 +10,7 @@ from rewriter.cli.arguments import Parser, positive_integer
 from rewriter.cli.output import FINDING, counted, print_json
 from rewriter.cli.rules.selection import rule_as_json
 from rewriter.rulebook.load import load_rulebook
+from rewriter.soundness.accuracy import AccuracyLoss
 from rewriter.soundness.check import CheckOptions
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.named_rule import named_rules
@@ -37,7 +38,7 @@ def run(argv: Sequence[str]) -> int:
     ):
         reports.append(report)
         if not args.json:
-            print(_without_overflow(report) if is_brief else report, flush=True)
+            print(report.formatted(is_brief), flush=True)
     if args.json:
         print_json({"rules": list(map(_as_json, reports)), "summary": _tally(reports)})
     else:
@@ -54,7 +55,11 @@ def _parser() -> Parser:
     add("--no-prove", action="store_true", help="test only, even if Z3 is installed")
     add("--effort", metavar="N", type=positive_integer, default=1, help="try N times as many inputs")
     add("--seed", metavar="N", type=int, default=0, help="try other inputs")
-    add("--verbose", action="store_true", help="show the overflow warnings of the built-in rules")
+    add(
+        "--verbose",
+        action="store_true",
+        help="show the overflow warnings and accuracy losses of the built-in rules in full",
+    )
     add("--json", action="store_true", help="print the results as a JSON object")
     return parser
 
@@ -63,10 +68,6 @@ def _reports(paths: Sequence[str], options: CheckOptions) -> Iterator[Report]:
     checked = named_rules(load_rulebook(paths, built_in=not paths))
     others = load_rulebook(paths)
     return (with_warnings(report_on(rule, options), others, options) for rule in checked)
-
-
-def _without_overflow(report: Report) -> Report:
-    return report._replace(warnings=tuple(x for x in report.warnings if x.kind != OVERFLOW))
 
 
 def _tally(reports: Sequence[Report]) -> dict[str, int]:
@@ -87,7 +88,7 @@ def _summary(reports: Sequence[Report], is_brief: bool) -> str:
 
 
 def _as_json(report: Report) -> dict[str, Any]:
-    return rule_as_json(report.named_rule) | {
+    described = rule_as_json(report.named_rule) | {
         "verdict": report.result.verdict.value,
         "detail": report.result.detail,
         "counterexample": _example_as_json(report.result.counterexample),
@@ -96,6 +97,20 @@ def _as_json(report: Report) -> dict[str, Any]:
             {"kind": x.kind, "message": x.message, "example": _example_as_json(x.example)}
             for x in report.warnings
         ],
+    }
+    if report.result.verdict is Verdict.TESTED:
+        described["skipped"] = list(report.result.skipped)
+    if report.has_accuracy_result:
+        described["accuracy"] = _accuracy_as_json(report.accuracy_loss)
+    return described
+
+
+def _accuracy_as_json(loss: AccuracyLoss | None) -> dict[str, Any]:
+    return {
+        "can_lose": loss is not None,
+        "cause": loss and loss.cause.name.lower(),
+        "example": loss and _example_as_json(loss.example),
+        "exact": loss and loss.exact,
     }
 
 
