@@ -160,8 +160,10 @@ class _TestPlan:
         powers = sweeps.near_powers_of_two(element)
         if element.kind == "float":
             return [powers, sweeps.small_floats(), sweeps.every_scale(element, self._random)]
-        fields = sweeps.field_patterns(element, _bounds(instance, variable), self._random)
-        return [powers, fields, sweeps.every_byte(element)]
+        bounds = _bounds(instance, variable)
+        fields = sweeps.field_patterns(element, bounds, self._random)
+        roots = sweeps.near_squares_and_cubes(element, bounds, self._random)
+        return [powers, fields, roots, sweeps.every_byte(element)]
 
     def _bounded(self, instance: Instance, variable: Node, most: float) -> list[int]:
         """Return runs of consecutive integers between the rule's constants, where its conditions can hold."""

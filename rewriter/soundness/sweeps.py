@@ -10,6 +10,7 @@ from rewriter.ir.types import Type
 
 _FIELD_WIDTHS = (8, 16, 32)
 _RANDOM_BACKGROUNDS = 3
+_ROOTS = 32
 _SMALL_FLOATS = 128  # whole numbers, and as many halves
 _USUAL_BINADES = 32  # on either side of 1
 
@@ -21,6 +22,17 @@ def near_powers_of_two(element: Type) -> list[Number]:
         return _distinct((sign * x for x in near for sign in (1, -1)), element)
     powers = [2.0**k for k in _exponents(element)]
     return [*powers, *(next_float(x, element.bits, upward) for x in powers for upward in (False, True))]
+
+
+def near_squares_and_cubes(element: Type, bounds: Sequence[int], random: Random) -> list[Number]:
+    """Return random squares and cubes below each bound and the type's limit, with the integer below each."""
+    powers = (
+        random.randint(0, int(limit ** (1 / exponent))) ** exponent
+        for limit in (*(x for x in bounds if x > 0), element.limits[1])
+        for exponent in (2, 3)
+        for _ in range(_ROOTS)
+    )
+    return _distinct((x - step for x in powers for step in (0, 1)), element)
 
 
 def field_patterns(element: Type, bounds: Sequence[int], random: Random) -> list[Number]:

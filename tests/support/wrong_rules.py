@@ -58,6 +58,8 @@ WRONG = {
         "int(floor(log2(x))) => (floatBitsToInt(x) >> 23) - 127  if x > 1 && x < 100",
         "packSnorm2x16(unpackSnorm2x16(u)) => u  if u > 40000 && u < 2000000000",
         "packSnorm2x16(unpackSnorm2x16(u)) => u  if u > 1000000 && u < 1100000",
+        "int(pow(float(i), 1.0 / 3.0)) => int(pow(float(i) + 0.5, 1.0 / 3.0))"
+        "  for int32_t i  if i > 0 && i < 99999999",
         "packSnorm4x8(unpackSnorm4x8(u)) => u  if u > 1000 && u < 30000",
         "uint(float(u) * 0.37) * u % 4001u != 1234u => true  for uint32_t u  if u < 3000u",
     ],
