@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 from rewriter.ir.node import PRECISION_BITS, Node, postorder
 from rewriter.ir.operator import VARIABLE, Operator
-from rewriter.ir.operators.bits import SHIFT_LEFT, SHIFT_RIGHT
+from rewriter.ir.operators.bits import BITFIELD_EXTRACT, BITFIELD_INSERT, SHIFT_LEFT, SHIFT_RIGHT
 from rewriter.ir.operators.structure import AT_PRECISION, INDEX, MEMBER
+
+# The operators that take their precision from their first few operands alone.
+_DECIDING_OPERANDS = {INDEX: 1, SHIFT_LEFT: 1, SHIFT_RIGHT: 1, BITFIELD_EXTRACT: 1, BITFIELD_INSERT: 2}
 
 
 class Precisions:
@@ -22,7 +25,7 @@ class Precisions:
 
     def from_operands(self, op: Operator, operands: Sequence[Node]) -> int | None:
         """Return the precision that GLSL gives an operation: that of its widest operand."""
-        deciding = operands[:1] if op in (INDEX, SHIFT_LEFT, SHIFT_RIGHT) else operands
+        deciding = operands[: _DECIDING_OPERANDS.get(op)]
         return min((x for x in map(self.of, deciding) if x is not None), default=None)
 
     def _own(self, node: Node) -> int | None:

@@ -9,7 +9,16 @@ from rewriter.ir.aggregates import holds_array
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import NEG
-from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, VERBATIM
+from rewriter.ir.operators.structure import (
+    AT_PRECISION,
+    CONSTANT_EXPRESSION,
+    CONSTRUCT,
+    INDEX,
+    MEMBER,
+    SPLAT,
+    SWIZZLE,
+    VERBATIM,
+)
 from rewriter.ir.places import indices_of
 from rewriter.ir.program import RESULT, Block, Call, Copies, If, Loop, Return, Variable
 from rewriter.ir.skeleton import operands_of, places_of, walk
@@ -80,6 +89,7 @@ class SourcePlacement(Placement):
             if node.op is VERBATIM or passes_mark:
                 marked.add(node)
         self._in_place |= marked
+        self._in_place.update(postorder(node for node in marked if node.detail == CONSTANT_EXPRESSION))
 
     def place(self, node: Node) -> bool:
         is_in_place = super().place(node)

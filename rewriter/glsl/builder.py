@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from rewriter.errors import did_you_mean
 from rewriter.glsl import constructors
+from rewriter.glsl.bailouts import unsupported
 from rewriter.glsl.conversions import Mismatch, converted, converts_implicitly, listed_types, rank
 from rewriter.glsl.literals import read_literal
 from rewriter.glsl.spellings import spelling_of
@@ -141,6 +142,8 @@ class Builder:
         if whole.type.kind != "struct":
             return self.swizzle(whole, name)
         names = [member for member, _ in whole.type.members]
+        if name not in names and name.startswith("gl_"):  # an extension may add to a built-in block
+            raise unsupported(f"'{name}'")
         if name not in names:
             raise Mismatch(f"this has no member '{name}'{did_you_mean(name, names)}")
         return part(whole, names.index(name))

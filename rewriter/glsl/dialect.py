@@ -26,7 +26,7 @@ _SINCE = {
     }.items()
     for name in names.split()
 }
-_FOR_INTEGERS_LATER = ("abs", "sign", "min", "max", "clamp")
+FOR_INTEGERS_LATER = ("abs", "sign", "min", "max", "clamp")
 
 
 class Dialect(NamedTuple):
@@ -43,6 +43,8 @@ class Dialect(NamedTuple):
     has_highp: bool = True
     all_invariant: bool = False
     extensions: frozenset[str] = frozenset()
+    uncertain_extensions: frozenset[str] = frozenset()  # those of `extensions` that may be off
+    has_every_width: bool = False  # each built-in function takes numbers of any width, as in a query
 
     def since(self, desktop: int, es: int) -> bool:
         """Return whether the version is at least the one given for its profile."""
@@ -84,7 +86,7 @@ class Dialect(NamedTuple):
         if op is SELECT and node.args[0].type.is_vector:
             return self.since(130, 300) if node.type.kind == "float" else self.since(450, 310)
         if (op in (AND, OR, XOR) and node.type.is_vector) or (
-            op.name in _FOR_INTEGERS_LATER and node.type.is_integer
+            op.name in FOR_INTEGERS_LATER and node.type.is_integer
         ):
             return self.since(130, 300)
         return self.since(*_SINCE.get(op.name, (0, 0)))

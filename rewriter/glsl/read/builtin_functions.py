@@ -53,6 +53,11 @@ def _sampled(args: Sequence[Type]) -> Type:
     return _texel(args).element if _handle(args).endswith("Shadow") else _texel(args)
 
 
+def _atomic_texel(args: Sequence[Type]) -> Type:
+    halves = (x for x in args[2:] if x.is_vector and x.kind == "float")  # NVIDIA's take two or four at once
+    return next(halves, _texel(args).element)
+
+
 def _size(args: Sequence[Type]) -> Type:
     found = re.fullmatch(_HANDLE, _handle(args))
     if not found:
@@ -64,6 +69,10 @@ def _first(args: Sequence[Type]) -> Type:
     if not args or not args[0].is_numeric:
         raise Mismatch
     return args[0]
+
+
+def _first_widened(args: Sequence[Type]) -> Type:
+    return _first(args)._replace(bits=max(args[0].bits, 32))
 
 
 def _first_as_float(args: Sequence[Type]) -> Type:
@@ -80,6 +89,12 @@ class BuiltinFamily(NamedTuple):
     effects: Effects
     kind: str = "call"
     places: tuple[tuple[int, str], ...] = ()  # the positions of arguments that are not values
+    is_highp: bool = False  # its result is, whatever its arguments are
+
+    @property
+    def takes_floats(self) -> bool:
+        """Whether an integer converts to a float, as the first argument."""
+        return self.result is _first_as_float
 
 
 _FIRST_BY_NAME = ((0, BY_NAME),)
@@ -93,24 +108,29 @@ _FAMILIES = [
     BuiltinFamily("sparseTextureARB", INT, PURE, "texture", ((2, OUT),)),
     BuiltinFamily("sparse(?:TextureLod|TextureClamp|TexelFetch)ARB", INT, PURE, "texture", ((3, OUT),)),
     BuiltinFamily("sparseTexelsResidentARB", BOOL, PURE),
-    BuiltinFamily("textureSize|imageSize", _size, PURE),
+    BuiltinFamily("textureSize|imageSize", _size, PURE, is_highp=True),
     BuiltinFamily("textureQueryL(?:od|OD)", FLOAT.shaped(2), PURE, "texture"),
     BuiltinFamily("textureQueryLevels|textureSamples|imageSamples", INT, PURE),
     BuiltinFamily("subpassLoad|imageLoad", _texel, OBSERVES, "texture"),
     BuiltinFamily("imageStore|imageAtomicStore", VOID, ACTS, "texture"),
-    BuiltinFamily(r"imageAtomic\w+", lambda args: _texel(args).element, ACTS, "texture"),
+    BuiltinFamily(r"imageAtomic\w+", _atomic_texel, ACTS, "texture", is_highp=True),
     BuiltinFamily("(?:dFd[xy]|fwidth)(?:Fine|Coarse)?", _first_as_float, PURE, "derivative"),
     BuiltinFamily(
         "interpolateAt(?:Centroid|Sample|Offset|VertexAMD)", _first, PURE, "derivative", _FIRST_BY_NAME
     ),
-    BuiltinFamily(r"atomicCounter\w*", UINT, ACTS, "memory"),
+    BuiltinFamily(r"atomicCounter\w*", UINT, ACTS, "memory", is_highp=True),
     BuiltinFamily("atomicStore", VOID, ACTS, "memory", _FIRST_BY_NAME),
     BuiltinFamily(
         "atomic(?:Add|Min|Max|And|Or|Xor|Exchange|CompSwap|Load)", _first, ACTS, "memory", _FIRST_BY_NAME
     ),
-    BuiltinFamily("modf|frexp", _first_as_float, PURE, places=((1, OUT),)),
+    BuiltinFamily("modf", _first_as_float, PURE, places=((1, OUT),)),
+    BuiltinFamily("frexp", _first_as_float, PURE, places=((1, OUT),), is_highp=True),
     BuiltinFamily(
-        "uaddCarry|usubBorrow", lambda args: UINT.shaped_like(_first(args)), PURE, places=((2, OUT),)
+        "uaddCarry|usubBorrow",
+        lambda args: UINT.shaped_like(_first(args)),
+        PURE,
+        places=((2, OUT),),
+        is_highp=True,
     ),
     BuiltinFamily("[ui]mulExtended", VOID, PURE, places=((2, OUT), (3, OUT))),
     BuiltinFamily("ftransform", FLOAT.shaped(4), PURE),
@@ -154,10 +174,31 @@ _FAMILIES = [
     BuiltinFamily(
         r"subgroup(?:Inclusive|Exclusive|Clustered)?(?:Add|Mul|Min|Max|And|Or|Xor|Rotate)", _first, ACTS
     ),
-    BuiltinFamily(r"subgroup(?:Broadcast|Shuffle|Quad)\w*|read(?:First)?InvocationARB", _first, ACTS),
+    BuiltinFamily(r"subgroup(?:Broadcast|Shuffle|Quad)\w*", _first, ACTS),
+    BuiltinFamily("read(?:First)?InvocationARB", _first_widened, ACTS),
     BuiltinFamily("ballotARB|clockARB|clockRealtimeEXT", Type("uint", 64), ACTS),
     BuiltinFamily("clock2x32ARB|clockRealtime2x32EXT", UINT.shaped(2), ACTS),
 ]
+
+
+# Built-in functions that have no vendor's suffix, and that glslang accepts without their extension.
+_UNSUPPORTED = (
+    r"absoluteDifference|(?:add|subtract)Saturate|average(?:Rounded)?|count(?:Lead|Trail)ingZeros|multiply32x16"
+    r"|(?:un)?pack(?:8|16|32|64|(?:Int|Uint|Float)[24]x(?:16|32))|controlBarrier(?:Arrive|Wait)"
+    r"|texel(?:Proj|Grad|ProjGrad)Fetch(?:Offset)?|(?:min|mid|max)3|doubleBitsTo(?:Int|Uint)64|u?int64BitsToDouble"
+)
+
+
+def takes_precision_from_first(name: str) -> bool:
+    """Return whether a built-in's result has the precision of its first argument, and not of its widest."""
+    return bool(
+        re.match("texture(?!Size|Query)|texel|shadow|sparseTex|imageLoad|interpolateAt(?!Vertex)", name)
+    )
+
+
+def is_unsupported(name: str) -> bool:
+    """Return whether the name is that of a built-in function which the reader has no rules for."""
+    return bool(re.fullmatch(_UNSUPPORTED, name))
 
 
 @cache
@@ -166,7 +207,9 @@ def family_of(name: str) -> BuiltinFamily | None:
     return next((family for family in _FAMILIES if re.fullmatch(family.names, name)), None)
 
 
-def builtin_call(name: str, family: BuiltinFamily, args: Sequence[Type]) -> tuple[Function, tuple[str, ...]]:
+def builtin_call(
+    name: str, family: BuiltinFamily, args: Sequence[Type], is_es: bool
+) -> tuple[Function, tuple[str, ...]]:
     """Return the function that these arguments select, and how each is passed. Raises `Mismatch`."""
     places = dict(family.places)
     if args and args[0].name.endswith("CubeArrayShadow"):  # its reference depth is one more argument
@@ -175,14 +218,17 @@ def builtin_call(name: str, family: BuiltinFamily, args: Sequence[Type]) -> tupl
         raise Mismatch
     returns = family.result if isinstance(family.result, Type) else family.result(args)
     directions = tuple(places.get(position, IN) for position in range(len(args)))
-    return builtin(name, returns, family.effects, family.kind), directions
+    is_highp = family.is_highp and (is_es or family.result is not _size)  # only ES declares a size so
+    return builtin(name, returns, family.effects, family.kind, is_highp), directions
 
 
 @cache
-def builtin(name: str, returns: Type, effects: Effects, kind: str = "call") -> Function:
+def builtin(
+    name: str, returns: Type, effects: Effects, kind: str = "call", is_highp: bool = True
+) -> Function:
     """Return the one `Function` for a built-in of this name and result type."""
     function = Function(name, Variable(name, returns, RESULT), effects)
     function.kind = kind
     function.inspects_arguments = name in ("modf", "frexp")  # which are discontinuous
-    function.follows_first_argument = returns.kind == "float" or (kind == "texture" and returns.is_integer)
+    function.follows_first_argument = not is_highp and returns.is_numeric and returns.kind != "bool"
     return function

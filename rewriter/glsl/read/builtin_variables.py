@@ -10,6 +10,28 @@ from rewriter.glsl.syntax.lexer import tokenize
 from rewriter.glsl.syntax.unit import ExternalDeclaration, parse_unit
 from rewriter.support.source import Source
 
+_PER_VERTEX = """{
+    vec4 gl_Position, gl_ClipVertex, gl_FrontColor, gl_BackColor, gl_FrontSecondaryColor,
+        gl_BackSecondaryColor, gl_TexCoord[];
+    float gl_PointSize, gl_ClipDistance[], gl_CullDistance[], gl_FogFragCoord;
+}"""
+_STAGE_NAMES = ("Vertex", "TessControl", "TessEvaluation", "Geometry", "Fragment", "Compute", "Combined")
+_STAGE_LIMITS = """
+    AtomicCounters AtomicCounterBuffers ImageUniforms TextureImageUnits
+    InputComponents OutputComponents UniformComponents
+"""
+_LIMITS = """
+    AtomicCounterBindings AtomicCounterBufferSize ClipDistances ClipPlanes CombinedClipAndCullDistances
+    CombinedImageUnitsAndFragmentOutputs CombinedShaderOutputResources CullDistances DrawBuffers
+    DualSourceDrawBuffersEXT FragmentInputVectors FragmentUniformVectors GeometryOutputVertices
+    GeometryTotalOutputComponents GeometryVaryingComponents ImageSamples ImageUnits Lights PatchVertices
+    Samples TessControlTotalOutputComponents TessGenLevel TessPatchComponents TextureCoords
+    TextureImageUnits TextureUnits TransformFeedbackBuffers TransformFeedbackInterleavedComponents
+    VaryingComponents VaryingFloats VaryingVectors VertexAttribs VertexOutputVectors VertexUniformVectors
+    Viewports
+"""
+
+# Precision qualifiers hold only in ES, and the default is `highp`.
 # A `const` with no value is known only to the compiler.
 # `out` here only means that it can be assigned. Where a stage can only read one, it is merely read each time.
 _BUILT_IN = Source(
@@ -18,16 +40,14 @@ _BUILT_IN = Source(
 in int gl_VertexID, gl_InstanceID, gl_VertexIndex, gl_InstanceIndex, gl_BaseVertex, gl_BaseInstance,
     gl_DrawID,
     gl_BaseVertexARB, gl_BaseInstanceARB, gl_DrawIDARB, gl_ViewIndex, gl_DeviceIndex, gl_InvocationID,
-    gl_PrimitiveIDIn, gl_PatchVerticesIn, gl_SampleID, gl_SampleMaskIn[], gl_NumSamples, gl_ShadingRateEXT;
+    gl_PrimitiveIDIn, gl_PatchVerticesIn, gl_SampleMaskIn[], gl_ShadingRateEXT;
+in lowp int gl_SampleID, gl_NumSamples;
 in uint gl_ViewID_OVR;
 out vec4 gl_Position, gl_ClipVertex;
 out float gl_PointSize, gl_ClipDistance[], gl_CullDistance[], gl_TessLevelOuter[4], gl_TessLevelInner[2];
 out int gl_PrimitiveID, gl_Layer, gl_ViewportIndex, gl_SampleMask[], gl_FragStencilRefARB,
     gl_PrimitiveShadingRateEXT;
 in vec3 gl_TessCoord, gl_BaryCoordEXT, gl_BaryCoordNoPerspEXT, gl_BaryCoordNV, gl_BaryCoordNoPerspNV;
-in gl_PerVertex { vec4 gl_Position; float gl_PointSize, gl_ClipDistance[], gl_CullDistance[]; } gl_in[];
-out gl_PerVertex { vec4 gl_Position; float gl_PointSize, gl_ClipDistance[], gl_CullDistance[]; }
-    gl_out[], gl_MeshVerticesEXT[];
 out gl_MeshPerPrimitiveEXT {
     int gl_PrimitiveID, gl_Layer, gl_ViewportIndex, gl_PrimitiveShadingRateEXT; bool gl_CullPrimitiveEXT;
 } gl_MeshPrimitivesEXT[];
@@ -40,9 +60,10 @@ out mediump vec4 gl_FragColor, gl_FragData[]; in mediump vec4 gl_LastFragData[];
 out float gl_FragDepth, gl_FragDepthEXT;
 uniform struct gl_DepthRangeParameters { float near, far, diff; } gl_DepthRange;
 
-in uvec3 gl_NumWorkGroups, gl_WorkGroupSize, gl_WorkGroupID, gl_LocalInvocationID, gl_GlobalInvocationID;
+in uvec3 gl_NumWorkGroups, gl_WorkGroupID, gl_LocalInvocationID, gl_GlobalInvocationID;
+const uvec3 gl_WorkGroupSize; const ivec3 gl_MaxComputeWorkGroupCount, gl_MaxComputeWorkGroupSize;
 in uint gl_LocalInvocationIndex, gl_NumSubgroups, gl_SubgroupID;
-in volatile uint gl_SubgroupSize, gl_SubgroupInvocationID, gl_SubGroupSizeARB, gl_SubGroupInvocationARB;
+in volatile uint gl_SubGroupSizeARB, gl_SubGroupInvocationARB;
 in volatile uvec4 gl_SubgroupEqMask, gl_SubgroupGeMask, gl_SubgroupGtMask, gl_SubgroupLeMask,
     gl_SubgroupLtMask;
 const int gl_ScopeDevice, gl_ScopeWorkgroup, gl_ScopeSubgroup, gl_ScopeInvocation, gl_ScopeQueueFamily,
@@ -60,8 +81,9 @@ in float gl_RayTminEXT, gl_RayTminNV; in volatile float gl_RayTmaxEXT, gl_HitTEX
 in int gl_InstanceCustomIndexEXT, gl_GeometryIndexEXT, gl_InstanceCustomIndexNV;
 in mat4x3 gl_ObjectToWorldEXT, gl_WorldToObjectEXT, gl_ObjectToWorldNV, gl_WorldToObjectNV;
 in mat3x4 gl_ObjectToWorld3x4EXT, gl_WorldToObject3x4EXT;
-in uint gl_HitKindEXT, gl_HitKindNV, gl_IncomingRayFlagsEXT, gl_IncomingRayFlagsNV, gl_CullMaskEXT,
-    gl_RayFlagsNoneEXT, gl_RayFlagsOpaqueEXT, gl_RayFlagsNoOpaqueEXT, gl_RayFlagsTerminateOnFirstHitEXT,
+in uint gl_HitKindEXT, gl_HitKindNV, gl_IncomingRayFlagsEXT, gl_IncomingRayFlagsNV, gl_CullMaskEXT;
+const uint gl_RayFlagsNoneEXT,
+    gl_RayFlagsOpaqueEXT, gl_RayFlagsNoOpaqueEXT, gl_RayFlagsTerminateOnFirstHitEXT,
     gl_RayFlagsSkipClosestHitShaderEXT, gl_RayFlagsCullBackFacingTrianglesEXT, gl_RayFlagsCullOpaqueEXT,
     gl_RayFlagsCullFrontFacingTrianglesEXT, gl_RayFlagsCullNoOpaqueEXT, gl_HitKindFrontFacingTriangleEXT,
     gl_HitKindBackFacingTriangleEXT, gl_RayQueryCommittedIntersectionNoneEXT,
@@ -94,6 +116,9 @@ uniform struct gl_LightProducts { vec4 ambient, diffuse, specular; } gl_FrontLig
     gl_BackLightProduct[];
 uniform struct gl_FogParameters { vec4 color; float density, start, end, scale; } gl_Fog;
 """
+    + f"in gl_PerVertex {_PER_VERTEX} gl_in[]; out gl_PerVertex {_PER_VERTEX} gl_out[], gl_MeshVerticesEXT[];"
+    + f"const mediump int {', '.join(f'gl_Max{name}' for name in _LIMITS.split())};"
+    + f"const mediump int {', '.join(f'gl_Max{x}{y}' for x in _STAGE_NAMES for y in _STAGE_LIMITS.split())};"
     + "".join(
         f"uniform mat4 gl_{matrix}Matrix{form}{'[]' if matrix == 'Texture' else ''};\n"
         for matrix in ("ModelView", "Projection", "ModelViewProjection", "Texture")
@@ -101,6 +126,14 @@ uniform struct gl_FogParameters { vec4 color; float density, start, end, scale; 
     ),
 )
 
+# Vulkan gives these their precision on the desktop too.
+_ALWAYS_MEDIUMP = Source(
+    "<built-in>",
+    """
+in volatile mediump uint gl_SubgroupSize, gl_SubgroupInvocationID;
+const mediump int gl_MinProgramTexelOffset, gl_MaxProgramTexelOffset;
+""",
+)
 _SHADERTOY = Source(
     "<shadertoy>",
     """
@@ -109,21 +142,23 @@ uniform float iTime, iGlobalTime, iTimeDelta, iFrameRate, iSampleRate, iChannelT
 uniform highp sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
 """,
 )
-_ES_100 = Source("<built-in>", "in mediump vec4 gl_FragCoord;")
+_ES_100 = Source("<built-in>", "in mediump vec4 gl_FragCoord; out mediump float gl_PointSize;")
 
 
 def built_in_symbols(detected: DetectedDialect, mode: int) -> dict[str, Symbol]:
     """Declare the built-in variables. They are new for each shader, which may make one invariant."""
     scope = GlobalScope({}, lambda _: False)
-    lowering = GlobalLowering(Builder(mode), scope, detected.dialect, None)
-    items = list(_parsed(_BUILT_IN))
-    if detected.is_shadertoy:
-        items += _parsed(_SHADERTOY)
-    if detected.dialect.version == 100:
-        items += _parsed(_ES_100)
-    for item in items:
-        assert item.declaration is not None
-        lowering.declare(item.declaration)
+    dialect = detected.dialect
+    sources = [_BUILT_IN, _ALWAYS_MEDIUMP]
+    sources += [_SHADERTOY] * detected.is_shadertoy + [_ES_100] * (dialect.version == 100)
+    for source in sources:
+        tracks_precision = dialect.tracks_precision and (dialect.is_es or source is _ALWAYS_MEDIUMP)
+        lowering = GlobalLowering(
+            Builder(mode), scope, dialect._replace(tracks_precision=tracks_precision), None
+        )
+        for item in _parsed(source):
+            assert item.declaration is not None
+            lowering.declare(item.declaration)
     return scope.symbols
 
 

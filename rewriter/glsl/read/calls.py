@@ -5,18 +5,29 @@ from functools import partial
 
 from rewriter.glsl.bailouts import unsupported
 from rewriter.glsl.builder import FUNCTIONS
-from rewriter.glsl.conversions import Mismatch, converts_implicitly, listed_types, rank
-from rewriter.glsl.read.builtin_functions import BuiltinFamily, builtin, builtin_call, family_of
+from rewriter.glsl.conversions import Mismatch, listed_types
+from rewriter.glsl.overloads import is_disputed, overloadings
+from rewriter.glsl.read.builtin_functions import (
+    BuiltinFamily,
+    builtin,
+    builtin_call,
+    family_of,
+    is_unsupported,
+    takes_precision_from_first,
+)
 from rewriter.glsl.read.declarations import DeclarationLowering
 from rewriter.glsl.read.expressions import Captured
 from rewriter.glsl.syntax.expressions import Expression
+from rewriter.glsl.syntax.lexer import Token
 from rewriter.ir.aggregates import unset
 from rewriter.ir.node import Node, apply
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.structure import VERBATIM
+from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.operators.structure import AT_PRECISION, VERBATIM
 from rewriter.ir.places import base_of
 from rewriter.ir.program import BY_NAME, IN, PURE, Call, Function, result
-from rewriter.ir.types import INT, VOID, Type
+from rewriter.ir.types import FLOAT, INT, VOID, Type
+from rewriter.support.bailout import Bailout
 
 LENGTH = builtin(".length", INT, PURE, "item")
 
@@ -37,10 +48,8 @@ class CallLowering(DeclarationLowering):
         overloads = symbol if isinstance(symbol, list) else []
         family = family_of(name)
         is_built_in = bool(family or type_) or name in FUNCTIONS
-        if function := _selected(overloads, types, exactly=is_built_in):
+        if function := self._selected(expression.token, overloads, types, is_built_in):
             return self._call(expression, function, tuple(function.directions), arguments)
-        if _selected(overloads, types, exactly=False):
-            raise unsupported(f"a call that could be to either '{name}'", expression.token)
         if family:
             return self._builtin(expression, family, arguments)
         values = [self._passed_by_value(argument) for argument in arguments]
@@ -50,11 +59,39 @@ class CallLowering(DeclarationLowering):
             return apply(VERBATIM, type_, *values, detail=name)
         if overloads and not is_built_in:
             raise expression.token.error(f"'{name}' does not take ({listed_types(values)})")
+        if is_unsupported(name):
+            raise unsupported(f"'{name}'", expression.token)
         if not is_built_in and name not in self.builder.known_functions():
             raise self.scope.missing(
                 expression.token, f"unknown function '{name}'", self.builder.known_functions()
             )
-        return self.combine(expression, values)
+        return self._pure(expression, values) if name in FUNCTIONS else self.combine(expression, values)
+
+    def _selected(
+        self, name: Token, overloads: Sequence[Function], types: Sequence[Type], is_built_in: bool
+    ) -> Function | None:
+        """Return the author's overload that the arguments select, if they fit any."""
+        best = {function for rules in overloadings(self.dialect) for function in rules.best(overloads, types)}
+        if not best:
+            return None
+        function = best.pop()
+        if best or (is_built_in and [x.type for x in function.parameters] != list(types)):
+            raise _ambiguous(name)
+        return function
+
+    def _pure(self, call: Expression, values: Sequence[Node]) -> Node:
+        """Lower a call of a pure built-in function, to the overload that this version selects."""
+        name, types = call.token.text, [value.type for value in values]
+        takes_floats = {rules.takes_floats(name, types) for rules in overloadings(self.dialect)}
+        node = self.combine(call, [self._as_float(call, x) for x in values] if all(takes_floats) else values)
+        operation = node.args[0] if node.op is AT_PRECISION else node
+        chosen = operation.args[-1 if operation.op is SELECT else 0].type if operation.args else node.type
+        if len(takes_floats) > 1 or is_disputed(name, types, chosen, self.dialect):
+            raise _ambiguous(call.token)
+        return node
+
+    def _as_float(self, call: Expression, value: Node) -> Node:
+        return self.as_type(call, value, FLOAT.shaped_like(value.type)) if value.type.is_integer else value
 
     def _passed_by_value(self, argument: Captured) -> Node:
         self.block += argument.effects
@@ -62,8 +99,17 @@ class CallLowering(DeclarationLowering):
 
     def _builtin(self, expression: Expression, family: BuiltinFamily, arguments: Sequence[Captured]) -> Node:
         name, nodes = expression.token.text, [node for _, node in arguments]
+        types = [node.type for node in nodes]
+        if family.takes_floats and types and types[0].is_integer:
+            first = self.captured(lambda: self._as_float(expression, self._passed_by_value(arguments[0])))
+            arguments, types[0] = [first, *arguments[1:]], first.node.type
+        if family.takes_floats and types:
+            given = [node.type for node in nodes]
+            is_mixed = name == "modf" and types[0].element != types[-1].element
+            if is_mixed or is_disputed(name, given, types[0], self.dialect):
+                raise _ambiguous(expression.token)
         try:
-            function, directions = builtin_call(name, family, [node.type for node in nodes])
+            function, directions = builtin_call(name, family, types, self.dialect.is_es)
         except Mismatch:
             raise expression.token.error(f"'{name}' does not take ({listed_types(nodes)})") from None
         return self._call(expression, function, directions, arguments)
@@ -79,7 +125,8 @@ class CallLowering(DeclarationLowering):
         for at, (syntax, direction, argument) in enumerate(zip(expression.operands, directions, arguments)):
             wanted = function.parameters[at].type if function.parameters else argument.node.type
             if direction == IN:
-                args.append(self.as_type(syntax, self._passed_by_value(argument), wanted))
+                value = self.as_type(syntax, self._passed_by_value(argument), wanted)
+                args.append(value if function.parameters else self.kept_constant(syntax, value))
                 continue
             self.block += argument.effects
             if argument.node.type != wanted:
@@ -91,9 +138,9 @@ class CallLowering(DeclarationLowering):
 
     def _emit(self, function: Function, args: Sequence[Node], directions: tuple[str, ...]) -> Node:
         returns = function.returns
-        precision = (
-            self.precision_of(args[0]) if function.follows_first_argument and args else returns.precision
-        )
+        precision = returns.precision
+        if function.follows_first_argument and args:
+            precision = self.precision_of(*(args[:1] if takes_precision_from_first(function.name) else args))
         leaf = None if returns.type == VOID else result(returns.type, precision)
         self.block.append(Call(leaf, function, tuple(args), directions))
         return leaf or unset(VOID)
@@ -105,20 +152,5 @@ class CallLowering(DeclarationLowering):
         return self.combine(expression, [whole, *map(self.value, expression.operands[1:])])
 
 
-def _selected(overloads: Sequence[Function], types: Sequence[Type], exactly: bool) -> Function | None:
-    """The overload that needs the least conversion."""
-
-    def fits(function: Function) -> bool:
-        wanted = [parameter.type for parameter in function.parameters]
-        if exactly or len(wanted) != len(types):
-            return wanted == list(types)
-        ways = zip(types, wanted, function.directions)
-        return all(
-            converts_implicitly(a, b) if way == IN else converts_implicitly(b, a) for a, b, way in ways
-        )
-
-    def distance(function: Function) -> tuple[int, list[tuple[int, int, bool]]]:
-        changed = [x.type for x, given in zip(function.parameters, types) if x.type != given]
-        return len(changed), sorted(map(rank, changed), reverse=True)
-
-    return min(filter(fits, overloads), key=distance, default=None)
+def _ambiguous(name: Token) -> Bailout:
+    return unsupported(f"a call that could be to either '{name.text}'", name)

@@ -7,7 +7,7 @@ from rewriter.glsl.dialect import Dialect
 from rewriter.glsl.qualifiers import PRECISIONS
 from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.syntax.predefined import Version, implied_version
-from rewriter.glsl.syntax.preprocessor import Preprocessor
+from rewriter.glsl.syntax.preprocessor import Directive, Preprocessor
 from rewriter.ir.node import HIGH, LOW, MEDIUM, OPEN
 
 _NAMES_BY_STAGE = {
@@ -34,6 +34,7 @@ class DetectedDialect:
         self._tokens = [*preprocessor.tokens, *skipped]
         self._words = {token.text for token in self._tokens}
         self._directives = [directive.words for directive in preprocessor.directives]
+        self._extensions = [x for x in preprocessor.directives if x.words[0] == "extension" and x.words[1:]]
         self.is_shadertoy = "mainImage" in self._words
         # Each `precision` statement, as its qualifier and its type.
         self._defaults = [pair for x, *pair in _triples(self._tokens) if x.text == "precision"]
@@ -78,8 +79,15 @@ class DetectedDialect:
             has_qualifiers=bool(certain) or number >= 130 or (is_es and version is not None),
             has_highp=stage == "vert" or number > 110 or "highp" in certain,
             all_invariant=["pragma", "STDGL", "invariant", "(", "all", ")"] in self._directives,
-            extensions=frozenset(x[1] for x in self._directives if x[0] == "extension" and len(x) > 1),
+            extensions=frozenset(x.words[1] for x in self._extensions),
+            uncertain_extensions=frozenset(x.words[1] for x in self._extensions if _may_be_off(x)),
         )
+
+
+def _may_be_off(extension: Directive) -> bool:
+    # Drivers have GL_EXT_gpu_shader4, but glslang does not.
+    is_disputed = extension.words[1] in ("all", "GL_EXT_gpu_shader4")
+    return is_disputed or bool(extension.open_macro) or extension.words[-1] == "disable"
 
 
 def _triples(tokens: Sequence[Token]) -> Iterator[tuple[Token, Token, Token]]:

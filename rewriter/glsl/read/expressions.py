@@ -10,18 +10,27 @@ from rewriter.glsl.bailouts import unsupported
 from rewriter.glsl.builder import FUNCTIONS, Builder
 from rewriter.glsl.conversions import Mismatch
 from rewriter.glsl.dialect import Dialect
+from rewriter.glsl.read.constant_expressions import UNKNOWN, constness
 from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.node import HIGH, LOW, MEDIUM, Node, apply, filled, postorder, transform
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, INDEX, SWIZZLE, VERBATIM
+from rewriter.ir.operators.structure import (
+    AT_PRECISION,
+    CONSTANT_EXPRESSION,
+    CONSTRUCT,
+    INDEX,
+    SWIZZLE,
+    VERBATIM,
+)
 from rewriter.ir.places import base_of, followed, is_dynamic, is_place, steps_of, variable_of
 from rewriter.ir.program import (
     BUFFER,
     INPUT,
     LOCAL,
+    OUTPUT,
     RESULT,
     Copies,
     If,
@@ -39,10 +48,15 @@ from rewriter.support.bailout import Bailout
 # The built-in functions whose result does not take its precision from their arguments.
 _FIXED_PRECISIONS = {
     **{name: HIGH for name in FUNCTIONS if "BitsTo" in name or name.startswith(("pack", "unpack"))},
-    **dict.fromkeys(("ldexp", "bitfieldReverse"), HIGH),
+    **dict.fromkeys(("ldexp", "bitfieldReverse", "findMSB"), HIGH),
+}
+_FIXED_IN_ES = {
+    **_FIXED_PRECISIONS,
     **dict.fromkeys(("unpackHalf2x16", "unpackUnorm4x8", "unpackSnorm4x8"), MEDIUM),
     **dict.fromkeys(("bitCount", "findLSB", "findMSB"), LOW),
 }
+# The operations that take their precision from their first few operands alone.
+_DECIDING_OPERANDS = {"<<": 1, ">>": 1, "bitfieldExtract": 1, "bitfieldInsert": 2}
 
 
 class Captured(NamedTuple):
@@ -60,6 +74,7 @@ class ExpressionLowering:
         self.block: list[Statement] = []
         self.nonuniform: set[Variable] = set()  # locals whose every read is marked so
         self.assigned_inputs: set[Variable] = set()  # code that has any is lowered again, with copies of them
+        self.constant_locals: dict[Variable, int] = {}  # the `constness` of each that is `const`
         self._mode = builder.mode
         self._precisions = Precisions()
 
@@ -98,15 +113,18 @@ class ExpressionLowering:
     def combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
         """Build one pure operation from its lowered operands, at the precision that GLSL gives it."""
         text = expression.token.text
-        deciding = operands[:1] if text in ("<<", ">>") else operands
+        deciding = operands[: _DECIDING_OPERANDS.get(text)]
         precision = self.precision_of(*deciding)
-        if expression.form == "call" and self.dialect.tracks_precision and self.dialect.is_es:
-            precision = _FIXED_PRECISIONS.get(text, precision)
+        fixed = _FIXED_IN_ES if self.dialect.is_es else _FIXED_PRECISIONS
+        is_fixed = expression.form == "call" and self.dialect.tracks_precision and text in fixed
+        if is_fixed:
+            precision = fixed[text]
         self.builder.mode = self._mode | precision
         try:
-            return self.builder.combine(expression, operands)
+            node = self.builder.combine(expression, operands)
         except Mismatch as mismatch:
             return self.on_mismatch(expression, operands, mismatch)
+        return self.at_precision(node, precision) if is_fixed else node  # literals alone would give it none
 
     def on_mismatch(self, expression: Expression, operands: Sequence[Node], mismatch: Mismatch) -> Node:
         """Handle a type error, by raising it at the expression. A subclass may recover instead."""
@@ -123,6 +141,17 @@ class ExpressionLowering:
     def constant(self, expression: Expression) -> Node | None:
         """The value of a constant expression, or None if it is not one that can be known now."""
         return as_constant(self.captured(lambda: self.value(expression)).node)
+
+    def constness(self, expression: Expression) -> int:
+        """Return how constant an expression is: `KNOWN`, `UNKNOWN` or `NOT_CONSTANT`."""
+        return constness(expression, self.scope, self.constant_locals)
+
+    def kept_constant(self, expression: Expression, value: Node) -> Node:
+        """Mark a value that may have to be a constant expression, if it is one that does not fold."""
+        may_be_needed = value.type.innermost.kind in ("int", "uint", "bool") and not value.is_constant
+        if not may_be_needed or self.constness(expression) != UNKNOWN or as_constant(value):
+            return value
+        return apply(VERBATIM, value.type, value, detail=CONSTANT_EXPRESSION)
 
     def precision_of(self, *nodes: Node) -> int:
         """Return the widest precision among the nodes, or highp if none has one."""
@@ -161,10 +190,22 @@ class ExpressionLowering:
                 raise unsupported("an index on a buffer reference", expression.token)
             memory = self.scope.referents[base.type]
             base = apply(INDEX, memory.type.item, memory, self.loaded(base))
-        node = self.combine(expression, [base, *map(self.value, expression.operands[1:])])
+        indices = [self.value(x) for x in expression.operands[1:]]
+        if indices and base.type.kind == "array" and self._may_need_constant_index(base):
+            indices = [self.kept_constant(expression.operands[1], indices[0])]
+        node = self.combine(expression, [base, *indices])
         if is_place(node) and base.op is SWIZZLE and node is not base:
             return node.head._replace(detail=tuple(base.detail[at] for at in node.detail))(base.args[0])
         return node
+
+    def _may_need_constant_index(self, array: Node) -> bool:
+        """Outputs, handles and blocks do before 4.00 and in ES, and so does an array that its uses size."""
+        storage = variable_of(array).storage if is_place(array) else INPUT
+        is_limited = storage == OUTPUT or not array.type.innermost.is_numeric
+        is_strict = self.dialect.is_es or self.dialect.version < 400
+        return (is_limited and is_strict) or (
+            not array.type.length and array.type.item.is_numeric and storage != BUFFER
+        )
 
     def named(self, name: Token) -> Node:
         """Return the value or place that a name stands for."""

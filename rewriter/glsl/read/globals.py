@@ -12,7 +12,7 @@ from rewriter.glsl.syntax.declarations import Declaration, Declarator, TypeSynta
 from rewriter.glsl.syntax.lexer import Token
 from rewriter.ir.aggregates import unset
 from rewriter.ir.program import BUFFER, INPUT, OUTPUT, PRIVATE, SHARED, Variable
-from rewriter.ir.types import INT, Type
+from rewriter.ir.types import Type
 from rewriter.support.bailout import Bailout
 
 _LOOKS_LIKE_A_MACRO = re.compile(r"_*[A-Z][A-Z0-9_]+")
@@ -48,10 +48,6 @@ class GlobalScope(Scope):
         if name.text in self.uncertain_names:
             return self.uncertain_names[name.text]
         self.latest_use = max(self.latest_use, self._positions.get(name.text, -1))
-        if name.text.startswith("gl_Max") and name.text not in self.symbols:
-            limit = Variable(name.text, INT, INPUT)
-            limit.is_const = limit.is_compile_time = True
-            self.symbols[name.text] = limit.leaf
         return self.symbols.get(name.text) or self._fallbacks.get(name.text)
 
     def declare(self, name: Token, symbol: Symbol) -> None:

@@ -71,6 +71,7 @@ def read_query(
     dialect = Dialect(
         tracks_precision=any(token.text in ("mediump", "lowp") for token in tokens),
         extensions=_EVERY_TYPE,
+        has_every_width=True,
     )
     inference = TypeInference(AliasBuilder(mode), [*expressions, *conditions], declared)
     inference.fix(given)

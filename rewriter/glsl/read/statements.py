@@ -10,6 +10,7 @@ from rewriter.glsl.qualifiers import is_volatile
 from rewriter.glsl.read.builtin_functions import builtin
 from rewriter.glsl.read.calls import CallLowering
 from rewriter.glsl.read.comments import Comments
+from rewriter.glsl.read.constant_expressions import NOT_CONSTANT
 from rewriter.glsl.read.expressions import as_constant
 from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.syntax.declarations import Declaration, Declarator
@@ -137,6 +138,8 @@ class StatementLowering(CallLowering):
             return
         if "nonuniformEXT" in qualifiers:
             self.nonuniform.add(local)
+        if local.is_const and declarator.value:
+            self.constant_locals[local] = self.constness(declarator.value)
         self.scope.declare(declarator.name, local.leaf)
         if declarator.value:
             self.store(local.leaf, value)
@@ -201,7 +204,7 @@ class StatementLowering(CallLowering):
         (counter,) = start.declarators
         numbers = [counter.value, test.operands[1], *step.operands[1:]]
         names = {x.token.text for x in (test.operands[0], step.operands[0])}
-        return names == {counter.name.text} and all(x and self.constant(x) for x in numbers)
+        return names == {counter.name.text} and all(x and self.constness(x) != NOT_CONSTANT for x in numbers)
 
     def _switch(self, syntax: StatementSyntax, selector_syntax: Expression) -> None:
         selector = self.selector(selector_syntax)

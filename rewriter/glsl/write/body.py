@@ -15,7 +15,7 @@ from rewriter.glsl.write.printer import GlslPrinter
 from rewriter.glsl.write.surroundings import Surroundings
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.structure import CONSTRUCT
+from rewriter.ir.operators.structure import CONSTANT_EXPRESSION, CONSTRUCT, VERBATIM
 from rewriter.ir.program import INPUT, LOCAL, RESULT, Block, Loop, Store, Variable
 from rewriter.ir.skeleton import walk
 
@@ -74,9 +74,20 @@ def _check_dialect(block: Block, nodes: Sequence[Node], surroundings: Surroundin
             raise unwritable(f"no extension allows arithmetic on {type_name(node.type)}")
         if node.op is CONSTRUCT and node.type.kind == "struct" and node.type not in surroundings.structs:
             raise unwritable("it needs a struct that has no name here")
+        if node.op is VERBATIM and node.detail == CONSTANT_EXPRESSION and not _is_constant_expression(node):
+            raise unwritable("a constant expression would no longer be one")
     loops = [x for x in walk(block) if isinstance(x, Loop) and x.is_counted]
     if dialect.restricts_loops and not all(map(_is_counted, loops)):
         raise unwritable("this version allows only counted loops")
+
+
+def _is_constant_expression(tree: Node) -> bool:
+    """Return whether a tree is constant. A function of a specialisation constant is not, so none is taken."""
+    nodes = postorder([tree], lambda node: node.op is CALL and node.detail[0].name == ".length")
+    return all(
+        x.detail.is_compile_time if x.op is VARIABLE else x.op is not CALL and not function_of(x)
+        for x in nodes
+    )
 
 
 def _is_counted(loop: Loop) -> bool:

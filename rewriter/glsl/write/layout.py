@@ -20,7 +20,17 @@ from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
 from rewriter.ir.operators.bits import BIT_NOT
 from rewriter.ir.operators.logic import ALL, AND, ANY, COMPARISONS, EQ, NE, NOT, OR, SAME, SELECT, XOR
 from rewriter.ir.operators.matrix import MATMUL, columns_of
-from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, INDEX, MEMBER, SPLAT, SWIZZLE, UNSET, VERBATIM
+from rewriter.ir.operators.structure import (
+    CONSTANT_EXPRESSION,
+    CONSTRUCT,
+    CONVERT,
+    INDEX,
+    MEMBER,
+    SPLAT,
+    SWIZZLE,
+    UNSET,
+    VERBATIM,
+)
 from rewriter.ir.shuffle import scalar_of
 from rewriter.ir.types import BOOL, UINT, Type
 
@@ -42,6 +52,8 @@ def layout(node: Node) -> Layout:
         return layout(zero(node.type))
     if op is CALL:
         return _called(node.detail[0].name, node.args)
+    if op is VERBATIM and node.detail == CONSTANT_EXPRESSION:
+        return layout(node.args[0])
     if op is VERBATIM:
         return _call(node.detail, node.args) if node.args else Layout(POSTFIX, [node.detail])
     if op in (MEMBER, SWIZZLE):

@@ -71,6 +71,7 @@ def _zero(type_: Type) -> Value:
 UNSET = Operator("unset", componentwise=False, moves=True, evaluate=lambda node: _zero(node.type))
 # A pure expression that is written where it is used, as `nonuniformEXT(i)`. Its detail is what it calls.
 VERBATIM = Operator("verbatim", componentwise=False, moves=True, evaluate=lambda _, first=(), *rest: first)
+CONSTANT_EXPRESSION = "constant expression"  # the detail of one that calls nothing, and must stay constant
 # A value, held at the precision of the node's mode.
 AT_PRECISION = Operator("at_precision", evaluate=lambda _, x: x, bounds=lambda _, x: x, tracks_taint=True)
 
