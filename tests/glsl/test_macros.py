@@ -188,9 +188,9 @@ def test_a_macro_needs_a_name():
 
 def branch_taken(head, condition, **options):
     """Whether the condition holds, or None if it is open."""
-    body = f"#if {condition}\nreturn x * 1.0 + 1.0 + 1.0;\n#else\nreturn x * 1.0 + 5.0 + 5.0;\n#endif"
-    result = optimize(f"{head}\nfloat f(float x) {{\n{body}\n}}", **options)
-    return "10.0" not in result.text if "f" in result.rewritten else None
+    body = f"#if {condition}\nreturn x + 1 + 1;\n#else\nreturn x + 5 + 5;\n#endif"
+    result = optimize(f"{head}\nint f(int x) {{\n{body}\n}}", **options)
+    return "x + 2;" in result.text if "f" in result.rewritten else None
 
 
 ES = "precision mediump float;"

@@ -71,8 +71,10 @@ def _first(args: Sequence[Type]) -> Type:
     return args[0]
 
 
-def _first_widened(args: Sequence[Type]) -> Type:
-    return _first(args)._replace(bits=max(args[0].bits, 32))
+def _first_if_wide(args: Sequence[Type]) -> Type:
+    if _first(args).bits < 32:
+        raise Mismatch
+    return args[0]
 
 
 def _first_as_float(args: Sequence[Type]) -> Type:
@@ -175,7 +177,7 @@ _FAMILIES = [
         r"subgroup(?:Inclusive|Exclusive|Clustered)?(?:Add|Mul|Min|Max|And|Or|Xor|Rotate)", _first, ACTS
     ),
     BuiltinFamily(r"subgroup(?:Broadcast|Shuffle|Quad)\w*", _first, ACTS),
-    BuiltinFamily("read(?:First)?InvocationARB", _first_widened, ACTS),
+    BuiltinFamily("read(?:First)?InvocationARB", _first_if_wide, ACTS),
     BuiltinFamily("ballotARB|clockARB|clockRealtimeEXT", Type("uint", 64), ACTS),
     BuiltinFamily("clock2x32ARB|clockRealtime2x32EXT", UINT.shaped(2), ACTS),
 ]
