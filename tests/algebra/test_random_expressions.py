@@ -19,7 +19,7 @@ from tests.support.agreement import (
     agrees_within_rounding,
     random_points,
 )
-from tests.support.expressions import ASSUMPTIONS, DECLARATIONS, random_question
+from tests.support.expressions import ASSUMPTIONS, DECLARATIONS, random_expression
 from tests.support.flattened import read_flattened
 
 EXPRESSIONS = 120  # for each choice of what to keep
@@ -58,7 +58,7 @@ def check(text, random, keep="", assume=(), target="scalar", rules=(), disable=(
 def check_random_expression(keep, seed):
     random = Random(f"{keep} {seed}")
     assume = [random.choice(ASSUMPTIONS)] if random.random() < 0.3 else []
-    return check(random_question(random), random, keep, assume, random.choice(BUILT_IN))
+    return check(random_expression(random), random, keep, assume, random.choice(BUILT_IN))
 
 
 @pytest.mark.parametrize("keep", KEEPS)
@@ -69,7 +69,9 @@ def test_random_expressions_keep_their_value(keep):
 
 def test_random_expressions_keep_their_value_with_every_procedural_rewrite_disabled():
     random = Random("disabled")
-    compared = sum(check(random_question(random), random, disable=list(REWRITES)) for _ in range(EXPRESSIONS))
+    compared = sum(
+        check(random_expression(random), random, disable=list(REWRITES)) for _ in range(EXPRESSIONS)
+    )
     assert compared > EXPRESSIONS * POINTS / 2
 
 

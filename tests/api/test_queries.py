@@ -59,13 +59,13 @@ def test_undeclared_names_take_the_type_that_their_use_calls_for(query, inputs):
         ("float x; float x; x", 16, "'x' is already declared"),
     ],
 )
-def test_faults_are_located(query, column, message):
+def test_errors_are_located(query, column, message):
     with pytest.raises(SourceError) as caught:
         simplify(query)
     assert (caught.value.line, caught.value.column, caught.value.message) == (1, column, message)
 
 
-def test_a_fault_shows_its_line_over_a_caret(command):
+def test_an_error_shows_its_line_over_a_caret(command):
     shown = "<stdin>:2:6: error: unknown function 'lenght'; did you mean 'length'?\n"
     shown += "  \ta + lenght(u)\n  \t    ^\n"
     assert command("simplify", "-", stdin=b"vec3 u;\n\ta + lenght(u)\n") == (2, "", shown)
@@ -78,9 +78,9 @@ def test_nesting_has_a_limit(opening):
 
 
 def test_deep_nesting_is_written_so_that_it_reads_back():
-    answer = simplify("sin(" * 250 + "x" + ")" * 250)
-    assert answer.text.count("sin(") == 250
-    assert simplify(answer.text).stats.cost_before == answer.stats.cost_after
+    result = simplify("sin(" * 250 + "x" + ")" * 250)
+    assert result.text.count("sin(") == 250
+    assert simplify(result.text).stats.cost_before == result.stats.cost_after
 
 
 def test_a_sum_of_ten_thousand_terms():
@@ -91,11 +91,11 @@ def test_a_sum_of_ten_thousand_terms():
 def test_long_chains_share_all_their_common_operands():
     common = [f"x{number}" for number in range(64)]
     shuffled = random.Random(1).sample(common, len(common))
-    answer = simplify(f"sin({' + '.join([*common, 'a'])}) * cos({' + '.join(['b', *shuffled])})")
-    assert answer.text.count("+") == 63 + 2
+    result = simplify(f"sin({' + '.join([*common, 'a'])}) * cos({' + '.join(['b', *shuffled])})")
+    assert result.text.count("+") == 63 + 2
 
 
-def test_temporaries_avoid_the_names_in_the_question():
+def test_temporaries_avoid_the_names_in_the_query():
     assert simplify("sin(t0 * t1) + cos(t0 * t1)").text == "float t2 = t0 * t1;\nsin(t2) + cos(t2)"
 
 

@@ -14,20 +14,20 @@ import pytest
 import rewriter
 from tests.support.khronos import compiled, tool
 from tests.support.paths import ROOT
-from tests.support.projects import CHEAP, DEAR, INCLUDER, make, shader, start, tree
+from tests.support.projects import CHEAP, COSTLY, INCLUDER, make, shader, start, tree
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
 
 def test_the_summary(command):
-    make({"in/a.frag": DEAR, "in/b.frag": CHEAP, "in/c.frag": "oops"})
+    make({"in/a.frag": COSTLY, "in/b.frag": CHEAP, "in/c.frag": "oops"})
     run = command("optimize", "in", "-o", "out", "-j1")
     assert (run.status, tree("out")) == (2, {"a.frag": CHEAP, "b.frag": CHEAP})
     assert run.err.endswith("3 shaders: 1 changed, 1 unchanged, 1 failed; cost 3 -> 2 (-33.3%)\n")
 
 
 def test_the_summary_of_one_shader_counts_in_numbers(command):
-    make({"good/a.frag": DEAR, "bad/a.frag": "oops"})
+    make({"good/a.frag": COSTLY, "bad/a.frag": "oops"})
     first, second = (command("optimize", "good", "-o", "out", "--stats").err for _ in range(2))
     assert "shaders: 1 done, 0 failed\n" in first
     assert "1 shader: 1 changed, 0 unchanged, 1 from the cache;" in second
@@ -35,7 +35,7 @@ def test_the_summary_of_one_shader_counts_in_numbers(command):
 
 
 def test_files_and_folders_together(command):
-    make({"one/a.frag": DEAR, "two/a.frag": DEAR, "deep/b.frag": DEAR})
+    make({"one/a.frag": COSTLY, "two/a.frag": COSTLY, "deep/b.frag": COSTLY})
     assert (
         command("optimize", "one", "two", "deep/b.frag", "one/a.frag", "-o", "out", "-q", "-j1").status == 0
     )
@@ -43,17 +43,17 @@ def test_files_and_folders_together(command):
 
 
 def test_an_output_folder_inside_the_input_is_not_read(command):
-    make({"a.frag": DEAR})
+    make({"a.frag": COSTLY})
     for _ in range(2):
         command("optimize", ".", "-o", "out")
-    assert tree(".") == {"a.frag": DEAR, "out/a.frag": CHEAP}
+    assert tree(".") == {"a.frag": COSTLY, "out/a.frag": CHEAP}
 
 
 @pytest.mark.parametrize("pattern", ["vendor", "vendor/*", "b.*", "in/vendor/b.frag", "./in/vendor/"])
 def test_an_excluded_shader_is_copied(command, pattern):
-    make({"in/a.frag": DEAR, "in/vendor/b.frag": DEAR})
+    make({"in/a.frag": COSTLY, "in/vendor/b.frag": COSTLY})
     command("optimize", "in", "-o", "out", "--exclude", pattern)
-    assert tree("out") == {"a.frag": CHEAP, "vendor/b.frag": DEAR}
+    assert tree("out") == {"a.frag": CHEAP, "vendor/b.frag": COSTLY}
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_an_excluded_shader_is_copied(command, pattern):
     ],
 )
 def test_a_senseless_request_changes_nothing(command, argv, message):
-    make(files := {"in/a.frag": DEAR, "in/sub/a.frag": DEAR, "in/notes.txt": ""})
+    make(files := {"in/a.frag": COSTLY, "in/sub/a.frag": COSTLY, "in/notes.txt": ""})
     run = command("optimize", *argv)
     assert (run.status, tree(".")) == (2, files)
     assert message in run.err
@@ -82,12 +82,12 @@ def test_a_senseless_request_changes_nothing(command, argv, message):
 
 @pytest.mark.parametrize("pattern", ["vendor", "vend*", "*dor/in"])
 def test_a_pattern_does_not_match_above_the_folder(command, pattern):
-    make({"vendor/in/a.frag": DEAR})
+    make({"vendor/in/a.frag": COSTLY})
     assert command("optimize", os.path.abspath("vendor/in"), "--check", "--exclude", pattern).status == 1
 
 
 def test_a_named_file_is_never_excluded(command):
-    make({"in/a.frag": DEAR})
+    make({"in/a.frag": COSTLY})
     assert command("optimize", "in", "in/a.frag", "--check", "--exclude", "a.*").status == 1
 
 
@@ -106,14 +106,14 @@ def test_a_part_of_other_shaders_is_left_as_written(command, before, options):
 
 @pytest.mark.parametrize("before", ['/*\n#include "lib/b.frag"\n*/\n', '#include "b.frag"\n'])
 def test_a_shader_that_only_seems_included_is_done(command, before):
-    make({"a.frag": shader("x", before), "b.frag": "", "lib/b.frag": DEAR})
+    make({"a.frag": shader("x", before), "b.frag": "", "lib/b.frag": COSTLY})
     command("optimize", ".", "--in-place", "-Ilib", "-j1")
     assert tree(".")["lib/b.frag"] == CHEAP
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links and pipes")
 def test_links_to_folders_are_followed_but_loops_and_pipes_are_not(command):
-    make({"real/a.frag": DEAR, "in/b.frag": DEAR})
+    make({"real/a.frag": COSTLY, "in/b.frag": COSTLY})
     for link, target in {"in/shared": "../real", "in/up": "..", "real/back": "../in"}.items():
         os.symlink(target, link)
     os.mkfifo("in/pipe")
@@ -127,20 +127,20 @@ def test_a_folder_that_cannot_be_listed_is_an_error(command, monkeypatch):
             raise PermissionError
         return otherwise(path)
 
-    make({"in/a.frag": DEAR, "in/locked/b.frag": DEAR})
+    make({"in/a.frag": COSTLY, "in/locked/b.frag": COSTLY})
     monkeypatch.setattr(os, "listdir", listdir)
     run = command("optimize", "in", "--in-place", "-j1")
     assert (run.status, "locked" in run.err, tree("in")["a.frag"]) == (2, True, CHEAP)
 
 
 def test_standard_input_is_a_shader_like_any_other(command):
-    assert command("optimize", "-", "--check", stdin=DEAR.encode()) == (1, "", "<stdin>: would change\n")
+    assert command("optimize", "-", "--check", stdin=COSTLY.encode()) == (1, "", "<stdin>: would change\n")
     assert command("optimize", "-", "--report", "r.html", stdin=b"oops").status == 2
     assert "Failed" in tree(".")["r.html"]
 
 
 def test_check_then_in_place_then_check(command):
-    make(files := {"a.frag": DEAR, "b.frag": CHEAP})
+    make(files := {"a.frag": COSTLY, "b.frag": CHEAP})
     os.utime("b.frag", (1, 1))
     run = command("optimize", ".", "--check", "-q", "-j1")
     assert (run, tree(".")) == ((1, "", f"{os.path.join('.', 'a.frag')}: would change\n"), files)
@@ -150,7 +150,7 @@ def test_check_then_in_place_then_check(command):
 
 
 def test_bad_input_outranks_a_finding(command):
-    make({"a.frag": DEAR, "b.frag": "oops"})
+    make({"a.frag": COSTLY, "b.frag": "oops"})
     assert command("optimize", ".", "--check", "-j1").status == 2
 
 
@@ -165,7 +165,7 @@ def test_in_place_leaves_nothing_for_check(command, options):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs permission bits and links")
 def test_in_place_keeps_permissions_and_links(command):
-    make({"real.frag": DEAR})
+    make({"real.frag": COSTLY})
     os.chmod("real.frag", 0o640)
     os.symlink("real.frag", "link.frag")
     command("optimize", "link.frag", "--in-place")
@@ -173,7 +173,7 @@ def test_in_place_keeps_permissions_and_links(command):
     assert os.path.islink("link.frag")
 
 
-@pytest.mark.parametrize("saved", [DEAR, DEAR.rstrip(), DEAR.replace("\n", "\r\n")])
+@pytest.mark.parametrize("saved", [COSTLY, COSTLY.rstrip(), COSTLY.replace("\n", "\r\n")])
 def test_a_diff_is_a_patch_that_gives_the_result(command, saved):
     make({"a b.frag": saved, "b.frag": CHEAP})
     run = command("optimize", "a b.frag", "b.frag", "--diff", "-q", "-j1")
@@ -183,13 +183,15 @@ def test_a_diff_is_a_patch_that_gives_the_result(command, saved):
 
 
 def test_a_diff_of_a_module_gives_its_costs(command):
-    located = DEAR.replace("\nin ", "\nlayout(location=0) in ").replace("\nout ", "\nlayout(location=0) out ")
+    located = COSTLY.replace("\nin ", "\nlayout(location=0) in ").replace(
+        "\nout ", "\nlayout(location=0) out "
+    )
     make({"a.spv": compiled(located, "frag")})
     assert command("optimize", "a.spv", "--diff").out == "Binary file a.spv changes; cost 2 -> 1 (-50.0%)\n"
 
 
 def test_json_for_a_batch(command):
-    make({"in/a.frag": DEAR, "in/b.frag": CHEAP})
+    make({"in/a.frag": COSTLY, "in/b.frag": CHEAP})
     files = json.loads(command("optimize", "in", "--check", "--json", "-j1").out)["files"]
     assert {name: fields["changed"] for name, fields in files.items()} == {"a.frag": True, "b.frag": False}
 
@@ -213,7 +215,7 @@ def test_a_depfile_lets_make_go_on_without_a_header_and_names_copies(command):
 
 
 def test_a_failure_leaves_the_last_depfile(command):
-    make({"in/a.frag": INCLUDER, "in/b.frag": DEAR})
+    make({"in/a.frag": INCLUDER, "in/b.frag": COSTLY})
     for header, status in (("#define GAIN 2.0", 0), ("#error no", 2)):
         make({"gain.h": header})
         assert command("optimize", "in", "-o", "out", "-I.", "--depfile", "all.d", "-j1").status == status
@@ -229,7 +231,7 @@ def test_an_empty_folder_gets_an_empty_depfile(command):
 
 
 def test_a_depfile_that_cannot_be_written_does_not_cost_the_report(command):
-    make({"in/a.frag": DEAR})
+    make({"in/a.frag": COSTLY})
     run = command("optimize", "in", "-o", "out", "--depfile", "in/a.frag/all.d", "--report", "r.html")
     assert (run.status, "r.html" in tree("."), "1 changed" in run.err) == (2, True, True)
 
@@ -239,7 +241,7 @@ def test_a_depfile_that_cannot_be_written_does_not_cost_the_report(command):
 def test_a_terminal_gets_a_progress_bar_and_colour(no_color):
     import termios
 
-    make({"a.frag": DEAR, "b.frag": DEAR})
+    make({"a.frag": COSTLY, "b.frag": COSTLY})
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     environment = os.environ | {"NO_COLOR": no_color, "TERM": "xterm"}
@@ -255,7 +257,7 @@ def test_a_terminal_gets_a_progress_bar_and_colour(no_color):
     "pool", [lambda: ThreadPoolExecutor(2), lambda: ProcessPoolExecutor(2, get_context("spawn"))]
 )
 def test_any_executor_gives_the_same_outcomes_in_order(pool):
-    make({"a.frag": INCLUDER, "gain.h": "#define GAIN 2.0", "b.frag": "oops", "c.frag": DEAR})
+    make({"a.frag": INCLUDER, "gain.h": "#define GAIN 2.0", "b.frag": "oops", "c.frag": COSTLY})
     paths = ["a.frag", "b.frag", "missing.frag", "c.frag"]
     with pool() as executor:
         outcomes = list(rewriter.optimize_many(paths, executor=executor, cache=False))
@@ -270,7 +272,7 @@ def test_any_executor_gives_the_same_outcomes_in_order(pool):
 def test_one_thread_after_another():
     for _ in range(3):
         with ThreadPoolExecutor(1) as executor:
-            assert executor.submit(rewriter.optimize, DEAR).result().text == CHEAP
+            assert executor.submit(rewriter.optimize, COSTLY).result().text == CHEAP
         gc.collect()  # which must find no e-graph of that thread's
 
 

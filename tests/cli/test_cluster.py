@@ -12,14 +12,18 @@ import rewriter
 from rewriter.api.batch.job import job_for, run
 from rewriter.api.options import load_settings
 from rewriter.errors import OptionError
-from tests.support.projects import DEAR, INCLUDER, make, start, tree
+from tests.support.projects import COSTLY, INCLUDER, make, start, tree
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
 
 def test_a_cluster_gives_the_same_bytes_without_the_files(command, tmp_path_factory):
     make(
-        {"in/a.frag": INCLUDER, "in/b.frag": DEAR.replace("x *", "twice(x) * sinh(x) *"), "in/c.frag": "oops"}
+        {
+            "in/a.frag": INCLUDER,
+            "in/b.frag": COSTLY.replace("x *", "twice(x) * sinh(x) *"),
+            "in/c.frag": "oops",
+        }
     )
     make({"inc/gain.h": "#define GAIN 2.0", "engine.glsl": "float twice(float x);"})
     make({"my.rules": "mine: sinh(x) => x", "my.toml": 'format = 1\nextends = "scalar"\n'})
@@ -47,7 +51,7 @@ def test_a_cluster_gives_the_same_bytes_without_the_files(command, tmp_path_fact
 
 
 def test_a_run_says_that_it_waits_for_workers_and_ends_with_its_scheduler():
-    make({"a.frag": DEAR})
+    make({"a.frag": COSTLY})
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
         waiting = start("optimize", "a.frag", "--no-cache", "--scheduler", cluster.scheduler_address)
         assert "has no workers yet" in waiting.stderr.readline()
@@ -64,14 +68,14 @@ def test_a_lost_task_is_not_called_a_bug(error):
             future.set_exception(error)
             return future
 
-    make({"a.frag": DEAR})
+    make({"a.frag": COSTLY})
     (outcome,) = rewriter.optimize_many("a.frag", executor=Losing())
     assert (outcome.error.trace, str(error) in outcome.error.message) == ("", True)
 
 
 def test_a_scheduler_that_does_not_respond(command, monkeypatch):
     monkeypatch.setattr("rewriter.cli.optimize.cluster._SECONDS_TO_CONNECT", 0.2)
-    make({"a.frag": DEAR})
+    make({"a.frag": COSTLY})
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         run = command("optimize", "a.frag", "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}")
@@ -81,10 +85,10 @@ def test_a_scheduler_that_does_not_respond(command, monkeypatch):
 
 def test_without_dask_the_extra_is_named(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    make({"a.frag": DEAR})
+    make({"a.frag": COSTLY})
     assert "rewriter[cluster]" in command("optimize", "a.frag", "--scheduler", "unused").err
 
 
 def test_a_worker_of_other_code_refuses():
     with pytest.raises(OptionError, match="a worker has rewriter"):
-        run(job_for("a.frag", DEAR.encode(), load_settings({}))._replace(version=rewriter.__version__))
+        run(job_for("a.frag", COSTLY.encode(), load_settings({}))._replace(version=rewriter.__version__))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.projects import CHEAP, DEAR, INCLUDER, make, shader, tree
+from tests.support.projects import CHEAP, COSTLY, INCLUDER, make, shader, tree
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -34,19 +34,22 @@ cache = false
 
 def test_every_setting_with_paths_from_its_own_folder(command):
     files = {"rewriter.toml": FORMAT_1, "costs/my.toml": 'format = 1\nextends = "scalar"\n', "my.rules": ""}
-    files |= {"inc/gain.h": "#define GAIN 2.0", "engine.glsl": "", "src/vendor/b.frag": DEAR}
+    files |= {"inc/gain.h": "#define GAIN 2.0", "engine.glsl": "", "src/vendor/b.frag": COSTLY}
     files |= {"src/a.frag": INCLUDER.replace("x *", "abs(x) *")}
     make({f"game/{name}": text for name, text in files.items()})
     assert command("optimize", "game/src", "-o", "out", "-q") == (0, "", "")
     macros = "#undef DEBUG\n#define LEVEL 2\n#define FAST 1\n#define NAME x\n"
-    assert tree("out") == {"a.frag": shader("x * 6.0", f'{macros}#include "gain.h"\n'), "vendor/b.frag": DEAR}
+    assert tree("out") == {
+        "a.frag": shader("x * 6.0", f'{macros}#include "gain.h"\n'),
+        "vendor/b.frag": COSTLY,
+    }
 
 
 @pytest.mark.parametrize(
     ("argv", "expected"),
     [
-        (["a.frag"], DEAR),
-        (["plain/a.frag"], DEAR),
+        (["a.frag"], COSTLY),
+        (["plain/a.frag"], COSTLY),
         (["own/a.frag"], CHEAP),
         (["a.frag", "--no-config"], CHEAP),
         (["a.frag", "--config", "own/rewriter.toml"], CHEAP),
@@ -76,7 +79,7 @@ def test_flags_override_settings(command):
     ],
 )
 def test_an_error_is_located(command, text, message):
-    make({"a.frag": DEAR, "rewriter.toml": text})
+    make({"a.frag": COSTLY, "rewriter.toml": text})
     run = command("optimize", "a.frag")
     assert (run.status, run.out) == (2, "")
     assert f"rewriter.toml:{message}" in run.err

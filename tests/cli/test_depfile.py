@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.khronos import tool
-from tests.support.projects import DEAR, make, shader, tree
+from tests.support.projects import COSTLY, make, shader, tree
 
 pytestmark = [
     pytest.mark.usefixtures("workspace"),
@@ -45,7 +45,7 @@ def test_an_edit_to_an_include_makes_the_output_stale(command, program, name):
 @pytest.mark.parametrize("name", ["a;b", "a|b", "a=b", "a%b", "a*b", "a\tb", "a:", "a&"])
 @pytest.mark.parametrize("role", ["input", "output", "include", "prelude", "copy"])
 def test_a_path_that_either_would_misread_is_refused_before_any_work(command, name, role):
-    make({"in/a.frag": shader("x", f'#include "../{name}"\n') if role == "include" else DEAR, name: ""})
+    make({"in/a.frag": shader("x", f'#include "../{name}"\n') if role == "include" else COSTLY, name: ""})
     make({f"in/{name}": ""} if role == "copy" else {})
     argv = {
         "input": [name, "-o", "out"],

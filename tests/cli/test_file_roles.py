@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.support.projects import CHEAP, DEAR, INCLUDER, make, shader, tree
+from tests.support.projects import CHEAP, COSTLY, INCLUDER, make, shader, tree
 
 pytestmark = [
     pytest.mark.usefixtures("workspace"),
@@ -12,7 +12,7 @@ pytestmark = [
 ]
 
 FILES = {
-    "in/a.frag": DEAR,
+    "in/a.frag": COSTLY,
     "in/b.frag": INCLUDER,
     "in/notes.txt": "notes",
     "inc/gain.h": '#inc\\\nlude /* the value */ "value.h"',
@@ -82,7 +82,7 @@ def test_a_link_from_the_output_to_its_own_input(command, link, given):
 )
 @pytest.mark.parametrize("alias", ["itself", "dots", "symbolic link", "linked folder"])
 def test_two_outputs_do_not_share_a_new_file(command, flags, alias):
-    make({"a.frag": DEAR})
+    make({"a.frag": COSTLY})
     argv = "-o", "b.frag", flags[0], "new", flags[1], ALIASES[alias]("new")
     assert_refused(command, "optimize", "a.frag", *argv, naming=flags[1])
 
@@ -112,11 +112,11 @@ def test_an_input_that_is_named_as_its_own_output_is_replaced(command, given):
 
 
 def test_outputs_may_share_a_device(command):
-    make({"a.frag": DEAR})
+    make({"a.frag": COSTLY})
     assert command("optimize", "a.frag", "-o", os.devnull, "--report", os.devnull).status == 0
 
 
 def test_a_report_inside_the_input_folder_is_no_input_of_the_next_run(command):
-    make({"a.frag": DEAR})
+    make({"a.frag": COSTLY})
     assert [command("optimize", ".", "-o", "out", "--report", "r.html").status for _ in range(2)] == [0, 0]
     assert tree("out") == {"a.frag": CHEAP}

@@ -13,7 +13,7 @@ from rewriter.api import optimize as optimizer
 from rewriter.api.batch.workers import Workers
 from rewriter.egraph.database import Database
 from rewriter.errors import InternalError
-from tests.support.projects import CHEAP, DEAR, make, shader, start, tree
+from tests.support.projects import CHEAP, COSTLY, make, shader, start, tree
 
 pytestmark = pytest.mark.usefixtures("workspace")
 needs_posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and limits")
@@ -42,15 +42,15 @@ def workers_of(run):
 
 
 def test_an_internal_error_is_named_and_the_rest_finish(command, monkeypatch):
-    make({"a.frag": DEAR, "b.frag": f"{DEAR}\n"})
+    make({"a.frag": COSTLY, "b.frag": f"{COSTLY}\n"})
     before_each_shader(monkeypatch, lambda name: 1 / (name != "a.frag"))
     run = command("optimize", "a.frag", "b.frag", "--in-place", "-j1")
-    assert (run.status, tree(".")) == (3, {"a.frag": DEAR, "b.frag": f"{CHEAP}\n"})
+    assert (run.status, tree(".")) == (3, {"a.frag": COSTLY, "b.frag": f"{CHEAP}\n"})
     assert run.err.startswith("a.frag: internal error: ZeroDivisionError")
 
 
 def test_a_shader_that_is_edited_meanwhile_keeps_the_edit(command, monkeypatch):
-    make({"a.frag": DEAR})
+    make({"a.frag": COSTLY})
     before_each_shader(monkeypatch, lambda name: make({name: "// newer"}))
     run = command("optimize", "a.frag", "--in-place")
     assert (run.status, tree(".")) == (2, {"a.frag": "// newer"})
@@ -58,10 +58,10 @@ def test_a_shader_that_is_edited_meanwhile_keeps_the_edit(command, monkeypatch):
 
 
 def test_a_read_only_shader_is_not_replaced(command):
-    make({"a.frag": DEAR, "b.frag": DEAR})
+    make({"a.frag": COSTLY, "b.frag": COSTLY})
     os.chmod("a.frag", 0o444)
     run = command("optimize", ".", "--in-place", "-j1")
-    assert (run.status, tree(".")) == (2, {"a.frag": DEAR, "b.frag": CHEAP})
+    assert (run.status, tree(".")) == (2, {"a.frag": COSTLY, "b.frag": CHEAP})
     assert "a.frag': it is read-only" in run.err
 
 
@@ -69,7 +69,7 @@ def test_a_read_only_shader_is_not_replaced(command):
 def test_a_full_disk_leaves_the_old_file():
     import resource
 
-    make(files := {"large.frag": f"{DEAR}// {'x' * 5000}", "small.frag": DEAR})
+    make(files := {"large.frag": f"{COSTLY}// {'x' * 5000}", "small.frag": COSTLY})
     limit = resource.RLIMIT_FSIZE, (1000, 1000)
     run = start("optimize", ".", "--in-place", "-j1", preexec_fn=lambda: resource.setrlimit(*limit))
     assert "cannot write './large.frag'" in run.communicate()[1]
@@ -80,7 +80,7 @@ def test_a_full_disk_leaves_the_old_file():
 @pytest.mark.parametrize("jobs", ["-j1", "-j2"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt(jobs, number):
-    make(files := {"a.frag": DEAR, "b.frag": SLOW})
+    make(files := {"a.frag": COSTLY, "b.frag": SLOW})
     run = start("optimize", ".", "--in-place", jobs, start_new_session=True)
     until(lambda: Path("a.frag").read_text() == CHEAP)
     time.sleep(0.2)  # for the count to move on
@@ -93,7 +93,7 @@ def test_an_interrupt(jobs, number):
 
 @needs_posix
 def test_an_interrupt_does_not_reach_a_worker_that_is_loading():
-    make({"a.frag": DEAR, "b.frag": DEAR})
+    make({"a.frag": COSTLY, "b.frag": COSTLY})
     run = start("optimize", ".", "--in-place", "-q", "-j2", "--no-cache")
     until(lambda: workers_of(run))[0].send_signal(signal.SIGINT)
     assert (run.communicate()[1], run.returncode) == ("", 0)
@@ -101,7 +101,7 @@ def test_an_interrupt_does_not_reach_a_worker_that_is_loading():
 
 @needs_posix
 def test_killed_workers_fail_only_their_own_shaders():
-    make({"in/a.frag": SLOW, "in/b.frag": SLOW, "in/c.frag": DEAR})
+    make({"in/a.frag": SLOW, "in/b.frag": SLOW, "in/c.frag": COSTLY})
     run = start("optimize", "in", "-o", "out", "-j2", "--no-cache")
     until(lambda: len(workers_of(run)) == 2)
     for worker in workers_of(run):
@@ -121,10 +121,10 @@ def test_the_pool_goes_on_after_a_worker_exits():
 
 @needs_posix
 @pytest.mark.parametrize(
-    ("options", "status", "left"), [([], 0, DEAR), (["--check"], 1, DEAR), (["--in-place"], 0, CHEAP)]
+    ("options", "status", "left"), [([], 0, COSTLY), (["--check"], 1, COSTLY), (["--in-place"], 0, CHEAP)]
 )
 def test_a_closed_pipe_is_quiet_and_stops_no_work(options, status, left):
-    make({"a.frag": DEAR, "b.frag": DEAR})
+    make({"a.frag": COSTLY, "b.frag": COSTLY})
     reader, writer = os.pipe()
     os.close(reader)
     run = start("optimize", ".", "--diff", "-q", "-j1", *options, stdout=writer)
@@ -133,10 +133,10 @@ def test_a_closed_pipe_is_quiet_and_stops_no_work(options, status, left):
 
 
 @needs_posix
-@pytest.mark.parametrize(("argv", "left"), [(["a.frag"], DEAR), ([".", "--in-place", "-j1"], CHEAP)])
+@pytest.mark.parametrize(("argv", "left"), [(["a.frag"], COSTLY), ([".", "--in-place", "-j1"], CHEAP)])
 @pytest.mark.parametrize("lose_stderr", [lambda: os.dup2(os.pipe()[0], 2), lambda: os.close(2)])
 def test_lost_messages_change_neither_the_work_nor_the_status(argv, left, lose_stderr):
-    make({"a.frag": "oops", "b.frag": DEAR})
+    make({"a.frag": "oops", "b.frag": COSTLY})
     run = start("optimize", *argv, preexec_fn=lose_stderr)
     assert (run.communicate()[0], run.returncode, tree(".")["b.frag"]) == ("", 2, left)
 
@@ -149,8 +149,8 @@ def test_an_error_inside_egglog_does_not_reach_the_next_shader(command, monkeypa
         monkeypatch.setattr(Database, "rule", declare)
         raise PanicException("halfway")
 
-    make({"a.frag": DEAR, "b.frag": f"{DEAR}\n"})
+    make({"a.frag": COSTLY, "b.frag": f"{COSTLY}\n"})
     declare = Database.rule
     monkeypatch.setattr(Database, "rule", rule)
     run = command("optimize", "a.frag", "b.frag", "--in-place", "-j1")
-    assert (run.status, tree(".")) == (3, {"a.frag": DEAR, "b.frag": f"{CHEAP}\n"})
+    assert (run.status, tree(".")) == (3, {"a.frag": COSTLY, "b.frag": f"{CHEAP}\n"})

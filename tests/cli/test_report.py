@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.khronos import compiled
-from tests.support.projects import CHEAP, DEAR, make, shader, tree
+from tests.support.projects import CHEAP, COSTLY, make, shader, tree
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -26,7 +26,7 @@ class Page(HTMLParser):
 
 
 def test_shaders_come_by_saving_with_both_texts_and_the_rules(command):
-    make(files := {"a.frag": CHEAP, "b.frag": DEAR, "c.frag": shader("exp(log(x))")})
+    make(files := {"a.frag": CHEAP, "b.frag": COSTLY, "c.frag": shader("exp(log(x))")})
     assert command("optimize", *files, "--report", "r.html", "-q", "-j1") == (0, "", "")
     texts = Page("r.html").texts
     assert [text for text in texts if text in files] == ["c.frag", "b.frag", "a.frag"]
@@ -36,7 +36,7 @@ def test_shaders_come_by_saving_with_both_texts_and_the_rules(command):
 
 def test_shader_text_stays_text_and_nothing_is_loaded(command):
     markup = "</td></pre><script>alert(1)</script><img src=x> &lt; <!-- body -->"
-    make({"a&amp;.frag": DEAR.replace("void", f"// {markup}\nvoid"), "b.frag": markup})
+    make({"a&amp;.frag": COSTLY.replace("void", f"// {markup}\nvoid"), "b.frag": markup})
     command("optimize", "a&amp;.frag", "b.frag", "--report", "r.html", "-j1")
     page = Page("r.html")
     assert page.tags.isdisjoint({"script", "img", "link"})

@@ -63,7 +63,7 @@ def test_flags_that_are_refused(command, module, tmp_path, flag, message):
     assert (run.status, message in run.err, (tmp_path / "out.spv").exists()) == (2, True, False)
 
 
-def test_the_format_is_told_from_the_content(command, module, tmp_path):
+def test_the_format_is_detected_from_the_content(command, module, tmp_path):
     source = tmp_path / "shaders"
     source.mkdir()
     for name in ("module.frag", "module.bin"):

@@ -62,7 +62,7 @@ def test_a_target_file_changes_the_choice(target_file):
         ("[flaot]\nadd = 1", 1, 2, "did you mean 'float'?"),
     ],
 )
-def test_faults_are_located(target_file, text, line, column, message):
+def test_errors_are_located(target_file, text, line, column, message):
     with pytest.raises(TargetError) as caught:
         simplify("x", target=target_file(text))
     assert (caught.value.line, caught.value.column) == (line, column)

@@ -4,7 +4,7 @@ import pytest
 
 import rewriter
 from tests.support.behaviour import difference, question_behaviours, shader_behaviours
-from tests.support.programs import COMMON, QUESTION_INPUTS, STAGES, random_question, random_shader
+from tests.support.programs import COMMON, QUERY_INPUTS, STAGES, random_query, random_shader
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -20,10 +20,10 @@ def test_a_shader_keeps_its_behaviour(seed):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_a_question_keeps_its_value(seed):
-    text, _, has_floats = random_question(seed)
-    answer = rewriter.simplify(text, exact=has_floats).text
-    assert difference(question_behaviours(text), question_behaviours(f"{QUESTION_INPUTS} {answer}")) is None
+def test_a_query_keeps_its_value(seed):
+    text, _, has_floats = random_query(seed)
+    result = rewriter.simplify(text, exact=has_floats).text
+    assert difference(question_behaviours(text), question_behaviours(f"{QUERY_INPUTS} {result}")) is None
 
 
 @pytest.mark.parametrize(

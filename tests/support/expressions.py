@@ -1,4 +1,4 @@
-"""Random GLSL questions, with repeated operands and special constants so that rules fire."""
+"""Random GLSL expressions, with repeated operands and special constants so that rules fire."""
 
 import re
 from random import Random
@@ -130,7 +130,7 @@ def _forms(type_):
     return [form.strip() for form in ";".join([_ANY, general, own, own]).split(";") if form.strip()]
 
 
-def random_question(random: Random) -> str:
+def random_expression(random: Random) -> str:
     """An expression over `INPUTS`."""
     return _Writer(random).expression(TYPES[random.choice(_RESULTS)], random.choice((1, 2, 2, 2, 3, 3)))
 

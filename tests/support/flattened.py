@@ -1,4 +1,4 @@
-"""A question or an answer as one DAG, for tests that compare values."""
+"""A query as one DAG, for tests that compare values."""
 
 from typing import NamedTuple
 

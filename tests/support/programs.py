@@ -1,4 +1,4 @@
-"""Seeded random shaders and questions. They always end, and read nothing that they have not set."""
+"""Seeded random shaders and queries. They always end, and read nothing that they have not set."""
 
 import re
 from contextlib import contextmanager
@@ -20,7 +20,7 @@ STAGES = {
     "frag": "layout(binding = 3) uniform isampler2D image;\nlayout(location = 0) out ivec4 color;\n",
     "comp": "layout(local_size_x = 4) in;\nshared int tile[4];\n",
 }
-QUESTION_INPUTS = "int u0, u1, u2; ivec4 uv; int table[4]; float f0; mat2 turn;"
+QUERY_INPUTS = "int u0, u1, u2; ivec4 uv; int table[4]; float f0; mat2 turn;"
 
 # The type of an item, and how many there are.
 ITEMS = {
@@ -99,9 +99,9 @@ def random_shader(seed):
     return Program(text, writer.stage, writer.has_floats)
 
 
-def random_question(seed):
+def random_query(seed):
     writer = Writer(Random(seed), None, has_floats=seed % 3 == 0)
-    lines = [QUESTION_INPUTS, *writer.locals(), *writer.statements(4, 2), writer.digest()]
+    lines = [QUERY_INPUTS, *writer.locals(), *writer.statements(4, 2), writer.digest()]
     return Program("\n".join(lines), None, writer.has_floats)
 
 
@@ -124,7 +124,7 @@ def indented(lines):
 
 
 class Writer:
-    """With no stage, it writes only what a question may hold."""
+    """With no stage, it writes only what a query may hold."""
 
     def __init__(self, random, stage, has_floats):
         self.random, self.stage, self.has_floats = random, stage, has_floats

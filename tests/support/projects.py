@@ -11,7 +11,7 @@ def shader(expression, before=""):
     return f"{head}void main() {{\n    y = {expression};\n}}\n"
 
 
-DEAR, CHEAP = shader("x * 2.0 * 3.0"), shader("x * 6.0")
+COSTLY, CHEAP = shader("x * 2.0 * 3.0"), shader("x * 6.0")
 INCLUDER = shader("x * GAIN * 3.0", '#include "gain.h"\n')
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from rewriter.support.cache import cached
 from rewriter.support.source import Source
-from tests.support.projects import CHEAP, DEAR, make, start
+from tests.support.projects import CHEAP, COSTLY, make, start
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def test_no_entry_is_unpickled(folder, workspace):
         run = start("optimize", "a.frag", "--no-default-rules", "--rules", "my.rules")
         return (*run.communicate(), run.returncode)
 
-    make({"a.frag": DEAR, "my.rules": "twice: x * 2.0 * 3.0 => x * 6.0 ignoring rounding, specials"})
+    make({"a.frag": COSTLY, "my.rules": "twice: x * 2.0 * 3.0 => x * 6.0 ignoring rounding, specials"})
     assert optimized() == (CHEAP, "", 0)
     entries = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     assert len(entries) == 3  # the rules, the target and the result

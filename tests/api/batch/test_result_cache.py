@@ -8,7 +8,7 @@ import pytest
 import rewriter
 from rewriter.support.cache import load, store, trim
 from tests.support.khronos import compiled
-from tests.support.projects import CHEAP, DEAR, INCLUDER, make, shader, start, tree
+from tests.support.projects import CHEAP, COSTLY, INCLUDER, make, shader, start, tree
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -91,7 +91,7 @@ def test_another_version_or_stage_is_a_miss(monkeypatch):
 
 @pytest.mark.parametrize("is_spirv", [False, True])
 def test_every_field_of_a_result_comes_back(is_spirv):
-    text = DEAR.replace("\nin ", "\nlayout(location=0) in ").replace("\nout ", "\nlayout(location=0) out ")
+    text = COSTLY.replace("\nin ", "\nlayout(location=0) in ").replace("\nout ", "\nlayout(location=0) out ")
     source = f"{text}// caf\xe9\nfloat f() {{ return OPEN; }}".encode("latin-1")
     make(FILES | {"a.frag": compiled(text, "frag") if is_spirv else source})
     first, again = (outcome(explain=True, verify=True, prelude=[]) for _ in range(2))
@@ -105,10 +105,10 @@ def test_a_note_names_its_own_file():
 
 
 def test_runs_at_the_same_time_share_a_cache():
-    make({f"in/{at}.frag": f"{DEAR}// {os.getcwd()} {at}" for at in range(12)})
+    make({f"in/{at}.frag": f"{COSTLY}// {os.getcwd()} {at}" for at in range(12)})
     runs = [start("optimize", "in", "-o", "out", "-q", "-j1") for _ in range(3)]
     assert [(*run.communicate(), run.returncode) for run in runs] == [("", "", 0)] * 3
-    assert tree("out") == {name: text.replace(DEAR, CHEAP) for name, text in tree("in").items()}
+    assert tree("out") == {name: text.replace(COSTLY, CHEAP) for name, text in tree("in").items()}
 
 
 def test_the_oldest_entries_make_room(monkeypatch):
