@@ -59,7 +59,7 @@ class Dag(NamedTuple):
 
 
 class OptimisedDag(NamedTuple):
-    """The result of `improve`: the cheapest DAG found, what it saves, and how the search went."""
+    """The result of `optimise_dag`: the cheapest DAG found, what it saves, and how the search went."""
 
     dag: Dag
     saving: float  # in the target's units
@@ -149,6 +149,6 @@ def _proposals(roots: Sequence[Node], context: Context) -> list[Proposal]:
     """Collect the stand-ins that the procedural rewrites propose, each of them reduced."""
     rewrites = [x for x in enabled_rewrites(context.rulebook) if isinstance(x, ProposingRewrite)]
     raw = [proposal for rewrite in rewrites for proposal in rewrite.propose(roots, context)]
-    sweep = reduce([proposal.stand_in for proposal in raw], context.rulebook, context.ranges)
-    reduced = (proposal._replace(sweep=sweep) for proposal in raw)
+    reduction = reduce([proposal.stand_in for proposal in raw], context.rulebook, context.ranges)
+    reduced = (proposal._replace(reduction=reduction) for proposal in raw)
     return [proposal for proposal in reduced if proposal.stand_in is not proposal.node]

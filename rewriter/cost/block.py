@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rewriter.analysis.loops import counted_loops
 from rewriter.analysis.strictness import without_relaxations
 from rewriter.cost.dag import price_of
-from rewriter.cost.pricing import cost_in
+from rewriter.cost.pricing import Frequencies, cost_in
 from rewriter.cost.target import Target
 from rewriter.ir.node import Node, apply, postorder
 from rewriter.ir.operators.logic import SELECT
@@ -97,25 +97,25 @@ class BlockCosts:
         shows where.
         """
         trips = trip_counts(promoted)
-        weights = leaf_weights(promoted, trips)
-        unfused = 0.0
+        weights, unfused = leaf_weights(promoted, trips), 0.0
+        frequencies = Frequencies(weights)
         for node in postorder(without_relaxations(roots_of(promoted))):
-            weights[node] = max((weights[arg] for arg in node.args), default=weights.get(node, 1))
-            unfused += weights[node] * self.target.cost(node)
+            unfused += frequencies.of(node) * self.target.cost(node)
         fusion = unfused - cost_in(price_of(roots_of(promoted), self.target, weights))
         skeleton = self._skeleton(written, trips)
         choices = self._choices(promoted, trips) - self._choices(written, trips)
         return skeleton._replace(own=skeleton.own + choices + self._trees(written, trips) - fusion)
 
     def _trees(self, block: Block, trips: Mapping[object, int]) -> float:
-        weights, tree = leaf_weights(block, trips), dict[Node, float]()
+        """Return the cost of each operand of each statement as a tree, in which nothing is shared."""
+        frequencies, tree = Frequencies(leaf_weights(block, trips)), dict[Node, float]()
         operands = [operand for statement, _ in weighted(block, trips) for operand in operands_of(statement)]
         for node in postorder(operands):
-            weights[node] = max((weights[arg] for arg in node.args), default=weights.get(node, 1))
-            tree[node] = weights[node] * self.target.cost(node) + sum(tree[arg] for arg in node.args)
+            tree[node] = frequencies.of(node) * self.target.cost(node) + sum(tree[arg] for arg in node.args)
         return float(sum(tree[operand] for operand in operands))
 
     def _skeleton(self, block: Block, trips: Mapping[object, int]) -> Cost:
+        """Return the cost of the statements themselves, without that of their operands."""
         own, calls = self._choices(block, trips), Counter[Function]()
         for statement, weight in weighted(block, trips):
             if isinstance(statement, Call) and statement.callee.body is not None:
@@ -125,7 +125,7 @@ class BlockCosts:
         return Cost(own, calls)
 
     def _choices(self, block: Block, trips: Mapping[object, int]) -> float:
-        """A value that a branch chooses costs what selecting it would."""
+        """Return the cost of the phis after each `if`, which is that of a select for each."""
         weights = leaf_weights(block, trips)
         return sum(
             weights.get(phi, 1) * self.target.cost(apply(SELECT, phi.type, phi, phi, phi))

@@ -43,9 +43,8 @@ class Target(NamedTuple):
         if not node.args or node.op in FREE:
             return 0
         type_ = node.args[0].type if node.op in COMPARISONS else node.type
-        return self._cost(node, _CostTable(self, type_.kind)) * (
-            self.double_factor if type_.bits == 64 else 1
-        )
+        factor = self.double_factor if type_.bits == 64 else 1
+        return factor * self._cost(node, _CostTable(self, type_.kind))
 
     def modified_operand(self, node: Node) -> int | None:
         """Return the position of the operand whose instruction could do the node's work as a modifier."""
@@ -87,6 +86,8 @@ class Target(NamedTuple):
 
 
 class _CostTable:
+    """A target's figures for one kind of scalar. Call it with an operator's name and a vector's size."""
+
     def __init__(self, target: Target, kind: str) -> None:
         self._target = target
         self._tables = [target.tables.get(name, {}) for name in (*_TABLES.get(kind, ()), "any")]
@@ -96,19 +97,16 @@ class _CostTable:
 
     def __call__(self, name: str, components: int) -> float:
         each = next((table[name] for table in self._tables if name in table), self._target.default)
-        return each * (
-            components if name in self._target.one_lane else math.ceil(components / self._target.lanes)
-        )
+        width = 1 if name in self._target.one_lane else self._target.lanes
+        return each * math.ceil(components / width)
 
     def multiply_add(self, components: int) -> float:
         return self("add", components) + (0 if self._target.fused_multiply_add else self("mul", components))
 
     def dot(self, length: int) -> float:
-        return (
-            self("dot", length)
-            if self.has_entry("dot")
-            else self("mul", 1) + (length - 1) * self.multiply_add(1)
-        )
+        if self.has_entry("dot"):
+            return self("dot", length)
+        return self("mul", 1) + (length - 1) * self.multiply_add(1)
 
 
 def takes_modifiers(node: Node) -> bool:

@@ -87,7 +87,7 @@ class _Search:
         self.price = self._acquire(problem.roots)
 
     def improve(self, reached: set[_Dag]) -> None:
-        """BottomUpPass until a DAG comes up that any search has `reached`, and add each new one to those."""
+        """Sweep until a DAG comes up that any search has `reached`, and add each new one to those."""
         self.sweep()
         for _ in range(MOST_SWEEPS):
             dag = frozenset((goal, x.needs, x.price) for goal, x in self._chosen.items() if self._uses[goal])

@@ -52,7 +52,7 @@ class Proposal(NamedTuple):
     """A stand-in for a node, with its derivation: a chain of rewrites, and then a bottom-up pass."""
 
     rewrites: Sequence[Rewrite]
-    sweep: BottomUpPass | None = None
+    reduction: BottomUpPass | None = None
 
     @property
     def node(self) -> Node:
@@ -63,7 +63,7 @@ class Proposal(NamedTuple):
     def stand_in(self) -> Node:
         """The node that may replace it."""
         last = self.rewrites[-1].after
-        return self.sweep.forms[last] if self.sweep else last
+        return self.reduction.forms[last] if self.reduction else last
 
 
 class Choice:
@@ -91,11 +91,10 @@ class Search(NamedTuple):
 
     def matches(self) -> Iterable[Rewrite]:
         """Return every rewrite that was tried, whether or not it was chosen."""
-        sweeps = {
-            id(proposal.sweep): proposal.sweep for proposal in self.proposals if proposal.sweep
-        }.values()
+        reductions = {id(x.reduction): x.reduction for x in self.proposals if x.reduction}
         proposed = (rewrite for proposal in self.proposals for rewrite in proposal.rewrites)
-        return [*self.equations, *proposed, *(rewrite for sweep in sweeps for rewrite in sweep.matches())]
+        reduced = (rewrite for reduction in reductions.values() for rewrite in reduction.matches())
+        return [*self.equations, *proposed, *reduced]
 
 
 History = tuple[BottomUpPass | Search, ...]

@@ -49,7 +49,7 @@ Derivation = Sequence[Move | Inside]
 def derive(roots: Sequence[Node], history: History) -> Iterator[list[Derivation]]:
     """Yield, for each entry of the history, a derivation of each root."""
     for entry in history:
-        deriver = _SweepDeriver(entry) if isinstance(entry, BottomUpPass) else _SearchDeriver(entry)
+        deriver = _BottomUpDeriver(entry) if isinstance(entry, BottomUpPass) else _SearchDeriver(entry)
         yield [deriver.of(root) for root in roots]
         roots = list(map(entry.forms.__getitem__, roots))
 
@@ -58,13 +58,13 @@ def _inside(derivations: Sequence[Derivation]) -> list[Move | Inside]:
     return [Inside(position, derivation) for position, derivation in enumerate(derivations) if derivation]
 
 
-class _SweepDeriver:
-    def __init__(self, sweep: BottomUpPass) -> None:
-        self._sweep = sweep
+class _BottomUpDeriver:
+    def __init__(self, record: BottomUpPass) -> None:
+        self._record = record
         self.of = cache(self._derived)
 
     def _derived(self, node: Node) -> Derivation:
-        forms = self._sweep.forms
+        forms = self._record.forms
         if forms[node] is node:
             return ()
         met = node.with_args([forms[arg] for arg in node.args])
@@ -72,13 +72,13 @@ class _SweepDeriver:
 
     def _rewritten(self, node: Node, goal: Node) -> Derivation:
         moves: list[Move | Inside] = []
-        rewrites = self._sweep.rewrites
+        rewrites = self._record.rewrites
         while node is not goal and node in rewrites:
             moves.append(Move(rewrites[node]))
             node = rewrites[node].after
         if node is not goal and node.head == goal.head and node.args[0] in rewrites and len(node.args) == 1:
             return [*moves, Inside(0, self._rewritten(node.args[0], goal.args[0]))]  # the scalar of a splat
-        return moves if node is goal else [*moves, Move(Rewrite(node, goal, self._sweep.otherwise))]
+        return moves if node is goal else [*moves, Move(Rewrite(node, goal, self._record.otherwise))]
 
 
 class _Edge(NamedTuple):
@@ -102,7 +102,7 @@ class _SearchDeriver:
         self._proposals: dict[tuple[Node, Node], Proposal] = {}
         for proposal in search.proposals:
             self._proposals.setdefault(self._classes(proposal.node, proposal.stand_in), proposal)
-        self._swept: dict[int, _SweepDeriver] = {}
+        self._reduction_derivers: dict[int, _BottomUpDeriver] = {}
         self._start, self._finish = cache(self._start_of), cache(self._finish_of)
         self._between = cache(self._shortest_path)
 
@@ -143,13 +143,11 @@ class _SearchDeriver:
         if not choice.stands_in:
             return _inside([self._finish(part) for part in choice.parts])
         proposal = self._proposal_for(choice)
-        sweep = proposal.sweep
-        swept = (
-            self._swept.setdefault(id(sweep), _SweepDeriver(sweep)).of(proposal.rewrites[-1].after)
-            if sweep
-            else ()
-        )
-        return [*map(Move, proposal.rewrites), *swept, *self._towards(proposal.stand_in, choice.parts[0])]
+        reduced: Derivation = ()
+        if reduction := proposal.reduction:
+            deriver = self._reduction_derivers.setdefault(id(reduction), _BottomUpDeriver(reduction))
+            reduced = deriver.of(proposal.rewrites[-1].after)
+        return [*map(Move, proposal.rewrites), *reduced, *self._towards(proposal.stand_in, choice.parts[0])]
 
     def _shortest_path(self, start: Node, goal: Node, limit: float) -> Derivation:
         """Return the shortest derivation from `start` to `goal`.

@@ -20,8 +20,8 @@ from rewriter.ir.operators.common import MIX
 from rewriter.ir.operators.logic import SELECT
 
 _DEEPEST = 16
-# The sets of operands that can take a factor for the whole: each of one set must.
-_TAKERS: dict[Operator, list[tuple[int, ...]]] = {
+# Scaling every operand in any one of an operator's sets scales its result.
+_SCALABLE_OPERANDS: dict[Operator, list[tuple[int, ...]]] = {
     ADD: [(0, 1)],
     MIX: [(0, 1)],
     SELECT: [(1, 2)],
@@ -37,30 +37,30 @@ def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
     private = used_once(order, roots) if products else set()
     for product in products:
         value, factor = sorted(product.args, key=lambda x: x.is_constant)
-        scaled = _Factor(factor, product.head, private, context.ranges).taken_by(value, _DEEPEST)
+        scaled = _Factor(factor, product.head, private, context.ranges).absorbed_by(value, _DEEPEST)
         if scaled and context.rulebook.is_associative(product):
             yield ABSORB.proposal(product, scaled)
 
 
 class _Factor:
     def __init__(self, constant: Node, multiply: Head, private: Container[Node], ranges: Ranges) -> None:
-        self._ranges = ranges
-        self._constant, self._multiply, self._private = constant, multiply, private
+        self._constant, self._multiply = constant, multiply
+        self._private, self._ranges = private, ranges
 
-    def taken_by(self, node: Node, depth: int) -> Node | None:
+    def absorbed_by(self, node: Node, depth: int) -> Node | None:
         """Return the node times the factor, or None if that would add an operation."""
         if node.is_constant:
             return fold_regrouped(self._multiply(node, self._constant))
         # A shared product can be made again, inside a multiply-add.
         may_change = node in self._private or (node.op is MUL and any(x.is_constant for x in node.args))
-        if not (depth and may_change and node.mode == self._multiply.mode) or must_not_cross(
-            node, self._ranges
-        ):
+        if not (depth and may_change and node.mode == self._multiply.mode):
             return None
-        for takers in _TAKERS.get(node.op, ()):
+        if must_not_cross(node, self._ranges):
+            return None
+        for positions in _SCALABLE_OPERANDS.get(node.op, ()):
             args = list(node.args)
-            for at in takers:
-                if not (scaled := self.taken_by(args[at], depth - 1)):
+            for at in positions:
+                if not (scaled := self.absorbed_by(args[at], depth - 1)):
                     break
                 args[at] = scaled
             else:

@@ -21,14 +21,11 @@ def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
     for node in postorder(roots):
         if node.op is SELECT and node.args[0].type.is_scalar:
             condition, yes, no = node.args
-            arms = (
-                _decided(
-                    arm,
-                    PathCondition(condition, truth, context.rulebook, leaf_facts=context.ranges.leaf_facts),
-                    _DEEPEST,
-                )
-                for arm, truth in ((yes, True), (no, False))
+            where_true, where_false = (
+                PathCondition(condition, truth, context.rulebook, leaf_facts=context.ranges.leaf_facts)
+                for truth in (True, False)
             )
+            arms = _decided(yes, where_true, _DEEPEST), _decided(no, where_false, _DEEPEST)
             if (decided := node.with_args([condition, *arms])) is not node:
                 yield DECIDE.proposal(node, decided)
 

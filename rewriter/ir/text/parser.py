@@ -330,9 +330,8 @@ class _FunctionParser(_ValueParser):
     def _parameter(self) -> tuple[str, Variable]:
         if not (direction := self.tokens.choice(spelling.DIRECTIONS)):
             raise self.tokens.expected("a direction, such as 'in'")
-        return direction, self.new_variable(
-            self.tokens.choice(spelling.STORAGES) or default_storage(direction)
-        )
+        storage = self.tokens.choice(spelling.STORAGES) or default_storage(direction)
+        return direction, self.new_variable(storage)
 
     def _traits(self, function: Function) -> None:
         tokens, effects = self.tokens, dict[str, Any]()
@@ -431,19 +430,7 @@ class _FunctionParser(_ValueParser):
             case "merge":
                 return Merge(tuple(tokens.listed(self._leaf)))
             case "if":
-                condition, attributes, is_expression = (
-                    self.operand(),
-                    self._attributes(),
-                    tokens.accept("expression"),
-                )
-                then = self._braced()
-                return If(
-                    condition,
-                    then,
-                    self._braced() if tokens.accept("else") else [],
-                    attributes,
-                    is_expression,
-                )
+                return self._if()
             case "loop":
                 return self._loop()
             case "switch":
@@ -475,15 +462,20 @@ class _FunctionParser(_ValueParser):
         args = tokens.enclosed(lambda: (tokens.choice(spelling.DIRECTIONS) or IN, self.operand()))
         return Call(result, callee, tuple(arg for _, arg in args), tuple(direction for direction, _ in args))
 
+    def _if(self) -> If:
+        condition, attributes = self.operand(), self._attributes()
+        is_expression, then = self.tokens.accept("expression"), self._braced()
+        otherwise = self._braced() if self.tokens.accept("else") else []
+        return If(condition, then, otherwise, attributes, is_expression)
+
     def _loop(self) -> Loop:
         tokens = self.tokens
         if tokens.next.text not in ("for", "while", "do"):
             raise tokens.expected("'for', 'while' or 'do'")
         keyword, attributes, is_counted = self.name(), self._attributes(), tokens.accept("counted")
         body = self._braced()
-        return Loop(
-            body, self._braced() if tokens.accept("step") else [], keyword, object(), attributes, is_counted
-        )
+        step = self._braced() if tokens.accept("step") else []
+        return Loop(body, step, keyword, object(), attributes, is_counted)
 
     def _switch(self) -> Switch:
         tokens, cases = self.tokens, []

@@ -314,12 +314,8 @@ class _Printer:
             case Name(variable=Mark(place=origin)):
                 value = self._operand(statement.value, out)
                 where = {"line": origin.line, "word": origin.word}
-                out.add(
-                    "mark",
-                    value,
-                    quoted(origin.file),
-                    *(f"{k}({v})" for k, v in where.items() if v is not None),
-                )
+                numbers = (f"{unit}({number})" for unit, number in where.items() if number is not None)
+                out.add("mark", value, quoted(origin.file), *numbers)
             case Name():
                 value = self._operand(statement.value, out)
                 out.add("name", self._variable(statement.variable), "=", value)
@@ -329,9 +325,8 @@ class _Printer:
                 place = self._operand(statement.place, out)
                 out.add(self._definition(statement.result), "= load", place)
             case Store():
-                out.add(
-                    "store", self._operand(statement.place, out), "=", self._operand(statement.value, out)
-                )
+                place, value = self._operand(statement.place, out), self._operand(statement.value, out)
+                out.add("store", place, "=", value)
             case Call():
                 self._call(statement, out)
             case Copies():
@@ -359,9 +354,8 @@ class _Printer:
         if isinstance(statement, Switch):
             out.add("switch", self._operand(statement.selector, out), attributes, "{")
             for case in statement.cases:
-                out.add(
-                    "case", ", ".join(self._operand(x, out) if x else "default" for x in case.labels) + ":"
-                )
+                labels = ", ".join(self._operand(x, out) if x else "default" for x in case.labels)
+                out.add("case", f"{labels}:")
                 self._nested(case.body, out)
             out.add("}")
             return

@@ -71,9 +71,8 @@ def _opposites_paired(head: Head, operands: Sequence[Node]) -> list[Node]:
     """Makes one operand of `x` and `-x`, `p` and `!p`, or all the copies of `x`."""
     groups: dict[Node, list[Node]] = {}
     for operand in operands:
-        groups.setdefault(operand.args[0] if operand.op in (NEG, NOT, BIT_NOT) else operand, []).append(
-            operand
-        )
+        core = operand.args[0] if operand.op in (NEG, NOT, BIT_NOT) else operand
+        groups.setdefault(core, []).append(operand)
     paired: list[Node] = []
     for core, group in groups.items():
         plain, opposite = [x for x in group if x is core], [x for x in group if x is not core]
@@ -85,7 +84,7 @@ def _opposites_paired(head: Head, operands: Sequence[Node]) -> list[Node]:
 
 
 def _doubled_up(head: Head, operand: Node, copies: int) -> Node:
-    """So many copies, by repeated squaring."""
+    """Join this many copies of an operand, by repeated squaring."""
     if copies == 1:
         return operand
     half = _doubled_up(head, operand, copies // 2)

@@ -67,9 +67,8 @@ class _Sharing:
             shared = sorted((x for x in operands if len(self._places[x]) > 1), key=order.__getitem__)
             for at, a in enumerate(shared):
                 for b in shared[at + 1 : at + _PAIRING_WINDOW]:
-                    pairs.setdefault((a, b, self._places[a][number] != self._places[b][number]), []).append(
-                        number
-                    )
+                    signs_differ = self._places[a][number] != self._places[b][number]
+                    pairs.setdefault((a, b, signs_differ), []).append(number)
         merged = False
         for (a, b, _), numbers in sorted(pairs.items(), key=lambda pair: -len(pair[1])):
             if len(numbers) > 1 and all(n in self._places[a] and n in self._places[b] for n in numbers):
