@@ -32,7 +32,7 @@ def optimize(
         raise OptionError("a file's name cannot hold a NUL character")
     data = _encoded(shader, name) if isinstance(shader, str) else shader
     settings = load_settings(options)
-    return rewrite(data, name, settings, includes_for(settings))
+    return optimize_bytes(data, name, settings, includes_for(settings))
 
 
 def includes_for(settings: Settings) -> Includes:
@@ -40,8 +40,8 @@ def includes_for(settings: Settings) -> Includes:
     return Includes(listed(settings.options.get("include_dirs", ())))
 
 
-def rewrite(data: bytes, name: str, settings: Settings, includes: Includes) -> Optimized:
-    """`optimize`, with its options already loaded."""
+def optimize_bytes(data: bytes, name: str, settings: Settings, includes: Includes) -> Optimized:
+    """Optimise a shader under settings that are loaded already, to a fixed point if they ask for that."""
     check_size(data, name)
     result = _once(data, name, settings, includes)
     for _ in range(_MOST_REPEATS if settings.to_fixed_point else 0):
@@ -53,6 +53,7 @@ def rewrite(data: bytes, name: str, settings: Settings, includes: Includes) -> O
 
 
 def _followed_by(first: Optimized, second: Optimized) -> Optimized:
+    """Combine the results of two runs, of which the second was given the output of the first."""
     if second.data == first.data:
         return first
     return first._replace(

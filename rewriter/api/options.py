@@ -23,7 +23,7 @@ from rewriter.support.source import Source, source_from
 def load_settings(options: Mapping[str, Any], is_query: bool = False) -> Settings:
     """Check the options of `optimize`, or of `simplify` for a query, and read the files that they name."""
     known = (QueryOptions if is_query else Options).__optional_keys__
-    for name in options.keys() - known:
+    for name in sorted(options.keys() - known):
         raise TypeError(f"unexpected keyword argument '{name}'{did_you_mean(name, known)}")
     rest = dict(options)
     take = rest.pop
@@ -31,17 +31,14 @@ def load_settings(options: Mapping[str, Any], is_query: bool = False) -> Setting
     mode = mode_from(take("exact", False), take("keep", ()), fast_math=take("fast_math", is_query))
     with exclusive():
         rules, disabled = listed(take("rules", ())), listed(take("disable", ()))
-        algebra = Algebra(
-            load_rulebook(rules, take("default_rules", True), disabled, REWRITES),
-            budget,
-            take("explain", False),
-        )
+        rulebook = load_rulebook(rules, take("default_rules", True), disabled, REWRITES)
+    algebra = Algebra(rulebook, budget, take("explain", False))
     rest["target"] = os.fspath(take("target", "scalar"))
     target = load_target(rest["target"])
     assumptions, prelude_paths = assumptions_in(take("assume", ())), listed(take("prelude", ()))
     plain = _checked(rest)
     preludes = [source_from(path, read_file(path)) for path in prelude_paths]
-    return Settings(mode, target, algebra, assumptions, preludes, plain)
+    return Settings(mode, target, algebra, assumptions, preludes, plain, is_query)
 
 
 def mode_from(exact: bool, keep: str | Iterable[str], fast_math: bool = True) -> int:
@@ -75,9 +72,8 @@ def _checked(options: dict[str, Any]) -> Options:
 
 def _check_choice(value: str | None, choices: Collection[str], what: str, expected: str) -> None:
     if value is not None and value not in choices:
-        raise OptionError(
-            f"there is no {what} '{value}'{did_you_mean(value, choices) or f'; expected {expected}'}"
-        )
+        hint = did_you_mean(value, choices) or f"; expected {expected}"
+        raise OptionError(f"there is no {what} '{value}'{hint}")
 
 
 def _check_macros(defines: Mapping[str, str], undefines: list[str]) -> None:

@@ -24,10 +24,10 @@ def simplify(text: str, *, filename: str = "<text>", **options: Unpack[QueryOpti
 
 
 def simplify_source(source: Source, settings: Settings) -> Simplified:
-    """`simplify`, with its options already loaded."""
+    """Simplify an expression under settings that are loaded already."""
     with exclusive():
         query = QueryFormat(source, settings)
-        result = optimise(query, settings, is_query=True)
+        result = optimise(query, settings)
     return Simplified(
         text=result.text,
         expression=result.text.rpartition("\n")[2],

@@ -12,10 +12,10 @@ from rewriter.rulebook.load import shown_path
 from rewriter.support.files import write_file
 
 
-def inspect(
+def show_inspections(
     result: Simplified | Optimized, args: argparse.Namespace, stream: TextIO, path: str = ""
 ) -> dict[str, object]:
-    """Print or write what those options ask for, and return the fields that they add to `--json`.
+    """Print or write what `--explain`, `--graph` and `--verify` ask for, and return their JSON fields.
 
     `path` names a shader that is one of many.
     """

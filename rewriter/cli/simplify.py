@@ -39,9 +39,9 @@ def run(argv: Sequence[str]) -> int:
     result = simplify_source(Source(name, text), settings)
     inspected = {}
     if result.explanation or args.verify:
-        from rewriter.cli.inspection import inspect
+        from rewriter.cli.inspection import show_inspections
 
-        inspected = inspect(result, args, sys.stdout)
+        inspected = show_inspections(result, args, sys.stdout)
     if args.json:
         fields = {key: getattr(result, key) for key in ("text", "expression", "type", "inputs")}
         print_json(fields | {"stats": result.stats._asdict()} | inspected)

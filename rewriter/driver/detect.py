@@ -1,4 +1,4 @@
-"""Tells a shader's format and stage from its content and its name."""
+"""Detects a shader's format and stage from its content and its name."""
 
 import os
 import re
@@ -16,15 +16,17 @@ HAS_MAIN = r"\bvoid\s+main(Image)?\s*\("
 
 
 def stage_of(filename: str) -> str | None:
-    """From `a.frag`, `a.fs` or `a.frag.glsl`."""
+    """Return the stage that a name such as `a.frag`, `a.fs` or `a.frag.glsl` gives, or None."""
     suffixes = os.path.basename(filename).lower().split(".")[1:][-2:]
-    return next(
-        (x for suffix in suffixes[::-1] if (x := _OTHER_SUFFIXES.get(suffix, suffix)) in STAGES), None
-    )
+    names = (_OTHER_SUFFIXES.get(suffix, suffix) for suffix in reversed(suffixes))
+    return next((name for name in names if name in STAGES), None)
 
 
 def is_spirv(data: bytes, filename: str) -> bool:
-    """By its content. What is no shader at all goes by its name, so that the right fault is told."""
+    """Whether a file is to be read as SPIR-V.
+
+    Its content decides. A file that is no shader at all goes by its name, to get the right format's error.
+    """
     return bool(byte_order_of(data)) or (
         filename.lower().endswith(".spv") and not re.search(HAS_MAIN, decode(data))
     )

@@ -10,6 +10,7 @@ from rewriter.cost.pricing import Pricing, cost_in
 from rewriter.ir.program import Function, Return
 from rewriter.results import Optimized, Stats
 
+# What only some runs need is imported where it is used, for a quick start.
 if TYPE_CHECKING:
     from rewriter.driver.format import Format
     from rewriter.driver.settings import Settings
@@ -19,11 +20,11 @@ if TYPE_CHECKING:
 _RUNS_OF_A_QUERY, _RUNS_OF_A_FUNCTION = 240, 24  # of the verifier
 
 
-def optimise(format_: Format, settings: Settings, is_query: bool = False) -> Optimized:
-    """Optimise one input. What only some runs need is imported when they need it, for a quick start."""
+def optimise(format_: Format, settings: Settings) -> Optimized:
+    """Optimise one input, and explain or verify the result if the settings ask for that."""
     explainer = _explainer(settings)
     match list(format_.unit.bodies.items()):
-        case [(function, [Return(root)])] if is_query and root:
+        case [(function, [Return(root)])] if settings.is_query and root:
             stats = _optimise_expression(format_, function, root, settings, explainer)
             rewritten, unchanged = [function.name], list[str]()
         case _:
@@ -35,7 +36,7 @@ def optimise(format_: Format, settings: Settings, is_query: bool = False) -> Opt
     if settings.options.get("verify") and rewritten:
         from rewriter.driver.verify import verify
 
-        most_runs = _RUNS_OF_A_QUERY if is_query else _RUNS_OF_A_FUNCTION
+        most_runs = _RUNS_OF_A_QUERY if settings.is_query else _RUNS_OF_A_FUNCTION
         runs = verify(format_.read_back(output, rewritten), settings.mode, most_runs)
     explanation = explainer.explanation() if explainer else None
     return Optimized(output.text, output.data, rewritten, unchanged, output.notes, stats, explanation, runs)

@@ -8,9 +8,8 @@ from rewriter.glsl.syntax.preprocessor import Preprocessor
 def given_macros(settings: Settings) -> tuple[dict[str, str], list[str]]:
     """The macros that `-D` defines, with their values, and those that `-U` undefines."""
     defines = settings.options.get("defines") or {}
-    return {name: str(value) for name, value in defines.items()}, listed(
-        settings.options.get("undefines", ())
-    )
+    undefines = listed(settings.options.get("undefines", ()))
+    return {name: str(value) for name, value in defines.items()}, undefines
 
 
 def preprocessor_for(settings: Settings, includes: Includes) -> Preprocessor:

@@ -13,7 +13,7 @@ from rewriter.cost.target import Target
 from rewriter.ir.node import RELAXATIONS
 from rewriter.support.source import Source
 
-Path = str | os.PathLike[str]
+StrPath = str | os.PathLike[str]
 
 KEEPABLE = (*RELAXATIONS, "accuracy")  # what `keep` takes
 
@@ -24,10 +24,10 @@ class QueryOptions(TypedDict, total=False):
     exact: bool
     keep: str | Iterable[str]
     assume: str | Iterable[str]
-    target: Path
-    rules: Path | Iterable[Path]
+    target: StrPath
+    rules: StrPath | Iterable[StrPath]
     default_rules: bool
-    disable: Path | Iterable[Path]
+    disable: StrPath | Iterable[StrPath]
     effort: str
     explain: bool
     verify: bool
@@ -40,8 +40,8 @@ class Options(QueryOptions, total=False):
     stage: str | None
     defines: Mapping[str, object] | None
     undefines: str | Iterable[str]
-    include_dirs: Path | Iterable[Path]
-    prelude: Path | Iterable[Path]
+    include_dirs: StrPath | Iterable[StrPath]
+    prelude: StrPath | Iterable[StrPath]
     resolve: bool
     strip_debug: bool
     target_env: str | None
@@ -56,10 +56,11 @@ class Settings(NamedTuple):
     assumptions: list[Source]
     preludes: list[Source]
     options: Options  # those that needed no loading, and are set
+    is_query: bool = False  # whether they are for `simplify`
     to_fixed_point: bool = False  # whether the output is optimised again, until that changes nothing
     dump_ir: str | None = None  # the pass after which to print the IR, or "all"
 
 
-def listed(items: Path | Iterable[Path]) -> list[str]:
+def listed(items: StrPath | Iterable[StrPath]) -> list[str]:
     """A list of strings, from one item or several."""
     return [os.fspath(item) for item in ([items] if isinstance(items, str | os.PathLike) else items)]

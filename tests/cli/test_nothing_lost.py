@@ -22,11 +22,11 @@ SLOW = shader(" + ".join(f"sin(x * {at}.5)" for at in range(20_000)))
 
 
 def before_each_shader(monkeypatch, act):
-    def rewrite(data, name, *rest):
+    def optimize_bytes(data, name, *rest):
         act(name)
-        return optimizer.rewrite(data, name, *rest)
+        return optimizer.optimize_bytes(data, name, *rest)
 
-    monkeypatch.setattr("rewriter.api.batch.job.rewrite", rewrite)
+    monkeypatch.setattr("rewriter.api.batch.job.optimize_bytes", optimize_bytes)
 
 
 def until(condition):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rewriter.api.optimize import check_size, includes_for, rewrite
+from rewriter.api.optimize import check_size, includes_for, optimize_bytes
 from rewriter.driver.detect import is_spirv
 from rewriter.driver.settings import Settings
 from rewriter.errors import InternalError, OptionError, RewriterError
@@ -52,7 +52,7 @@ def run(job: Job) -> Optimized:
     if job.version != _version():
         raise OptionError(f"a worker has rewriter {_version()}, and this is {job.version}")
     try:
-        return rewrite(job.data, job.name, job.settings, job.includes)
+        return optimize_bytes(job.data, job.name, job.settings, job.includes)
     except RewriterError:
         raise
     except Exception as error:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Unpack
 from rewriter.api.batch.job import Job, job_for, run
 from rewriter.api.batch.result_cache import ResultCache
 from rewriter.api.options import load_settings
-from rewriter.driver.settings import Options, Path, Settings, listed
+from rewriter.driver.settings import Options, Settings, StrPath, listed
 from rewriter.errors import InternalError, RewriterError
 from rewriter.results import Optimized, Outcome
 from rewriter.support.files import read_file
@@ -24,7 +24,7 @@ class _Task(NamedTuple):
 
 
 def optimize_many(
-    shaders: Path | Iterable[Path],
+    shaders: StrPath | Iterable[StrPath],
     *,
     executor: Executor | None = None,
     cache: bool = True,

@@ -46,10 +46,9 @@ def run(argv: Sequence[str]) -> int:
 
 
 def _settings(args: argparse.Namespace) -> Settings:
-    options = options_in(args) | {
-        "explain": args.explain or args.graph is not None or args.report is not None
-    }
-    return load_settings(options)._replace(to_fixed_point=args.in_place or args.diff, dump_ir=args.dump_ir)
+    explains = args.explain or args.graph is not None or args.report is not None
+    settings = load_settings(options_in(args) | {"explain": explains})
+    return settings._replace(to_fixed_point=args.in_place or args.diff, dump_ir=args.dump_ir)
 
 
 def _executor(args: argparse.Namespace, plan: Plan) -> AbstractContextManager[Executor | None]:

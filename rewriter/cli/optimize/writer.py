@@ -5,7 +5,7 @@ import os
 import sys
 
 from rewriter import Optimized, OptionError, Outcome, RewriterError
-from rewriter.cli.inspection import inspect
+from rewriter.cli.inspection import show_inspections
 from rewriter.cli.optimize.depfile import depfile_text, files_of_settings
 from rewriter.cli.optimize.plan import STANDARD_STREAM, Plan
 from rewriter.cli.optimize.totals import Totals, fields_of
@@ -63,7 +63,7 @@ class OutputWriter:
         for note in result.notes:
             print(note, file=sys.stderr)
         stream = sys.stderr if self._prints_shader or args.diff else sys.stdout
-        inspected = inspect(result, args, stream, outcome.path if self._plan.is_batch else "")
+        inspected = show_inspections(result, args, stream, outcome.path if self._plan.is_batch else "")
         if result.data != outcome.original:
             self._write_change(outcome, result)
         if destination:
@@ -103,9 +103,8 @@ class OutputWriter:
 
             self._write_side_file(args.report, page_for(self._outcomes, summary).encode(errors="replace"))
         if args.json and (is_batch or self._fields):
-            print_json(
-                {"files": self._fields, "errors": self._errors} if is_batch else self._fields.popitem()[1]
-            )
+            of_batch = {"files": self._fields, "errors": self._errors}
+            print_json(of_batch if is_batch else next(iter(self._fields.values())))
         if args.stats and (is_batch or not self._errors):
             self._totals.print_stats(is_batch)
         if is_batch and not args.quiet:
