@@ -6,6 +6,7 @@ import pytest
 
 from rewriter.passes.names import PASS_NAMES
 from tests.support.corpus import SHADERS
+from tests.support.projects import CHEAP, make
 
 BRANCH = "float s = 0.0; if (a > b) s = a * 2.0 * 3.0; s"
 
@@ -39,3 +40,10 @@ def test_a_cached_shader_is_still_dumped(command, workspace):
     assert dumped.out == plain.out
     shown = {heading.removeprefix("after ") for heading in headings(dumped.err)[1:]}
     assert "position" in shown and shown <= set(PASS_NAMES)
+
+
+def test_the_work_stays_in_this_process_whatever_else_is_asked(command, workspace, monkeypatch):
+    monkeypatch.setattr("rewriter.cli.optimize.cluster.cluster_at", pytest.fail)
+    make({"a.frag": CHEAP, "b.frag": CHEAP})
+    run = command("optimize", ".", "--check", "--dump-ir=input", "-j2", "--scheduler", "unused")
+    assert (run.status, headings(run.err)) == (0, ["as read", "as read"])

@@ -52,11 +52,13 @@ def _settings(args: argparse.Namespace) -> Settings:
 
 
 def _executor(args: argparse.Namespace, plan: Plan) -> AbstractContextManager[Executor | None]:
+    if args.dump_ir:  # a worker would print it to a standard error of its own
+        return nullcontext()
     if args.scheduler is not None:
         from rewriter.cli.optimize.cluster import cluster_at
 
         return cluster_at(args.scheduler)
-    if args.jobs == 1 or args.dump_ir or len(plan.shaders) < 2:
+    if args.jobs == 1 or len(plan.shaders) < 2:
         return nullcontext()
     from rewriter.api.batch.workers import Workers, usable_cores
 
