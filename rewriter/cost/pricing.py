@@ -23,7 +23,7 @@ def price_for(cost: float) -> int:
 
 
 class Pricing(NamedTuple):
-    """All that decides the price of a value, and whether it can be used at all."""
+    """The context in which values are priced: the target, the loop weights and the output's limits."""
 
     target: Target
     weights: Mapping[Node, int] = {}  # how often each leaf changes, where that is more than once
