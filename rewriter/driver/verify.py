@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rewriter.analysis.ranges import Ranges
 from rewriter.errors import VerificationError
+from rewriter.ir.convergence import misplaced_operation
 from rewriter.ir.node import ACCURATE, ROUNDING
 from rewriter.ir.program import Function, Variable
 from rewriter.soundness.runs.accuracy import difference_at_hard_inputs
@@ -35,6 +36,8 @@ def verify(pairs: Iterable[FunctionPair], mode: int, runs: int) -> int:
         subject = f"the new '{old.name}'" if old.name else "the answer"
         if new is None:
             raise VerificationError(f"{subject} cannot be read back", location)
+        if problem := misplaced_operation(old.body or (), new.body or (), name_of=name_of):
+            raise VerificationError(f"{subject} differs, so nothing is written: {problem}", location)
         before, after = Subject(old, ranges, name_of), Subject(new, Ranges(), name_of)
         count, steps, difference = compare(before, after, mode, runs)
         if difference:

@@ -1,7 +1,10 @@
 """Runs the IR's validator on what goes into the passes, and on what each of them makes."""
 
+from rewriter.ir.convergence import misplaced_operation
 from rewriter.ir.text.printer import print_function
 from rewriter.ir.validate import InvalidIR, validate
+
+_FOLD_CONTROL_FLOW = ("propagate", "dead-code", "unwrap", "unroll", "inline")
 
 
 def _error_in(function, body, dominance):
@@ -31,6 +34,13 @@ class StageValidator:
             given = print_function(function, stage.before)
             raise AssertionError(
                 f"the pass '{stage.name}' made invalid IR: {error}\nIt was given:\n\n{given}"
+            )
+        if stage.after != stage.before:
+            problem = misplaced_operation(
+                stage.before, stage.after, may_fold=stage.name in _FOLD_CONTROL_FLOW
+            )
+            assert not problem, (
+                f"in the pass '{stage.name}', {problem}:\n\n{print_function(function, stage.before)}"
             )
         self._body = stage.after
 
