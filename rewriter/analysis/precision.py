@@ -2,13 +2,36 @@
 
 from collections.abc import Sequence
 
-from rewriter.ir.node import PRECISION_BITS, Node, postorder
+from rewriter.ir.node import LOW, MEDIUM, OPEN, PRECISION_BITS, Node, postorder
+from rewriter.ir.numbers import fit
 from rewriter.ir.operator import VARIABLE, Operator
+from rewriter.ir.operators.arithmetic import ADD
 from rewriter.ir.operators.bits import BITFIELD_EXTRACT, BITFIELD_INSERT, SHIFT_LEFT, SHIFT_RIGHT
 from rewriter.ir.operators.structure import AT_PRECISION, INDEX, MEMBER
+from rewriter.ir.types import Type
 
 # The operators that take their precision from their first few operands alone.
 _DECIDING_OPERANDS = {INDEX: 1, SHIFT_LEFT: 1, SHIFT_RIGHT: 1, BITFIELD_EXTRACT: 1, BITFIELD_INSERT: 2}
+# The fewest bits that an integer may have in GLSL ES 3.
+_INTEGER_BITS = {OPEN: 16, MEDIUM: 16, LOW: 9}
+
+
+def holds_its_constants(node: Node) -> bool:
+    """Whether an integer operation's precision can hold its constant operands, and take its shift count."""
+    bits = _INTEGER_BITS.get(node.mode & PRECISION_BITS)
+    if bits is None:
+        return True
+    for at, arg in enumerate(node.args):
+        if not (arg.is_constant and arg.type.is_integer):
+            continue
+        if at == 1 and node.op in (SHIFT_LEFT, SHIFT_RIGHT):
+            low, high = 0, bits - 1
+        else:
+            low, high = Type(arg.type.kind, bits).limits
+        is_subtracted = node.op is ADD and all(low <= fit(-x, arg.type) <= high for x in arg.value)
+        if not (is_subtracted or all(low <= x <= high for x in arg.value)):
+            return False
+    return True
 
 
 class Precisions:

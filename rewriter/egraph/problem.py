@@ -7,6 +7,7 @@ its stand-ins.
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from rewriter.analysis.precision import holds_its_constants
 from rewriter.cost.pricing import CHANGE, Pricing
 from rewriter.cost.tiling import VALUE, Role, Tiler
 from rewriter.egraph.snapshot import Classes
@@ -110,10 +111,14 @@ class Problem(Tiler):
             forms = self._classes.forms[value]
             for form in sorted(forms, key=self._preference) if len(forms) > 1 else forms:
                 swapped = form.op.swapped and (form.head._replace(op=form.op.swapped), form.args[::-1])
-                if swapped not in kept and (self._favour.get(form, 0) & AS_WRITTEN or self._can_write(form)):
+                if swapped not in kept and self._is_allowed(form):
                     kept[form.head, form.args] = form
             self._distinct_forms[value] = list(kept.values())
         return self._distinct_forms[value]
+
+    def _is_allowed(self, form: Node) -> bool:
+        is_as_written = bool(self._favour.get(form, 0) & AS_WRITTEN)
+        return is_as_written or (self._can_write(form) and holds_its_constants(form))
 
     def _preference(self, form: Node) -> tuple[object, ...]:
         """The author's order of operands; else a chain first, and scalars and constants last."""
