@@ -8,7 +8,7 @@ from rewriter.emit.lines import Lines
 from rewriter.emit.loops import loop_test
 from rewriter.emit.names import Namer
 from rewriter.emit.scopes import Scoped, Scopes
-from rewriter.emit.trees import NOWHERE, is_empty, negated, variables_in
+from rewriter.emit.trees import NOWHERE, is_empty, negated, only_declares, variables_in
 from rewriter.ir.node import Node
 from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.program import Block, Comment, If, Jump, Loop, Return, Store, Switch, Variable
@@ -68,7 +68,7 @@ class Printer(ABC):
         match statement := scoped.statement:
             case Comment():
                 self.lines.comment(statement)
-            case Store() if scoped.declares or statement.value.op is not UNSET:
+            case Store() if scoped.declares or not only_declares(statement):
                 self.lines.add(f"{self._store(statement, scoped.declares)};")
             case If():
                 self._if(statement, scoped.inside, "")

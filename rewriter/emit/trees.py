@@ -10,6 +10,7 @@ from rewriter.ir.node import Node, apply, postorder
 from rewriter.ir.operator import VARIABLE, Operator
 from rewriter.ir.operators.logic import EQ, NE, NOT, OPPOSITES
 from rewriter.ir.operators.structure import UNSET
+from rewriter.ir.places import variable_of
 from rewriter.ir.program import RESULT, Block, Comment, Statement, Store, Variable
 from rewriter.ir.skeleton import operands_of
 from rewriter.ir.types import BOOL, VOID
@@ -33,9 +34,21 @@ def trees_of(statement: Statement) -> Sequence[Node]:
     return statement if isinstance(statement, Store) else operands_of(statement)
 
 
+def only_declares(statement: Statement) -> bool:
+    """Return whether the statement is a store that has no text, unless it declares its target.
+
+    A variable that is read as zero when unset must be cleared where it cannot be declared anew.
+    """
+    return (
+        isinstance(statement, Store)
+        and statement.value.op is UNSET
+        and not variable_of(statement.place).is_zeroed
+    )
+
+
 def is_empty(block: Block) -> bool:
     """Return whether a block has no code to print."""
-    return all(isinstance(x, Comment) or (isinstance(x, Store) and x.value.op is UNSET) for x in block)
+    return all(isinstance(x, Comment) or only_declares(x) for x in block)
 
 
 def negated(condition: Node) -> Node:

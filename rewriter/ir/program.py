@@ -30,6 +30,8 @@ class Variable:
         self.copied_from: Variable | None = None  # the last step on the way from `origin`
         self.is_precise = False  # or invariant
         self.is_volatile = False  # or coherent
+        self.is_nonuniform = False  # an index that depends on it may differ between invocations
+        self.is_zeroed = False  # it may be read as zero before it is assigned, as WebGL guarantees
         self.is_position = False  # it is the built-in position output, or a block that holds it
         self.is_part = False  # of an array or struct that was split
         self.is_const = False
@@ -55,7 +57,9 @@ class Variable:
         """Return a new variable with the same name, type and origin, in the given storage."""
         copy = Variable(self.name, self.type, storage, self.precision)
         copy.origin, copy.copied_from, copy.is_const = self.origin, self, self.is_const
-        copy.is_precise = self.is_precise and storage != RESULT
+        if storage != RESULT:
+            copy.is_precise, copy.is_nonuniform = self.is_precise, self.is_nonuniform
+            copy.is_zeroed = self.is_zeroed
         return copy
 
 

@@ -6,7 +6,7 @@ y = f(x);   ->   if (x < 0.0) { y = 0.0; } else { y = sqrt(x); }
 from collections.abc import Callable, Iterable, Set
 from typing import NamedTuple
 
-from rewriter.ir.aggregates import unset
+from rewriter.ir.aggregates import unset, zero
 from rewriter.ir.node import Node
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import (
@@ -21,6 +21,7 @@ from rewriter.ir.program import (
     Load,
     Loop,
     Merge,
+    Return,
     Statement,
     Store,
     result,
@@ -102,6 +103,8 @@ def _expanded(call: Call, body: Block, breaks_out: bool) -> list[Statement] | No
             before += _copied(arg, local) if direction == INOUT else [Store(local, unset(local.type))]
             after += _copied(local, arg)
     copy = cloner.block(body)
+    if call.result and call.callee.returns.is_zeroed and not any(isinstance(x, Return) for x in copy):
+        copy.append(Return(zero(call.result.type)))
     inlined = as_branches(copy, call.result) or (as_breaks(copy, call.result) if breaks_out else None)
     return inlined and [*before, *inlined, Merge((call.result,) if call.result else ()), *after]
 

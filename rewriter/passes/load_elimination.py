@@ -7,7 +7,7 @@ Nothing moves: a later load or call gives way to one that has already run on eve
 
 from collections.abc import Container, Iterable
 
-from rewriter.ir.aggregates import part, unset
+from rewriter.ir.aggregates import part
 from rewriter.ir.node import Node
 from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.places import may_overlap, variable_of
@@ -110,10 +110,8 @@ def _without_overwritten_stores(block: list[Statement]) -> list[Statement]:
     kept = []
     for statement in reversed(block):
         if isinstance(statement, Store) and not variable_of(statement.place).is_volatile:
-            if statement.place in overwritten:
+            if statement.place in overwritten or _every_part(statement.place, overwritten):
                 continue
-            if _every_part(statement.place, overwritten):
-                statement = Store(statement.place, unset(statement.place.type))
             overwritten[statement.place] = None
         elif isinstance(statement, Load):
             nearest = list(overwritten)[-_REMEMBERED_PLACES:]

@@ -3,12 +3,14 @@
     x = a; if (p) { x = b; } use(x);   ->   if (p) { phi <- b } else { phi <- a } use(phi);
 
 It makes a phi for everything that a construct assigns. SCCP and DCE take away the rest.
+
+A variable that is `is_zeroed` starts as zero and not as undefined, so no later pass can pick a value for it.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from rewriter.ir.aggregates import unset
+from rewriter.ir.aggregates import scalars_in, unset, zero
 from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import SWIZZLE, UNSET
@@ -35,6 +37,7 @@ from rewriter.ir.program import (
 from rewriter.ir.shuffle import normalise, replaced
 from rewriter.ir.skeleton import Rebuilder, places_of, walk
 
+_MOST_ZEROS = 1024  # in one value
 _Phis = dict[Variable, Node]
 
 
@@ -57,12 +60,20 @@ def _promotable(block: Block) -> set[Variable]:
                 in_memory.add(variable)
             elif is_dynamic(place) or variable.type.members:
                 indexed.add(variable)
-            if isinstance(statement, Store) and statement.value.op is not UNSET:
+            if isinstance(statement, Store) and statement.value.op is UNSET:
+                if variable.is_zeroed and scalars_in(variable.type) > _MOST_ZEROS:
+                    in_memory.add(variable)
+            elif isinstance(statement, Store):
                 stores[variable] += 1
                 if not place.args and base_of(statement.value).op is VARIABLE:
                     aliases.add(variable)
     promotable = seen - in_memory - {x for x in indexed if x not in aliases or stores[x] > 1}
     return {variable for variable in promotable if variable.storage == LOCAL and not variable.is_precise}
+
+
+def _unassigned(variable: Variable) -> Node:
+    type_ = variable.type
+    return zero(type_) if variable.is_zeroed and scalars_in(type_) <= _MOST_ZEROS else unset(type_)
 
 
 def _name_of_part(variable: Variable, steps: Sequence[Node]) -> Variable:
@@ -108,6 +119,9 @@ class _Promoter(Rebuilder):
 
     def _store(self, store: Store) -> list[Statement]:
         variable, steps = variable_of(store.place), steps_of(store.place)
+        if store.value.op is UNSET and variable.is_zeroed and not steps:
+            self._current[variable] = _unassigned(variable)
+            return []
         whole = self._current[variable] = replaced(self._value_of(variable), steps, store.value)
         if not steps:
             return [Name(variable, whole)]
@@ -147,7 +161,7 @@ class _Promoter(Rebuilder):
         return [entry, switch._replace(cases=tuple(cases)), exit_]
 
     def _value_of(self, variable: Variable) -> Node:
-        return self._current.get(variable) or unset(variable.type)
+        return self._current.get(variable) or _unassigned(variable)
 
     def _phis_for(self, block: Block) -> _Phis:
         assigned = (variable_of(statement.place) for statement in walk(block) if isinstance(statement, Store))

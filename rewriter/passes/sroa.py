@@ -60,7 +60,7 @@ def _parts_of(whole: Variable) -> list[Variable]:
         piece = Variable(
             f"{whole.name}_{name}", type_, LOCAL, whole.type.precisions[at] if is_struct else whole.precision
         )
-        piece.is_part, piece.is_precise = True, whole.is_precise
+        piece.is_part, piece.is_precise, piece.is_zeroed = True, whole.is_precise, whole.is_zeroed
         parts.append(piece)
     return parts
 

@@ -12,7 +12,20 @@ from rewriter.analysis.loops import CountedLoop, counted_loops
 from rewriter.analysis.ranges import Ranges
 from rewriter.cost.block import BlockCosts
 from rewriter.ir.node import postorder
-from rewriter.ir.program import BREAK, DONT_UNROLL, Block, Comment, Copies, Loop, Merge, Statement
+from rewriter.ir.operators.structure import UNSET
+from rewriter.ir.places import variable_of
+from rewriter.ir.program import (
+    BREAK,
+    DONT_UNROLL,
+    LOCAL,
+    Block,
+    Comment,
+    Copies,
+    Loop,
+    Merge,
+    Statement,
+    Store,
+)
 from rewriter.ir.skeleton import Rebuilder, comments_in, jumps_out, leading_phis, size_of, walk
 from rewriter.passes.clone import Cloner
 from rewriter.passes.sccp import propagate
@@ -47,8 +60,11 @@ def _unrolled_if_it_pays(
     at = next(at for at, statement in enumerate(whole) if statement is counted.test)
     one_trip = [*whole[:at], *counted.test.then, *whole[at + 1 :]]
     straight, state = comments_in([loop]), counted.entry
+    # What the loop declares is new on each trip, and may be read as zero.
+    unset = (variable_of(x.place) for x in walk(one_trip) if isinstance(x, Store) and x.value.op is UNSET)
+    declared = [variable for variable in unset if variable.storage == LOCAL and variable.is_zeroed]
     for _ in range(counted.trips):
-        cloner = Cloner(one_trip)
+        cloner = Cloner(one_trip, {variable: variable.version(LOCAL).leaf for variable in declared})
         cloner.values.update(state)
         straight += cloner.block(one_trip)
         state = {phi: cloner.value(counted.back[phi]) for phi in carried}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rewriter.emit.language import unwritable
 from rewriter.emit.trees import CALL, variables_in
-from rewriter.ir.aggregates import holds_array, part, part_types, unset
+from rewriter.ir.aggregates import holds_array, part, part_types
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operators.structure import CONSTRUCT, UNSET
 from rewriter.ir.places import variable_of
@@ -20,7 +20,7 @@ def split_array_stores(block: Block) -> list[Statement]:
     statements: list[Statement] = []
     for statement in block:
         if isinstance(statement, Store) and _can_split(statement):
-            statements += [Store(statement.place, unset(statement.place.type)), *_items(*statement)]
+            statements += _items(*statement)
         elif any(x.op is CONSTRUCT and holds_array(x.type) for x in postorder(operands_of(statement))):
             raise unwritable("this version has no arrays as values")
         else:

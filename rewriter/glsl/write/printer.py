@@ -12,10 +12,11 @@ from rewriter.glsl.reserved_names import unreserved
 from rewriter.glsl.type_names import type_name
 from rewriter.glsl.write.layout import layout, render
 from rewriter.glsl.write.surroundings import Surroundings
+from rewriter.ir.aggregates import holds_array
 from rewriter.ir.node import OPEN, Node, postorder
 from rewriter.ir.operator import CONSTANT
 from rewriter.ir.operators.arithmetic import ADD, MUL
-from rewriter.ir.operators.structure import CONSTRUCT
+from rewriter.ir.operators.structure import CONSTRUCT, UNSET
 from rewriter.ir.program import BREAK, LOCAL, Switch, Variable
 from rewriter.ir.skeleton import comments_in
 
@@ -45,6 +46,8 @@ class GlslPrinter(Printer):
         return f"{text} = {self.expression(value)}" if value else text
 
     def assignment(self, place: Node, value: Node) -> str:
+        if value.op is UNSET and holds_array(value.type):
+            raise unwritable("an array would have to be cleared")
         if value.op in (ADD, MUL) and value.args[1] is place:
             value = value.head(*reversed(value.args))
         match layout(value).pieces:

@@ -34,6 +34,8 @@ DIRECTIONS = {
 VARIABLE_FLAGS = {
     "precise": "is_precise",
     "volatile": "is_volatile",
+    "nonuniform": "is_nonuniform",
+    "zeroed": "is_zeroed",
     "position": "is_position",
     "part": "is_part",
     "const": "is_const",
