@@ -86,7 +86,8 @@ class SourcePlacement(Placement):
             self._sizes[node] = min(1 + sum(self._sizes[arg] for arg in node.args), _MOST_REPEATED + 1)
             is_fetched = node.op in (INDEX, MEMBER) and node.type.is_numeric
             passes_mark = node.type.kind != "float" and not is_fetched and not marked.isdisjoint(node.args)
-            if node.op is VERBATIM or passes_mark:
+            is_qualified = node.op is VARIABLE and node.detail.is_nonuniform
+            if node.op is VERBATIM or is_qualified or (passes_mark and self._sizes[node] <= _MOST_REPEATED):
                 marked.add(node)
         self._in_place |= marked
         self._in_place.update(postorder(node for node in marked if node.detail == CONSTANT_EXPRESSION))

@@ -9,6 +9,7 @@ assumed to end.
 from collections import defaultdict
 from collections.abc import Iterator
 
+from rewriter.analysis.effects import reads_volatile
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.places import variable_of
@@ -20,7 +21,6 @@ from rewriter.ir.program import (
     Comment,
     Copies,
     Jump,
-    Load,
     Loop,
     Merge,
     Name,
@@ -49,13 +49,13 @@ class _Entry:
 
 
 def _must_run(statement: Statement) -> bool:
+    if reads_volatile(statement):
+        return True
     if isinstance(statement, Call):
         return statement.callee.effects.must_run or bool(written_places(statement))
     if isinstance(statement, Store):
         return variable_of(statement.place).storage != LOCAL and statement.value.op is not UNSET
-    return isinstance(statement, Return) or (
-        isinstance(statement, Load) and variable_of(statement.place).is_volatile
-    )
+    return isinstance(statement, Return)
 
 
 class _Liveness:

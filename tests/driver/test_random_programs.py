@@ -3,17 +3,28 @@
 import pytest
 
 import rewriter
-from tests.support.behaviour import difference, question_behaviours, shader_behaviours
+from rewriter.glsl.read.shader import Shader
+from rewriter.glsl.syntax.includes import Includes
+from rewriter.glsl.syntax.preprocessor import Preprocessor
+from rewriter.ir.node import STRICT
+from rewriter.support.source import Source
+from tests.support.behaviour import difference, left_to_right, question_behaviours, shader_behaviours
 from tests.support.programs import COMMON, QUERY_INPUTS, STAGES, random_query, random_shader
 
 
 @pytest.mark.parametrize("seed", range(24))
 def test_a_shader_keeps_its_behaviour(seed):
     text, stage, has_floats = random_shader(seed)
-    optimized = rewriter.optimize(text, stage=stage, exact=has_floats)
+    with left_to_right():
+        optimized = rewriter.optimize(text, stage=stage, exact=has_floats)
     before = list(shader_behaviours(text, stage))
     assert not optimized.notes
     assert difference(before, shader_behaviours(optimized.text, stage)) is None
+    # What is written depends on no order that compilers differ on.
+    reread = Shader(
+        Source("<output>", optimized.text), Preprocessor({}, [], Includes(), False), stage, STRICT
+    )
+    assert {skipped.name.text for skipped in reread.skipped}.isdisjoint(optimized.rewritten)
     # Or the comparison would be an empty one.
     assert "main" in optimized.rewritten
     assert not all(behaviour.met_undefined for behaviour in before)

@@ -14,7 +14,7 @@ def test_a_copy_of_the_counter_leaves_it_in_its_header():
 
 def test_a_variable_that_one_trip_sets_for_the_next_is_declared_outside_the_loop():
     assert round_trips(
-        "int x; for (int i = 0; i < u0; i++) { if (i > 0) { color.x += x; } x = color.x + i; }"
+        "int x = 0; for (int i = 0; i < u0; i++) { if (i > 0) { color.x += x; } x = color.x + i; }"
     )
 
 
@@ -39,4 +39,5 @@ def test_a_variable_that_two_cases_share_is_in_scope_for_both():
 
 
 def test_a_read_keeps_its_place_before_a_call_that_changes_it():
-    assert written("color.x = first.count + atomicAdd(first.count, 1);").startswith("int t0 = first.count;")
+    helper = "int sum(int before) { return before + atomicAdd(first.count, 1); }"
+    assert written("color.x = sum(first.count);", helper).startswith("int t0 = first.count;")

@@ -2,6 +2,7 @@
 
 from random import Random
 from typing import NamedTuple
+from unittest.mock import patch
 from zlib import crc32
 
 from rewriter.glsl.read.query import read_query
@@ -78,10 +79,16 @@ class Invocation:
         return ()
 
 
+def left_to_right():
+    """Have the reader take operands in order even where compilers differ, as they do in random shaders."""
+    return patch("rewriter.glsl.read.shader.check_order", lambda *_: None)
+
+
 def shader_behaviours(text, stage):
     """Every other run binds the buffers `first` and `second` to the same memory."""
     for parity, bound in enumerate((text, text.replace("second.", "first."))):
-        shader = Shader(Source("<shader>", bound), Preprocessor({}, [], Includes(), False), stage, STRICT)
+        with left_to_right():
+            shader = Shader(Source("<shader>", bound), Preprocessor({}, [], Includes(), False), stage, STRICT)
         assert not shader.skipped
         for definition in shader.definitions:
             definition.function.body = definition.written

@@ -15,8 +15,9 @@ from rewriter.driver.settings import Settings
 from rewriter.emit.splice import Edit, changes_nothing, spliced
 from rewriter.errors import SourceError
 from rewriter.glsl.read.assumed import read_conditions
-from rewriter.glsl.read.shader import Definition, Shader, Skipped
+from rewriter.glsl.read.shader import Definition, Shader
 from rewriter.glsl.syntax.includes import Includes
+from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.write.body import write_body
 from rewriter.glsl.write.file_context import FileContext
 from rewriter.glsl.write.splice import body_edit, macros_edit
@@ -48,7 +49,7 @@ class GlslFormat(Format):
         self._shader = shader = self._read(self._text)
         self._context = FileContext(shader)
         self._definitions = {definition.function: definition for definition in shader.definitions}
-        self._skipped = list(shader.skipped)
+        self._notes = [_note(name, why.cause, why.detail) for name, why in shader.skipped]
         self._edits: list[Edit] = []
         explains = settings.algebra.explains
         bodies = {x.function: _with_lines(x) if explains else x.written for x in shader.definitions}
@@ -72,6 +73,7 @@ class GlslFormat(Format):
         definition = self._definitions[function]
         assert definition.braces is not None
         lines = write_body(body, self._context.surroundings(definition))
+        self._context.check_static_uses(definition, lines)
         edit = body_edit(*definition.braces, lines, definition.directives)
         if changes_nothing(self._shader.source.text, edit):
             return False
@@ -79,7 +81,10 @@ class GlslFormat(Format):
         return True
 
     def leave(self, function: Function, why: Bailout) -> None:
-        self._skipped.append(Skipped(self._definitions[function].name, why))
+        self.remark(function, why.cause, why.detail)
+
+    def remark(self, function: Function, cause: str, message: str) -> None:
+        self._notes.append(_note(self._definitions[function].name, cause, message))
 
     def output(self) -> Output:
         source, preprocessor = self._shader.source, self._shader.preprocessor
@@ -87,10 +92,7 @@ class GlslFormat(Format):
         version = next((directive for directive in own if directive.words[0] == "version"), None)
         macros = macros_edit(source.text, version, *given_macros(self._settings))
         text = spliced(self._text, [*self._edits, macros])
-        notes = [
-            Note(name.text, why.cause, why.detail, name.source.name, name.location.line, name.location.column)
-            for name, why in sorted(self._skipped, key=lambda skipped: skipped.name.start)
-        ]
+        notes = sorted(self._notes, key=lambda note: (note.line, note.column))
         return Output(text, self._data if text == self._text else encode_like(text, self._data), notes)
 
     def read_back(self, output: Output, rewritten: Sequence[str]) -> Iterator["FunctionPair"]:
@@ -124,8 +126,14 @@ class GlslFormat(Format):
 
     def _may_inline(self, caller: Definition, callee: Function) -> bool:
         """A prelude must not enter the output, and what the body needs must be declared by the caller."""
+        if any(parameter.is_volatile for parameter in callee.parameters):  # the argument may not be
+            return False
         definition = self._definitions[callee]
         return definition.position >= self._shader.prelude_end and definition.latest_use < caller.position
+
+
+def _note(name: Token, cause: str, message: str) -> Note:
+    return Note(name.text, cause, message, name.source.name, name.location.line, name.location.column)
 
 
 def _with_lines(definition: Definition) -> Block:

@@ -11,6 +11,8 @@ from rewriter.glsl.builder import FUNCTIONS, Builder
 from rewriter.glsl.conversions import Mismatch
 from rewriter.glsl.dialect import Dialect
 from rewriter.glsl.read.constant_expressions import UNKNOWN, constness
+from rewriter.glsl.read.evaluation_order import Resolved
+from rewriter.glsl.read.nonuniform import is_nonuniform, marked, marked_handle, marked_index
 from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.syntax.lexer import Token
@@ -32,6 +34,7 @@ from rewriter.ir.program import (
     LOCAL,
     OUTPUT,
     RESULT,
+    Call,
     Copies,
     If,
     Load,
@@ -72,7 +75,7 @@ class ExpressionLowering:
     def __init__(self, builder: Builder, scope: Scope, dialect: Dialect) -> None:
         self.builder, self.scope, self.dialect = builder, scope, dialect
         self.block: list[Statement] = []
-        self.nonuniform: set[Variable] = set()  # locals whose every read is marked so
+        self.resolved: Resolved = {}
         self.assigned_inputs: set[Variable] = set()  # code that has any is lowered again, with copies of them
         self.constant_locals: dict[Variable, int] = {}  # the `constness` of each that is `const`
         self._mode = builder.mode
@@ -107,8 +110,18 @@ class ExpressionLowering:
             case "assign" | "before" | "after":
                 return self._assignment(expression)
             case "call" | "method":
-                return self.call(expression)
+                return self._called(expression)
         return self.combine(expression, [self.value(operand) for operand in expression.operands])
+
+    def _called(self, expression: Expression) -> Node:
+        count = len(self.block)
+        value = self.call(expression)
+        call = self.block[-1] if len(self.block) > count else None
+        if isinstance(call, Call) and call.callee.name == expression.token.text:
+            self.resolved[id(expression)] = call
+            if call.result:
+                call.result.detail.is_nonuniform = call.callee.returns.is_nonuniform
+        return value
 
     def combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
         """Build one pure operation from its lowered operands, at the precision that GLSL gives it."""
@@ -176,6 +189,12 @@ class ExpressionLowering:
 
     def access(self, expression: Expression, reading: bool = False) -> Node:
         """Lower an expression to the place in memory that it names, or else to its value."""
+        node = self._accessed(expression, reading)
+        if is_place(node):
+            self.resolved[id(expression)] = node
+        return node
+
+    def _accessed(self, expression: Expression, reading: bool) -> Node:
         if expression.form == "name":
             return self.named(expression.token)
         if expression.form not in ("field", "index"):
@@ -189,11 +208,14 @@ class ExpressionLowering:
             if expression.form == "index" or base.type not in self.scope.referents:
                 raise unsupported("an index on a buffer reference", expression.token)
             memory = self.scope.referents[base.type]
+            holder = base_of(base)
+            if holder.op is VARIABLE and holder.detail.is_volatile and not memory.detail.is_volatile:
+                raise unsupported("a buffer reference with a memory qualifier", expression.token)
             base = apply(INDEX, memory.type.item, memory, self.loaded(base))
         indices = [self.value(x) for x in expression.operands[1:]]
         if indices and base.type.kind == "array" and self._may_need_constant_index(base):
             indices = [self.kept_constant(expression.operands[1], indices[0])]
-        node = self.combine(expression, [base, *indices])
+        node = self.combine(expression, [base, *(marked_index(base, index) for index in indices)])
         if is_place(node) and base.op is SWIZZLE and node is not base:
             return node.head._replace(detail=tuple(base.detail[at] for at in node.detail))(base.args[0])
         return node
@@ -221,13 +243,12 @@ class ExpressionLowering:
     def loaded(self, node: Node) -> Node:
         """Load a place, and return its value. A node that is a value already is returned as it is."""
         if not is_place(node):
-            return node
+            return marked_handle(node)
         if node.op is SWIZZLE:
             return node.head(self.loaded(node.args[0]))
         leaf = result(node.type, self.precision_of(node))
         self.block.append(Load(leaf, node))
-        if variable_of(node) in self.nonuniform:
-            return apply(VERBATIM, leaf.type, leaf, detail="nonuniformEXT")
+        leaf.detail.is_nonuniform = is_nonuniform(node)
         return leaf
 
     def writable(self, expression: Expression, place: Node) -> Node:
@@ -250,7 +271,7 @@ class ExpressionLowering:
         if variable_of(place).storage == LOCAL:
             value = self.at_precision(value, self.precision_of(place))
         self.block.append(Store(place, value))
-        return value
+        return marked(value) if variable_of(place).is_nonuniform else value
 
     def _assignment(self, expression: Expression) -> Node:
         target, token = expression.operands[0], expression.token

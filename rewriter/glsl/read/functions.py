@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from rewriter.glsl.bailouts import unsupported
+from rewriter.glsl.qualifiers import is_volatile
 from rewriter.glsl.read.comments import Comments
 from rewriter.glsl.read.declarations import DeclarationLowering
 from rewriter.glsl.read.statements import StatementLowering
@@ -33,11 +34,15 @@ def _variable(lowering: DeclarationLowering, declaration: Declaration, storage: 
     assert declaration.type is not None
     name, sizes = next(((x.name.text, x.sizes) for x in declaration.declarators), ("", ()))
     type_ = lowering.sized(lowering.type_of(declaration.type), sizes + declaration.type.sizes)
-    if type_.name == "rayQueryEXT" or "nonuniformEXT" in declaration.qualifiers:
+    is_handle = type_.innermost.kind == "opaque"
+    if type_.name == "rayQueryEXT" or (is_volatile(declaration.qualifiers) and not is_handle):
         raise unsupported(f"a parameter such as '{name}'", declaration.type.name)
     variable = Variable(name, type_, storage, lowering.declared_precision(declaration.qualifiers, type_))
     variable.is_precise = "precise" in declaration.qualifiers
     variable.is_const = "const" in declaration.qualifiers
+    variable.is_volatile = is_volatile(declaration.qualifiers)
+    variable.is_nonuniform = "nonuniformEXT" in declaration.qualifiers
+    variable.is_zeroed = storage != INPUT
     return variable
 
 

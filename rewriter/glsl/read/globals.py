@@ -111,7 +111,8 @@ class GlobalLowering(StatementLowering):
             name, value.type if value else type_, storage, self.declared_precision(qualifiers, type_)
         )
         variable.is_const = storage == INPUT
-        variable.is_volatile = storage != INPUT and is_volatile(qualifiers)
+        variable.is_volatile = is_volatile(qualifiers)
+        variable.is_nonuniform, variable.is_zeroed = "nonuniformEXT" in qualifiers, storage == PRIVATE
         variable.is_precise = bool(qualifiers & {"invariant", "precise"}) or (
             self.dialect.all_invariant and storage in (OUTPUT, SHARED)
         )

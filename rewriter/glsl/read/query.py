@@ -36,7 +36,7 @@ class QuerySyntax(NamedTuple):
     @property
     def expressions(self) -> list[Expression]:
         """Every whole expression in the query, in order."""
-        return [*(x for statement in self.statements for x in _expressions_in(statement)), self.result]
+        return [*(x for statement in self.statements for x in statement.expressions()), self.result]
 
     @property
     def declared(self) -> set[str]:
@@ -117,13 +117,6 @@ def _declarators_in(syntax: StatementSyntax) -> Iterator[Declarator]:
     yield from syntax.declaration.declarators if syntax.declaration else ()
     for child in syntax.children:
         yield from _declarators_in(child)
-
-
-def _expressions_in(syntax: StatementSyntax) -> Iterator[Expression]:
-    yield from filter(None, (x.value for x in (syntax.declaration.declarators if syntax.declaration else ())))
-    yield from filter(None, (syntax.expression, syntax.step))
-    for child in syntax.children:
-        yield from _expressions_in(child)
 
 
 class _Lowering(StatementLowering):

@@ -4,21 +4,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewriter.errors import SourceError
+from rewriter.glsl import static_uses
 from rewriter.glsl.bailouts import depends_on
 from rewriter.glsl.builder import Builder
 from rewriter.glsl.read.builtin_variables import built_in_symbols
 from rewriter.glsl.read.comments import continues_onto_code
 from rewriter.glsl.read.detection import DetectedDialect
+from rewriter.glsl.read.evaluation_order import Resolved, check_order, global_writes
 from rewriter.glsl.read.functions import lower_body, signature_of
 from rewriter.glsl.read.globals import GlobalLowering, GlobalScope
+from rewriter.glsl.read.mentions import Mentions
 from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.read.statements import StatementLowering
 from rewriter.glsl.read.uncertainty import Uncertainty
 from rewriter.glsl.syntax.cursor import Cursor
 from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.glsl.syntax.preprocessor import Directive, Preprocessor
-from rewriter.glsl.syntax.statements import parse_statement
+from rewriter.glsl.syntax.statements import StatementSyntax, parse_statement
 from rewriter.glsl.syntax.unit import ExternalDeclaration, declared_names, defined_functions, parse_unit
+from rewriter.ir.node import Node
+from rewriter.ir.places import is_place
 from rewriter.ir.program import Block, Function, Statement
 from rewriter.support.bailout import UNSUPPORTED, Bailout
 from rewriter.support.source import Source
@@ -69,10 +74,14 @@ class Shader:
         self.lowering = GlobalLowering(Builder(mode), self.scope, self.dialect, None)
         self._uncertainty = Uncertainty(preprocessor, self.scope)
         self._defined: set[Function] = set()
-        self._words: dict[str, set[str]] = {}  # in the functions of each name
+        self._mentions, self._significant = Mentions(), list(static_uses.BUILT_IN)
+        self._syntax: dict[Function, tuple[StatementSyntax, Resolved]] = {}
         self._unread: set[str] = set()  # the names of those that were not lowered
         self._read_items(list(parse_unit(self._tokens)))
+        self._skip_disputed_orders()
         self._guard_unread_functions()
+        # For each variable whose static use matters, the names that count as a use: its own, and functions'.
+        self.static_uses = {name: self._mentions.reaching([name]) for name in self._significant}
 
     @property
     def hides_precise_flows(self) -> bool:
@@ -106,6 +115,7 @@ class Shader:
         elif macro := self._uncertainty.open_macro(item.start, item.body or item.end):
             raise depends_on(macro)
         elif item.parameters is None:
+            self._significant += static_uses.declared_by(item.declaration, self.dialect.stage)
             self.lowering.declare(item.declaration)
         else:
             name = item.declaration.declarators[0].name
@@ -153,7 +163,8 @@ class Shader:
         except SourceError as error:
             self._skip(name, words, self._uncertainty.bailout_for(error, start, item.end))
             return
-        self._words.setdefault(name.text, set()).update(words)
+        self._mentions.add(name.text, words)
+        self._syntax[function] = body, lowered.resolved
         directives = self._uncertainty.directives_in(start, item.end)
         is_own = all(x.source is self.source and self.source.text[x.start : x.end] == x.text for x in braces)
         self.definitions.append(
@@ -178,27 +189,38 @@ class Shader:
 
     def _skip(self, name: Token, words: set[str], why: Bailout) -> None:
         self._unread.add(name.text)
-        self._words.setdefault(name.text, set()).update(words)
+        self._mentions.add(name.text, words)
         if "gl_Position" in words:
             why = Bailout(why.cause, f"{why.detail}; its position may not match a rewritten shader's")
         if name.source is self.source:
             self.skipped.append(Skipped(name, why))
+
+    def _skip_disputed_orders(self) -> None:
+        """Skip the functions that depend on an order of evaluation, which only the whole file can show."""
+        bodies = {definition.function: definition.written for definition in self.definitions}
+        unread = {function: self._places_named_by(function) for function in self._defined - bodies.keys()}
+        writes, lowered, self.definitions = global_writes(bodies, unread), self.definitions, []
+        for definition in lowered:
+            body, resolved = self._syntax.pop(definition.function)
+            try:
+                for expression in body.expressions():
+                    check_order(expression, resolved, writes)
+            except Bailout as why:
+                self._skip(definition.name, self._mentions.words_in([definition.name.text]), why)
+            else:
+                self.definitions.append(definition)
+
+    def _places_named_by(self, function: Function) -> set[Node]:
+        symbols = map(self.scope.symbols.get, self._mentions.reached_from(function.name))
+        return {symbol for symbol in symbols if isinstance(symbol, Node) and is_place(symbol)}
 
     def _guard_unread_functions(self) -> None:
         """Mark the unread functions that may hold a NaN test or a hash, and their callees.
 
         Such a function needs exact values, from its callers and its callees.
         """
-        users: dict[str, list[str]] = {}
-        for name, words in self._words.items():
-            for word in words:
-                users.setdefault(word, []).append(name)
-        sensitive, pending = set(), list(_SENSITIVE)
-        while pending:
-            sensitive.add(word := pending.pop())
-            pending += users.pop(word, ())
-        inspecting = self._unread & sensitive
-        inspected = {word for name in inspecting for word in self._words[name]}
+        inspecting = self._unread & self._mentions.reaching(_SENSITIVE)
+        inspected = self._mentions.words_in(inspecting)
         for function in self._defined:
             function.inspects_arguments = function.name in inspecting
             function.is_inspected = function.name in inspected

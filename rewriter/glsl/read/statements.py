@@ -136,10 +136,9 @@ class StatementLowering(CallLowering):
         if known and known.is_constant:
             self.scope.declare(declarator.name, self.at_precision(known, local.precision))
             return
-        if "nonuniformEXT" in qualifiers:
-            self.nonuniform.add(local)
         if local.is_const and declarator.value:
             self.constant_locals[local] = self.constness(declarator.value)
+        local.is_nonuniform, local.is_zeroed = "nonuniformEXT" in qualifiers, True
         self.scope.declare(declarator.name, local.leaf)
         if declarator.value:
             self.store(local.leaf, value)

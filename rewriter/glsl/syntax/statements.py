@@ -1,5 +1,6 @@
 """The syntax of statements."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from rewriter.glsl.syntax.cursor import Cursor
@@ -38,6 +39,13 @@ class StatementSyntax(NamedTuple):
     declaration: Declaration | None = None  # also of a loop's condition
     step: Expression | None = None
     attributes: str = ""
+
+    def expressions(self) -> Iterator[Expression]:
+        """Yield every whole expression in the statement, at any depth."""
+        yield from filter(None, (x.value for x in (self.declaration.declarators if self.declaration else ())))
+        yield from filter(None, (self.expression, self.step))
+        for child in self.children:
+            yield from child.expressions()
 
 
 def starts_with_keyword(cursor: Cursor) -> bool:

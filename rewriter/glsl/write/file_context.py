@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from rewriter.emit.language import unwritable
 from rewriter.glsl.read.shader import Definition, Shader
 from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.glsl.write.layout import function_of
@@ -13,6 +14,7 @@ from rewriter.ir.operator import Operator
 from rewriter.ir.operators.structure import AT_PRECISION
 from rewriter.ir.skeleton import roots_of
 from rewriter.ir.types import Type
+from rewriter.support.source import Source
 
 _SHORTEST_NAMED_LITERAL = 6  # a shorter one could be equal to a constant by chance
 
@@ -61,6 +63,14 @@ class FileContext:
             precisions=definition.precisions,
             indent=indent_of(opening, closing),
         )
+
+    def check_static_uses(self, definition: Definition, lines: Sequence[str]) -> None:
+        """Raise `Bailout` if a function's new lines drop a variable that matters by being mentioned."""
+        name = definition.name.text
+        if needed := {x: uses for x, uses in self._shader.static_uses.items() if name in uses}:
+            words = {token.text for token in tokenize(Source(name, "\n".join(lines)))}
+            if lost := [variable for variable, uses in needed.items() if words.isdisjoint(uses)]:
+                raise unwritable(f"it would drop '{lost[0]}', whose mere use changes how the shader runs")
 
     def _named_constants(self, words: set[str], definition: Definition) -> dict[Node, str]:
         constants = {}
