@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+POSITION = "position"  # the cause of a `Note` on a function that is still optimised
+
 
 class Stats(NamedTuple):
     """The cost before and after, in the target's units, and the effort that the search took."""
@@ -104,20 +106,26 @@ class Compared(NamedTuple):
 
 
 class Note(NamedTuple):
-    """A function that was left as written, and why."""
+    """A function that was left as written, and why, or else a remark on the position that it computes."""
 
     function: str  # empty for a whole module
-    cause: str  # "open macro", "unsupported" or "pragma"
+    cause: str  # "open macro", "unsupported", "pragma" or "position"
     message: str
     file: str
     line: int  # 0 in SPIR-V, as is the column
     column: int
     word: int | None = None  # in SPIR-V
 
+    @property
+    def is_left_as_written(self) -> bool:
+        """Whether the note says that its function or module was not optimised."""
+        return self.cause != POSITION
+
     def __str__(self) -> str:
         place = f"{self.line}:{self.column}" if self.word is None else f" word {self.word}"
         subject = f"'{self.function}'" if self.function else "the module"
-        return f"{self.file}:{place}: note: {subject} is left as written: {self.message}"
+        headline = f"{subject} is left as written:" if self.is_left_as_written else f"in {subject},"
+        return f"{self.file}:{place}: note: {headline} {self.message}"
 
 
 class Optimized(NamedTuple):

@@ -59,6 +59,9 @@ class Format(Protocol):
     def leave(self, function: Function, why: Bailout) -> None:
         """Note that a function stays as written, since none of its new bodies could be written."""
 
+    def remark(self, function: Function, cause: str, message: str) -> None:
+        """Give a note on a function, whether or not it is rewritten."""
+
     def explain(self, explainer: Explainer, function: Function, stages: Sequence[Stage]) -> None:
         """Add the stages that led to a function's new body to the explanation."""
         explainer.add_function(function.name, stages)

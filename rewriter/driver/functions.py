@@ -5,15 +5,17 @@ from functools import partial
 from graphlib import TopologicalSorter
 from typing import TYPE_CHECKING
 
+from rewriter.analysis.positions import held_position
 from rewriter.cost.block import Cost
 from rewriter.driver.format import Format
 from rewriter.driver.settings import Settings
 from rewriter.ir.marks import without_marks
+from rewriter.ir.node import ROUNDING
 from rewriter.ir.program import Block, Function
 from rewriter.ir.skeleton import size_of
 from rewriter.passes.inline import inline
 from rewriter.passes.pipeline import Candidate, Pipeline
-from rewriter.results import Stats
+from rewriter.results import POSITION, Stats
 from rewriter.support.bailout import Bailout
 
 if TYPE_CHECKING:
@@ -40,6 +42,7 @@ class FunctionLoop:
         """Optimise each function, and return the cost of the entry points before and after."""
         unit, costs = self._format.unit, self._pipeline.costs
         functions = self._pipeline.prepare(unit.bodies, unit.all_precise)
+        self._check_position({function: function.body or () for function in functions})
         before = {function: self._cost_as_given(function) for function in functions}
         after = dict(before)
         for function in self._format.worklist(functions):
@@ -50,6 +53,17 @@ class FunctionLoop:
         called = {callee for cost in before.values() for callee in cost.calls}
         entry_points = unit.entry_points or [function for function in functions if function not in called]
         return Stats(_total(before, entry_points), _total(after, entry_points), *self._pipeline.stats)
+
+    def _check_position(self, bodies: Mapping[Function, Block]) -> None:
+        if self._format.unit.mode & ROUNDING and (held := held_position(bodies)):
+            function, output = held
+            which = f"'{output.name}'" if output.name else "an output"
+            self._format.remark(
+                function,
+                POSITION,
+                f"the position shares a value with {which}, which is invariant or precise, so it may differ "
+                "from that of a depth-only shader; make the position invariant in both",
+            )
 
     def _cost_as_given(self, function: Function) -> Cost:
         costs, cleaned = self._pipeline.costs, function.body or ()

@@ -13,7 +13,7 @@ def fields_of(outcome: Outcome, result: Optimized) -> dict[str, object]:
         "changed": result.data != outcome.original,
         "rewritten": result.rewritten,
         "unchanged": result.unchanged,
-        "left_as_written": len(result.notes),
+        "left_as_written": sum(note.is_left_as_written for note in result.notes),
         "notes": [note._asdict() for note in result.notes],
         "stats": result.stats._asdict(),
     }
@@ -44,7 +44,7 @@ class Totals:
                 rewritten=len(result.rewritten),
                 unchanged=len(result.unchanged),
             )
-            self._causes.update(note.cause for note in result.notes)
+            self._causes.update(note.cause for note in result.notes if note.is_left_as_written)
             self._stats.append(result.stats)
 
     def summary(self, is_dry: bool) -> str:

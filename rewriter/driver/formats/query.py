@@ -50,6 +50,9 @@ class QueryFormat(Format):
     def leave(self, function: Function, why: Bailout) -> NoReturn:
         raise SourceError(why.error, self._source.at(0)) from None
 
+    def remark(self, function: Function, cause: str, message: str) -> None:
+        """A query has no notes."""
+
     def explain(self, explainer: Explainer, function: Function, stages: Sequence[Stage]) -> None:
         explainer.add_statements(stages, self._surroundings)
 

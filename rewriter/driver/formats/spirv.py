@@ -66,6 +66,7 @@ class SpirvFormat(Format):
         self._program = program = Program(module)
         self._pool = Pool(module, program.types)
         self._notes: dict[int, Note] = {}  # by function
+        self._remarks: list[Note] = []
         self._debug: dict[Function, DebugInfo] = {}
         self._reached = list(program.roots())  # the functions that the output still calls, so far
         live = [program.functions[id_] for id_ in program.reached_from(self._reached)]
@@ -115,9 +116,14 @@ class SpirvFormat(Format):
         word = function.instructions[0].word if why.word is None else why.word
         self._notes[function.id] = Note(function.name, why.cause, why.detail, self._filename, 0, 0, word)
 
+    def remark(self, function: Function, cause: str, message: str) -> None:
+        assert isinstance(function, ModuleFunction)
+        word = function.instructions[0].word
+        self._remarks.append(Note(function.name, cause, message, self._filename, 0, 0, word))
+
     def output(self) -> Output:
         notes = [self._notes[id_] for id_ in self._reached if id_ in self._notes]
-        return Output("", assemble(self._module), notes)
+        return Output("", assemble(self._module), notes + self._remarks)
 
     def read_back(self, output: Output, rewritten: Sequence[str]) -> Iterator["FunctionPair"]:
         from rewriter.driver.verify import FunctionPair
