@@ -10,6 +10,7 @@ from rewriter.glsl.read.statements import StatementLowering
 from rewriter.glsl.syntax.declarations import Declaration
 from rewriter.glsl.syntax.statements import StatementSyntax
 from rewriter.ir.program import IN, INOUT, INPUT, OUT, OUT_PARAMETER, RESULT, Function, Variable
+from rewriter.ir.types import VOID
 
 
 def signature_of(
@@ -42,7 +43,7 @@ def _variable(lowering: DeclarationLowering, declaration: Declaration, storage: 
     variable.is_const = "const" in declaration.qualifiers
     variable.is_volatile = is_volatile(declaration.qualifiers)
     variable.is_nonuniform = "nonuniformEXT" in declaration.qualifiers
-    variable.is_zeroed = storage != INPUT
+    variable.is_zeroed = storage != INPUT and type_ != VOID
     return variable
 
 
