@@ -57,7 +57,8 @@ def overloadings(dialect: Dialect) -> set[Overloading]:
     """Return the rules that a compiler may apply: two, if they depend on an extension that may be off."""
     if dialect.is_es or dialect.version < 120:  # these convert nothing, or else all that 4.60 does
         return {Overloading()}
-    certain = dialect.extensions - dialect.uncertain_extensions
+    # Before 1.50 glslang accepts some of these extensions, and then ignores them.
+    certain = dialect.extensions - dialect.uncertain_extensions if dialect.version >= 150 else frozenset()
     return {_on_the_desktop(dialect.version, extensions) for extensions in (certain, dialect.extensions)}
 
 
