@@ -119,7 +119,7 @@ class LeewayRun(Run):
 
     def _disturbed(self, node: Node, operands: Sequence[Evaluation], noise: "_Noise") -> Value:
         """Evaluate a float operation with noise in each of its steps."""
-        values = [tuple(_Noisy(x, noise) if isinstance(x, float) else x for x in y.value) for y in operands]
+        values = [tuple(map(noise.operand, operand.value)) for operand in operands]
         if node.op is MIX and self._mixes_by_difference:
             value = _mix_by_difference(node, *values)
         elif node.op is FMA:  # which need not be fused
@@ -148,10 +148,18 @@ class _Noise:
         self.bits, self.spares_differences = node.type.bits, node.op is ADD
         self.is_near_limits = False  # a step gave so large or small a number that regrouping may overflow
 
-    def rounded(self, x: float, is_exact: bool) -> float:
-        """Round the result of a step, and move it by a few units in the last place unless it is spared."""
+    def operand(self, x: Number) -> Number:
+        """Return an operand as a number whose arithmetic has this noise. A zero gets either sign."""
+        return _Noisy(x or self._random.choice((0.0, -0.0)), self) if isinstance(x, float) else x
+
+    def note(self, x: float) -> None:
+        """Record whether a number is near the limits of its type."""
         least = SMALLEST_NORMAL[self.bits] ** _SAFE_SHARE
         self.is_near_limits |= x != 0 and not least < abs(x) < 1 / least
+
+    def rounded(self, x: float, is_exact: bool) -> float:
+        """Round the result of a step, and move it by a few units in the last place unless it is spared."""
+        self.note(x)
         error = math.ldexp(self._random.uniform(-_NOISE_ULPS, _NOISE_ULPS), -MANTISSA_BITS[self.bits])
         return round_float(float(x) if is_exact and self._spares_exact else float(x) * (1 + error), self.bits)
 
@@ -171,6 +179,10 @@ class _Noisy(float):
         x = float(operation(_DOUBLE(a), _DOUBLE(b)))
         if noise is None or not math.isfinite(x):
             return _Noisy(x, noise)
+        if (
+            x == 0 and operation is operator.mul
+        ):  # the other factors may overflow, if they are multiplied first
+            noise.note(float(a or b) * float(a or b))
         if operation is operator.truediv:  # which may become a product with a reciprocal
             is_spared = abs(math.frexp(b)[0]) == 0.5
         elif operation is operator.add and noise.spares_differences and (a < 0) != (b < 0):
