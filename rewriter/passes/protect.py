@@ -9,7 +9,7 @@ The argument feeds a discontinuity, so it stays as written. So does all that flo
 from collections.abc import Container, Mapping
 
 from rewriter.analysis.data_flow import DataFlow, given_to
-from rewriter.analysis.float_safety import feeding_discontinuities
+from rewriter.analysis.discontinuities import feeding_discontinuities
 from rewriter.analysis.strictness import INSPECTED, PLAINLY, PRECISELY, inspected_leaves, restricted
 from rewriter.ir.node import PRECISE, Node, postorder
 from rewriter.ir.places import variable_of

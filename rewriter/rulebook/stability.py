@@ -10,23 +10,28 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from functools import cache
+from itertools import cycle
 from random import Random
 
-from rewriter.analysis.float_safety import SUMS
+from rewriter.analysis.float_terms import SUMS
 from rewriter.ir.interpret import Evaluation, trace
 from rewriter.ir.node import Node, postorder, transform
 from rewriter.ir.numbers import Number
+from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
-from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, MIX
-from rewriter.ir.operators.geometric import DISTANCE, LENGTH, NORMALIZE, REFLECT
+from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, MIX, STEP
+from rewriter.ir.operators.geometric import DISTANCE, DOT, LENGTH, NORMALIZE, REFLECT
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.matrix import INVERSE, MATMUL
 
 _EXACT = (NEG, ABS, MIN, MAX, CLAMP, SELECT)
+_OPAQUE = (MIN, MAX, CLAMP, SELECT, STEP, DOT, MATMUL)  # they have flat pieces, or sums of their own
 _SQUARING = (LENGTH, DISTANCE, NORMALIZE)
 _LINEAR_ALGEBRA = (MATMUL, INVERSE, REFLECT)
 _NUDGE, _TOLERANCE = 1e-7, 1e-4
-_SCALE = 2.0**24  # of every input, to tell the degrees of the intermediates
+# Huge and tiny inputs tell the degrees of the intermediates, and those of both signs what `exp` does to them.
+_SCALES = ((2.0**24,), (2.0**-24,), (50, -50))
+_SLACK = 12  # in powers of two
 
 _Inputs = Mapping[Node, Evaluation]
 _Term = list[float]  # at each input, for each component of the result
@@ -44,19 +49,22 @@ class Stability(Enum):
 @cache
 def stability_of(pattern: Node, replacement: Node) -> Stability:
     """Compare the two sides of a rule instance."""
-    operators = [node.op for node in postorder([pattern])]
-    # Any order of a matrix product has the same error bound in norm, unless a difference went into it.
-    if any(op in _LINEAR_ALGEBRA for op in operators) and not any(op in SUMS for op in operators[:-1]):
-        return Stability.SAME
+    operators, made = ({node.op for node in postorder([side])} for side in (pattern, replacement))
+    has_sums = not operators.isdisjoint(SUMS)
+    if not has_sums and not operators.isdisjoint(_LINEAR_ALGEBRA):
+        return Stability.SAME  # any order of a matrix product has the same error bound, in norm
     old, new = (postorder(transform([side], _as_drivers_compute)) for side in (pattern, replacement))
-    for scale in (_SCALE, 1 / _SCALE):
-        inputs = _generic_input(old, scale)
-        if _widest_exponent(new, inputs) > _widest_exponent(old, inputs) + math.log2(_SCALE) / 2:
+    for scales in _SCALES:
+        inputs = _generic_input(old, scales)
+        if _widest_exponent(new, inputs) > _widest_exponent(old, inputs) + _SLACK:
             return Stability.MAY_OVERFLOW
+    # What cancels may be an error that the author is after. And a sample does not see into these operators.
+    drops_a_term = ADD in operators and any(x.op is VARIABLE and x not in new for x in old)
+    if drops_a_term or (has_sums and not made.isdisjoint(SUMS) and not operators.isdisjoint(_OPAQUE)):
+        return Stability.MAY_CANCEL
     old_terms, new_terms = _error_terms(old, old), _error_terms(new, old)
     if not _are_covered(new_terms, old_terms):
         return Stability.MAY_CANCEL
-    has_sums = any(op in SUMS for op in operators)
     return Stability.BETTER if has_sums and not _are_covered(old_terms, new_terms) else Stability.SAME
 
 
@@ -67,16 +75,15 @@ def _as_drivers_compute(node: Node) -> Node:
     return add(a, multiply(add(b, negate(a)), t))
 
 
-def _generic_input(order: Sequence[Node], scale: float = 1, seed: int = 0) -> _Inputs:
-    """Positive, so that roots and logarithms are defined."""
-    random = Random(seed)
-    return {
-        x: Evaluation(
-            tuple(random.uniform(0.6, 1) * scale if x.type.kind == "float" else 1 for _ in range(x.type.size))
+def _generic_input(order: Sequence[Node], scales: Sequence[float] = (1,), seed: int = 0) -> _Inputs:
+    """The variables take the scales in turn."""
+    random, inputs = Random(seed), {}
+    for x, scale in zip((x for x in order if x.op is VARIABLE), cycle(scales)):
+        numbers = (
+            random.uniform(0.6, 1) * scale if x.type.kind == "float" else 1 for _ in range(x.type.size)
         )
-        for x in order
-        if not (x.args or x.is_constant)
-    }
+        inputs[x] = Evaluation(tuple(numbers))
+    return inputs
 
 
 def _in_doubles(x: Number, bits: int) -> float:
@@ -88,7 +95,10 @@ def _widest_exponent(order: Sequence[Node], inputs: _Inputs) -> float:
     values = trace(order, inputs, _in_doubles)
     held = [(x, 1) for x in order if x.type.kind == "float"]
     held += [(x, 2) for node in order if node.op in _SQUARING for x in node.args]
-    return max((abs(math.log2(abs(y))) * power for x, power in held for y in values[x].value if y), default=0)
+    return max(
+        (abs(math.log2(abs(y))) * power for x, power in held for y in values[x].value if abs(y) > 0),
+        default=0,
+    )
 
 
 def _error_terms(order: Sequence[Node], pattern: Sequence[Node]) -> list[_Term]:

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator, Sequence
 
 from rewriter.algebra.rewrites.kinds import Context, ProposingRewrite
 from rewriter.algebra.rewrites.scales import may_be_rescaled
-from rewriter.analysis.float_safety import must_not_cross
+from rewriter.analysis.float_safety import may_cancel
 from rewriter.analysis.ranges import Ranges
 from rewriter.egraph.history import Proposal
 from rewriter.ir.fold import fold_regrouped
@@ -55,7 +55,7 @@ class _Factor:
         may_change = node in self._private or (node.op is MUL and any(x.is_constant for x in node.args))
         if not (depth and may_change and node.mode == self._multiply.mode):
             return None
-        if must_not_cross(node, self._ranges):
+        if may_cancel(node, self._ranges):
             return None
         for positions in _SCALABLE_OPERANDS.get(node.op, ()):
             args = list(node.args)

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 
 from rewriter.algebra.rewrites.regroup.joining import joined
 from rewriter.algebra.rewrites.regroup.sharing import negates_termwise, share_operands
-from rewriter.analysis.float_safety import must_not_cross
+from rewriter.analysis.float_safety import may_cancel
 from rewriter.analysis.ranges import Ranges
 from rewriter.cost.pricing import Frequencies
 from rewriter.ir.fold import fold
@@ -38,7 +38,7 @@ def regrouped_chains(
 def _chains(roots: Sequence[Node], rulebook: Rulebook, ranges: Ranges) -> dict[Head, dict[Node, list[Node]]]:
     """The operands of each longest chain. A link with other users stays whole, as an operand."""
     order = postorder(roots)
-    differences = {node for node in order if must_not_cross(node, ranges)}
+    differences = {node for node in order if may_cancel(node, ranges)}
     private = used_once(order, roots) - differences
     chains: dict[Head, dict[Node, list[Node]]] = {}
     links: set[Node] = set()
