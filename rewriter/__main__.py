@@ -1,3 +1,5 @@
+"""`python -m rewriter`."""
+
 from rewriter.cli import script
 
 if __name__ == "__main__":

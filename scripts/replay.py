@@ -97,6 +97,7 @@ def compare(args: argparse.Namespace) -> int:
 
 
 def main() -> int:
+    """Run the subcommand, and return its exit status."""
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -33,5 +33,5 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
     if (hit) {
         colour = vec3(exp(travelled * -0.15));
     }
-    fragColor = vec4(colour + grain(uv * 2.0 + uv) * 0.003921569, 1.0);
+    fragColor = vec4(colour + grain(uv * 2.0 + uv) / 255.0, 1.0);
 }

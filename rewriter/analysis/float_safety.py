@@ -29,13 +29,16 @@ from rewriter.ir.operators.common import (
     MIX,
 )
 from rewriter.ir.operators.geometric import CROSS, DOT, LENGTH, NORMALIZE, REFLECT
+from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.matrix import MATMUL
-from rewriter.ir.operators.transcendental import POW
+from rewriter.ir.operators.structure import SPLAT
+from rewriter.ir.operators.transcendental import EXP, EXP2, LOG, LOG2, POW, SQRT
 
 # What an operation that stays as written gives up. Drivers round `pow(x, 2.0)` and `x * x` differently.
 AS_WRITTEN = ROUNDING | DOMAIN
 
 _PRODUCTS = (MUL, DIV, FMA, DOT, CROSS, MATMUL, REFLECT, LENGTH, NORMALIZE, POW)
+_INVERTIBLE = (EXP, EXP2, LOG, LOG2, SQRT)
 _DEEPEST_RESIDUAL = 3  # operations from a term down to the value that it is subtracted from
 
 
@@ -71,7 +74,7 @@ def _exposed_by_differences(order: Sequence[Node], ranges: Ranges) -> Iterator[N
     """Yield the operations whose rounding a difference exposes, and which a stable rule could still change.
 
     A residual such as `(a + b) - a` or `a - sqrt(a) * sqrt(a)` measures that rounding. `a * b * c - 1.0` may
-    rely on there being none.
+    rely on there being none, and `(u - 1.0) / log(u)` on both parts seeing the same `u = exp(x)`.
     """
     for node in order:
         if not (is_subtraction(node) and may_cancel(node, ranges)):
@@ -79,13 +82,14 @@ def _exposed_by_differences(order: Sequence[Node], ranges: Ranges) -> Iterator[N
         a, b = terms = [unwrapped(arg) for arg in node.args]
         if residual := _paths(a, b, _DEEPEST_RESIDUAL) + _paths(b, a, _DEEPEST_RESIDUAL):
             yield from (node, *(arg for arg in node.args if arg.op is NEG), *residual)
+        yield from (term for term in terms if term.op in _INVERTIBLE)
         factors = (unwrapped(x) for term in terms if term.op is MUL for x in term.args)
         yield from (factor for factor in factors if factor.op in (MUL, DIV))
 
 
 def _paths(term: Node, value: Node, depth: int) -> list[Node]:
     """The operations through which the term is computed from the value, within this depth."""
-    if not depth or term.op.moves or value.is_constant:
+    if not depth or term.op.moves or term.op is MATMUL or value.is_constant:
         return []
     operands = [unwrapped(arg) for arg in term.args]
     below = [node for operand in operands for node in _paths(operand, value, depth - 1)]
@@ -116,8 +120,8 @@ def _rescales(node: Node, ranges: Ranges) -> bool:
 
 def _may_fit_a_square(product: Node) -> bool:
     """Whether a factor may be there to keep the square in range, as in a careful `hypot`."""
-    is_variable = not any(arg.is_constant for arg in product.args)
-    return working_bits(product) < 32 or bool(product.mode & ACCURATE and is_variable)
+    has_scale = any(arg.op in (SPLAT, SELECT, EXP2) for arg in product.args)
+    return working_bits(product) < 32 or bool(product.mode & ACCURATE and has_scale)
 
 
 def _brings_down_a_half_float(node: Node, ranges: Ranges) -> bool:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from rewriter.ir.node import Node, working_bits
-from rewriter.ir.operators.arithmetic import ADD, FMA, NEG
+from rewriter.ir.operators.arithmetic import ADD, FMA, MUL, NEG
 from rewriter.ir.operators.common import ABS, MIX
 from rewriter.ir.operators.structure import SPLAT, SWIZZLE
 from rewriter.ir.shuffle import lanes_of
@@ -28,6 +28,14 @@ def is_inexact_factor(magnitude: float) -> bool:
 def is_subtraction(node: Node) -> bool:
     """Whether this is a sum with a negated term, or a negative constant."""
     return node.op is ADD and any(x.op is NEG or (x.is_constant and min(x.value) < 0) for x in node.args)
+
+
+def mix_as_difference(node: Node) -> Node:
+    """Spell out `mix(a, b, t)` as drivers often compute it: `a + (b - a) * t`. Any other node stays."""
+    if node.op is not MIX:
+        return node
+    (a, b, t), (add, multiply, negate) = node.args, (node.head._replace(op=op) for op in (ADD, MUL, NEG))
+    return add(a, multiply(add(b, negate(a)), t))
 
 
 def plain_scale(node: Node) -> float:

@@ -10,11 +10,12 @@ from rewriter.glsl.read.pair import Pair, read_pair
 from rewriter.glsl.read.query import check_returns
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.aggregates import scalars_in
-from rewriter.ir.node import postorder
+from rewriter.ir.node import ACCURATE, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import Call, Function
 from rewriter.ir.skeleton import operands_of, walk
 from rewriter.results import Compared, Difference
+from rewriter.soundness.accuracy import first_loss
 from rewriter.soundness.claim import Inputs, PointResult
 from rewriter.soundness.counterexample import shown
 from rewriter.soundness.equivalence.comparison import ONLY_FIRST, ONLY_SECOND, Comparison
@@ -48,11 +49,18 @@ def equal(
             _check_sizes(function, source)
         comparison = _comparison(pair, mode)
         result = search(comparison, mode)
+        checks_accuracy = mode & ACCURATE and not result.differences.keys() & forbidden_in(mode)
+        loss = first_loss(comparison.whole.claim) if checks_accuracy and comparison.whole else None
     types = {name: type_name(type_) for name, type_ in pair.inputs.items()}
     for kind in forbidden_in(mode):
         if kind in result.differences:
             notes = [f"a made-up function stands in for {name}" for name in sorted(comparison.calls)]
             return Compared(Verdict.REFUTED.value, _difference(*result.differences[kind], pair), notes, types)
+    if loss:
+        note = f"B loses accuracy by {loss.cause.value}: the exact value is {loss.exact}"
+        return Compared(Verdict.REFUTED.value, _difference(loss.inputs, loss.result, pair), [note], types)
+    if checks_accuracy and not result.why_unproved:
+        result = result._replace(why_unproved="they are equal over the reals, but accuracy is only tested")
     verdict = Verdict.TESTED if result.why_unproved else Verdict.PROVED
     verdict = verdict if result.is_reached else Verdict.UNTESTED
     return Compared(verdict.value, None, list(_notes(result)), types)

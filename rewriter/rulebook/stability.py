@@ -13,13 +13,13 @@ from functools import cache
 from itertools import cycle
 from random import Random
 
-from rewriter.analysis.float_terms import SUMS
+from rewriter.analysis.float_terms import SUMS, mix_as_difference
 from rewriter.ir.interpret import Evaluation, trace
 from rewriter.ir.node import Node, postorder, transform
 from rewriter.ir.numbers import Number
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
-from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, MIX, STEP
+from rewriter.ir.operators.arithmetic import ADD, NEG
+from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, STEP
 from rewriter.ir.operators.geometric import DISTANCE, DOT, LENGTH, NORMALIZE, REFLECT
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.matrix import INVERSE, MATMUL
@@ -53,7 +53,7 @@ def stability_of(pattern: Node, replacement: Node) -> Stability:
     has_sums = not operators.isdisjoint(SUMS)
     if not has_sums and not operators.isdisjoint(_LINEAR_ALGEBRA):
         return Stability.SAME  # any order of a matrix product has the same error bound, in norm
-    old, new = (postorder(transform([side], _as_drivers_compute)) for side in (pattern, replacement))
+    old, new = (postorder(transform([side], mix_as_difference)) for side in (pattern, replacement))
     for scales in _SCALES:
         inputs = _generic_input(old, scales)
         if _widest_exponent(new, inputs) > _widest_exponent(old, inputs) + _SLACK:
@@ -66,13 +66,6 @@ def stability_of(pattern: Node, replacement: Node) -> Stability:
     if not _are_covered(new_terms, old_terms):
         return Stability.MAY_CANCEL
     return Stability.BETTER if has_sums and not _are_covered(old_terms, new_terms) else Stability.SAME
-
-
-def _as_drivers_compute(node: Node) -> Node:
-    if node.op is not MIX:
-        return node
-    (a, b, t), (add, multiply, negate) = node.args, (node.head._replace(op=op) for op in (ADD, MUL, NEG))
-    return add(a, multiply(add(b, negate(a)), t))
 
 
 def _generic_input(order: Sequence[Node], scales: Sequence[float] = (1,), seed: int = 0) -> _Inputs:

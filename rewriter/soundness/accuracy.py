@@ -6,11 +6,12 @@ from enum import Enum
 from random import Random
 from typing import NamedTuple, Self
 
+from rewriter.analysis.float_terms import mix_as_difference
 from rewriter.ir.interpret import Evaluation, trace
 from rewriter.ir.intervals import epsilon
-from rewriter.ir.node import ROUNDING, Node, apply, postorder, transform
+from rewriter.ir.node import ROUNDING, Node, postorder, transform
 from rewriter.ir.numbers import ROUNDED, SMALLEST_NORMAL, Number, Rounded, round_float
-from rewriter.ir.operators.arithmetic import ADD, MOD, MUL, NEG
+from rewriter.ir.operators.arithmetic import MOD, NEG
 from rewriter.ir.operators.common import MIX
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.claim import Claim, ClaimStatus, Inputs, PointResult
@@ -48,14 +49,29 @@ class AccuracyLoss(NamedTuple):
     exact: str
 
 
+class LossAtInput(NamedTuple):
+    """An input at which accuracy is lost, with both sides' values in floats, and the exact one."""
+
+    cause: Cause
+    inputs: Inputs
+    result: PointResult
+    exact: str
+
+
 def find_accuracy_loss(named_rule: NamedRule) -> AccuracyLoss | None:
     """Search both directions of a rule for a loss of accuracy. The search is seeded."""
     for rule in named_rule.directions:
         by_size = (named_rule.rulebook.instances_of(rule, bits) for bits in BIT_SIZES)
         for instance in _representatives(next(filter(None, by_size), [])):
-            if loss := next(_LossSearch(instance).losses(), None):
-                return loss
+            if loss := first_loss(Claim(semantics_of(instance))):
+                example = Counterexample(rule, instance, loss.inputs, loss.result)
+                return AccuracyLoss(loss.cause, example, loss.exact)
     return None
+
+
+def first_loss(claim: Claim) -> LossAtInput | None:
+    """Search for an input at which the second side of a claim is far less accurate than the first."""
+    return next(_LossSearch(claim).losses(), None)
 
 
 def _representatives(instances: Sequence[Instance]) -> list[Instance]:
@@ -66,23 +82,22 @@ def _representatives(instances: Sequence[Instance]) -> list[Instance]:
 
 
 class _LossSearch:
-    """The search for a loss of accuracy in one instance of a rule."""
+    """The search for a loss of accuracy between the two sides of a claim."""
 
-    def __init__(self, instance: Instance) -> None:
-        self._instance, semantics = instance, semantics_of(instance)
-        sides = [semantics.pattern, semantics.replacement]
+    def __init__(self, claim: Claim) -> None:
+        sides = [claim.instance.pattern, claim.instance.replacement]
         if any(node.op is MIX for node in postorder(sides[1:])):  # one driver computes both sides
-            sides = list(transform(sides, _as_drivers_compute))
+            sides = list(transform(sides, mix_as_difference))
         self._sides, self._order = sides, postorder(sides)
         self._pattern_order = postorder(sides[:1])
         self._jumps = [x for x in self._order if x.op in JUMPS and x not in self._pattern_order]
         self._bits = min((x.type.bits for x in self._order if x.type.kind == "float"), default=32)
-        self._claim = Claim(semantics)
-        self._inputs = IllConditionedInputs(self._claim, self._order, self._bits, Random(0))
+        self._components = sum(x.type.size for x in claim.instance.variables)
+        self._inputs = IllConditionedInputs(claim, self._order, self._bits, Random(0))
 
-    def losses(self) -> Iterator[AccuracyLoss]:
+    def losses(self) -> Iterator[LossAtInput]:
         """Yield the losses at moderate inputs, and then at scaled ones that the pattern keeps near 1."""
-        count = max(_LEAST_POINTS, _POINTS * _FEW_COMPONENTS // max(self._instance.size, _FEW_COMPONENTS))
+        count = max(_LEAST_POINTS, _POINTS * _FEW_COMPONENTS // max(self._components, _FEW_COMPONENTS))
         for inputs in self._inputs.moderate(count * (_JUMP_FACTOR if self._jumps else 1)):
             yield from self._loss_at(inputs, trace(self._order, inputs))
         for inputs in self._inputs.scaled(_SCALED_POINTS * count // _POINTS):
@@ -91,7 +106,7 @@ class _LossSearch:
             if all(1 / _NEAR_ONE < abs(x) < _NEAR_ONE for node in computed for x in floats[node].value):
                 yield from self._loss_at(inputs, floats)
 
-    def _loss_at(self, inputs: Inputs, floats: Mapping[Node, Evaluation]) -> Iterator[AccuracyLoss]:
+    def _loss_at(self, inputs: Inputs, floats: Mapping[Node, Evaluation]) -> Iterator[LossAtInput]:
         before, after = (floats[side] for side in self._sides)
         pairs = enumerate(zip(before.value, after.value))
         lanes = [at for at, (a, b) in pairs if self._is_far_worse(_error(b, a), 0, a)]
@@ -103,11 +118,10 @@ class _LossSearch:
         except PrecisionExceeded:
             return
         if cause:
-            instance, pattern = self._instance, self._sides[0]
+            pattern = self._sides[0]
             point_result = PointResult(ClaimStatus.DIFFERS, (before, after))
             exact = Evaluation(tuple(map(float, reals[pattern].value)))
-            example = Counterexample(instance.rule, instance, inputs, point_result)
-            yield AccuracyLoss(cause, example, shown(exact, pattern.type))
+            yield LossAtInput(cause, inputs, point_result, shown(exact, pattern.type))
 
     def _cause(
         self,
@@ -146,14 +160,6 @@ class _LossSearch:
 
     def _exactly(self, order: Sequence[Node], inputs: Inputs) -> Mapping[Node, Evaluation]:
         return with_enough_precision(lambda reals: reals.trace(order, inputs))
-
-
-def _as_drivers_compute(node: Node) -> Node:
-    """Spell out `mix(a, b, t)` as `a + (b - a) * t`."""
-    if node.op is not MIX:
-        return node
-    (a, b, t), type_ = node.args, node.type
-    return apply(ADD, type_, a, apply(MUL, type_, apply(ADD, type_, b, apply(NEG, type_, a)), t))
 
 
 def _range_errors(order: Sequence[Node], inputs: Inputs) -> list[Cause]:

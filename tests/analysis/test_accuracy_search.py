@@ -7,11 +7,11 @@ import mpmath
 import pytest
 
 import rewriter
+from rewriter.analysis.float_terms import mix_as_difference
 from rewriter.ir.interpret import Evaluation, step, trace
 from rewriter.ir.node import STRICT, postorder, transform
 from rewriter.ir.numbers import round_float
-from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
-from rewriter.ir.operators.common import MIX
+from rewriter.ir.operators.arithmetic import ADD, DIV
 from tests.support.flattened import read_flattened
 
 NAMES = "abcd"
@@ -33,16 +33,9 @@ def expression(random, depth):
     return random.choice(FORMS).format(*operands, k=random.choice(CONSTANTS))
 
 
-def as_drivers_compute(node):
-    if node.op is not MIX:
-        return node
-    (a, b, t), (add, multiply, negate) = node.args, (node.head._replace(op=op) for op in (ADD, MUL, NEG))
-    return add(a, multiply(add(b, negate(a)), t))
-
-
 def operations(text):
     root = read_flattened(f"float a, b, c, d; {text}", [], STRICT).root
-    return postorder(transform([root], as_drivers_compute))
+    return postorder(transform([root], mix_as_difference))
 
 
 def real(x, _bits):

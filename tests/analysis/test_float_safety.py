@@ -106,6 +106,8 @@ def test_what_is_still_rewritten(query, result):
     [
         ("(a - b) * (a + b) => a * a - b * b", "(x - y) * (x + y) * (x * x) * (y * y)"),
         ("sin(a) * sin(a) => 1 - cos(a) * cos(a)", "sin(x) * sin(x) * cos(x)"),
+        ("max(a - 100, 0) * 3.3 => max(a * 3.3 - 330, 0)", "max(x - 100.0, 0.0) * 3.3"),
+        ("exp(a - 80) * 3 => exp(a) * (exp(-80.0) * 3)", "exp(x - 80.0) * 3.0"),
         ("log(a) + log(b) => log(a * b)", "log(x) + log(y)"),
         ("sqrt(a) * sqrt(b) => sqrt(a * b)", "sqrt(x) * sqrt(y)"),
         ("exp(a) * exp(-a) => 1", "floor(exp(x) * exp(-x))"),
@@ -118,6 +120,30 @@ def test_a_rule_of_the_user_is_held_to_the_same_principles(tmp_path, rule, query
     as_written = rewriter.simplify(query, exact=True).text
     assert rewriter.simplify(query, **options).text != as_written
     assert rewriter.simplify(query, keep="accuracy", **options).text == as_written
+
+
+@pytest.mark.parametrize(
+    "text", ["a / 4.0 + b / 4.0 + c / 4.0", "a / c + b / c", "a * 0.05 * (b * 0.05)", "a * 0.25 + b * 0.25"]
+)
+def test_half_floats_are_brought_down_before_they_meet(text):
+    result = rewriter.simplify(f"mediump float a, b, c; {text}", keep="accuracy").text
+    assert "a + b" not in result and "a * b" not in result
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "verdict"),
+    [
+        ("(t - 100000.0) * 3.0", "t * 3.0 - 300000.0", "refuted"),
+        ("t * 3.0 - 300000.0", "(t - 100000.0) * 3.0", "tested"),
+        ("a / c * (b / d)", "a * b / (c * d)", "refuted"),
+        ("a * b * c", "a * (b * c)", "tested"),
+        ("texture(s, vec2(a)).x * 2.0", "texture(s, vec2(a)).x + texture(s, vec2(a)).x", "tested"),
+    ],
+)
+def test_equal_can_ask_that_the_second_side_is_as_accurate(a, b, verdict):
+    a = f"sampler2D s; {a}" if "texture" in a else a
+    assert rewriter.equal(a, b)
+    assert rewriter.equal(a, b, keep="accuracy").verdict == verdict
 
 
 def test_a_position_does_not_depend_on_a_discontinuity_elsewhere():

@@ -243,7 +243,7 @@ def test_assumptions():
 
 
 @pytest.mark.parametrize(("query", "flags", "answer"), list(expression_cases()))
-def test_answers_of_simplify_are_equal_to_their_questions(command, monkeypatch, query, flags, answer):
+def test_answers_of_simplify_are_equal_to_their_queries(command, monkeypatch, query, flags, answer):
     monkeypatch.setattr("rewriter.soundness.proof.solver._BACKSTOP_MS", 500)  # no proof is asked for
     options = [word for pair in pairwise(flags) if pair[0] in ("--keep", "--assume") for word in pair]
     run = command("equal", *options, *{"--exact"} & set(flags), "--", query, answer)

@@ -8,7 +8,7 @@ from rewriter.glsl.syntax.includes import Includes
 from rewriter.glsl.syntax.preprocessor import Preprocessor
 from rewriter.ir.node import STRICT
 from rewriter.support.source import Source
-from tests.support.behaviour import difference, left_to_right, question_behaviours, shader_behaviours
+from tests.support.behaviour import difference, left_to_right, query_behaviours, shader_behaviours
 from tests.support.programs import COMMON, QUERY_INPUTS, STAGES, random_query, random_shader
 
 
@@ -34,7 +34,7 @@ def test_a_shader_keeps_its_behaviour(seed):
 def test_a_query_keeps_its_value(seed):
     text, _, has_floats = random_query(seed)
     result = rewriter.simplify(text, exact=has_floats).text
-    assert difference(question_behaviours(text), question_behaviours(f"{QUERY_INPUTS} {result}")) is None
+    assert difference(query_behaviours(text), query_behaviours(f"{QUERY_INPUTS} {result}")) is None
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def test_a_store_to_an_out_parameter_must_stay(monkeypatch):
 
 
 @pytest.mark.parametrize(("query", "flags", "answer"), list(expression_cases())[1::6])
-def test_the_corpus_of_questions_verifies(command, query, flags, answer):
+def test_the_corpus_of_queries_verifies(command, query, flags, answer):
     assert command("simplify", "--verify", *flags, "--", query)[:2] == (0, f"{answer}\n")
 
 

@@ -203,7 +203,7 @@ def test_too_much_is_included(tmp_path):
     assert (error.line, error.message) == (3, "more than 16 MiB is included, which is the limit")
 
 
-def test_a_question_that_never_ends_is_refused():
+def test_a_query_that_never_ends_is_refused():
     with pytest.raises(SourceError, match="never reached"):
         simplify("for (;;) {} a")
 

@@ -97,8 +97,8 @@ def shader_behaviours(text, stage):
             yield Invocation([x.detail for x in leaves], seed).run(shader.scope.symbols["main"][0])
 
 
-def question_behaviours(text):
-    function = read_query(Source("<question>", text), [], STRICT).function
+def query_behaviours(text):
+    function = read_query(Source("<query>", text), [], STRICT).function
     return [Invocation(function.parameters, seed).run(function) for seed in range(RUNS)]
 
 

@@ -1,7 +1,7 @@
 """How far regrouping may move a value: a running error bound, taken in doubles.
 
 Doubles have 29 more bits than floats, so they stand in for the reals. There, an answer differs from its
-question only by the constants that were folded as floats. Regrouping folds `(x + a) + b` with an error
+query only by the constants that were folded as floats. Regrouping folds `(x + a) + b` with an error
 of an ulp of `a + b`, which is within an ulp of each operand. So each operation that rounds is charged an
 ulp of its operands and of its result, and each error is carried forward by probing both of its ends.
 """

@@ -1,1 +1,1 @@
-"""StatementSyntax trees to programs."""
+"""Lowers syntax trees to programs."""
