@@ -87,6 +87,7 @@ def test_the_message_gives_the_input_and_both_values():
         "a * 0.3 * b * 0.7 - c",  # the product was rounded before it cancelled
         "length(vec2(a, b) * fract(c))",  # the factor is zero where the length overflows
         "atan(-(a - b), c) / 3.0",  # the sign of a zero
+        "a * b * b * max(sqrt(c), 0.0) + a * d",  # an undefined value, times zero
         "a * c * 0.3 - b * c * 0.3",
         "normalize(vec2(a, b) * c * c).x / 3.0",  # which overflows in the original too
         "mix(a, b, 1.0) + mix(0.0, c, d)",  # which is more accurate without the difference

@@ -35,8 +35,10 @@ class _HardTrial(Trial):
     """A trial on a hard input, which may lie in a block, a buffer or a texture."""
 
     _environment: PinnedEnvironment
+    _new_undefined_seed = None  # a huge undefined value would overflow in a regrouped product of hard inputs
 
     def limit(self, most_steps: int) -> None:
+        """Make the trial inconclusive if the old version takes more than so many steps."""
         self._before.most_steps = most_steps
 
     def _inputs(self) -> dict[str, Value]:

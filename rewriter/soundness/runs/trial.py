@@ -32,12 +32,13 @@ class Trial:
     """A comparison of two versions on one input, which allows for noise in every operation."""
 
     _run_type, _tolerance = Run, 1e-5  # which is relative, and is beyond the spread that noise gives
+    # With random undefined values, a result that has become undefined shows as a difference.
+    _new_undefined_seed: int | None = _CONFIRMING_RUNS
 
     def __init__(self, old: Subject, new: Subject, environment: RandomEnvironment, mode: int) -> None:
         self._old, self._environment, self._mode = old, environment, mode
         self._before = self._run_type(old, environment)
-        # With random undefined values, a result that has become undefined shows as a difference.
-        self._after = self._run_type(new, environment, undefined_seed=_CONFIRMING_RUNS)
+        self._after = self._run_type(new, environment, self._new_undefined_seed)
         self._runs = [self._before, self._after]
         self._undefined_run_count, self._undefined_runs = _UNDEFINED_RUNS, list[Run]()
         self._noisy_runs = list[Run]()
