@@ -33,7 +33,7 @@ def verify(pairs: Iterable[FunctionPair], mode: int, runs: int) -> int:
     pairs, counts = list(pairs), []
     least_steps = _LEAST_STEPS_OF_FAST_MATH if mode & ROUNDING and not mode & ACCURATE else _LEAST_STEPS
     for old, new, ranges, location, name_of in pairs:
-        subject = f"the new '{old.name}'" if old.name else "the answer"
+        subject = f"the new '{old.name}'" if old.name else "the result"
         if new is None:
             raise VerificationError(f"{subject} cannot be read back", location)
         if problem := misplaced_operation(old.body or (), new.body or (), name_of=name_of):

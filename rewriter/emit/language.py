@@ -26,5 +26,5 @@ def unwritable(why: str) -> Bailout:
         UNSUPPORTED,
         f"its cheaper form cannot be written here, as {why}",
         None,
-        f"the answer cannot be written, as {why}",
+        f"the result cannot be written, as {why}",
     )

@@ -263,7 +263,7 @@ def test_answers_of_simplify_are_equal_to_their_queries(command, monkeypatch, qu
         (["float w[2]; w", "w"], "a float[2] cannot be compared whole"),
         (["barrier(); a", "a"], "'barrier' has an effect"),
         (["a", "a", "--keep", "round"], "did you mean 'rounding'?"),
-        (["a", "a", "--assume", "b > 0"], "the question has no 'b'"),
+        (["a", "a", "--assume", "b > 0"], "the expression has no 'b'"),
         (["a", "a", "--assume", "a > 1 && a < 0"], "the assumptions cannot all hold"),
         (["-", "-"], "only one of A and B"),
     ],

@@ -64,7 +64,7 @@ def test_json(command):
         (["simplify", "x", "--assume", "x > 1 && x < 0"], "cannot all hold"),
         (
             ["simplify", "tint", "--assume", "tnt > 1"],
-            "<assume>:1:1: error: the question has no 'tnt'; did you",
+            "<assume>:1:1: error: the expression has no 'tnt'; did you",
         ),
     ],
 )

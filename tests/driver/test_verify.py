@@ -40,9 +40,9 @@ def rule(tmp_path):
         ("sin(x) => x", "float s = a; for (int i = 0; i < int(n) % 4; i++) s = sin(s); s", {}),
     ],
 )
-def test_an_answer_that_differs_is_refused(rule, text, query, options):
+def test_a_result_that_differs_is_refused(rule, text, query, options):
     with pytest.raises(
-        rewriter.VerificationError, match="the answer differs, so nothing is written: the result was"
+        rewriter.VerificationError, match="the result differs, so nothing is written: the result was"
     ):
         rewriter.simplify(query, rules=rule(text), verify=True, **options)
 
@@ -69,7 +69,7 @@ def test_what_the_optimiser_may_change_is_no_difference(query, options):
 
 
 @pytest.mark.parametrize(
-    ("text", "query", "told"),
+    ("text", "query", "message"),
     [
         (
             "clamp(i, 0, 3) => i  for int",
@@ -83,8 +83,8 @@ def test_what_the_optimiser_may_change_is_no_difference(query, options):
         ),
     ],
 )
-def test_an_answer_that_misbehaves_is_refused(rule, text, query, told):
-    with pytest.raises(rewriter.VerificationError, match=f"the output {told}"):
+def test_a_result_that_misbehaves_is_refused(rule, text, query, message):
+    with pytest.raises(rewriter.VerificationError, match=f"the output {message}"):
         rewriter.simplify(query, rules=rule(text), verify=True)
 
 
@@ -98,9 +98,9 @@ def test_a_store_to_an_out_parameter_must_stay(monkeypatch):
         rewriter.optimize("void f(float x, out float r) { r = x / 2.0; }", verify=True)
 
 
-@pytest.mark.parametrize(("query", "flags", "answer"), list(expression_cases())[1::6])
-def test_the_corpus_of_queries_verifies(command, query, flags, answer):
-    assert command("simplify", "--verify", *flags, "--", query)[:2] == (0, f"{answer}\n")
+@pytest.mark.parametrize(("query", "flags", "result"), list(expression_cases())[1::6])
+def test_the_corpus_of_queries_verifies(command, query, flags, result):
+    assert command("simplify", "--verify", *flags, "--", query)[:2] == (0, f"{result}\n")
 
 
 @pytest.mark.parametrize("path", SHADERS, ids=lambda path: path.name)
@@ -126,7 +126,7 @@ void main() {{ {main} }}
 
 
 @pytest.mark.parametrize(
-    ("main", "helper", "told"),
+    ("main", "helper", "message"),
     [
         ("color = texture(image, sin(uv));", "", "color.* was"),
         ("items[2] = sin(uv.x);", "", "was"),
@@ -135,12 +135,12 @@ void main() {{ {main} }}
     ],
 )
 @pytest.mark.parametrize("prepare", [str.encode, lambda text: compiled(text, "frag")], ids=["GLSL", "SPIR-V"])
-def test_a_shader_that_differs_is_not_written(command, tmp_path, rule, prepare, main, helper, told):
+def test_a_shader_that_differs_is_not_written(command, tmp_path, rule, prepare, main, helper, message):
     (tmp_path / "in.frag").write_bytes(prepare(SHADER.format(main=main, helper=helper)))
     flags = tmp_path / "in.frag", "-o", tmp_path / "out.frag", "--verify"
     run = command("optimize", *flags, "--rules", rule("sin(x) => x"))
     assert (run.status, (tmp_path / "out.frag").exists()) == (1, False)
-    assert re.search(f"in.frag:.* error: the new '.*' differs.*{told}", run.err)
+    assert re.search(f"in.frag:.* error: the new '.*' differs.*{message}", run.err)
     assert command("optimize", *flags).status == 0
 
 

@@ -72,7 +72,7 @@ class QueryFormat(Format):
         old.name = ""
         if all(x.type.innermost.is_numeric for x in (*old.parameters, old.returns)):
             declarations = "".join(f"{type_name(x.type)} {x.name}; " for x in old.parameters)
-            new = read_query(Source("<answer>", declarations + output.text), [], mode).function
+            new = read_query(Source("<result>", declarations + output.text), [], mode).function
         else:  # the result does not declare its structs, so it cannot be read alone
             new = Function(old.name, old.returns)
             new.body = self._body

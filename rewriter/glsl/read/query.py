@@ -67,7 +67,7 @@ def read_query(
     known = declared.union(given, *(expression.names() for expression in expressions))
     for name, token in (item for condition in conditions for item in condition.names().items()):
         if name not in known:
-            raise token.error(f"the question has no '{name}'{did_you_mean(name, known)}")
+            raise token.error(f"the expression has no '{name}'{did_you_mean(name, known)}")
     dialect = Dialect(
         tracks_precision=any(token.text in ("mediump", "lowp") for token in tokens),
         extensions=_EVERY_TYPE,
