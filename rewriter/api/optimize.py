@@ -43,6 +43,10 @@ def includes_for(settings: Settings) -> Includes:
 def optimize_bytes(data: bytes, name: str, settings: Settings, includes: Includes) -> Optimized:
     """Optimise a shader under settings that are loaded already, to a fixed point if they ask for that."""
     check_size(data, name)
+    if settings.dump_ir:
+        from rewriter.driver.dump import dump_file_name
+
+        dump_file_name(name)
     result = _once(data, name, settings, includes)
     for _ in range(_MOST_REPEATS if settings.to_fixed_point else 0):
         if result.data == data:

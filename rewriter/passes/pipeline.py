@@ -81,8 +81,7 @@ class Pipeline:
         for function in callees_first(written):
             self._function = function
             self._stages = self._first_stages[function] = []
-            if self._observer:
-                self._observer(function, "input", written[function], written[function])
+            self._observe("input", written[function], written[function])
             function.body = bodies[function] = self._clean_up(written[function], StrictRanges)
             function.effects = effects_of(function.body)
         self._keep(leaf_facts(bodies, self._ranges))
@@ -172,23 +171,29 @@ class Pipeline:
         """Run the passes that remove control flow: CFG simplification, unrolling and if-conversion."""
         block = self._after("unwrap", block, unwrap(block))
         for _ in range(DEEPEST_UNROLLING):
-            unrolled = unroll(block, self.costs, self._ranges.leaf_facts)
+            unrolled = self._after("unroll", block, unroll(block, self.costs, self._ranges.leaf_facts))
             if unrolled is block:
                 break
-            block = self._after("unroll", block, unrolled)
-        while (flat := if_to_select(block, self._mode, self._target)) is not block:
-            block = self._after("if-to-select", block, flat)
-        return block
+            block = unrolled
+        while True:
+            flat = self._after("if-to-select", block, if_to_select(block, self._mode, self._target))
+            if flat is block:
+                return block
+            block = flat
 
     def _after(self, name: str, before: Block, after: Block) -> Block:
-        """Record a pass and clean up after it, if it changed the block."""
+        """Show a pass to the observer. If it changed the block, also record it and clean up after it."""
         if after is before:
+            self._observe(name, before, after)
             return before
         self._note(Stage(name, before, after))
         return self._clean_up(after)
 
     def _note(self, stage: Stage) -> None:
-        if self._observer:
-            self._observer(self._function, stage.name, stage.before, stage.after)
+        self._observe(stage.name, stage.before, stage.after)
         if self._algebra.explains:
             self._stages.append(stage)
+
+    def _observe(self, name: str, before: Block, after: Block) -> None:
+        if self._observer:
+            self._observer(self._function, name, before, after)

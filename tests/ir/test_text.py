@@ -207,11 +207,12 @@ def test_text_with_a_word_missing_is_parsed_or_refused():
     assert refused > 100
 
 
-def test_the_manual_shows_what_is_printed(command, tmp_path):
+def test_the_manual_shows_what_is_printed(command, tmp_path, monkeypatch):
     page = (ROOT / "docs" / "ir.md").read_text()
     shader, shown = (
         re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1] for language in ("glsl", "llvm")
     )
     (tmp_path / "sum.frag").write_text(shader)
-    assert command("optimize", tmp_path / "sum.frag", "--dump-ir=algebra").err.startswith(shown)
-    assert reprinted(shown) == shown.partition("\n")[2]
+    monkeypatch.chdir(tmp_path)
+    assert command("optimize", "sum.frag", "--dump-ir=algebra").err.startswith(shown)
+    assert reprinted(shown) == shown.split("\n", 2)[2]
