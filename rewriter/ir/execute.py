@@ -59,7 +59,12 @@ class Machine:
 
     def start_of(self, variable: Variable) -> Value:
         """Return the value of a variable that is read before it is set."""
-        return self.value(variable.initial or unset(variable.type))
+        initial = variable.initial
+        return self.value(initial) if initial and initial.op is not UNSET else self.unassigned(variable)
+
+    def unassigned(self, variable: Variable) -> Value:
+        """Return what a variable without an initialiser holds. A subclass may honour `is_zeroed` here."""
+        return self.value(unset(variable.type))
 
     def instead_of_undefined(self, node: Node, value: Value) -> Value:
         """Return the value to use for what was never set, or for an operation outside its domain."""
@@ -79,7 +84,9 @@ class Machine:
         """Run a function whose parameters are set, and return its result, if any."""
         assert function.body is not None
         exit_ = self._block(function.body)
-        return self.value(exit_.value) if isinstance(exit_, Return) and exit_.value else None
+        if isinstance(exit_, Return) and exit_.value:
+            return self.value(exit_.value)
+        return self.unassigned(function.returns) if function.returns.is_zeroed else None
 
     def _block(self, block: Block) -> Jump | Return | None:
         for statement in block:
@@ -91,6 +98,8 @@ class Machine:
         match statement:
             case Load():
                 self.set(statement.result.detail, self.value(statement.place))
+            case Store(place, value) if value.op is UNSET and place.op is VARIABLE:  # a declaration
+                self.store(place, self.unassigned(place.detail))
             case Store():
                 self.store(statement.place, self.value(statement.value))
             case Call():
@@ -138,7 +147,7 @@ class Machine:
             result: Value | None = self._external(call, args)
         else:
             for parameter, direction, arg in zip(callee.parameters, call.directions, args):
-                self.set(parameter, self.value(unset(parameter.type)) if direction == OUT else arg)
+                self.set(parameter, self.unassigned(parameter) if direction == OUT else arg)
             result = self.run(callee)
             for parameter, direction, place in zip(callee.parameters, call.directions, call.args):
                 if direction not in (IN, BY_NAME):

@@ -5,6 +5,7 @@ import re
 import pytest
 
 import rewriter
+from rewriter.driver.formats.glsl import GlslFormat
 from tests.support.corpus import SHADERS, expression_cases
 from tests.support.khronos import compiled
 from tests.support.programs import random_shader
@@ -17,6 +18,15 @@ def rule(tmp_path):
         return tmp_path / "false.rules"
 
     return write
+
+
+def write_main_as(monkeypatch, line):
+    """Give `main` this body in place of the optimised one, and leave the other functions alone."""
+    write = GlslFormat.write
+    monkeypatch.setattr("rewriter.driver.formats.glsl.write_body", lambda *_: [line])
+    monkeypatch.setattr(
+        GlslFormat, "write", lambda self, f, *args: f.name == "main" and write(self, f, *args)
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,6 +106,31 @@ def test_a_store_to_an_out_parameter_must_stay(monkeypatch):
     monkeypatch.setattr("rewriter.driver.formats.glsl.write_body", lambda *_: [])
     with pytest.raises(rewriter.VerificationError, match="r was"):
         rewriter.optimize("void f(float x, out float r) { r = x / 2.0; }", verify=True)
+
+
+@pytest.mark.parametrize(
+    ("declarations", "body"),
+    [
+        ("", "float g; if (n > 0) g = x; c = g * 1.0;"),
+        ("float g;", "if (n > 0) g = x; c = g * 1.0;"),
+        ("", "float g[2]; if (n > 0) g[1] = x; c = g[1] * 1.0;"),
+        ("void f(out float g) { if (n > 0) g = x; }", "float g = 5.0; f(g); c = g * 1.0;"),
+        ("float f() { if (n > 0) return x; }", "c = f() * 1.0;"),
+        ("", "for (int i = 0; i < 2; i++) { float g; if (i == 0 || n > 0) g = x; c = g * 1.0; }"),
+    ],
+)
+def test_the_zero_of_an_unset_variable_must_stay(monkeypatch, declarations, body):
+    shader = f"uniform int n; in float x; out float c; {declarations} void main() {{ {body} }}"
+    assert rewriter.optimize(shader, verify=True).verified_runs
+    write_main_as(monkeypatch, "c = x;")
+    with pytest.raises(rewriter.VerificationError, match="c was 0,"):
+        rewriter.optimize(shader, verify=True)
+
+
+def test_an_output_may_not_rely_on_a_zero_that_the_input_wrote(monkeypatch):
+    write_main_as(monkeypatch, "float g; c = g;")
+    with pytest.raises(rewriter.VerificationError, match="c was 0,"):
+        rewriter.optimize("in float x; out float c; void main() { c = x * 0.0; }", verify=True)
 
 
 @pytest.mark.parametrize(("query", "flags", "result"), list(expression_cases())[1::6])

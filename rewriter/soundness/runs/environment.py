@@ -28,6 +28,14 @@ class RandomEnvironment:
         self._thresholds = [x for x in thresholds if math.isfinite(x)]
         self._inputs: dict[tuple[object, Type], Value] = {}
 
+    @property
+    def zeroes_variables(self) -> bool:
+        """Whether an unset variable that `is_zeroed` holds zero, as in WebGL, and not an undefined value.
+
+        Half of the seeds of each style say so. The others catch an output that has lost an initialiser.
+        """
+        return self._seed.bit_count() % 2 == 1
+
     def input(self, key: object, type_: Type, range_: Range = ()) -> Value:
         """Return the input named `key`, with each lane in its range. The first request fixes the value."""
         if (key, type_) not in self._inputs:

@@ -5,9 +5,9 @@ from random import Random
 from typing import NamedTuple, NoReturn
 
 from rewriter.analysis.ranges import Ranges
-from rewriter.ir.aggregates import scalars_in
+from rewriter.ir.aggregates import scalars_in, unset
 from rewriter.ir.execute import Machine, OutOfSteps
-from rewriter.ir.interpret import Arithmetic, Evaluation, ieee, typed
+from rewriter.ir.interpret import Arithmetic, Evaluation, ieee, step, typed
 from rewriter.ir.node import Node
 from rewriter.ir.numbers import Value
 from rewriter.ir.operators.structure import INDEX, UNSET
@@ -113,6 +113,12 @@ class Run(Machine):
         range_ = self._subject.ranges.of(variable.leaf)
         self.given[variable] = self._environment.input(self._subject.name_of(variable), variable.type, range_)
         return self.given[variable]
+
+    def unassigned(self, variable: Variable) -> Value:
+        if not (variable.is_zeroed and self._environment.zeroes_variables and scalars_in(variable.type)):
+            return super().unassigned(variable)
+        self._check_room(scalars_in(variable.type))
+        return step(unset(variable.type), [], self._arithmetic).value
 
     def computed(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
         if node.op is UNSET:
