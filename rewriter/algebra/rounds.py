@@ -49,13 +49,14 @@ class Dag(NamedTuple):
     forms: dict[Node, Node]
     history: History | None = None  # kept only for an explanation
     first_roots: Sequence[Node] = ()
+    tried: History = ()  # the history, and then any steps whose result was dropped
 
     def after(self, step: BottomUpPass | Search) -> "Dag":
         """Return the DAG that one more step makes of this one."""
         change = step.forms
         forms = {first: change[node] for first, node in self.forms.items() if node in change}
         history = None if self.history is None else (*self.history, step)
-        return Dag([change[root] for root in self.roots], forms, history, self.first_roots)
+        return Dag([change[root] for root in self.roots], forms, history, self.first_roots, self.tried)
 
 
 class OptimisedDag(NamedTuple):
@@ -109,6 +110,7 @@ def optimise_dag(
         extracted, stats = current.after(search), stats.plus(run)
         if extracted.roots == current.roots:
             best = best._replace(history=extracted.history) if best is current else best
+            current = extracted
             break
         current = tidied(extracted)
         gain = best_price - price(current)
@@ -117,6 +119,7 @@ def optimise_dag(
         if gain <= 0:
             break
         algebra = later
+    best = best._replace(tried=current.history or ())
     return OptimisedDag(best, cost_in(first_price) - cost_in(best_price), stats)
 
 
@@ -142,7 +145,7 @@ def _search(
         *log.proposals.values(),
     ]
     choices = extract(run.classes, roots, proposed, pricing)
-    return Search(list(log.equations.values()), proposals, run.classes, choices), run
+    return Search(list(log.equations.values()), proposals, run.classes, choices, opaque, run.stop_reason), run
 
 
 def _proposals(roots: Sequence[Node], context: Context) -> list[Proposal]:

@@ -44,12 +44,17 @@ _DEEPEST_RESIDUAL = 3  # operations from a term down to the value that it is sub
 
 def to_leave_as_written(order: Sequence[Node], ranges: Ranges) -> set[Node]:
     """Return the operations of a postorder whose exact form matters."""
+    return set[Node]().union(*protected_by_reason(order, ranges).values())
+
+
+def protected_by_reason(order: Sequence[Node], ranges: Ranges) -> dict[str, set[Node]]:
+    """Return the same operations by their reason, which `rules why` prints after "it"."""
     scaled = set(_scaled_into_range(order, ranges))
     return {
-        *_exposed_by_differences(order, ranges),
-        *feeding_discontinuities(order, {}),
-        *(node for node in scaled if node.mode & ACCURATE),
-        *float_idioms.with_deliberate_constants(order, scaled, ranges),
+        "feeds a discontinuity": feeding_discontinuities(order, {}),
+        "has rounding that a difference exposes": set(_exposed_by_differences(order, ranges)),
+        "may be scaled into range": {node for node in scaled if node.mode & ACCURATE},
+        "has constants that look deliberate": float_idioms.with_deliberate_constants(order, scaled, ranges),
     }
 
 

@@ -46,12 +46,15 @@ def _optimise_expression(
     format_: Format, function: Function, root: Node, settings: Settings, explainer: Explainer | None
 ) -> Stats:
     """Run the algebra alone: a query without statements gives the passes nothing to work on."""
-    dag, saving, search = optimise_dag(
-        [root], settings.algebra, Pricing(settings.target), format_.unit.ranges
-    )
+    pricing, ranges = Pricing(settings.target), format_.unit.ranges
+    dag, saving, search = optimise_dag([root], settings.algebra, pricing, ranges)
     if explainer:
-        explainer.add_expression(dag, format_.unit.ranges)
+        explainer.add_expression(dag, ranges)
     body = [Return(dag.roots[0])]
+    if settings.witness:
+        from rewriter.passes.pipeline import Stage
+
+        settings.witness(function, [Stage("algebra", [Return(root)], body, dag, pricing, ranges)], True)
     if settings.dump_ir:
         from rewriter.driver.dump import dump_stage
 
@@ -63,7 +66,7 @@ def _optimise_expression(
 
 
 def _explainer(settings: Settings) -> Explainer | None:
-    if not settings.algebra.explains:
+    if not settings.algebra.explains or settings.witness:
         return None
     from rewriter.explain.explainer import Explainer
 

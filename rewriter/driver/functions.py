@@ -28,7 +28,7 @@ class FunctionLoop:
     def __init__(self, format_: Format, settings: Settings, explainer: "Explainer | None") -> None:
         self.rewritten: list[str] = []
         self.unchanged: list[str] = []
-        self._format, self._explainer = format_, explainer
+        self._format, self._explainer, self._witness = format_, explainer, settings.witness
         self._growth = 0  # by inlining, in all functions, or each link of a long chain would hit the limit
         observer = None
         if settings.dump_ir:
@@ -76,7 +76,8 @@ class FunctionLoop:
         format_, callees, bailout = self._format, self._pipeline.costs.callees, None
         inlined = self._inlined(function)
         must_inline = inlined is not function.body and not format_.is_source
-        for candidate in self._candidates(function, inlined):
+        candidates = self._candidates(function, inlined)
+        for candidate in candidates:
             is_cheaper = candidate.cost.total(callees) < given.total(callees)
             is_gain = is_cheaper or candidate.moves_position or must_inline
             try:
@@ -88,7 +89,11 @@ class FunctionLoop:
             self.rewritten.append(function.name)
             if self._explainer:
                 format_.explain(self._explainer, function, candidate.stages)
+            if self._witness:
+                self._witness(function, candidate.stages, True)
             return candidate.cost
+        if self._witness:
+            self._witness(function, candidates[-1].stages, False)
         if bailout:
             format_.leave(function, bailout)
         else:

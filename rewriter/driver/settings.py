@@ -6,12 +6,15 @@ A new option is a key of `Options`, and a flag with that `dest` on the command l
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypedDict
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from rewriter.algebra.rounds import Algebra
 from rewriter.cost.target import Target
 from rewriter.ir.node import RELAXATIONS
 from rewriter.support.source import Source
+
+if TYPE_CHECKING:
+    from rewriter.passes.pipeline import Witness
 
 StrPath = str | os.PathLike[str]
 
@@ -59,6 +62,7 @@ class Settings(NamedTuple):
     is_query: bool = False  # whether they are for `simplify`
     to_fixed_point: bool = False  # whether the output is optimised again, until that changes nothing
     dump_ir: str | None = None  # the pass after which to print the IR, or "all"
+    witness: "Witness | None" = None  # is given the stages of an explained run, in place of the explainer
 
 
 def listed(items: StrPath | Iterable[StrPath]) -> list[str]:

@@ -1,6 +1,6 @@
 """What the algebra did, in enough detail to explain it afterwards."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from rewriter.analysis.ranges import Ranges
@@ -83,6 +83,8 @@ class Search(NamedTuple):
     proposals: Sequence[Proposal]
     classes: Classes
     choices: Mapping[Node, Choice]  # for each node of the input whose value is still computed
+    opaque: Set[Node] = frozenset()  # the nodes that no rule could look into
+    stop_reason: str = "saturated"
 
     @property
     def forms(self) -> dict[Node, Node]:

@@ -6,7 +6,7 @@ shortest path from the input to what was extracted is searched for.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from heapq import heappop, heappush
 from itertools import count
@@ -49,9 +49,13 @@ Derivation = Sequence[Move | Inside]
 def derive(roots: Sequence[Node], history: History) -> Iterator[list[Derivation]]:
     """Yield, for each entry of the history, a derivation of each root."""
     for entry in history:
-        deriver = _BottomUpDeriver(entry) if isinstance(entry, BottomUpPass) else _SearchDeriver(entry)
-        yield [deriver.of(root) for root in roots]
+        yield list(map(deriver_for(entry), roots))
         roots = list(map(entry.forms.__getitem__, roots))
+
+
+def deriver_for(entry: BottomUpPass | Search) -> Callable[[Node], Derivation]:
+    """Return the function that derives what one entry of a history made of a node of its `forms`."""
+    return (_BottomUpDeriver(entry) if isinstance(entry, BottomUpPass) else _SearchDeriver(entry)).of
 
 
 def _inside(derivations: Sequence[Derivation]) -> list[Move | Inside]:

@@ -48,6 +48,10 @@ class Stage(NamedTuple):
     ranges: Ranges | None = None
 
 
+# Sees the stages that a function went through, and whether their result was written.
+Witness = Callable[[Function, Sequence[Stage], bool], None]
+
+
 class Candidate(NamedTuple):
     """One optimised body for a function, with its cost and the stages that led to it."""
 

@@ -44,7 +44,7 @@ def optimise_position(
         return OptimisedBlock(block, SearchStats()), []
     dag, saving, stats = optimise_dag(roots, algebra, pricing, ranges)
     if saving <= 0:  # the function may be left as written, so a mere respelling must not count
-        dag = Dag(roots, {node: node for node in dag.forms})
+        dag = dag._replace(roots=roots, forms={node: node for node in dag.forms}, history=None)
     fixed = transformed(dag.roots, unrelaxed)
     dag = dag.after(BottomUpPass(fixed, otherwise=SAME_TEXT))
     rebuilt = _with_position(block, set(roots), dag.forms)
