@@ -32,6 +32,7 @@ def ranges_in(function: Function, block: Block, assumed: Ranges) -> Ranges:
     for _, counted in counted_loops(block):
         leaves |= {phi: (span,) for phi, span in counted.spans.items()}
     ranges = Ranges(assumed.facts, _solved(flows, assumed)).with_leaves(leaves)
+    ranges.body = block
     for merge in (statement for statement in walk(block) if isinstance(statement, Merge)):
         for phi in merge.phis:
             if phi.type.is_numeric and phi not in carried and flows.sources[phi]:

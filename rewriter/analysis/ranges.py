@@ -1,6 +1,8 @@
 """Range analysis: the interval that each component of each node lies in."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from rewriter.analysis.leaf_facts import NO_LEAF_FACTS, LeafFacts
 from rewriter.ir import intervals
@@ -10,7 +12,11 @@ from rewriter.ir.numbers import LARGEST_FINITE
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.common import IS_INF, IS_NAN
 from rewriter.ir.operators.structure import INDEX, MEMBER
+from rewriter.ir.program import Block
 from rewriter.ir.types import Type
+
+if TYPE_CHECKING:
+    from rewriter.analysis.uniformity import Uniformity
 
 _SHALLOW_DEPTH = 8
 
@@ -27,6 +33,7 @@ class Ranges:
         self._leaves: Mapping[Node, Range] = {}
         self.facts, self.leaf_facts = facts or {}, leaf_facts
         self._known: dict[Node, Range] = {}
+        self.body: Block = ()  # that defines the leaves, if it is known
 
     def with_leaves(self, leaves: Mapping[Node, Range]) -> "Ranges":
         """Return a new analysis under the same facts, with these ranges for some leaves.
@@ -36,6 +43,13 @@ class Ranges:
         ranges = Ranges(self.facts, self.leaf_facts)
         ranges._leaves = leaves
         return ranges
+
+    @cached_property
+    def uniformity(self) -> "Uniformity":
+        """The analysis of which values are the same in every invocation."""
+        from rewriter.analysis.uniformity import Uniformity
+
+        return Uniformity(self.body)
 
     def of(self, root: Node) -> Range:
         """Return the node's range: one interval for each component."""

@@ -11,6 +11,7 @@ from rewriter.egraph.encoding import encoded, switch_on
 from rewriter.egraph.graph import UPKEEP, Graph
 from rewriter.egraph.history import FOLDED, SAME_TEXT, Log, Reason
 from rewriter.egraph.snapshot import Classes, Snapshot
+from rewriter.egraph.uses import Uses
 from rewriter.ir.node import Node, bit_sizes, postorder
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.instance import Instance
@@ -53,20 +54,21 @@ def saturate(
             graph.add_stand_in(node, stand_in)
         for node in reassociable:
             graph.mark_reassociable(node)
-        return _Saturation(graph, rulebook, ranges, sorted(modes), bit_sizes(order), log).run(budget)
+        return _Saturation(graph, roots, rulebook, ranges, sorted(modes), bit_sizes(order), log).run(budget)
 
 
 class _Saturation:
     def __init__(
         self,
         graph: Graph,
+        roots: Sequence[Node],
         rulebook: Rulebook,
         ranges: Ranges,
         modes: list[int],
         sizes: list[int],
         log: Log | None,
     ) -> None:
-        self._graph, self._rulebook, self._ranges = graph, rulebook, ranges
+        self._graph, self._roots, self._rulebook, self._ranges = graph, roots, rulebook, ranges
         self._modes, self._sizes, self._log = modes or [0], sizes, log
         self._switched_on: list[tuple[Instance, int]] = []  # each with its mode
         self._order: dict[int, int] = {}  # the position there of each rule_id
@@ -155,6 +157,7 @@ class _Saturation:
         for node, result in snapshot.folded:
             self._graph.unite(node, result)
         self._log_constants(snapshot)
+        uses = Uses(self._roots, snapshot)
         for match in snapshot.matches("Match", self._order):
             if len(loaded) - before >= most:
                 break
@@ -165,7 +168,7 @@ class _Saturation:
             bindings = dict(zip(instance.variables, values))
             if root in values and not instance.collapses:
                 continue  # a form that holds its own class is never chosen, and only breeds more
-            if root.is_constant or not holds(instance, bindings, mode, self._ranges):
+            if root.is_constant or not holds(instance, bindings, mode, self._ranges, uses.count):
                 continue
             if made := replacement(instance, bindings, mode):
                 (self._graph.add_stand_in if instance.is_one_way_in(mode) else self._graph.unite)(root, made)

@@ -10,7 +10,7 @@ from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import INPUT, RESULT, Function, Return, Variable
 from rewriter.results import Step
-from rewriter.rulebook.builder import ARE_TOGETHER
+from rewriter.rulebook.builder import ARE_TOGETHER, MATTERS_OF_FORM
 from rewriter.rulebook.matching import substituted
 from rewriter.soundness.runs.compare import compare
 from rewriter.soundness.runs.run import Subject
@@ -66,7 +66,7 @@ def _facts(before: Node, reason: Reason, wording: Wording, named: Mapping[Node, 
         bounded = [
             f"{wording.text(x, named)} is in {range_text(range_, x.type)}"
             for x, range_ in known
-            if range_ != Ranges().of(Variable("", x.type, INPUT).leaf)
+            if condition.op not in MATTERS_OF_FORM and range_ != Ranges().of(Variable("", x.type, INPUT).leaf)
         ]
         where = " as far as the enclosing limits let it matter" if reason.pass_name else ""
         claim = wording.text(substituted(condition, reason.bindings, before.mode), named)

@@ -1,6 +1,6 @@
 """What the qualifiers of precision and of memory mean."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 
 from rewriter.ir.node import HIGH, LOW, MEDIUM
 from rewriter.ir.types import Type
@@ -16,6 +16,13 @@ def default_precision(defaults: Mapping[str, int], type_: Type) -> int:
     """
     element = type_.innermost
     return defaults.get("int" if element.is_integer else element.name or element.kind, HIGH)
+
+
+def is_uniform(qualifiers: Set[str]) -> bool:
+    """Return whether a global with these qualifiers has one value for a whole draw or dispatch."""
+    is_record = any(word.lower().startswith("layout shaderrecord") for word in qualifiers)  # one for each hit
+    is_read_only = {"readonly", "buffer"} <= qualifiers and not (is_volatile(qualifiers) or is_record)
+    return is_read_only or not qualifiers.isdisjoint(("uniform", "const"))
 
 
 def is_volatile(qualifiers: Iterable[str]) -> bool:

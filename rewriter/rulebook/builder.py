@@ -1,6 +1,7 @@
 """Builds the expressions of a rule, which are typed a little differently from GLSL's.
 
-Only literals convert implicitly, to whatever type they meet, and comparisons work on each component.
+Only literals convert implicitly, to whatever type they meet, and comparisons of vectors work on each
+component.
 """
 
 from collections.abc import Iterable, Sequence
@@ -19,8 +20,11 @@ from rewriter.rulebook.rule import states_width
 IS_CONSTANT = Operator("const", listed=False)
 IS_DEFINED = Operator("defined", listed=False)
 ARE_TOGETHER = Operator("together", listed=False)
-PREDICATES = {op.name: op for op in (IS_CONSTANT, IS_DEFINED, ARE_TOGETHER)}
-MATTERS_OF_FORM = (IS_CONSTANT, ARE_TOGETHER)  # these test how an operand is written, and not its value
+IS_USED_ONCE = Operator("once", listed=False)
+IS_UNIFORM = Operator("uniform", listed=False)
+PREDICATES = {op.name: op for op in (IS_CONSTANT, IS_DEFINED, ARE_TOGETHER, IS_USED_ONCE, IS_UNIFORM)}
+# These test how an operand is written or used, and say nothing of its value in one invocation.
+MATTERS_OF_FORM = (IS_CONSTANT, ARE_TOGETHER, IS_USED_ONCE, IS_UNIFORM)
 
 
 class PatternBuilder(AliasBuilder):
@@ -54,6 +58,8 @@ class PatternBuilder(AliasBuilder):
         return literal if literal.type == type_ else None
 
     def compare(self, op: Operator, left: Node, right: Node) -> Node | None:
+        if left.type.is_matrix or right.type.is_matrix:
+            return super().compare(op, left, right) if left.type == right.type else None
         return self.overload([op], [left, right])
 
     def unary(self, symbol: str, operand: Node) -> Node:

@@ -7,12 +7,18 @@ from rewriter.errors import SourceError
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.fold import fold
-from rewriter.ir.node import ACCURATE, DOMAIN, ROUNDING, Node, postorder, variable
+from rewriter.ir.node import ACCURATE, DOMAIN, ROUNDING, Node, postorder, transform, users_of, variable
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import AND
 from rewriter.ir.operators.structure import SPLAT
 from rewriter.ir.types import Type
-from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, ConditionBuilder, PatternBuilder
+from rewriter.rulebook.builder import (
+    ARE_TOGETHER,
+    IS_CONSTANT,
+    IS_USED_ONCE,
+    ConditionBuilder,
+    PatternBuilder,
+)
 from rewriter.rulebook.lower import lower_expression
 from rewriter.rulebook.rule import Rule, Span
 from rewriter.rulebook.stability import Stability, stability_of
@@ -45,7 +51,20 @@ class Instance:
             if condition.type.kind != "bool":
                 message = f"a condition must be a bool, not a {type_name(condition.type)}"
                 raise SourceError(message, rule.start_of(rule.condition))
-            self.conditions = _conjuncts(condition)
+            self.conditions = _conjuncts(transform([condition], self._with_use_count)[0])
+
+    def _with_use_count(self, part: Node) -> Node:
+        """Give `once(x)` a detail: the number of users that `x` has in the pattern itself."""
+        if part.op is not IS_USED_ONCE:
+            return part
+        users, (value,) = users_of(postorder([self.pattern])), part.args
+        if value not in users and value.op.swapped:
+            value = value.head._replace(op=value.op.swapped)(*value.args[::-1])
+        if value not in users:
+            assert self.rule.condition is not None
+            message = "'once' takes a variable or a subexpression of the pattern"
+            raise SourceError(message, self.rule.start_of(self.rule.condition))
+        return part.head._replace(detail=max(len(set(users[value])), 1))(value)
 
     def _lower(self, span: Span, builder: PatternBuilder) -> Node:
         def combine(expression: Expression, operands: Sequence[Node]) -> Node:

@@ -13,7 +13,7 @@ from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.structure import CONSTRUCT, SPLAT, SWIZZLE
 from rewriter.ir.shuffle import normalise, scalar_of
 from rewriter.rulebook.instance import Instance
-from rewriter.rulebook.side_conditions import ConditionProver
+from rewriter.rulebook.side_conditions import ConditionProver, UseCount
 from rewriter.rulebook.stability import Stability
 
 Bindings = Mapping[Node, Node]
@@ -58,9 +58,11 @@ def _operands_match(
         yield from _operands_match(patterns[1:], nodes[1:], mode, extended)
 
 
-def holds(instance: Instance, bindings: Bindings, mode: int, ranges: Ranges) -> bool:
+def holds(
+    instance: Instance, bindings: Bindings, mode: int, ranges: Ranges, users: UseCount | None = None
+) -> bool:
     """Whether range analysis proves the instance's side conditions at a match."""
-    is_proved = all(map(ConditionProver(bindings, mode, ranges).proves, instance.conditions))
+    is_proved = all(map(ConditionProver(bindings, mode, ranges, users).proves, instance.conditions))
     return is_proved and _keeps_accuracy(instance, bindings, mode, ranges)
 
 

@@ -5,7 +5,7 @@ gives an undefined integer any value of its type, so `(x % 2) * 0 == 0` is alway
 `specials` it assumes that no NaN arises. So a condition is proved here only if it relies on neither.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from rewriter.analysis.ranges import Ranges, as_seen_in
 from rewriter.ir.fold import fold
@@ -18,14 +18,19 @@ from rewriter.ir.operators.logic import AND, OR
 from rewriter.ir.operators.structure import CONVERT
 from rewriter.ir.shuffle import lanes_of
 from rewriter.ir.types import BOOL
-from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, IS_DEFINED
+from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, IS_DEFINED, IS_UNIFORM, IS_USED_ONCE
+
+UseCount = Callable[[Node], int]  # the number of users of a value. Without one, `once` is never proved.
 
 
 class ConditionProver:
     """The prover of side conditions at one match. Its methods take parts of the rule, not of the shader."""
 
-    def __init__(self, bindings: Mapping[Node, Node], mode: int, ranges: Ranges) -> None:
+    def __init__(
+        self, bindings: Mapping[Node, Node], mode: int, ranges: Ranges, users: UseCount | None = None
+    ) -> None:
         self._built, self._mode, self._ranges = dict(bindings), mode, ranges
+        self._users = users
 
     def proves(self, condition: Node) -> bool:
         """Whether the condition is defined and true, in every component, for all values of the match."""
@@ -44,6 +49,10 @@ class ConditionProver:
             return filled(BOOL, node.args[0].is_constant)
         if node.op is IS_DEFINED:  # what is not proved to be defined is not thereby undefined
             return filled(BOOL, True) if self._is_defined(part.args[0]) else node
+        if node.op is IS_UNIFORM:
+            return filled(BOOL, self._ranges.uniformity.is_uniform(node.args[0]))
+        if node.op is IS_USED_ONCE and self._users:
+            return filled(BOOL, node.args[0].is_constant or self._users(node.args[0]) <= part.detail)
         if node.op is ARE_TOGETHER:
             sources = {None if x.is_constant else x for arg in node.args for x, _ in lanes_of(arg)}
             return filled(BOOL, len(sources) == 1 and all(x is None or x.type.is_vector for x in sources))

@@ -37,10 +37,10 @@ _LIMITS = """
 _BUILT_IN = Source(
     "<built-in>",
     """
-in int gl_VertexID, gl_InstanceID, gl_VertexIndex, gl_InstanceIndex, gl_BaseVertex, gl_BaseInstance,
-    gl_DrawID,
-    gl_BaseVertexARB, gl_BaseInstanceARB, gl_DrawIDARB, gl_ViewIndex, gl_DeviceIndex, gl_InvocationID,
+in int gl_VertexID, gl_InstanceID, gl_VertexIndex, gl_InstanceIndex,
+    gl_ViewIndex, gl_DeviceIndex, gl_InvocationID,
     gl_PrimitiveIDIn, gl_PatchVerticesIn, gl_SampleMaskIn[], gl_ShadingRateEXT;
+uniform int gl_BaseVertex, gl_BaseInstance, gl_DrawID, gl_BaseVertexARB, gl_BaseInstanceARB, gl_DrawIDARB;
 in lowp int gl_SampleID, gl_NumSamples;
 in uint gl_ViewID_OVR;
 out vec4 gl_Position, gl_ClipVertex;
@@ -60,7 +60,7 @@ out mediump vec4 gl_FragColor, gl_FragData[]; in mediump vec4 gl_LastFragData[];
 out float gl_FragDepth, gl_FragDepthEXT;
 uniform struct gl_DepthRangeParameters { float near, far, diff; } gl_DepthRange;
 
-in uvec3 gl_NumWorkGroups, gl_WorkGroupID, gl_LocalInvocationID, gl_GlobalInvocationID;
+uniform uvec3 gl_NumWorkGroups; in uvec3 gl_WorkGroupID, gl_LocalInvocationID, gl_GlobalInvocationID;
 const uvec3 gl_WorkGroupSize; const ivec3 gl_MaxComputeWorkGroupCount, gl_MaxComputeWorkGroupSize;
 in uint gl_LocalInvocationIndex, gl_NumSubgroups, gl_SubgroupID;
 in volatile uint gl_SubGroupSizeARB, gl_SubGroupInvocationARB;
@@ -73,7 +73,7 @@ const int gl_ScopeDevice, gl_ScopeWorkgroup, gl_ScopeSubgroup, gl_ScopeInvocatio
 const int gl_ShadingRateFlag2VerticalPixelsEXT = 1, gl_ShadingRateFlag4VerticalPixelsEXT = 2,
     gl_ShadingRateFlag2HorizontalPixelsEXT = 4, gl_ShadingRateFlag4HorizontalPixelsEXT = 8;
 
-in uvec3 gl_LaunchIDEXT, gl_LaunchSizeEXT, gl_LaunchIDNV, gl_LaunchSizeNV;
+in uvec3 gl_LaunchIDEXT, gl_LaunchIDNV; uniform uvec3 gl_LaunchSizeEXT, gl_LaunchSizeNV;
 in vec3 gl_WorldRayOriginEXT, gl_WorldRayDirectionEXT, gl_ObjectRayOriginEXT, gl_ObjectRayDirectionEXT,
     gl_WorldRayOriginNV, gl_WorldRayDirectionNV, gl_ObjectRayOriginNV, gl_ObjectRayDirectionNV,
     gl_HitTriangleVertexPositionsEXT[3];

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from rewriter.glsl.bailouts import depends_on, unsupported
-from rewriter.glsl.qualifiers import VOLATILE_QUALIFIERS, is_volatile
+from rewriter.glsl.qualifiers import VOLATILE_QUALIFIERS, is_uniform, is_volatile
 from rewriter.glsl.read.expressions import as_constant
 from rewriter.glsl.read.scope import Scope, Symbol
 from rewriter.glsl.read.statements import StatementLowering
@@ -112,6 +112,7 @@ class GlobalLowering(StatementLowering):
         )
         variable.is_const = storage == INPUT
         variable.is_volatile = is_volatile(qualifiers)
+        variable.is_uniform = is_uniform(qualifiers)
         variable.is_nonuniform, variable.is_zeroed = "nonuniformEXT" in qualifiers, storage == PRIVATE
         variable.is_precise = bool(qualifiers & {"invariant", "precise"}) or (
             self.dialect.all_invariant and storage in (OUTPUT, SHARED)

@@ -163,7 +163,7 @@ class _Lowering(StatementLowering):
             return
         self.check_is_sized(type_, name)
         variable = Variable(name.text, type_, INPUT, self.declared_precision(qualifiers, type_))
-        variable.is_precise = "precise" in qualifiers
+        variable.is_precise, variable.is_uniform = "precise" in qualifiers, "uniform" in qualifiers
         self.scope.declare(name, self._input(variable))
 
     def named(self, name: Token) -> Node:

@@ -22,6 +22,7 @@ VOLATILE = ("Volatile", "Coherent")
 _BUILT_INS = TABLES["BuiltIn"]
 # An invocation can be demoted, shorten its ray, or move to another subgroup while it traces one.
 _CHANGING_INPUTS = ("HelperInvocation", "RayTmaxKHR", "Subgroup", "SMID", "WarpID", "CoreID")
+_UNIFORM_INPUTS = ("BaseVertex", "BaseInstance", "DrawIndex", "NumWorkgroups", "LaunchSizeKHR")
 # Any use of an input with one of these makes a fragment shader run once for each sample.
 _PER_SAMPLE = (
     "Sample",
@@ -96,9 +97,26 @@ class GlobalVariables:
         variable.is_precise = storage_class == "Output" and "Invariant" in qualifiers
         variable.is_position = storage_class == "Output" and "Position" in qualifiers
         variable.may_be_unbound = storage_class == "Uniform" and storage == INPUT
+        variable.is_uniform = not is_volatile and self._is_uniform(
+            instruction, storage_class, type_, qualifiers
+        )
         if storage == PRIVATE:
             variable.initial = self._initial_value(instruction, type_)
         return variable
+
+    def _is_uniform(
+        self, variable: Instruction, storage_class: str, type_: Type, qualifiers: set[str]
+    ) -> bool:
+        if storage_class == "Input":
+            return type_.is_numeric and not qualifiers.isdisjoint(_UNIFORM_INPUTS)
+        if storage_class == "StorageBuffer" or (storage_class == "Uniform" and "BufferBlock" in qualifiers):
+            block = type_.innermost
+            members = self._module.member_decorations[self._types.ids[block]]
+            return "NonWritable" in self._module.decorations[variable.result] or (
+                block.kind == "struct"
+                and all("NonWritable" in members.get(at, ()) for at in range(len(block.members)))
+            )
+        return storage_class in ("Uniform", "UniformConstant", "PushConstant")
 
     def _storage(self, storage_class: str, type_: Type, qualifiers: set[str]) -> str:
         if storage_class in self._aliased or not qualifiers.isdisjoint(("BufferBlock", "LinkageAttributes")):
