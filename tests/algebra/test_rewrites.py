@@ -50,7 +50,8 @@ SHAPES = {
     "decide": """a C K ? H(a, K) : H(a, K); a C K ? abs(a) + F : sign(a); i C N ? H(i, N) : abs(i) + I;
         i >= N ? i % 4 + i / 8 : I; a C K ? (a C K ? F : F) : F; a > K && a < K ? clamp(a, 0.0, 1.0) : F""",
     "prune": """H(H(H(F, K), F), K); H(H(F, K), H(H(F, K), K)); clamp(H(H(F, K), F), 0.0, 1.0);
-        H(H(H(V, K), V), K); H(H(H(I, N), H(I, N)), N)""",
+        H(H(H(V, K), V), K); H(H(H(I, N), H(I, N)), N); H(H(V, vec3(K, K, K)), vec3(K, F, K));
+        clamp(vec4(V, K), 0.0, 1.0)""",
     "scalars": "G(vec3(F)); vec2(F) * vec2(F); H(vec4(F), K); ivec2(I) - N; mix(vec3(F), vec3(F), F)",
     "ranges": """floor(0.1 + 0.5 * fract(F)); step(K, sin(F)); sign(abs(F) + K); (I & N) C N; (I & N) >> N;
         ceil(sin(V) * 0.25 + K); sin(F) C K""",

@@ -5,10 +5,15 @@
 Clamping to an interval commutes with min and max. So inside a tree whose result is confined to one, a
 range rule may be tried on operands whose ranges are clamped to it. The pruned node only acts as the
 original there, so it is the whole tree that is proposed, at its root.
+
+Where the components of a vector differ in what can go, the tree is split, and each piece is pruned alone:
+
+    max(vec4(c, 1.0), 0.0)   ->   vec4(max(c, 0.0), 1.0)
 """
 
 import math
 from collections.abc import Generator, Iterator, Sequence
+from typing import NamedTuple
 
 from rewriter.algebra.rewrites.kinds import Context, ProposingRewrite
 from rewriter.analysis.ranges import Ranges, as_seen_in
@@ -18,7 +23,7 @@ from rewriter.ir.node import Node, postorder, users_of
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.common import CLAMP, MAX, MIN
 from rewriter.ir.operators.structure import SPLAT
-from rewriter.ir.shuffle import splat
+from rewriter.ir.shuffle import gather, lanes_of, splat, swizzle
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.index import operator_key
 from rewriter.rulebook.instance import Instance
@@ -36,19 +41,31 @@ def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
     users, outputs = users_of(order), set(roots)
     pruner = _Pruner(context.rulebook, context.ranges, _VISITS_PER_NODE * len(order))
     for node in reversed(order):
-        is_root = node.op in _LIMITS and (
-            node in outputs or any(user.op not in _LIMITS for user in users[node])
-        )
-        if (
-            is_root
-            and any(map(_is_limit, node.args))
-            and (rewrites := pruner.rewrites(node, context.explains))
-        ):
+        if node.op not in _LIMITS or (node not in outputs and all(x.op in _LIMITS for x in users[node])):
+            continue
+        if any(map(_is_limit, node.args)) and (rewrites := pruner.rewrites(node, context.explains)):
             yield Proposal(rewrites)
+        if node.type.is_vector and (pieces := pruner.in_pieces(node)):
+            yield PRUNE.proposal(node, pieces)
 
 
 def _is_limit(node: Node) -> bool:
     return (node.args[0] if node.op is SPLAT else node).op in _LIMITS
+
+
+def _narrowed(tree: Sequence[Node], components: Sequence[int]) -> Node:
+    """Return a tree, which is given in postorder, computed for these components alone."""
+    built: dict[Node, Node] = {}
+    for node in tree:
+        args = [built[arg] if arg in built else swizzle(arg, components) for arg in node.args]
+        built[node] = node.head._replace(type=node.type.shaped(len(components)))(*args)
+    return built[tree[-1]]
+
+
+class _Piece(NamedTuple):
+    components: list[int]
+    pruned: Node
+    steps: int  # the number of rules that pruned it
 
 
 class _Pruner:
@@ -68,6 +85,28 @@ class _Pruner:
         for count in range(1, len(reasons)):
             trees.insert(-1, _Pruner(self._rulebook, self._ranges, budget)._pruned(root, count))
         return list(map(Rewrite, trees, trees[1:], reasons))
+
+    def in_pieces(self, root: Node) -> Node | None:
+        """Prune a tree of vectors in the longest runs of components that lose the same operands."""
+        if self._budget < 0:
+            return None
+        tree = postorder([root], lambda node: node.op not in _LIMITS)
+        self._budget -= len(tree)
+        if all(len(set(self._ranges.of(arg))) == 1 for node in tree for arg in node.args):
+            return None
+        pieces = [self._piece(tree, [0])]
+        for component in range(1, root.type.rows):
+            last, alone = pieces[-1], self._piece(tree, [component])
+            joined = self._piece(tree, [*last.components, component]) if alone.steps == last.steps else None
+            if joined and joined.steps == last.steps:
+                pieces[-1] = joined
+            else:
+                pieces.append(alone)
+        return gather([lane for x in pieces for lane in lanes_of(x.pruned)]) if len(pieces) > 1 else None
+
+    def _piece(self, tree: Sequence[Node], components: list[int]) -> _Piece:
+        pruned = self._pruned(_narrowed(tree, components), math.inf)
+        return _Piece(components, pruned, len(self._applied))
 
     def _pruned(self, root: Node, most_applied: float) -> Node:
         """Runs `_visit` on a stack of its own, since a tree can be any depth."""
