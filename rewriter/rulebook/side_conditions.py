@@ -45,8 +45,10 @@ class ConditionProver:
     def _folded(self, part: Node) -> Node:
         """Build a part at the match, as a constant if its value is known."""
         node = part.head.in_mode(self._mode)(*[self._built[arg] for arg in part.args])
-        if node.op is IS_CONSTANT:
-            return filled(BOOL, node.args[0].is_constant)
+        if node.op is IS_CONSTANT:  # of a vector such as `vec2(2.0, y)`, neither answer is proved
+            (value,) = node.args
+            is_mixed = value.type.is_vector and len({x.is_constant for x, _ in lanes_of(value)}) > 1
+            return node if is_mixed else filled(BOOL, value.is_constant)
         if node.op is IS_DEFINED:  # what is not proved to be defined is not thereby undefined
             return filled(BOOL, True) if self._is_defined(part.args[0]) else node
         if node.op is IS_UNIFORM:

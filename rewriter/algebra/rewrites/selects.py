@@ -11,7 +11,8 @@ from rewriter.analysis.speculation import may_trap
 from rewriter.egraph.history import Proposal
 from rewriter.ir.node import PRECISION_BITS, Head, Node, postorder
 from rewriter.ir.operators.logic import SELECT
-from rewriter.ir.shuffle import normalise
+from rewriter.ir.operators.transcendental import POW
+from rewriter.ir.shuffle import lanes_of, normalise
 
 
 def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
@@ -30,6 +31,8 @@ def _into_operand(choice: Node) -> Node | None:
     condition, yes, no = choice.args
     if yes.symbol != no.symbol or yes.op.moves or yes.mode != choice.mode:
         return None
+    if yes.op is POW and yes.args[1] is not no.args[1] and any(map(_has_whole_exponent, (yes, no))):
+        return None
     match [at for at, (a, b) in enumerate(zip(yes.args, no.args)) if a is not b]:
         case [at] if yes.args[at].type.is_numeric and not yes.args[at].type.is_matrix:
             # An operand can need more precision than the result, as that of `bitCount` does.
@@ -39,6 +42,11 @@ def _into_operand(choice: Node) -> Node | None:
             # A driver divides by a constant with no division.
             return None if may_trap(moved) and not (may_trap(yes) and may_trap(no)) else moved
     return None
+
+
+def _has_whole_exponent(power: Node) -> bool:
+    """Drivers multiply out such a power, and authors rely on that for a negative base."""
+    return any(x.is_constant and x.value[0] % 1 == 0 for x, _ in lanes_of(power.args[1]))
 
 
 def _choice_of_constants_in(node: Node) -> Node | None:
