@@ -41,9 +41,9 @@ class RewriterError(Exception):
         return f"{self._location}: error: {self.message}{excerpt}"
 
     @classmethod
-    def from_error(cls, error: "RewriterError") -> "RewriterError":
-        """Return an error of this class with the same message and location."""
-        return cls(error.message, error._location)
+    def from_error(cls, error: "RewriterError", more: str = "") -> "RewriterError":
+        """Return an error of this class with the same location, and with `more` after the same message."""
+        return cls(error.message + more, error._location)
 
 
 class SourceError(RewriterError):

@@ -29,12 +29,12 @@ def load_settings(options: Mapping[str, Any], is_query: bool = False) -> Setting
     take = rest.pop
     budget = budget_for(take("effort", "normal"), is_query)
     mode = mode_from(take("exact", False), take("keep", ()), fast_math=take("fast_math", is_query))
-    with exclusive():
-        rules, disabled = listed(take("rules", ())), listed(take("disable", ()))
-        rulebook = load_rulebook(rules, take("default_rules", True), disabled, REWRITES)
-    algebra = Algebra(rulebook, budget, take("explain", False))
     rest["target"] = os.fspath(take("target", "scalar"))
     target = load_target(rest["target"])
+    with exclusive():
+        rules, disabled = listed(take("rules", ())), listed(take("disable", ()))
+        rulebook = load_rulebook(rules, take("default_rules", True), disabled, REWRITES, target.names)
+    algebra = Algebra(rulebook, budget, take("explain", False))
     assumptions, prelude_paths = assumptions_in(take("assume", ())), listed(take("prelude", ()))
     plain = _checked(rest)
     preludes = [source_from(path, read_file(path)) for path in prelude_paths]

@@ -4,9 +4,9 @@ import argparse
 import os
 from collections.abc import Hashable, Iterable
 
-from rewriter.cost.load import BUILT_IN
 from rewriter.errors import OptionError
 from rewriter.rulebook.load import built_in_folder, rule_files_at
+from rewriter.support.target_names import BUILT_IN_TARGETS
 
 
 class FileRoles:
@@ -50,7 +50,7 @@ def roles_of_optimiser_files(args: argparse.Namespace) -> FileRoles:
     roles = FileRoles()
     for place in (built_in_folder(), *args.rules):
         roles.add_inputs(rule_files_at(place), "rule file")
-    roles.add_inputs([] if args.target in BUILT_IN else [args.target], "target file")
+    roles.add_inputs([] if args.target in BUILT_IN_TARGETS else [args.target], "target file")
     return roles
 
 

@@ -33,6 +33,7 @@ class Target(NamedTuple):
     expands_builtins: bool = True
     one_lane: frozenset[str] = frozenset()
     tables: Mapping[str, Mapping[str, float]] = {}
+    names: tuple[str, ...] = ()  # by which a rule can ask for it: its own, and those that it extends
 
     def fuses(self, type_: Type) -> bool:
         """Whether the target has a fused multiply-add for this type."""

@@ -138,8 +138,9 @@ class _Saturation:
         """Enable the rules that could now match, since a rule costs time even where it cannot."""
         keys = snapshot.operator_keys()
         symbols, edges = set(keys), snapshot.operand_edges(keys)
+        swizzles = snapshot.swizzles(keys)
         for key, bits in product(dict.fromkeys(keys.values()), self._sizes):
-            for instance, is_associativity in self._rulebook.matching(key, edges, bits):
+            for instance, is_associativity in self._rulebook.matching(key, edges, bits, swizzles):
                 for mode in filter(instance.allowed_in, self._modes):
                     rule = encoded(instance, mode, is_associativity)
                     if rule.rule_id not in self._order and rule.needs <= symbols:

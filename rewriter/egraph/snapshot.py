@@ -5,7 +5,7 @@ worked out on nodes. Every choice here is sorted, so nothing depends on egglog's
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from rewriter.egraph.database import Cell
 from rewriter.egraph.graph import Graph
 from rewriter.ir.fold import fold_regrouped, is_foldable
 from rewriter.ir.node import Node
+from rewriter.ir.operators.structure import SWIZZLE
+from rewriter.rulebook.choices import COMPONENTS
 from rewriter.rulebook.index import ANY_CONSTANT, OperandEdge, OperatorKey, operator_key
 
 _Row = tuple[int, list[int], int]  # symbol's number, operands' classes, class
@@ -66,6 +68,11 @@ class Snapshot:
         for key, _, class_ in rows:
             members[class_].add(key)
         return {(key, inner) for key, operands, _ in rows for x in operands for inner in members[x]}
+
+    def swizzles(self, symbols: Iterable[int]) -> set[str]:
+        """Return the letters of each swizzle among these symbols."""
+        heads = (self._graph.symbols[number][0] for number in symbols)
+        return {"".join(COMPONENTS[at] for at in head.detail) for head in heads if head.op is SWIZZLE}
 
     def matches(self, table: str, order: Mapping[int, int]) -> list[tuple[int, tuple[Node, ...]]]:
         """Return each match that a rule reported in `table`: the rule's place in `order`, and nodes.

@@ -1,13 +1,14 @@
 """The rules in force, and their instances, built as they are needed."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
 from rewriter.errors import SourceError
 from rewriter.ir.node import Node, Symbol
 from rewriter.ir.types import Type
-from rewriter.rulebook.index import OperandEdge, OperatorKey, RuleFile, operator_key
+from rewriter.rulebook.choices import swizzles_like
+from rewriter.rulebook.index import OperandEdge, OperatorKey, RuleFile, operand_edges, operator_key
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
 from rewriter.rulebook.stored import load_rule_file
@@ -37,13 +38,16 @@ class Rulebook:
         files: Sequence[RuleFile],
         disabled: tuple[str, ...] = (),
         disabled_rewrites: tuple[str, ...] = (),
+        target_names: tuple[str, ...] | None = None,
     ) -> None:
+        """Without `target_names`, the rules for every target are in force."""
         sources = tuple(file.rules[0].source for file in files if file.rules)
-        self.origin = sources, disabled, disabled_rewrites  # all that it is built from, so it serves as a key
+        # All that it is built from, so it serves as a key.
+        self.origin = sources, disabled, disabled_rewrites, target_names
         self.disabled_rewrites = disabled_rewrites  # the names of procedural rewrites
-        self._files, self._disabled = files, disabled
+        self._files, self._disabled, self._target_names = files, disabled, target_names
         self._candidates: dict[OperatorKey, list[_Candidate]] = {}
-        self._built: dict[tuple[int, int], Instance | None] = {}
+        self._built: dict[tuple[int, int, str], Instance | None] = {}
         self._collapsing: dict[tuple[Symbol, int], list[Instance]] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -52,8 +56,13 @@ class Rulebook:
 
     @property
     def rules(self) -> list[Rule]:
-        """The rules that are not disabled, in the order of their files."""
-        return [rule for file in self._files for rule in file.rules if rule.name not in self._disabled]
+        """The rules that are in force, in the order of their files."""
+        return [rule for file in self._files for rule in file.rules if self._is_in_force(rule)]
+
+    def _is_in_force(self, rule: Rule) -> bool:
+        names = self._target_names
+        is_for_target = names is None or not rule.targets or any(name in names for name in rule.targets)
+        return is_for_target and rule.name not in self._disabled
 
     def instances_of(self, rule: Rule, bits: int = 32) -> list[Instance]:
         """Return every instance of a rule at one bit size."""
@@ -61,15 +70,16 @@ class Rulebook:
         return self._instances((x for key in keys for x in self._rooted_at(key) if x.rule is rule), bits)
 
     def matching(
-        self, root: OperatorKey, edges: Set[OperandEdge], bits: int
+        self, root: OperatorKey, edges: Set[OperandEdge], bits: int, swizzles: Container[str] = ()
     ) -> Iterator[tuple[Instance, bool]]:
         """Yield the instances that could match at `root`, each with whether it is associativity.
 
-        `edges` are those that occur in the graph to be searched.
+        `edges` and `swizzles` are those that occur in the graph to be searched.
         """
         for candidate in self._rooted_at(root):
-            if candidate.edges <= edges and (instance := self._instance(candidate, bits)):
-                yield instance, candidate.is_associativity
+            if candidate.edges <= edges:
+                for instance in self._instances([candidate], bits, swizzles):
+                    yield instance, candidate.is_associativity
 
     def collapsing(self, node: Node, bits: int) -> list[Instance]:
         """Return the instances that could turn such a node into a constant or something under it."""
@@ -92,18 +102,36 @@ class Rulebook:
                 _Candidate(file.rules[position], typing, edges, relaxations, collapses, regroups)
                 for file in self._files
                 for position, typing, edges, relaxations, collapses, regroups in file.entries.get(key, ())
-                if file.rules[position].name not in self._disabled
+                if self._is_in_force(file.rules[position])
             ]
         return self._candidates[key]
 
-    def _instances(self, candidates: Iterable[_Candidate], bits: int) -> list[Instance]:
-        return [instance for candidate in candidates if (instance := self._instance(candidate, bits))]
+    def _instances(
+        self, candidates: Iterable[_Candidate], bits: int, swizzles: Container[str] | None = None
+    ) -> list[Instance]:
+        """Return the candidates' instances, with a `swizzle` variable bound to each of these, or to all."""
+        built = (
+            self._instance(candidate, bits, letters)
+            for candidate in candidates
+            for letters in _swizzles_of(candidate.rule)
+            if not letters or swizzles is None or letters in swizzles
+        )
+        return list(filter(None, built))
 
-    def _instance(self, candidate: _Candidate, bits: int) -> Instance | None:
-        key = id(candidate), bits
+    def _instance(self, candidate: _Candidate, bits: int, letters: str) -> Instance | None:
+        key = id(candidate), bits, letters
         if key not in self._built:
-            self._built[key] = _at_size(candidate.rule, dict(candidate.typing), bits)
+            rule = candidate.rule.with_swizzle(letters) if letters else candidate.rule
+            instance = _at_size(rule, dict(candidate.typing), bits)
+            # A swizzle that keeps every component in place leaves another pattern, or none.
+            if instance and letters and frozenset(operand_edges(instance)) != candidate.edges:
+                instance = None
+            self._built[key] = instance if instance and instance.pattern.args else None
         return self._built[key]
+
+
+def _swizzles_of(rule: Rule) -> Sequence[str]:
+    return swizzles_like(dict(rule.choice)[rule.swizzle]) if rule.swizzle else ("",)
 
 
 def _at_size(rule: Rule, typing: dict[str, Type], bits: int) -> Instance | None:
@@ -124,7 +152,10 @@ def _at_size(rule: Rule, typing: dict[str, Type], bits: int) -> Instance | None:
 
 @lru_cache(maxsize=8)
 def rulebook_of(
-    sources: tuple[Source, ...], disabled: tuple[str, ...], disabled_rewrites: tuple[str, ...]
+    sources: tuple[Source, ...],
+    disabled: tuple[str, ...],
+    disabled_rewrites: tuple[str, ...],
+    target_names: tuple[str, ...] | None = None,
 ) -> Rulebook:
     """Build the rulebook of these files, or return the one that was built for them before."""
-    return Rulebook(list(map(load_rule_file, sources)), disabled, disabled_rewrites)
+    return Rulebook(list(map(load_rule_file, sources)), disabled, disabled_rewrites, target_names)

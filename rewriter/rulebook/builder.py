@@ -7,6 +7,7 @@ component.
 from collections.abc import Iterable, Sequence
 
 from rewriter.glsl.aliases import AliasBuilder
+from rewriter.glsl.builder import SWIZZLE_SETS
 from rewriter.glsl.conversions import Mismatch, converted, converts_implicitly, listed_types, rank
 from rewriter.glsl.literals import read_literal
 from rewriter.ir.fold import fold
@@ -78,6 +79,10 @@ class PatternBuilder(AliasBuilder):
     def swizzle(self, vector: Node, letters: str) -> Node:
         if vector.type.is_scalar:
             raise Mismatch("only a vector can be swizzled in a rule")
+        if letters.startswith("~"):
+            super().swizzle(vector, letters[1:])  # which checks that it has them
+            alphabet = next(names for names in SWIZZLE_SETS if letters[1] in names)
+            letters = "".join(x for x in alphabet[: vector.type.rows] if x not in letters)
         return super().swizzle(vector, letters)
 
     def call(self, name: str, args: Sequence[Node]) -> Node:

@@ -1,9 +1,12 @@
 """Checks a rule file, and works out each rule's instances. This is the slow step that the cache saves."""
 
+from collections.abc import Iterator
+
 from rewriter.errors import RewriterError, RuleError, SourceError, did_you_mean
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.ir.node import postorder
-from rewriter.rulebook.grammar import parse_rules
+from rewriter.rulebook.choices import Choice
+from rewriter.rulebook.clauses import parse_rules
 from rewriter.rulebook.index import Entry, OperatorKey, RuleFile, operand_edges, operator_key
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
@@ -15,21 +18,45 @@ _NOTHING_TO_MATCH = "a pattern needs an operator and a variable, and must differ
 
 def compile_rules(source: Source) -> RuleFile:
     """Parse and type-check a rule file, and index the instances of its rules."""
-    rules = list(parse_rules(source))
+    typed = dict(_with_instances(list(parse_rules(source))))
     first_of: dict[str, Rule] = {}
     entries: dict[OperatorKey, list[Entry]] = {}
-    for number, rule in enumerate(rules):
+    for number, (rule, instances) in enumerate(typed.items()):
         if first_of.setdefault(rule.name, rule).location != rule.location:
             line = first_of[rule.name].location.line
             raise RuleError(f"a rule named '{rule.name}' is already on line {line}", rule.location)
-        instances = _instances_of(rule)
         regroups = any(instance.is_associativity for instance in instances)
         for instance in instances:
             typing = tuple((v.detail, v.type) for v in instance.variables)
             edges = frozenset(operand_edges(instance))
-            entry = number, typing, edges, instance.relaxations, instance.collapses, regroups
+            collapses = instance.collapses and not rule.swizzle
+            entry = number, typing, edges, instance.relaxations, collapses, regroups
             entries.setdefault(operator_key(instance.pattern.symbol), []).append(entry)
-    return RuleFile(rules, entries)
+    return RuleFile(list(typed), entries)
+
+
+def _with_instances(rules: list[Rule]) -> Iterator[tuple[Rule, list[Instance]]]:
+    """Yield the rules with their instances. Each member of a set must have some, but not each swizzle."""
+    found = {rule: _instances_or_error(rule) for rule in rules}
+    typed = {(rule.pattern, _members(rule)) for rule, each in found.items() if isinstance(each, list)}
+    for rule, each in found.items():
+        if isinstance(each, list):
+            yield rule, each
+        elif (rule.pattern, _members(rule)) not in typed:
+            chosen = ", ".join(f"{name} as {text}" for name, text in _members(rule))
+            raise RuleError.from_error(each, f" (with {chosen})" if chosen else "")
+
+
+def _members(rule: Rule) -> Choice:
+    """Return a rule's choice from the sets that are written with `in`."""
+    return tuple(pair for pair in rule.choice if pair[0] not in (rule.swizzle, *rule.components))
+
+
+def _instances_or_error(rule: Rule) -> list[Instance] | RuleError:
+    try:
+        return _instances_of(rule)
+    except RuleError as error:
+        return error
 
 
 def _instances_of(rule: Rule) -> list[Instance]:

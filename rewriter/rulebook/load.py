@@ -33,11 +33,13 @@ def load_rulebook(
     built_in: bool = True,
     disable: Sequence[str] = (),
     rewrites: Collection[str] = (),
+    target_names: tuple[str, ...] | None = None,
 ) -> Rulebook:
     """Load the rules in these files and folders, after the built-in ones if those are wanted.
 
     `disable` holds names or paths of files, names of rules, and names of the procedural `rewrites`. A name
     that could be several of these is taken as the first, so a user's own names keep their meaning.
+    With `target_names`, rules for other targets are left out.
     """
     everywhere = [built_in_folder(), *paths]
     sources = _sources_at(everywhere if built_in else paths)
@@ -46,9 +48,17 @@ def load_rulebook(
     kept = tuple(source for source in sources if not any(_names_file(name, source) for name in disable))
     names = tuple(name for name in disable if not any(_names_file(name, source) for source in known))
     rules = rulebook_of(known, (), ()).rules if names else []
+    names = tuple(present_name(name, rules) for name in names)
     _check_names(names, rules, rewrites)
     of_rules = {rule.name for rule in rules}.intersection(names)
-    return rulebook_of(kept, tuple(sorted(of_rules)), tuple(sorted(set(names) - of_rules)))
+    return rulebook_of(kept, tuple(sorted(of_rules)), tuple(sorted(set(names) - of_rules)), target_names)
+
+
+def present_name(name: str, rules: Sequence[Rule]) -> str:
+    """Return the name itself, or that of the built-in rule into which a rule of that name was merged."""
+    from rewriter.rulebook.former_names import PRESENT_NAMES
+
+    return name if any(rule.name == name for rule in rules) else PRESENT_NAMES.get(name, name)
 
 
 def _sources_at(places: Sequence[str]) -> tuple[Source, ...]:

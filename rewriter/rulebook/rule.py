@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from rewriter.glsl.syntax.cursor import Cursor
 from rewriter.glsl.syntax.expressions import Expression
+from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.glsl.type_names import TYPES
 from rewriter.ir.types import Type
-from rewriter.rulebook.where import parse_with_parts
+from rewriter.rulebook.choices import Choice, substituted
+from rewriter.rulebook.definitions import definitions_at, parse_written_out
 from rewriter.support.source import Location, Source
 
 Span = tuple[int, int]
@@ -16,8 +19,18 @@ def states_width(word: str) -> bool:
     return word in TYPES and (TYPES[word].bits != 32 or "32" in word) and TYPES[word].kind != "bool"
 
 
+class ErrorBound(NamedTuple):
+    """How far an approximation's replacement may be from its pattern."""
+
+    limit: float
+    is_relative: bool
+
+    def __str__(self) -> str:
+        return f"{self.limit!r}{' relative' * self.is_relative}"
+
+
 class Rule(NamedTuple):
-    """One direction of a rule: `<=>` makes two with one name."""
+    """One direction of a rule, at one choice from its sets. `<=>` makes two, with one name."""
 
     name: str
     location: Location
@@ -27,6 +40,13 @@ class Rule(NamedTuple):
     kinds: tuple[str, ...]  # from `for float, int`
     shapes: tuple[tuple[str, str], ...]  # from `for matrix m`, as (variable, shape or type name)
     relaxations: int
+    bound: ErrorBound | None = None  # from `within`
+    targets: tuple[str, ...] = ()  # from `on`; none stands for all
+    choice: Choice = ()
+    sets: tuple[str, ...] = ()  # the items of `for` whose other choices have the same name
+    components: tuple[str, ...] = ()  # the variables of `for component k`
+    swizzle: str = ""  # the variable of `for swizzle s`, whose choice stands for all swizzles of its length
+    lets: tuple[Span, ...] = ()  # the definitions that it uses
 
     @property
     def source(self) -> Source:
@@ -51,4 +71,12 @@ class Rule(NamedTuple):
 
     def parse(self, span: Span) -> Expression:
         """Parse the expression in one of its spans."""
-        return parse_with_parts(self.source, *span)
+        return parse_written_out(Cursor(self.tokens(span)), definitions_at(self.source, self.lets))
+
+    def tokens(self, span: Span) -> list[Token]:
+        """Return the tokens in one of its spans, at its choice."""
+        return substituted(tokenize(self.source, *span), dict(self.choice))
+
+    def with_swizzle(self, letters: str) -> "Rule":
+        """Return the rule with its `swizzle` variable bound to one swizzle."""
+        return self._replace(choice=tuple((dict(self.choice) | {self.swizzle: letters}).items()), swizzle="")

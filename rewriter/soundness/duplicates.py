@@ -20,7 +20,7 @@ def original_of(named_rule: NamedRule, others: Rulebook) -> Rule | None:
     found = [_covering(named_rule.rulebook.instances_of(rule), others) for rule in named_rule.directions]
     for rule in found[0]:
         if rule.location != named_rule.rule.location and all(
-            any(x.location == rule.location for x in rules) for rules in found
+            any((x.location, x.name) == (rule.location, rule.name) for x in rules) for rules in found
         ):
             is_later = others.rules.index(rule) > others.rules.index(named_rule.rule)
             if not (is_later and _is_covered_by(rule, named_rule, others)):
@@ -29,7 +29,7 @@ def original_of(named_rule: NamedRule, others: Rulebook) -> Rule | None:
 
 
 def _is_covered_by(rule: Rule, named_rule: NamedRule, others: Rulebook) -> bool:
-    directions = [x for x in others.rules if x.location == rule.location]
+    directions = [x for x in others.rules if (x.location, x.name) == (rule.location, rule.name)]
     return all(
         any(x in named_rule.directions for x in _covering(others.instances_of(direction), others))
         for direction in directions

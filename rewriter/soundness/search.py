@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings, strategies
 
@@ -22,7 +22,7 @@ from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.guided_search import GuidedSearch
 from rewriter.soundness.inputs import InputSpace, Pin, undefined_in_turn
 from rewriter.soundness.named_rule import BIT_SIZES
-from rewriter.soundness.semantics import semantics_of
+from rewriter.soundness.semantics import InstanceSemantics, semantics_of
 from rewriter.soundness.shrink import shrunk
 from rewriter.soundness.skipped import SkipLog
 
@@ -65,7 +65,8 @@ def search(rule: Rule, rulebook: Rulebook, effort: int = 1, seed: int = 0) -> Se
     for claim, inputs in _TestPlan(Random(f"{rule.name} {seed}"), effort).trials(rule, rulebook):
         point_result = claim.at(inputs)
         if point_result.refutes:
-            return SearchResult(Counterexample(rule, claim.instance, *shrunk(claim, inputs)), agreements)
+            refuted = cast(InstanceSemantics, claim.instance)  # whose rule has its swizzle variable bound
+            return SearchResult(Counterexample(refuted.rule, refuted, *shrunk(claim, inputs)), agreements)
         if point_result.status is ClaimStatus.HOLDS:
             agreements.append(inputs)
         skips.record(claim, inputs, point_result)

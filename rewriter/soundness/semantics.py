@@ -22,7 +22,7 @@ class InstanceSemantics:
     """
 
     def __init__(self, instance: Instance) -> None:
-        self.conditions, self.variables = instance.conditions, instance.variables
+        self.rule, self.conditions, self.variables = instance.rule, instance.conditions, instance.variables
         self.relaxations = instance.relaxations & ~(ROUNDING if instance.pattern.type.is_integer else 0)
         constants = _FoldedConstants()
         for operation in instance.folded if self.relaxations & ROUNDING else ():

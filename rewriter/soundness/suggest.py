@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from rewriter.errors import RewriterError
 from rewriter.ir.node import STRICT
-from rewriter.rulebook.grammar import parse_rules
+from rewriter.rulebook.clauses import parse_rules
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.check import CheckOptions, CheckResult, check
 from rewriter.soundness.claim import Claim, Equality
@@ -12,7 +12,6 @@ from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.named_rule import NamedRule, RuleText
 from rewriter.soundness.semantics import semantics_of
 from rewriter.soundness.variants import variants
-from rewriter.support.source import Source
 
 # The searches that may be spent on variants. A rule with many instances is slow to compile, and gets fewer.
 _MOST_SEARCHES = 30
@@ -86,7 +85,7 @@ def _claims(rule_text: RuleText, like: Equality) -> list[Claim]:
     """Return the claim of each direction, at the types of the instance `like`."""
     typing = {x.detail: x.type for x in like.variables}
     bits = next((type_.bits for type_ in typing.values() if type_.kind != "bool"), 32)
-    rules = parse_rules(Source("<variant>", str(rule_text)))
+    rules = parse_rules(rule_text.source)
     return [Claim(semantics_of(Instance(rule, typing, bits))) for rule in rules]
 
 

@@ -7,11 +7,12 @@ import pytest
 import rewriter
 from rewriter.algebra.rewrites.registry import REWRITES
 from rewriter.cost.dag import price_of
-from rewriter.cost.load import BUILT_IN, load_target
+from rewriter.cost.load import load_target
 from rewriter.cost.pricing import cost_in
 from rewriter.ir.interpret import interpret
 from rewriter.ir.node import STRICT, variable
 from rewriter.ir.types import INT
+from rewriter.support.target_names import BUILT_IN_TARGETS
 from tests.support.agreement import (
     POINTS,
     agrees_bit_for_bit,
@@ -58,7 +59,7 @@ def check(text, random, keep="", assume=(), target="scalar", rules=(), disable=(
 def check_random_expression(keep, seed):
     random = Random(f"{keep} {seed}")
     assume = [random.choice(ASSUMPTIONS)] if random.random() < 0.3 else []
-    return check(random_expression(random), random, keep, assume, random.choice(BUILT_IN))
+    return check(random_expression(random), random, keep, assume, random.choice(BUILT_IN_TARGETS))
 
 
 @pytest.mark.parametrize("keep", KEEPS)

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from rewriter.cost.dag import price_of
-from rewriter.cost.load import BUILT_IN, load_target
+from rewriter.cost.load import load_target
 from rewriter.cost.pricing import Pricing, cost_in
 from rewriter.egraph.extract import _Search, _Trees
 from rewriter.egraph.problem import Problem
@@ -13,6 +13,7 @@ from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.common import CLAMP
 from rewriter.ir.operators.transcendental import EXP2
 from rewriter.ir.types import FLOAT
+from rewriter.support.target_names import BUILT_IN_TARGETS
 
 A, B, C = (variable(FLOAT, name) for name in "abc")
 ZERO, ONE, TWO = (filled(FLOAT, x) for x in range(3))
@@ -74,7 +75,7 @@ def extractors_price(roots, pricing):
     return search.price
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", BUILT_IN_TARGETS)
 def test_the_extractor_puts_the_same_price_on_a_dag(name):
     target = load_target(name)
     for seed in range(300):

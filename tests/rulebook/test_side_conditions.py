@@ -13,7 +13,7 @@ from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, UNTAINTED, Inter
 from rewriter.ir.node import RELAXED, SPECIALS, STRICT, constant
 from rewriter.ir.numbers import fit
 from rewriter.ir.types import FLOAT, INT, UINT
-from rewriter.rulebook.grammar import parse_rules
+from rewriter.rulebook.clauses import parse_rules
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import holds
 from rewriter.soundness.claim import Claim

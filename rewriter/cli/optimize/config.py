@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from rewriter.cost.load import BUILT_IN
 from rewriter.driver.settings import KEEPABLE
 from rewriter.egraph.budget import EFFORTS
 from rewriter.errors import OptionError
@@ -12,6 +11,7 @@ from rewriter.glsl.dialect import STAGES
 from rewriter.spirv.environments import LATEST_VERSIONS
 from rewriter.support.files import read_file
 from rewriter.support.source import source_from
+from rewriter.support.target_names import BUILT_IN_TARGETS
 from rewriter.support.toml_files import COUNT, FLAG, Expected, TomlFile, format_number
 
 FILE_NAME = "rewriter.toml"
@@ -83,7 +83,7 @@ def _argument(key: str, value: Any, folder: str) -> Any:
         case "defines":
             return [f"{name}={int(x) if isinstance(x, bool) else x}" for name, x in value.items()]
         case "target":
-            return value if value in BUILT_IN else os.path.join(folder, value)
+            return value if value in BUILT_IN_TARGETS else os.path.join(folder, value)
         case "rules" | "include_dirs" | "prelude":
             return [os.path.normpath(os.path.join(folder, x)) for x in _as_list(value)]
         case "disable":

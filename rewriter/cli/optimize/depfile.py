@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from rewriter.cli.optimize.plan import Plan
-from rewriter.cost.load import BUILT_IN
 from rewriter.errors import OptionError
 from rewriter.rulebook.load import rule_files_at
+from rewriter.support.target_names import BUILT_IN_TARGETS
 
 # What has no spelling that both Make and Ninja read rightly.
 _UNREADABLE = r"[;|=%*<>^`\x00-\x1f]|\\[#:]|[ :&)\\]$"
@@ -17,7 +17,7 @@ _UNREADABLE = r"[;|=%*<>^`\x00-\x1f]|\\[#:]|[ :&)\\]$"
 def files_of_settings(args: argparse.Namespace) -> list[str]:
     """List the prelude, rule, target and settings files, on which every shader's output depends."""
     rules = [file for path in args.rules for file in rule_files_at(path)]
-    target = [] if args.target in BUILT_IN else [args.target]
+    target = [] if args.target in BUILT_IN_TARGETS else [args.target]
     return [*args.prelude, *rules, *target, *filter(None, [args.config])]
 
 

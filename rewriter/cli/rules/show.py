@@ -7,6 +7,7 @@ from rewriter.cli.arguments import Parser, add_rule_options
 from rewriter.cli.output import print_json
 from rewriter.cli.rules.selection import in_force, place_of_rewrite, rewrite_as_json, rule_as_json
 from rewriter.errors import OptionError, did_you_mean
+from rewriter.rulebook.load import present_name
 from rewriter.soundness.describe import bit_sizes_of, claim_in_words, types_of
 from rewriter.soundness.named_rule import NamedRule
 
@@ -26,7 +27,8 @@ def run(argv: Sequence[str]) -> int:
     add_rule_options(parser)
     args = parser.parse_with_paths(argv)
     all_rules, all_rewrites = in_force(args)
-    rules = [rule for rule in all_rules if rule.name == args.name]  # one a file at most
+    name = present_name(args.name, [x.rule for x in all_rules])
+    rules = [rule for rule in all_rules if rule.name == name]  # one a file at most
     rewrites = [rewrite for rewrite in all_rewrites if rewrite.name == args.name]
     if not rules and not rewrites:
         hint = did_you_mean(args.name, [x.name for x in all_rules] + [x.name for x in all_rewrites])

@@ -1,0 +1,7 @@
+"""The names of released rules that are now part of another, which `--disable` and `rules show` accept."""
+
+_MERGED = {
+    "dot-skip": [f"dot-skip-{letter}-of-{width}" for width in (2, 3, 4) for letter in "xyzw"[:width]],
+}
+
+PRESENT_NAMES = {former: present for present, names in _MERGED.items() for former in names}
