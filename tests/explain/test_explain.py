@@ -145,5 +145,5 @@ def test_impact_tells_matches_from_uses_and_names_the_shaders_that_change(comman
         ["costlier", "1", "0", "0"],
         ["idle", "0", "0", "0"],
         ["cheaper", f"{Path('shaders', 'a.frag')}:", "15", "->", "2"],
-        ["shaders:", "1", "cheaper,", "0", "dearer,", "1", "unchanged"],
+        ["shaders:", "1", "cheaper,", "0", "costlier,", "1", "unchanged"],
     ]

@@ -106,10 +106,10 @@ def _lines(rules: list[dict[str, Any]], shaders: list[dict[str, Any]]) -> Iterat
     changes = Counter[str]()
     for shader in sorted(shaders, key=lambda x: x["cost_with"] - x["cost_without"]):
         change = shader["cost_with"] - shader["cost_without"]
-        effect = "cheaper" if change < 0 else "dearer" if change > 0 else "unchanged"
+        effect = "cheaper" if change < 0 else "costlier" if change > 0 else "unchanged"
         changes[effect] += 1
         if change:
             yield "{0:8} {file}: {cost_without:g} -> {cost_with:g}".format(effect, **shader)
     yield "shaders: " + ", ".join(
-        f"{changes[effect]} {effect}" for effect in ("cheaper", "dearer", "unchanged")
+        f"{changes[effect]} {effect}" for effect in ("cheaper", "costlier", "unchanged")
     )
