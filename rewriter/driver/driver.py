@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from rewriter.explain.explainer import Explainer
     from rewriter.ir.node import Node
 
-_RUNS_OF_A_QUERY, _RUNS_OF_A_FUNCTION = 240, 24  # of the verifier
-
 
 def optimise(format_: Format, settings: Settings) -> Optimized:
     """Optimise one input, and explain or verify the result if the settings ask for that."""
@@ -36,8 +34,7 @@ def optimise(format_: Format, settings: Settings) -> Optimized:
     if settings.options.get("verify") and rewritten:
         from rewriter.driver.verify import verify
 
-        most_runs = _RUNS_OF_A_QUERY if settings.is_query else _RUNS_OF_A_FUNCTION
-        runs = verify(format_.read_back(output, rewritten), settings.mode, most_runs)
+        runs = verify(format_.read_back(output, rewritten), settings)
     explanation = explainer.explanation() if explainer else None
     return Optimized(output.text, output.data, rewritten, unchanged, output.notes, stats, explanation, runs)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from rewriter.analysis.ranges import Ranges
+from rewriter.driver.settings import Settings
 from rewriter.errors import VerificationError
 from rewriter.ir.convergence import misplaced_operation
 from rewriter.ir.node import ACCURATE, ROUNDING
@@ -13,6 +14,7 @@ from rewriter.soundness.runs.compare import compare
 from rewriter.soundness.runs.run import Subject
 from rewriter.support.source import Location, WordLocation
 
+_RUNS_OF_A_QUERY, _RUNS_OF_A_FUNCTION = 240, 24  # on random inputs
 # Hard inputs get as many steps of the interpreter as random ones took, and in all at least these. Losses are
 # to be expected only under `--fast-math`.
 _LEAST_STEPS, _LEAST_STEPS_OF_FAST_MATH = 10_000, 100_000
@@ -21,19 +23,21 @@ _LEAST_STEPS, _LEAST_STEPS_OF_FAST_MATH = 10_000, 100_000
 class FunctionPair(NamedTuple):
     """A function of the input, and the same function read back from the output."""
 
-    old: Function  # which has no name if it is a query
+    old: Function
     new: Function | None  # None if it could not be read back
     ranges: Ranges  # what is assumed of the old one's inputs
     location: Location | WordLocation
     name_of: Callable[[Variable | Function], str] = lambda named: named.name  # the same for both programs
 
 
-def verify(pairs: Iterable[FunctionPair], mode: int, runs: int) -> int:
+def verify(pairs: Iterable[FunctionPair], settings: Settings) -> int:
     """Raise `VerificationError` if a pair differs. Return the fewest runs that any was compared on."""
-    pairs, counts = list(pairs), []
+    pairs, counts, mode = list(pairs), [], settings.mode
+    runs = _RUNS_OF_A_QUERY if settings.is_query else _RUNS_OF_A_FUNCTION
+    is_algebraic = settings.is_query and not mode & ACCURATE
     least_steps = _LEAST_STEPS_OF_FAST_MATH if mode & ROUNDING and not mode & ACCURATE else _LEAST_STEPS
     for old, new, ranges, location, name_of in pairs:
-        subject = f"the new '{old.name}'" if old.name else "the result"
+        subject = "the result" if settings.is_query else f"the new '{old.name}'"
         if new is None:
             raise VerificationError(f"{subject} cannot be read back", location)
         if problem := misplaced_operation(old.body or (), new.body or (), name_of=name_of):
@@ -42,7 +46,6 @@ def verify(pairs: Iterable[FunctionPair], mode: int, runs: int) -> int:
         count, steps, difference = compare(before, after, mode, runs)
         if difference:
             raise VerificationError(f"{subject} differs, so nothing is written: {difference}", location)
-        is_algebraic = not old.name and not mode & ACCURATE
         budget = max(steps, least_steps // len(pairs))
         if not is_algebraic and (difference := difference_at_hard_inputs(before, after, mode, budget)):
             raise VerificationError(_hard_input_message(subject, difference, mode), location)

@@ -69,7 +69,6 @@ class QueryFormat(Format):
 
         assumptions, mode = self._settings.assumptions, self._settings.mode
         old, conditions, _ = read_query(self._source, assumptions, mode)
-        old.name = ""
         if all(x.type.innermost.is_numeric for x in (*old.parameters, old.returns)):
             declarations = "".join(f"{type_name(x.type)} {x.name}; " for x in old.parameters)
             new = read_query(Source("<result>", declarations + output.text), [], mode).function
