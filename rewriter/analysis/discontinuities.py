@@ -39,12 +39,15 @@ from rewriter.ir.operators.matrix import MATMUL
 from rewriter.ir.operators.structure import AT_PRECISION, CONVERT
 from rewriter.ir.operators.transcendental import INVERSE_SQRT, POW, SQRT
 
-_STAIRCASES = (FLOOR, CEIL, TRUNC, ROUND, ROUND_EVEN, FRACT, MOD, TRUNCATED_REM)
-_EQUALITIES, _ORDERINGS = (EQ, NE, ORDERED_NE, SAME), (LT, LE, GT, GE, STEP, SIGN, FACE_FORWARD)
+# The discontinuous operators, which the verifier and the rule checker also aim their inputs at.
+STAIRCASES = (FLOOR, CEIL, TRUNC, ROUND, ROUND_EVEN, FRACT, MOD, TRUNCATED_REM)
+EQUALITIES, ORDERINGS = (EQ, NE, ORDERED_NE, SAME), (LT, LE, GT, GE, STEP, SIGN)
+
+_ORDERING_TESTS = (*ORDERINGS, FACE_FORWARD)
 # Operations that give exact results on simple inputs. Those that take a root do so in any spelling.
 _RATIONAL = (*SUMS, NEG, MUL, DIV, DOT, CROSS, ABS, MIN, MAX, CLAMP, SELECT, CONVERT, AT_PRECISION)
 _ROOTS = (SQRT, INVERSE_SQRT, POW, LENGTH, DISTANCE)
-_SUBTRACTING = (*SUMS, *_ORDERINGS, DISTANCE, REFRACT)
+_SUBTRACTING = (*SUMS, *_ORDERING_TESTS, DISTANCE, REFRACT)
 
 _Sources = Mapping[Node, Sequence[Node]]  # the values that may flow into each leaf
 
@@ -60,7 +63,7 @@ def feeding_discontinuities(order: Sequence[Node], sources: _Sources) -> set[Nod
     idioms, computed = float_idioms.hashes_and_cells(order), _computed(order if accurate else (), sources)
     steps = [x for x in users if _is_staircase(x) and (x.mode & ACCURATE or x in idioms)]
     ties = [x for x in accurate if _can_tie(x, computed, sources)]
-    bounds = [x for x in accurate if x.op in _ORDERINGS]
+    bounds = [x for x in accurate if x.op in _ORDERING_TESTS]
     rational = _feeding(bounds, sources, lambda x: x.op.moves or x.op in _RATIONAL or x.op in _ROOTS)
     return {
         *steps,
@@ -71,13 +74,14 @@ def feeding_discontinuities(order: Sequence[Node], sources: _Sources) -> set[Nod
 
 
 def _is_staircase(node: Node) -> bool:
-    return node.op in _STAIRCASES or (node.op is CONVERT and node.type.kind != "float")
+    return node.op in STAIRCASES or (node.op is CONVERT and node.type.kind != "float")
 
 
 def _can_tie(node: Node, computed: Set[Node], sources: _Sources) -> bool:
     """Whether it tests for equality, orders two computed values, or subtracts two values of one function."""
     if not is_subtraction(node):
-        return node.op in _EQUALITIES or (node.op in _ORDERINGS and sum(x in computed for x in node.args) > 1)
+        orders_computed = node.op in _ORDERING_TESTS and sum(x in computed for x in node.args) > 1
+        return node.op in EQUALITIES or orders_computed
     a, b = map(unwrapped, node.args)
     if not a.args and not b.args:  # the results of two calls have the callee's own as their one source
         return a in computed and b in computed and sources.get(a) == sources.get(b)
@@ -95,7 +99,7 @@ def _exact_quotients(users: Sequence[Node], sources: _Sources) -> Iterator[Node]
 
 
 def _has_inexact_reciprocal(divisor: Node) -> bool:
-    """A root is left out, since drivers take the reciprocal root at once."""
+    """Whether `1.0 / divisor` can round. A root is left out, as drivers take the reciprocal root at once."""
     if divisor.is_constant:
         return any(map(is_inexact_factor, constants_in([divisor])))
     return unwrapped(divisor).op not in _ROOTS

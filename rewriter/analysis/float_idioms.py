@@ -23,13 +23,17 @@ _HASH_FACTOR = 1000
 
 
 def with_deliberate_constants(order: Sequence[Node], scaled: Iterable[Node], ranges: Ranges) -> set[Node]:
-    """Return the sums with such a constant, and the `scaled` values in half floats or near one."""
+    """Return the operations that a constant shows to be careful code, as docs/floats.md lists them.
+
+    Those are sums with a guard or an offset whose sign matters, and the `scaled` values that are half floats,
+    or have an extreme factor or bound.
+    """
     floats = [node for node in order if node.type.kind == "float"]
     tested = [arg for x in order if x.op in COMPARISONS and _has_extreme_constant(x) for arg in x.args]
     extreme = {*map(unwrapped, tested), *(x for x in floats if x.op is MAX and not x.args[1].is_constant)}
     extreme.update(filter(_has_extreme_constant, floats))
-    partial = [x.args[x.op is DIV] for x in floats if x.op.domain and not x.op.moves]
-    signed = postorder(partial, lambda x: not (x.op.moves or x.op in (ADD, MUL, DIV, NEG, MIN)))
+    restricted = [x.args[1 if x.op is DIV else 0] for x in floats if x.op.domain and not x.op.moves]
+    signed = postorder(restricted, lambda x: not (x.op.moves or x.op in (ADD, MUL, DIV, NEG, MIN)))
     touching_zero = (x for x in floats if _has_inexact_offset(x) and any(0 in y[:2] for y in ranges.of(x)))
     return {
         *filter(_adds_a_guard, floats),
@@ -62,7 +66,10 @@ def _adds_a_guard(node: Node) -> bool:
 
 
 def _has_inexact_offset(node: Node) -> bool:
-    """`max(x, 0.1) - 0.1` is never negative. With a factor multiplied into both terms, it can be."""
+    """Whether it subtracts a constant that scaling would round.
+
+    `max(x, 0.1) - 0.1` is never negative. With a factor multiplied into both terms, it can be.
+    """
     return is_subtraction(node) and any(map(is_inexact_factor, constants_in(node.args)))
 
 

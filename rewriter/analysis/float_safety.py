@@ -25,9 +25,7 @@ from rewriter.analysis.float_terms import (
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir.node import ACCURATE, DOMAIN, ROUNDING, Node, working_bits
 from rewriter.ir.operators.arithmetic import ADD, DIV, FMA, MUL, NEG
-from rewriter.ir.operators.common import (
-    MIX,
-)
+from rewriter.ir.operators.common import MIX
 from rewriter.ir.operators.geometric import CROSS, DOT, LENGTH, NORMALIZE, REFLECT
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.matrix import MATMUL
@@ -93,7 +91,7 @@ def _exposed_by_differences(order: Sequence[Node], ranges: Ranges) -> Iterator[N
 
 
 def _paths(term: Node, value: Node, depth: int) -> list[Node]:
-    """The operations through which the term is computed from the value, within this depth."""
+    """Return the operations through which the term is computed from the value, within this depth."""
     if not depth or term.op.moves or term.op is MATMUL or value.is_constant:
         return []
     operands = [unwrapped(arg) for arg in term.args]
@@ -114,6 +112,7 @@ def _scaled_into_range(order: Sequence[Node], ranges: Ranges) -> Iterator[Node]:
 
 
 def _rescales(node: Node, ranges: Ranges) -> bool:
+    """Whether an operation may be there to bring a value into range."""
     limit = plain_scale(node)
     if node.op is DIV:
         return not is_moderate(node.args[1], ranges, limit)
@@ -130,7 +129,7 @@ def _may_fit_a_square(product: Node) -> bool:
 
 
 def _brings_down_a_half_float(node: Node, ranges: Ranges) -> bool:
-    """Half floats end at 65,504, so `a / 4.0 + b / 4.0` can fit where `a + b` does not."""
+    """Whether it scales a large half float down: `a / 4.0 + b / 4.0` can fit where `a + b` does not."""
     if node.op not in (MUL, DIV) or working_bits(node) >= 32 or not node.mode & ACCURATE:
         return False
     is_large = any(x.magnitude > plain_scale(node) for arg in node.args for x in ranges.of(arg))

@@ -44,7 +44,7 @@ def plain_scale(node: Node) -> float:
 
 
 def unwrapped(node: Node) -> Node:
-    """Return what a node takes its magnitudes from."""
+    """Return the node under any negation, `abs`, splat or swizzle, which keep its magnitudes."""
     while node.op in (NEG, ABS, SPLAT, SWIZZLE):
         node = node.args[0]
     return node

@@ -97,7 +97,7 @@ def _inspects(node: Node) -> bool:
 
 
 def _is_zero_unless_special(node: Node) -> bool:
-    """`x * 0.0` or `x - x`."""
+    """Whether it is `x * 0.0` or `x - x`."""
     if node.type.kind != "float":
         return False
     if node.op is ADD:

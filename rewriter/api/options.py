@@ -42,7 +42,7 @@ def load_settings(options: Mapping[str, Any], is_query: bool = False) -> Setting
 
 
 def mode_from(exact: bool, keep: str | Iterable[str], fast_math: bool = True) -> int:
-    """The mode that `--exact`, `--keep` and `--fast-math` give. To keep something outranks `--fast-math`."""
+    """Return the mode that `--exact`, `--keep` and `--fast-math` give. `--keep` outranks `--fast-math`."""
     mode = (STRICT if exact else RELAXED) | (0 if fast_math else ACCURATE)
     for name in (word.strip() for words in listed(keep) for word in words.split(",")):
         if name not in KEEPABLE:

@@ -154,9 +154,8 @@ class _LossSearch:
 
     def _pattern_errors(self, inputs: Inputs) -> list[float]:
         order, pattern = self._pattern_order, self._sides[0]
-        return list(
-            map(_error, trace(order, inputs)[pattern].value, self._exactly(order, inputs)[pattern].value)
-        )
+        computed, exact = trace(order, inputs)[pattern], self._exactly(order, inputs)[pattern]
+        return list(map(_error, computed.value, exact.value))
 
     def _exactly(self, order: Sequence[Node], inputs: Inputs) -> Mapping[Node, Evaluation]:
         return with_enough_precision(lambda reals: reals.trace(order, inputs))

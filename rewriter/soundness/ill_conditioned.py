@@ -6,6 +6,7 @@ from functools import partial
 from itertools import combinations
 from random import Random
 
+from rewriter.analysis.discontinuities import STAIRCASES
 from rewriter.ir.interpret import Evaluation, ieee, trace
 from rewriter.ir.intervals import epsilon
 from rewriter.ir.node import Node, postorder
@@ -16,10 +17,10 @@ from rewriter.soundness.claim import Claim, Inputs
 from rewriter.soundness.guided_search import GuidedSearch
 from rewriter.soundness.inputs import InputSpace, Pin
 
-_STAIRS = (common.FLOOR, common.CEIL, common.TRUNC, common.FRACT, structure.CONVERT)
-_HALF_STAIRS = (common.ROUND, common.ROUND_EVEN)
+_STAIRS = (*STAIRCASES, structure.CONVERT)
+_HALF_STAIRS = (common.ROUND, common.ROUND_EVEN)  # which jump at halves
 _COMPARISONS = (*logic.COMPARISONS, common.STEP)
-JUMPS = {*_STAIRS, *_HALF_STAIRS, *_COMPARISONS, arithmetic.MOD, common.SIGN}  # the discontinuous operators
+JUMPS = {*_STAIRS, *_COMPARISONS, common.SIGN}  # the discontinuous operators
 _NEVER_CANCEL = {arithmetic.NEG, arithmetic.MUL, arithmetic.DIV, common.ABS, logic.SELECT}
 
 # By width, the powers of ten on either side of 1.
@@ -127,7 +128,7 @@ def _solved(order: Sequence[Node], lane: int, start: Pin, inputs: Inputs) -> flo
         return float(a - b if node.op in _COMPARISONS else a / b if node.op is arithmetic.MOD else a)
 
     x, y, goal = float(start.number), level(start.number), 0.0
-    if node.op in (*_STAIRS, *_HALF_STAIRS, arithmetic.MOD) and math.isfinite(y):
+    if node.op in _STAIRS and math.isfinite(y):
         goal = math.ceil(y) - (0.5 if node.op in _HALF_STAIRS else 0)
     next_x = x * 1.25
     for _ in range(_SECANT_STEPS):

@@ -1,6 +1,7 @@
 """Runs two versions of a function on hard inputs, and looks for a loss of accuracy."""
 
 from contextlib import suppress
+from itertools import islice
 
 from rewriter.ir.node import ROUNDING
 from rewriter.ir.numbers import Number, Value
@@ -19,7 +20,7 @@ _UNSTABLE = 0.05  # noise that moves a number by this share of it leaves no digi
 def difference_at_hard_inputs(old: Subject, new: Subject, mode: int, most_steps: int) -> str | None:
     """Describe the first difference at a hard input that is found within so many steps of the interpreter."""
     inputs, steps = HardInputs(old, new), 0
-    for _, environment in zip(range(_MOST_INPUTS), inputs):
+    for environment in islice(inputs, _MOST_INPUTS):
         trial = (_AccuracyTrial if mode & ROUNDING else _HardTrial)(old, new, environment, mode)
         trial.limit(inputs.most_steps)
         with suppress(Inconclusive):

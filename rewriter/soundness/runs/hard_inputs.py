@@ -7,10 +7,11 @@ from functools import partial
 from itertools import count
 from random import Random
 
+from rewriter.analysis.discontinuities import ORDERINGS
 from rewriter.ir.numbers import SMALLEST_NORMAL, next_float, round_float
 from rewriter.soundness.runs.pinned import PinnedEnvironment, Pins, Scalar
 from rewriter.soundness.runs.run import MOST_STEPS, Subject
-from rewriter.soundness.runs.sites import FROM_BITS, ORDERINGS, Probe, Site, Survey, is_staircase
+from rewriter.soundness.runs.sites import FROM_BITS, Probe, Site, Survey, is_staircase
 from rewriter.soundness.runs.thresholds import nodes_reached
 
 _SITES_PER_SURVEY, _GUESSES_PER_SURVEY = 3, 4
@@ -20,8 +21,9 @@ _MOST_SLOWDOWN = 4  # of a run, against its survey: a pinned input may bound a l
 _SECANT_STEPS, _SOLVED = 10, 2e-7  # the second is a relative error
 _SPREAD_EXPONENTS = {16: 3, 32: 20, 64: 48}
 _EXACT = (1, 1, 1, 1, 1, 1, 0, 0, 0, 0, -1, 2, 0.5, 3, 7, 10)
+_EXACT_SHARE = 0.6  # of the aimed inputs, in which the other scalars are exact numbers
 _SHORT_DIGITS = 5  # decimal, of a number that a person may have written
-_UNCHANGED_WAIT = 8
+_UNCHANGED_WAIT = 8  # times as long between turns, for a site that no changed operation leads to
 _SURVEY_SLOWDOWN = 2  # against a plain run
 
 
@@ -41,9 +43,8 @@ class HardInputs:
         self._tries = Counter[Site]()
         self._encoded: set[str] = set()
         for seed in range(_DECODING_SURVEYS if any(node.op in FROM_BITS for node in nodes) else 0):
-            self._encoded |= self._finished(
-                Survey(old, PinnedEnvironment(seed, None)), _DECODING_STEPS
-            ).decoded
+            survey = self._finished(Survey(old, PinnedEnvironment(seed, None)), _DECODING_STEPS)
+            self._encoded |= survey.decoded
 
     def __iter__(self) -> Iterator[PinnedEnvironment]:
         idle = 0
@@ -78,17 +79,14 @@ class HardInputs:
 
     def _turn(self, survey: Survey, site: Site) -> float:
         """Order the sites, so that each gets its turn, and those that a change leads to get more."""
-        return (self._tries[site] + self._random.random()) * (
-            1 if survey.has_changed(site) else _UNCHANGED_WAIT
-        )
+        wait = 1 if survey.has_changed(site) else _UNCHANGED_WAIT
+        return (self._tries[site] + self._random.random()) * wait
 
     def _scaled(self, base: PinnedEnvironment, floats: Sequence[Scalar], tiny: bool) -> Pins:
         """Scale inputs alike, so that the quotient of two is ordinary and their product is out of range."""
-        share = self._random.choice((1, 1, 0.7))
+        share, sign = self._random.choice((1, 1, 0.7)), -1 if tiny else 1
         return {
-            x: math.ldexp(
-                math.frexp(base.number_in(x))[0], (_exponent_range(x) // 2 + 3) * (-1 if tiny else 1)
-            )
+            x: math.ldexp(math.frexp(base.number_in(x))[0], sign * (_exponent_range(x) // 2 + 3))
             for x in floats
             if self._random.random() < share
         }
@@ -123,11 +121,8 @@ class HardInputs:
         """
         random, floats = self._random, list(filter(base.is_float, own))
         unknown = random.choice(floats or own)
-        pins = (
-            self._exact([x for x in floats if x != unknown])
-            if random.random() < 0.6
-            else self._spread(base, floats)
-        )
+        others = [x for x in floats if x != unknown]
+        pins = self._exact(others) if random.random() < _EXACT_SHARE else self._spread(base, floats)
         if (root := self._root(base, pins, site, unknown)) is None:
             return
         short = float(f"{root:.{_SHORT_DIGITS}g}")

@@ -11,7 +11,8 @@ from fractions import Fraction
 from random import Random
 from typing import Self
 
-from rewriter.ir.interpret import Arithmetic, Evaluation, ieee
+from rewriter.analysis.discontinuities import EQUALITIES, ORDERINGS
+from rewriter.ir.interpret import Evaluation, ieee
 from rewriter.ir.node import Node
 from rewriter.ir.numbers import MANTISSA_BITS, ROUNDED, SMALLEST_NORMAL, Number, Value, round_float
 from rewriter.ir.operator import each
@@ -21,18 +22,17 @@ from rewriter.ir.operators.geometric import CROSS, DOT
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.packing import PACK_DOUBLE, UNPACK_HALF
 from rewriter.ir.operators.structure import AT_PRECISION, CONVERT
-from rewriter.ir.operators.transcendental import EXP, EXP2, POW
 from rewriter.ir.program import Call
 from rewriter.soundness.runs.environment import RandomEnvironment, numbers_in
-from rewriter.soundness.runs.run import SCALES, Run, Subject
-from rewriter.soundness.runs.sites import EQUALITIES, FROM_BITS, ORDERINGS, is_staircase
+from rewriter.soundness.runs.noise import NEVER_ZERO, arbitrary_float
+from rewriter.soundness.runs.run import Run, Subject
+from rewriter.soundness.runs.sites import FROM_BITS, is_staircase
 
 _NOISE_ULPS = 4
 _SAFE_SHARE = 0.7  # of the range of exponents
 _DOUBLE = ROUNDED[64]  # which never raises
 _COPIES = (MIN, MAX, CLAMP, SELECT, AT_PRECISION, *FROM_BITS, UNPACK_HALF, PACK_DOUBLE)  # which round nothing
 _RATIONAL = (ADD, MUL, DIV, FMA, MIX, DOT, CROSS, CONVERT, LDEXP)  # which simple operands make exact
-_NEVER_ZERO = (MUL, DIV, EXP, EXP2, POW, LDEXP, CONVERT)  # over the reals, unless an operand is
 # How much of a number's noise counts: none at a discontinuity, only at a comparison, or everywhere.
 _KEPT, _APPROXIMATE, _LOOSE = range(3)
 
@@ -49,13 +49,9 @@ class DriverRun(Run):
     """A run that computes `mix` as drivers do, from a difference. It records what noise must not change."""
 
     def __init__(
-        self,
-        subject: Subject,
-        environment: RandomEnvironment,
-        undefined_seed: int | None = None,
-        arithmetic: Arithmetic = ieee,
+        self, subject: Subject, environment: RandomEnvironment, undefined_seed: int | None = None
     ) -> None:
-        super().__init__(subject, environment, undefined_seed, arithmetic)
+        super().__init__(subject, environment, undefined_seed)
         self.record: list[Evaluation] = []  # the result of each discontinuity and external call, in order
 
     def computed(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
@@ -101,7 +97,7 @@ class LeewayRun(Run):
             noise = _Noise(self._random, node)
             value = self._disturbed(node, operands, noise)
             if noise.is_near_limits or _underflows(node, value, operands):
-                value, level = tuple(self._arbitrary(noise.bits) for _ in value), _LOOSE
+                value, level = tuple(arbitrary_float(self._random, noise.bits) for _ in value), _LOOSE
             result = Evaluation(value, result.defined)
         if level and node.type.kind == "float":
             self._mark(result.value, level)
@@ -129,13 +125,10 @@ class LeewayRun(Run):
             value = node.op.evaluate(node, *values)
         return tuple(ieee(noise.rounded(x, ieee(x, noise.bits) == x), noise.bits) for x in value)
 
-    def _arbitrary(self, bits: int) -> Number:
-        return ieee(self._random.uniform(-9, 9) * self._random.choice(SCALES), bits)
-
 
 def _underflows(node: Node, result: Value, operands: Sequence[Evaluation]) -> bool:
     """Whether a lane of the result is zero, although over the reals it is not."""
-    if node.op not in _NEVER_ZERO:
+    if node.op not in NEVER_ZERO:
         return False
     return any(each(lambda x, *given: x == 0 and all(given))(node, result, *(x.value for x in operands)))
 
@@ -179,9 +172,7 @@ class _Noisy(float):
         x = float(operation(_DOUBLE(a), _DOUBLE(b)))
         if noise is None or not math.isfinite(x):
             return _Noisy(x, noise)
-        if (
-            x == 0 and operation is operator.mul
-        ):  # the other factors may overflow, if they are multiplied first
+        if x == 0 and operation is operator.mul:  # the other factors may overflow if multiplied first
             noise.note(float(a or b) * float(a or b))
         if operation is operator.truediv:  # which may become a product with a reciprocal
             is_spared = abs(math.frexp(b)[0]) == 0.5

@@ -16,7 +16,7 @@ from rewriter.soundness.runs.environment import RandomEnvironment
 from rewriter.soundness.runs.run import SCALES, Run, Subject
 from rewriter.soundness.runs.sites import FROM_BITS
 
-_NEVER_ZERO = (MUL, DIV, EXP, EXP2, POW, LDEXP, CONVERT)  # over the reals, unless an operand is
+NEVER_ZERO = (MUL, DIV, EXP, EXP2, POW, LDEXP, CONVERT)  # over the reals, unless an operand is
 
 
 class NoisyRun(Run):
@@ -46,9 +46,9 @@ class NoisyRun(Run):
         )
 
     def _within_range(self, node: Node, result: Number, *operands: Number) -> Number:
-        underflows = result == 0 and node.op in _NEVER_ZERO and all(operands)
+        underflows = result == 0 and node.op in NEVER_ZERO and all(operands)
         has_left = (underflows or math.isinf(result)) and all(map(math.isfinite, operands))
-        return self._arbitrary(node.type.bits) if has_left else result
+        return arbitrary_float(self._noise, node.type.bits) if has_left else result
 
     def _disturbed(self, x: Number, bits: int) -> Number:
         rounded, digits = ieee(x, bits), MANTISSA_BITS[bits]
@@ -56,12 +56,13 @@ class NoisyRun(Run):
             return ieee(self._noise.choice((0.0, -0.0)), bits)
         overflows = math.isinf(rounded) and (self._mode & SPECIALS or math.isfinite(x))
         if overflows or (self._mode & ROUNDING and 0 < abs(x) < SMALLEST_NORMAL[bits]):
-            return self._arbitrary(bits)
+            return arbitrary_float(self._noise, bits)
         has_few_digits = math.ldexp(math.frexp(x)[0], digits // 2).is_integer()  # so it was hardly rounded
         if has_few_digits or not self._mode & ROUNDING:
             return rounded
         return ieee(float(x) * (1 + math.ldexp(self._noise.uniform(-2, 2), -digits)), bits)
 
-    def _arbitrary(self, bits: int) -> Number:
-        """Return any float, since no rule preserves what follows from an overflow or underflow."""
-        return ieee(self._noise.uniform(-9, 9) * self._noise.choice(SCALES), bits)
+
+def arbitrary_float(random: Random, bits: int) -> Number:
+    """Return any float, since no rule preserves what follows from an overflow or underflow."""
+    return ieee(random.uniform(-9, 9) * random.choice(SCALES), bits)

@@ -5,14 +5,12 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from rewriter.analysis.discontinuities import STAIRCASES
 from rewriter.ir.interpret import Evaluation
 from rewriter.ir.node import Node
 from rewriter.ir.numbers import Number
 from rewriter.ir.operators.arithmetic import ADD, FMA, MOD, NEG, TRUNCATED_REM
 from rewriter.ir.operators.common import (
-    CEIL,
-    FLOOR,
-    FRACT,
     MAX,
     MIN,
     MIX,
@@ -20,18 +18,15 @@ from rewriter.ir.operators.common import (
     ROUND_EVEN,
     SIGN,
     STEP,
-    TRUNC,
 )
 from rewriter.ir.operators.geometric import CROSS, DISTANCE, DOT
-from rewriter.ir.operators.logic import EQ, GE, GT, LE, LT, NE, ORDERED_NE, SAME
+from rewriter.ir.operators.logic import EQ, GE, GT, LE, LT, NE, ORDERED_NE
 from rewriter.ir.operators.matrix import DETERMINANT, MATMUL
 from rewriter.ir.operators.packing import INT_BITS_TO_FLOAT, UINT_BITS_TO_FLOAT
 from rewriter.ir.operators.structure import CONVERT
 from rewriter.soundness.runs.pinned import PinnedEnvironment, Scalar
 from rewriter.soundness.runs.run import Run, Subject
 
-STAIRCASES = (FLOOR, CEIL, TRUNC, FRACT, ROUND, ROUND_EVEN, MOD, TRUNCATED_REM)
-EQUALITIES, ORDERINGS = (EQ, NE, ORDERED_NE, SAME), (LT, LE, GT, GE, STEP, SIGN)
 FROM_BITS = (INT_BITS_TO_FLOAT, UINT_BITS_TO_FLOAT)
 _SUMS = (FMA, MIX, DOT, CROSS, MATMUL, DETERMINANT)
 _DIFFERENCES = (EQ, NE, ORDERED_NE, LT, LE, GT, GE, STEP, MIN, MAX, DISTANCE)

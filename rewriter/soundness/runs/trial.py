@@ -5,7 +5,7 @@ with each of them varied, and only what stays put is held against the new one.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rewriter.ir.node import ROUNDING, SPECIALS
 from rewriter.ir.numbers import Number, Value
@@ -31,13 +31,14 @@ class Inconclusive(Exception):
 class Trial:
     """A comparison of two versions on one input, which allows for noise in every operation."""
 
-    _run_type, _tolerance = Run, 1e-5  # which is relative, and is beyond the spread that noise gives
+    _run_type: Callable[[Subject, RandomEnvironment, int | None], Run] = Run
+    _tolerance = 1e-5  # relative, and on top of the spread that noise gives
     # With random undefined values, a result that has become undefined shows as a difference.
     _new_undefined_seed: int | None = _CONFIRMING_RUNS
 
     def __init__(self, old: Subject, new: Subject, environment: RandomEnvironment, mode: int) -> None:
         self._old, self._environment, self._mode = old, environment, mode
-        self._before = self._run_type(old, environment)
+        self._before = self._run_type(old, environment, None)
         self._after = self._run_type(new, environment, self._new_undefined_seed)
         self._runs = [self._before, self._after]
         self._undefined_run_count, self._undefined_runs = _UNDEFINED_RUNS, list[Run]()
@@ -149,7 +150,7 @@ class Trial:
         """Runs of the old version with other undefined values, made as they are needed."""
         count = self._undefined_run_count if self._before.saw_undefined else 0
         for seed in range(len(self._undefined_runs), count):
-            run = self._run_type(self._old, self._environment, undefined_seed=seed)
+            run = self._run_type(self._old, self._environment, seed)
             self._undefined_runs.append(self._on_same_path(run))
         return self._undefined_runs
 
