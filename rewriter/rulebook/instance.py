@@ -1,6 +1,7 @@
 """A rule at one choice of types."""
 
 from collections.abc import Mapping, Sequence
+from enum import Enum, auto
 from functools import cached_property, lru_cache
 
 from rewriter.errors import SourceError
@@ -21,7 +22,15 @@ from rewriter.rulebook.builder import (
 )
 from rewriter.rulebook.lower import lower_expression
 from rewriter.rulebook.rule import Rule, Span
-from rewriter.rulebook.stability import Stability, stability_of
+
+
+class Stability(Enum):
+    """How a rule's replacement compares with its pattern in floating point."""
+
+    SAME = auto()  # each has the other's error terms
+    BETTER = auto()  # it lacks some, so the pattern must not be taken for it
+    MAY_CANCEL = auto()  # it has new ones, which are small unless a sum of either side cancels
+    MAY_OVERFLOW = auto()  # it has an intermediate of a higher degree, as `a / (b * c)` has over `a / b / c`
 
 
 class Instance:
@@ -116,6 +125,8 @@ class Instance:
         """Return what it does to rounding errors, or None if it does not round or the mode does not care."""
         if not (mode & ACCURATE and self.relaxations & ROUNDING):
             return None
+        from rewriter.rulebook.stability import stability_of
+
         return stability_of(self.pattern, self.replacement)
 
     def has_side_condition(self, mode: int) -> bool:

@@ -12,9 +12,8 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.structure import CONSTRUCT, SPLAT, SWIZZLE
 from rewriter.ir.shuffle import normalise, scalar_of
-from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.instance import Instance, Stability
 from rewriter.rulebook.side_conditions import ConditionProver, UseCount
-from rewriter.rulebook.stability import Stability
 
 Bindings = Mapping[Node, Node]
 

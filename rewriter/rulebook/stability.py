@@ -8,7 +8,6 @@ generic inputs, where they are proportional only if they are the same function.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from enum import Enum, auto
 from functools import cache
 from itertools import cycle
 from random import Random
@@ -23,6 +22,7 @@ from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, STEP
 from rewriter.ir.operators.geometric import DISTANCE, DOT, LENGTH, NORMALIZE, REFLECT
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.matrix import INVERSE, MATMUL
+from rewriter.rulebook.instance import Stability
 
 _EXACT = (NEG, ABS, MIN, MAX, CLAMP, SELECT)
 _OPAQUE = (MIN, MAX, CLAMP, SELECT, STEP, DOT, MATMUL)  # they have flat pieces, or sums of their own
@@ -35,15 +35,6 @@ _SLACK = 12  # in powers of two
 
 _Inputs = Mapping[Node, Evaluation]
 _Term = list[float]  # at each input, for each component of the result
-
-
-class Stability(Enum):
-    """How a rule's replacement compares with its pattern in floating point."""
-
-    SAME = auto()  # each has the other's error terms
-    BETTER = auto()  # it lacks some, so the pattern must not be taken for it
-    MAY_CANCEL = auto()  # it has new ones, which are small unless a sum of either side cancels
-    MAY_OVERFLOW = auto()  # it has an intermediate of a higher degree, as `a / (b * c)` has over `a / b / c`
 
 
 @cache

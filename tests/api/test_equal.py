@@ -298,9 +298,3 @@ print(rewriter.equal("x + x", "2.0 * x")); print(rewriter.equal("x + x", "x").ve
         "note: not proved: Z3 is not installed; pip install 'rewriter[prove]'",
         "refuted",
     ]
-
-
-def test_simplify_imports_none_of_it():
-    code = """import sys; from rewriter.cli import main; main(["simplify", "x * 1.0"])
-print({"z3", "hypothesis", "mpmath"} & sys.modules.keys())"""
-    assert python(code) == "x\nset()\n"

@@ -92,6 +92,7 @@ def test_a_warm_start_imports_nothing_slow():
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "rewriter.algebra.rounds" in imported
     assert imported.isdisjoint({"egglog", "pyparsing", "tomllib", "hypothesis", "dataclasses"})
+    assert imported.isdisjoint({"z3", "mpmath", "pytest", "rewriter.rulebook.stability"})
 
 
 def test_egglog_can_still_be_imported_afterwards():

@@ -276,7 +276,7 @@ def test_a_suite_that_would_test_nothing_is_refused():
         rewriter.testing.rule_tests(write(TRUE), effort=0)
 
 
-@pytest.mark.parametrize("argv", [["simplify", "a * 1.0"], ["rules", "list"], ["--help"]], ids=" ".join)
+@pytest.mark.parametrize("argv", [["rules", "list"], ["--help"]], ids=" ".join)
 def test_only_checking_imports_the_checkers_libraries(argv):
     run = python("-X", "importtime", "-m", "rewriter", *argv)
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}

@@ -46,8 +46,9 @@ class CallLowering(DeclarationLowering):
         types = [node.type for _, node in arguments]
         symbol = self.scope.find(expression.token)
         overloads = symbol if isinstance(symbol, list) else []
-        family = family_of(name)
-        is_built_in = bool(family or type_) or name in FUNCTIONS
+        is_plain = bool(type_) or name in FUNCTIONS
+        family = None if is_plain else family_of(name)  # whose patterns are slow to compile
+        is_built_in = is_plain or bool(family)
         if function := self._selected(expression.token, overloads, types, is_built_in):
             return self._call(expression, function, tuple(function.directions), arguments)
         if family:
@@ -59,7 +60,7 @@ class CallLowering(DeclarationLowering):
             return apply(VERBATIM, type_, *values, detail=name)
         if overloads and not is_built_in:
             raise expression.token.error(f"'{name}' does not take ({listed_types(values)})")
-        if is_unsupported(name):
+        if not is_plain and is_unsupported(name):
             raise unsupported(f"'{name}'", expression.token)
         if not is_built_in and name not in self.builder.known_functions():
             raise self.scope.missing(

@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from string import whitespace
 
 from rewriter.glsl.syntax.lexer import COMMENT, CONTINUATION, STRING, Token
 from rewriter.ir.program import Comment, Statement
@@ -51,7 +50,7 @@ def _between(first: Token, last: Token) -> Iterator[re.Match[str]]:
 def _movable(comment: str) -> str:
     """Indenting must not part its delimiters, and it must not continue onto whatever is put after it."""
     whole = re.sub(rf"\A/(?:{CONTINUATION})+|(?<=\*)(?:{CONTINUATION})+/\Z", "/", comment)
-    return whole.rstrip(f"\\{whitespace}")
+    return whole.rstrip("\\ \t\n\r\v\f")
 
 
 def _dedented(comment: re.Match[str]) -> str:
