@@ -1,5 +1,7 @@
 import io
 import os
+import shutil
+import tempfile
 from typing import NamedTuple
 
 import pytest
@@ -11,9 +13,11 @@ from rewriter.soundness.named_rule import named_rules
 from tests.support.validation import StageValidator
 
 
-@pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    os.environ["REWRITER_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+def pytest_configure(config):
+    """Give the run a cache of its own before collection loads the rules, so that they are compiled once."""
+    if not hasattr(config, "workerinput"):  # xdist's workers inherit it
+        os.environ["REWRITER_CACHE_DIR"] = folder = tempfile.mkdtemp(prefix="rewriter-tests-")
+        config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 
 @pytest.fixture(scope="session", autouse=True)
