@@ -48,7 +48,8 @@ SHAPES = {
     "selects": """P ? sin(F) : sin(F); P ? a * F : a * F; P ? V + n : V + n; G(P ? K : K); K - (P ? K : K);
         P ? I - i : I - i; (P ? N : N) << N; P ? step(F, a) : step(F, a)""",
     "decide": """a C K ? H(a, K) : H(a, K); a C K ? abs(a) + F : sign(a); i C N ? H(i, N) : abs(i) + I;
-        i >= N ? i % 4 + i / 8 : I; a C K ? (a C K ? F : F) : F; a > K && a < K ? clamp(a, 0.0, 1.0) : F""",
+        i >= N ? i % 4 + i / 8 : I; a C K ? (a C K ? F : F) : F; a > K && a < K ? clamp(a, 0.0, 1.0) : F;
+        a C K && (a C K || P); i C N || !(P && i C N); a != K || a C K""",
     "prune": """H(H(H(F, K), F), K); H(H(F, K), H(H(F, K), K)); clamp(H(H(F, K), F), 0.0, 1.0);
         H(H(H(V, K), V), K); H(H(H(I, N), H(I, N)), N); H(H(V, vec3(K, K, K)), vec3(K, F, K));
         clamp(vec4(V, K), 0.0, 1.0)""",
