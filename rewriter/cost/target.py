@@ -10,7 +10,7 @@ from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.common import ABS, CLAMP
 from rewriter.ir.operators.logic import COMPARISONS, SELECT
 from rewriter.ir.operators.matrix import MATMUL, inner_size
-from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, MEMBER, SPLAT, VERBATIM
+from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, MEMBER, SPLAT, VERBATIM, only_changes_sign
 from rewriter.ir.types import Type
 
 # Where a kind's table has no figure, the next one's is used.
@@ -72,6 +72,8 @@ class Target(NamedTuple):
             return node.type.length * self.statement_cost("item")
         if op.moves:
             return cost(op.name, 1)
+        if only_changes_sign(node):  # a bit cast by another name
+            return cost("floatBitsToInt", size)
         if self.expands_builtins and op is DIV and node.type.kind == "float":
             reciprocals = 1 if node.args[1].op is SPLAT else size
             return cost("rcp", reciprocals) + (0 if node.args[0].is_all(1) else cost("mul", size))

@@ -33,6 +33,8 @@ def target_file(tmp_path):
         ("mat4 A; vec3 u; A * vec4(u, 0.0)", 12, 5, 2),
         ("-abs(a) + b", 1, 1, 2),
         ("int i, j; i * j", 4, 2, 1),
+        ("ivec2 i; uvec2(i)", 0, 0, 1),
+        ("int i; float(i)", 1, 1, 1),
         ("uint m, n; m / n", 19, 12, 1),
         ("float e = sqrt(a); e * e * e", 6, 5, 3),
     ],

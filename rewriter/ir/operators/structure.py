@@ -76,6 +76,14 @@ CONSTANT_EXPRESSION = "constant expression"  # the detail of one that calls noth
 AT_PRECISION = Operator("at_precision", evaluate=lambda _, x: x, bounds=lambda _, x: x, tracks_taint=True)
 
 
+def only_changes_sign(node: Node) -> bool:
+    """Whether it converts between the signed and the unsigned integers of one width, which keeps the bits."""
+    if node.op is not CONVERT:
+        return False
+    given, wanted = node.args[0].type, node.type
+    return given.is_integer and wanted.is_integer and given.bits == wanted.bits
+
+
 def _is_float_to_integer(node: Node) -> bool:
     return node.type.is_integer and node.args[0].type.kind == "float"
 

@@ -7,7 +7,7 @@ from rewriter.ir.aggregates import part
 from rewriter.ir.node import Node, apply, filled
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators import arithmetic, bits, geometric, logic, matrix, transcendental
-from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, SPLAT
+from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, SPLAT, only_changes_sign
 from rewriter.ir.shuffle import normalise, scalar_of
 from rewriter.spirv import operations
 from rewriter.spirv.errors import unwritable
@@ -68,14 +68,9 @@ def can_write(form: Node) -> bool:
 
 def without_sign_change(node: Node) -> Node:
     """Strip the conversions that change only an integer's signedness."""
-    while node.op is CONVERT and _only_changes_sign(node):
+    while only_changes_sign(node):
         node = node.args[0]
     return node
-
-
-def _only_changes_sign(conversion: Node) -> bool:
-    given, wanted = conversion.args[0].type, conversion.type
-    return given.is_integer and wanted.is_integer and given.bits == wanted.bits
 
 
 def select(node: Node, version: tuple[int, int]) -> Selection | Node:
@@ -159,7 +154,7 @@ def _conversion(node: Node) -> Selection | Node:
         return Selection("Select", [value, filled(wanted, 1), filled(wanted, 0)])
     if wanted.kind == "bool":
         return apply(logic.NE, wanted, value, filled(given, 0), mode=node.mode)
-    if _only_changes_sign(node):
+    if only_changes_sign(node):
         return Selection("Bitcast", node.args)
     if (given.kind, wanted.kind) in _CONVERSIONS:
         return Selection(_CONVERSIONS[given.kind, wanted.kind], node.args)
