@@ -5,7 +5,7 @@
 A leaf also inherits "may be undefined" from whatever flows into it, so that a clamp on it stays.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rewriter.analysis.data_flow import DataFlow
 from rewriter.analysis.leaf_facts import LeafFacts
@@ -31,12 +31,14 @@ def ranges_in(function: Function, block: Block, assumed: Ranges) -> Ranges:
     leaves: dict[Node, Range] = {}
     for _, counted in counted_loops(block):
         leaves |= {phi: (span,) for phi, span in counted.spans.items()}
-    ranges = Ranges(assumed.facts, _solved(flows, assumed)).with_leaves(leaves)
+    sources: dict[Node, Sequence[Node]] = {}
+    ranges = Ranges(assumed.facts, _solved(flows, assumed)).with_leaves(leaves, sources)
     ranges.body = block
     for merge in (statement for statement in walk(block) if isinstance(statement, Merge)):
         for phi in merge.phis:
             if phi.type.is_numeric and phi not in carried and flows.sources[phi]:
                 leaves[phi] = tuple(map(intervals.hull, zip(*map(ranges.of, flows.sources[phi]))))
+                sources[phi] = flows.sources[phi]
     return ranges
 
 

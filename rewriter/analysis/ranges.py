@@ -1,4 +1,9 @@
-"""Range analysis: the interval that each component of each node lies in."""
+"""Range analysis: the interval that each component of each node lies in.
+
+It is also the way to the other facts about values, each of which is worked out only when it is asked for.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -6,19 +11,30 @@ from typing import TYPE_CHECKING
 
 from rewriter.analysis.leaf_facts import NO_LEAF_FACTS, LeafFacts
 from rewriter.ir import intervals
-from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, TRUE, UNTAINTED, Interval, Range
+from rewriter.ir.intervals import EITHER, MAY_BE_NAN, MAY_BE_UNDEFINED, TRUE, UNTAINTED, Interval, Range
 from rewriter.ir.node import SPECIALS, Node, postorder, unrelaxed, working_bits
 from rewriter.ir.numbers import LARGEST_FINITE
 from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators import bits
+from rewriter.ir.operators.arithmetic import REM
 from rewriter.ir.operators.common import IS_INF, IS_NAN
-from rewriter.ir.operators.structure import INDEX, MEMBER
+from rewriter.ir.operators.logic import EQ, NE
+from rewriter.ir.operators.packing import UNPACKED_FIELDS
+from rewriter.ir.operators.structure import CONVERT, INDEX, MEMBER
 from rewriter.ir.program import Block
 from rewriter.ir.types import Type
 
 if TYPE_CHECKING:
+    from rewriter.analysis.known_bits import KnownBits
     from rewriter.analysis.uniformity import Uniformity
 
 _SHALLOW_DEPTH = 8
+_ON_FIELDS = {bits.SHIFT_LEFT, bits.SHIFT_RIGHT, bits.BITFIELD_EXTRACT, bits.BITFIELD_INSERT}
+# The operators whose range the bits of their operands can narrow.
+_READS_BITS = {
+    *(bits.BIT_AND, bits.BIT_OR, bits.BIT_XOR, bits.BITFIELD_REVERSE, REM),
+    *(bits.BIT_COUNT, bits.FIND_LSB, bits.FIND_MSB, *_ON_FIELDS, *UNPACKED_FIELDS),
+}
 
 
 class Ranges:
@@ -31,25 +47,40 @@ class Ranges:
         self, facts: Mapping[Node, Range] | None = None, leaf_facts: LeafFacts = NO_LEAF_FACTS
     ) -> None:
         self._leaves: Mapping[Node, Range] = {}
+        self._sources: Mapping[Node, Sequence[Node]] = {}
         self.facts, self.leaf_facts = facts or {}, leaf_facts
         self._known: dict[Node, Range] = {}
         self.body: Block = ()  # that defines the leaves, if it is known
 
-    def with_leaves(self, leaves: Mapping[Node, Range]) -> "Ranges":
+    def with_leaves(
+        self, leaves: Mapping[Node, Range], sources: Mapping[Node, Sequence[Node]] | None = None
+    ) -> Ranges:
         """Return a new analysis under the same facts, with these ranges for some leaves.
 
-        More leaves may be added to the mapping until the analysis has looked at them.
+        `sources` has the values that some of those choose between, as phis outside any cycle.
+        More leaves may be added to both mappings until the analysis has looked at them.
         """
         ranges = Ranges(self.facts, self.leaf_facts)
-        ranges._leaves = leaves
+        ranges._leaves, ranges._sources = leaves, {} if sources is None else sources
         return ranges
 
     @cached_property
-    def uniformity(self) -> "Uniformity":
+    def uniformity(self) -> Uniformity:
         """The analysis of which values are the same in every invocation."""
         from rewriter.analysis.uniformity import Uniformity
 
         return Uniformity(self.body)
+
+    @cached_property
+    def known_bits(self) -> KnownBits:
+        """The analysis of which bits of an integer are fixed."""
+        from rewriter.analysis.known_bits import KnownBits
+
+        return KnownBits(self)
+
+    def inputs_of(self, node: Node) -> Sequence[Node]:
+        """Return what an analysis may derive a node's facts from: its operands, or a phi's sources."""
+        return node.args or self._sources.get(node, ())
 
     def of(self, root: Node) -> Range:
         """Return the node's range: one interval for each component."""
@@ -64,8 +95,27 @@ class Ranges:
         """Whether every component of the condition is always true."""
         return all(component == TRUE for component in self.of(condition))
 
+    def stays_in_domain(self, node: Node) -> bool:
+        """Whether an operation that gives an integer or a bool is defined on all that its operands can be."""
+        domain, bounds = node.op.domain, node.op.bounds
+        if not domain:
+            return True
+        operands = [as_seen_in(node.mode, self.of(arg)) for arg in node.args]
+        if node.op in _ON_FIELDS:
+            return all(domain(node, *([x[end] for x in range_] for range_ in operands)) for end in (0, 1))
+        if node.op is CONVERT and node.args[0].type.kind != "float":
+            return True
+        # An integer has no taint, but an operator that may leave its domain has bounds that exceed the type.
+        return bool(bounds and all(x.within(*node.type.limits) for x in bounds(node, *operands)))
+
     def _computed(self, node: Node, operands: Sequence[Range]) -> Range:
-        return range_of(node, operands, self.leaf_facts)
+        range_ = range_of(node, operands, self.leaf_facts)
+        if node.op in _READS_BITS:
+            return _within(range_, self.known_bits.implied_range(node, range_), node)
+        if node.op in (EQ, NE) and EITHER in range_ and node.args[0].type.is_integer:
+            equal = self.known_bits.equality(*node.args)
+            return narrowed(range_, equal if node.op is EQ else tuple(map(intervals.opposite, equal)))
+        return range_
 
     def _note(self, node: Node, range_: Range) -> None:
         self._known[node] = narrowed(range_, self.facts[node]) if node in self.facts else range_
@@ -74,12 +124,22 @@ class Ranges:
 class ShallowRanges(Ranges):
     """A range analysis of limited depth, so that a query costs little in any DAG."""
 
+    @cached_property
+    def _cut_off(self) -> set[Node]:
+        return set()
+
+    def inputs_of(self, node: Node) -> Sequence[Node]:
+        return () if node in self._cut_off else node.args
+
     def of(self, root: Node) -> Range:
+        if root in self._known:
+            return self._known[root]
         level = {root}
         for _ in range(_SHALLOW_DEPTH):
             level = {arg for node in level if node not in self._known for arg in node.args}
         for node in level:
             if node.args and node not in self._known:
+                self._cut_off.add(node)
                 size = node.type.size if node.type.is_numeric else 0
                 self._note(node, tuple(intervals.fitted(intervals.UNDEFINED, node.type) for _ in range(size)))
         return super().of(root)
@@ -96,6 +156,14 @@ def narrowed(a: Range, b: Range) -> Range:
     """Return the intersection of two ranges."""
     return tuple(
         Interval(max(x.low, y.low), min(x.high, y.high), min(x.taint, y.taint)) for x, y in zip(a, b)
+    )
+
+
+def _within(range_: Range, limits: Range, node: Node) -> Range:
+    """Return the node's range inside further limits, with its own taint."""
+    held_in = Type("float", working_bits(node)) if node.type.kind == "float" else node.type
+    return narrowed(
+        range_, tuple(intervals.fitted(y._replace(taint=x.taint), held_in) for x, y in zip(range_, limits))
     )
 
 
@@ -140,9 +208,9 @@ def _starts_undefined(node: Node, leaf_facts: LeafFacts) -> bool:
     return node.type.kind == "float" and whole.op is VARIABLE and leaf_facts.may_be_undefined(whole)
 
 
-def _taint_from(operands: Sequence[Range], result: Range, bits: int) -> int:
+def _taint_from(operands: Sequence[Range], result: Range, width: int) -> int:
     """Taint propagates, and what is infinite at the working width can turn into NaN."""
     components = [x for operand in operands for x in operand]
     inherited = max((x.taint for x in components), default=UNTAINTED)
-    overflows = any(x.magnitude > LARGEST_FINITE[bits] for x in (*components, *result))
+    overflows = any(x.magnitude > LARGEST_FINITE[width] for x in (*components, *result))
     return max(inherited, MAY_BE_NAN if overflows else UNTAINTED)

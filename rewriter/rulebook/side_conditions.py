@@ -7,7 +7,7 @@ gives an undefined integer any value of its type, so `(x % 2) * 0 == 0` is alway
 
 from collections.abc import Callable, Mapping
 
-from rewriter.analysis.ranges import Ranges, as_seen_in
+from rewriter.analysis.ranges import Ranges
 from rewriter.ir.fold import fold
 from rewriter.ir.intervals import MAY_BE_UNDEFINED
 from rewriter.ir.node import SPECIALS, Node, filled, postorder
@@ -71,12 +71,7 @@ class ConditionProver:
             return True
         if node.type.kind == "float":
             return any(x.taint == MAY_BE_UNDEFINED for x in self._ranges.of(node))
-        if not part.op.domain:
-            return False
-        # An integer has no taint, but an operator that may leave its domain has bounds that exceed the type.
-        operands = [as_seen_in(self._mode, self._ranges.of(arg)) for arg in node.args]
-        bounds = node.op.bounds
-        return not (bounds and all(x.within(*node.type.limits) for x in bounds(node, *operands)))
+        return bool(part.op.domain) and not self._ranges.stays_in_domain(node)
 
     def _may_make_nan(self, part: Node) -> bool:
         """Whether finite variables could give a NaN here, which ranges under `specials` do not show."""

@@ -1,7 +1,6 @@
 """The optimiser proves a side condition only where the checker assumes it."""
 
 import math
-import re
 from random import Random
 
 import pytest
@@ -18,6 +17,7 @@ from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import holds
 from rewriter.soundness.claim import Claim
 from rewriter.support.source import Source
+from tests.support.grammars import derive
 
 TYPING = {"x": FLOAT, "y": FLOAT, "i": INT, "j": INT, "u": UINT}
 MAGNITUDES = (0, 1e-30, 0.5, 1, 2.5, 100, 3e9, 1e20, 3e38, math.inf)
@@ -58,11 +58,6 @@ FORMS = {
 }
 
 
-def expression(letter, depth, random):
-    form = random.choice((FORMS if depth > 0 else LEAVES)[letter].split(";")).strip()
-    return re.sub(r"\b[FIUB]\b", lambda part: expression(part[0], depth - random.randint(1, 2), random), form)
-
-
 def any_interval(type_, random):
     low, high = sorted(fit(x, type_) for x in random.choices(NUMBERS[type_.kind], k=2))
     taint = random.choice([UNTAINTED] * 4 + [MAY_BE_NAN, MAY_BE_UNDEFINED]) if type_ == FLOAT else UNTAINTED
@@ -82,7 +77,7 @@ def evaluations_in(interval, type_, mode):
 def test_checker_assumes_every_condition_that_the_optimiser_proves(mode, seed):
     random, proved = Random(f"{mode} {seed}"), 0
     for _ in range(400):
-        condition = expression("B", random.randint(2, 4), random)
+        condition = derive("B", FORMS, LEAVES, random.randint(2, 4), random)
         (rule,) = parse_rules(Source("<rule>", f"r: x + y => y + x  if {condition}"))
         instance = Instance(rule, TYPING)
         for _ in range(4):

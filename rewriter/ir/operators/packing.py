@@ -1,12 +1,13 @@
 """Bit casts, and floats packed into integers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from rewriter.ir.intervals import Interval, epsilon, widened
+from rewriter.ir.intervals import Interval, epsilon, image, widened
 from rewriter.ir.node import Node
 from rewriter.ir.numbers import Value, bits_to_float, float_to_bits, maximum, minimum, round_float
 from rewriter.ir.operator import FLOATS, Operator, each, every, sig
+from rewriter.ir.types import Type
 
 # NaN has many patterns, and which one a float holds is the hardware's choice.
 _is_a_number = every(lambda x: x == x)
@@ -29,6 +30,10 @@ def _split(word: int, count: int, width: int) -> list[int]:
     return [(word >> width * position) % (1 << width) for position in range(count)]
 
 
+# For each operator that unpacks normalised integers: their type, and the floats that an interval gives.
+UNPACKED_FIELDS: dict[Operator, tuple[Type, Callable[[Interval], Interval]]] = {}
+
+
 def _define_normalised(name: str, count: int, signed: bool) -> None:
     width = 32 // count
     scale = (1 << width - signed) - 1
@@ -43,6 +48,10 @@ def _define_normalised(name: str, count: int, signed: bool) -> None:
             max((field - (1 << width) if field > scale else field) / scale, least) for field in fields
         )
 
+    def bounds(field: Interval) -> Interval:
+        return widened(image(lambda end: max(end / scale, least), field), 4 * epsilon(32))
+
+    field_type = Type("int" if signed else "uint", width)
     Operator(
         f"pack{name}",
         FLOATS,
@@ -51,14 +60,15 @@ def _define_normalised(name: str, count: int, signed: bool) -> None:
         evaluate=lambda _, vector: (_joined(map(round, scaled(vector)), width),),
         domain=lambda node, vector: _is_a_number(node, vector) and all(x % 1 != 0.5 for x in scaled(vector)),
     )
-    Operator(
+    unpacking = Operator(
         f"unpack{name}",
         ("uint",),
         sig(f"uint -> vec{count}"),
         componentwise=False,
         evaluate=unpack,
-        bounds=lambda *_: (widened(Interval(least, 1.0), 4 * epsilon(32)),) * count,
+        bounds=lambda *_: (bounds(Interval(*field_type.limits)),) * count,
     )
+    UNPACKED_FIELDS[unpacking] = field_type, bounds
 
 
 _define_normalised("Unorm2x16", 2, signed=False)
