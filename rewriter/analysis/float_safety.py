@@ -15,6 +15,7 @@ from collections.abc import Iterator, Sequence
 from rewriter.analysis import float_idioms
 from rewriter.analysis.discontinuities import feeding_discontinuities
 from rewriter.analysis.float_terms import (
+    CANCELLING,
     SUMS,
     constants_in,
     has_factor_beyond,
@@ -23,7 +24,7 @@ from rewriter.analysis.float_terms import (
     unwrapped,
 )
 from rewriter.analysis.ranges import Ranges
-from rewriter.ir.node import ACCURATE, DOMAIN, ROUNDING, Node, working_bits
+from rewriter.ir.node import ACCURATE, DOMAIN, ROUNDING, Node, apply, working_bits
 from rewriter.ir.operators.arithmetic import ADD, DIV, FMA, MUL, NEG
 from rewriter.ir.operators.common import MIX
 from rewriter.ir.operators.geometric import CROSS, DOT, LENGTH, NORMALIZE, REFLECT
@@ -57,14 +58,22 @@ def protected_by_reason(order: Sequence[Node], ranges: Ranges) -> dict[str, set[
 
 
 def may_cancel(node: Node, ranges: Ranges) -> bool:
-    """Whether this is a sum whose accuracy is to be kept, and whose terms may have opposite signs."""
-    if node.op not in SUMS or node.type.kind != "float" or not node.mode & ACCURATE:
+    """Whether this is or holds a sum whose accuracy is to be kept, and whose terms may differ in sign."""
+    if node.op not in CANCELLING or node.type.kind != "float" or not node.mode & ACCURATE:
         return False
     if node.op is MIX:
         return True
+    if node.op not in SUMS:
+        first, *others = node.args
+        negated = apply(NEG, first.type, first, mode=node.mode)
+        return any(_may_differ_in_sign(x, negated, ranges) for x in others)
     *factors, addend = node.args
     term = node.head._replace(op=MUL)(*factors) if node.op is FMA else factors[0]
-    return any(a.low < 0 < b.high or b.low < 0 < a.high for a, b in zip(ranges.of(term), ranges.of(addend)))
+    return _may_differ_in_sign(term, addend, ranges)
+
+
+def _may_differ_in_sign(x: Node, y: Node, ranges: Ranges) -> bool:
+    return any(a.low < 0 < b.high or b.low < 0 < a.high for a, b in zip(ranges.of(x), ranges.of(y)))
 
 
 def is_moderate(node: Node, ranges: Ranges, limit: float | None = None) -> bool:

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 
 from rewriter.ir.node import Node, working_bits
 from rewriter.ir.operators.arithmetic import ADD, FMA, MUL, NEG
-from rewriter.ir.operators.common import ABS, MIX
+from rewriter.ir.operators.common import ABS, MIX, SMOOTHSTEP
+from rewriter.ir.operators.geometric import DISTANCE
 from rewriter.ir.operators.structure import SPLAT, SWIZZLE
 from rewriter.ir.shuffle import lanes_of
 
 SUMS = (ADD, FMA, MIX)  # drivers subtract in a `mix`
+CANCELLING = (*SUMS, DISTANCE, SMOOTHSTEP)  # those two subtract their first operand from the others
 WIDEST_SCALE, _WIDEST_HALF_SCALE = 2**16, 2**6
 
 

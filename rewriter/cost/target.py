@@ -10,7 +10,14 @@ from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.common import ABS, CLAMP
 from rewriter.ir.operators.logic import COMPARISONS, SELECT
 from rewriter.ir.operators.matrix import MATMUL, inner_size
-from rewriter.ir.operators.structure import AT_PRECISION, CONSTRUCT, MEMBER, SPLAT, VERBATIM, only_changes_sign
+from rewriter.ir.operators.structure import (
+    AT_PRECISION,
+    CONSTRUCT,
+    MEMBER,
+    SPLAT,
+    VERBATIM,
+    only_changes_sign,
+)
 from rewriter.ir.types import Type
 
 # Where a kind's table has no figure, the next one's is used.

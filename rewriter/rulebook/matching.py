@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 
 from rewriter.analysis.float_safety import is_moderate, may_cancel
-from rewriter.analysis.float_terms import SUMS, unwrapped
+from rewriter.analysis.float_terms import CANCELLING, unwrapped
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir.fold import fold_regrouped, is_foldable
 from rewriter.ir.node import Node, apply, constant, postorder
@@ -73,7 +73,7 @@ def _keeps_accuracy(instance: Instance, bindings: Bindings, mode: int, ranges: R
     old, new = postorder([instance.pattern]), postorder([instance.replacement])
     # A new sum of two given values has no earlier error to magnify.
     crossed = (*old, *(x for x in new if any(unwrapped(arg).args for arg in x.args)))
-    if any(may_cancel(substituted(x, bindings, mode), ranges) for x in crossed if x.op in SUMS):
+    if any(may_cancel(substituted(x, bindings, mode), ranges) for x in crossed if x.op in CANCELLING):
         return False
     made = (x for x in new[:-1] if x.type.kind == "float" and not x.op.moves and x not in old)
     return stability is Stability.MAY_CANCEL or all(

@@ -12,13 +12,13 @@ from functools import cache
 from itertools import cycle
 from random import Random
 
-from rewriter.analysis.float_terms import SUMS, mix_as_difference
+from rewriter.analysis.float_terms import CANCELLING, SUMS, mix_as_difference
 from rewriter.ir.interpret import Evaluation, trace
 from rewriter.ir.node import Node, postorder, transform
 from rewriter.ir.numbers import Number
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import ADD, NEG
-from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, STEP
+from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, SMOOTHSTEP, STEP
 from rewriter.ir.operators.geometric import DISTANCE, DOT, LENGTH, NORMALIZE, REFLECT
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.matrix import INVERSE, MATMUL
@@ -51,12 +51,14 @@ def stability_of(pattern: Node, replacement: Node) -> Stability:
             return Stability.MAY_OVERFLOW
     # What cancels may be an error that the author is after. And a sample does not see into these operators.
     drops_a_term = ADD in operators and any(x.op is VARIABLE and x not in new for x in old)
-    if drops_a_term or (has_sums and not made.isdisjoint(SUMS) and not operators.isdisjoint(_OPAQUE)):
+    hides_a_sum = has_sums and not made.isdisjoint(SUMS) and not operators.isdisjoint(_OPAQUE)
+    if drops_a_term or hides_a_sum or SMOOTHSTEP in operators & made:
         return Stability.MAY_CANCEL
     old_terms, new_terms = _error_terms(old, old), _error_terms(new, old)
     if not _are_covered(new_terms, old_terms):
         return Stability.MAY_CANCEL
-    return Stability.BETTER if has_sums and not _are_covered(old_terms, new_terms) else Stability.SAME
+    is_better = not operators.isdisjoint(CANCELLING) and not _are_covered(old_terms, new_terms)
+    return Stability.BETTER if is_better else Stability.SAME
 
 
 def _generic_input(order: Sequence[Node], scales: Sequence[float] = (1,), seed: int = 0) -> _Inputs:

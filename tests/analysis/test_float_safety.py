@@ -108,6 +108,11 @@ def test_what_is_still_rewritten(query, result):
         ("sin(a) * sin(a) => 1 - cos(a) * cos(a)", "sin(x) * sin(x) * cos(x)"),
         ("max(a - 100, 0) * 3.3 => max(a * 3.3 - 330, 0)", "max(x - 100.0, 0.0) * 3.3"),
         ("exp(a - 80) * 3 => exp(a) * (exp(-80.0) * 3)", "exp(x - 80.0) * 3.0"),
+        ("distance(a, b) * 3.3 => distance(a * 3.3, b * 3.3)", "distance(x, 100000.0) * 3.3 * (x * 3.3)"),
+        (
+            "smoothstep(a, b, t) * 2 => smoothstep(a * 3.3, b * 3.3, t * 3.3) * 2",
+            "smoothstep(80.0, 81.0, x) * 2.0 * smoothstep(80.0 * 3.3, 81.0 * 3.3, x * 3.3) * (x * 3.3)",
+        ),
         ("log(a) + log(b) => log(a * b)", "log(x) + log(y)"),
         ("sqrt(a) * sqrt(b) => sqrt(a * b)", "sqrt(x) * sqrt(y)"),
         ("exp(a) * exp(-a) => 1", "floor(exp(x) * exp(-x))"),
