@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import shutil
@@ -18,6 +19,14 @@ def pytest_configure(config):
     if not hasattr(config, "workerinput"):  # xdist's workers inherit it
         os.environ["REWRITER_CACHE_DIR"] = folder = tempfile.mkdtemp(prefix="rewriter-tests-")
         config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+        if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):  # or each subprocess would compile all it imports
+            os.environ["PYTHONPYCACHEPREFIX"] = os.path.join(folder, "bytecode")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the collected tests, and run it seldom, as the command does."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
