@@ -2,18 +2,24 @@
 
     color = a; color = color * texture(s, uv) + texture(s, uv);   ->   t = texture(s, uv); color = a * t + t;
 
+A constant index into an array or struct that was stored whole gives that part, so `w[0]` folds even where
+`w[i]` keeps `w` in memory.
+
 Nothing moves: a later load or call gives way to one that has already run on every path to it.
 """
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from rewriter.ir.aggregates import part
 from rewriter.ir.node import Node
-from rewriter.ir.operators.structure import UNSET
-from rewriter.ir.places import may_overlap, variable_of
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.structure import CONSTRUCT, UNSET
+from rewriter.ir.places import followed, is_dynamic, may_overlap, position_of, steps_of, variable_of
 from rewriter.ir.program import (
     IN,
+    INPUT,
     LOCAL,
+    PRIVATE,
     Block,
     Call,
     Comment,
@@ -25,23 +31,32 @@ from rewriter.ir.program import (
     Statement,
     Store,
     Switch,
+    Variable,
 )
+from rewriter.ir.shuffle import normalise
 from rewriter.ir.skeleton import Rebuilder, blocks_of, walk, with_blocks, written_places
 from rewriter.support.scopes import scope_of
 
 _REMEMBERED_PLACES = 128  # every load or store is compared with each of them
 
 
-def reuse(block: Block) -> Block:
-    """Return the block without repeated loads and pure calls, and without stores overwritten unread."""
-    return _LoadEliminator().block(block)
+def reuse(block: Block, is_entry: bool = False) -> Block:
+    """Return the block without repeated loads and pure calls, and without stores overwritten unread.
+
+    The body of an entry point starts with each private global at its initial value.
+    """
+    loaded = [variable_of(x.place) for x in walk(block) if isinstance(x, Load)] if is_entry else []
+    return _LoadEliminator(x for x in loaded if x.storage == PRIVATE and x.type.members).block(block)
 
 
 class _LoadEliminator(Rebuilder):
-    def __init__(self) -> None:
+    def __init__(self, untouched: Iterable[Variable]) -> None:
         super().__init__()
         self._memory: dict[Node, Node] = {}  # what each place is known to hold
         self._calls: dict[object, Node] = {}
+        for variable in untouched:
+            if variable.initial and variable.initial.op is not UNSET:
+                self._remember(variable.leaf, variable.initial)
 
     def block(self, block: Block) -> list[Statement]:
         return _without_overwritten_stores(super().block(block))
@@ -49,7 +64,7 @@ class _LoadEliminator(Rebuilder):
     def statement(self, statement: Statement) -> Iterable[Statement]:
         statement = self.own(statement)
         if isinstance(statement, Load):
-            if known := self._memory.get(statement.place):
+            if known := self._memory.get(statement.place) or self._part_held_at(statement.place):
                 self.values[statement.result] = known
                 return []
             self._remember(statement.place, statement.result)
@@ -65,6 +80,14 @@ class _LoadEliminator(Rebuilder):
             if isinstance(statement, Store) and statement.value.op is not UNSET:
                 self._remember(statement.place, statement.value)
         return [statement]
+
+    def _part_held_at(self, place: Node) -> Node | None:
+        """What a place holds, if it is a fixed part of an aggregate whose parts are known."""
+        steps = steps_of(place)
+        for depth, step in enumerate(steps):
+            if step.args[0].type.members and (value := self._memory.get(step.args[0])):
+                return _part_of(value, steps[depth:])
+        return None
 
     def _construct(self, statement: Statement) -> Statement:
         if isinstance(statement, Loop | Switch):  # their blocks can be entered from each other
@@ -82,18 +105,49 @@ class _LoadEliminator(Rebuilder):
         variable = variable_of(place)
         if not variable.is_volatile and not variable.is_precise:
             self._memory[place] = value
-            if len(self._memory) > _REMEMBERED_PLACES:
+            while len(self._memory) > _REMEMBERED_PLACES:
                 del self._memory[next(iter(self._memory))]
 
     def _forget_what_changes(self, block: Block) -> None:
         for statement in walk(block):
             for written in written_places(statement):
-                self._memory = {x: value for x, value in self._memory.items() if not may_overlap(x, written)}
+                self._memory = dict(x for held in self._memory.items() for x in _spared(*held, written))
             if isinstance(statement, Call):
                 may_write = statement.callee.effects.may_write
                 self._memory = {
                     x: value for x, value in self._memory.items() if not may_write(variable_of(x))
                 }
+
+
+def _parts_in(value: Node) -> Sequence[Node]:
+    """The items or members of a constructor or a constant table, and none of any other value."""
+    if value.op is VARIABLE and value.detail.storage == INPUT and value.detail.initial:
+        value = value.detail.initial
+    return value.args if value.op is CONSTRUCT and value.type.members else ()
+
+
+def _part_of(value: Node, steps: Sequence[Node]) -> Node | None:
+    for step in steps:
+        parts, at = _parts_in(value), position_of(step)
+        if at is not None and 0 <= at < len(parts):
+            value = parts[at]
+        elif value.type.is_numeric and not is_dynamic(step):
+            value = normalise(followed(value, [step]))
+        else:
+            return None
+    return None if value.op is UNSET else value
+
+
+def _spared(place: Node, value: Node, written: Node) -> Iterator[tuple[Node, Node]]:
+    """Yield what is still known of a place after a write: all of it, or the parts that were not written."""
+    if not may_overlap(place, written):
+        yield place, value
+    elif len(parts := _parts_in(value)) <= _REMEMBERED_PLACES and len(steps_of(written)) > len(
+        steps_of(place)
+    ):
+        for at, piece in enumerate(parts):
+            if piece.op is not UNSET:
+                yield from _spared(part(place, at), piece, written)
 
 
 def _is_repeatable(call: Call) -> bool:

@@ -158,7 +158,7 @@ class Pipeline:
             "propagate": lambda given: propagate(
                 given, analysis(self._ranges.facts, self._ranges.leaf_facts)
             ),
-            "reuse": reuse,
+            "reuse": lambda given: reuse(given, self._function.is_entry),
             "dead-code": remove_dead_code,
         }
         size = size_of(block)

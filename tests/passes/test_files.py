@@ -88,7 +88,7 @@ PASSES = {
     "exits": run_exits,
     "if_to_select": lambda _, body: if_to_select.if_to_select(body, RELAXED, settings().target),
     "inline": run_inline,
-    "load_elimination": lambda _, body: load_elimination.reuse(body),
+    "load_elimination": lambda function, body: load_elimination.reuse(body, function.is_entry),
     "localise": lambda _, body: localise.localise(body),
     "mem2reg": lambda _, body: mem2reg.promote(body),
     "returns": run_returns,

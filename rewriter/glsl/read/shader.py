@@ -23,8 +23,9 @@ from rewriter.glsl.syntax.preprocessor import Directive, Preprocessor
 from rewriter.glsl.syntax.statements import StatementSyntax, parse_statement
 from rewriter.glsl.syntax.unit import ExternalDeclaration, declared_names, defined_functions, parse_unit
 from rewriter.ir.node import Node
-from rewriter.ir.places import is_place
+from rewriter.ir.places import is_place, variable_of
 from rewriter.ir.program import Block, Function, Statement
+from rewriter.ir.skeleton import walk, written_places
 from rewriter.support.bailout import UNSUPPORTED, Bailout
 from rewriter.support.source import Source
 
@@ -77,7 +78,9 @@ class Shader:
         self._mentions, self._significant = Mentions(), list(static_uses.BUILT_IN)
         self._syntax: dict[Function, tuple[StatementSyntax, Resolved]] = {}
         self._unread: set[str] = set()  # the names of those that were not lowered
-        self._read_items(list(parse_unit(self._tokens)))
+        items = list(parse_unit(self._tokens))
+        self._read_items(items)
+        self._forget_overwritten_initial_values(items)
         self._skip_disputed_orders()
         self._guard_unread_functions()
         # For each variable whose static use matters, the names that count as a use: its own, and functions'.
@@ -194,6 +197,15 @@ class Shader:
             why = Bailout(why.cause, f"{why.detail}; its position may not match a rewritten shader's")
         if name.source is self.source:
             self.skipped.append(Skipped(name, why))
+
+    def _forget_overwritten_initial_values(self, items: Sequence[ExternalDeclaration]) -> None:
+        """An initialiser runs before `main`, and it or a function that it calls may assign another global."""
+        texts = (self._tokens[x.start : x.end] for x in items if x.parameters is None)
+        words = {token.text for text in texts for token in text}
+        called = [function for function in self._defined if function.name in words]
+        places = [place for statement in walk(self.lowering.block) for place in written_places(statement)]
+        for place in set(places).union(*map(self._places_named_by, called)):
+            variable_of(place).initial = None
 
     def _skip_disputed_orders(self) -> None:
         """Skip the functions that depend on an order of evaluation, which only the whole file can show."""
