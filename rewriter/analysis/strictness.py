@@ -51,7 +51,7 @@ def _demands(order: Sequence[Node], roots: Sequence[Node], demand: int) -> dict[
     for root in roots:
         demands[root][demand] = demand
     for node in reversed(order):
-        if _inspects(node):
+        if inspects(node):
             demands[node] = dict.fromkeys(demands[node], INSPECTED)
         for passed_on in demands[node].values():
             for arg in node.args:
@@ -82,7 +82,7 @@ def twins(order: Sequence[Node]) -> list[tuple[Node, Node]]:
     return [(loose, strict) for loose, strict in pairs if not loose.op.moves]
 
 
-def _inspects(node: Node) -> bool:
+def inspects(node: Node) -> bool:
     """Whether this tests for NaN or infinity, or reads a float's bits."""
     if node.op in (EQ, NE) and any(map(_is_zero_unless_special, node.args)):
         return True

@@ -1,0 +1,41 @@
+"""Says where a near miss differs from the pattern."""
+
+from rewriter.explain.why.findings import Account
+from rewriter.explain.why.matcher import Difference, Match, Miss
+from rewriter.explain.why.scene import Scene, listed, pattern_text
+from rewriter.glsl.type_names import type_name
+from rewriter.ir.operators.structure import AT_PRECISION, SPLAT
+
+
+def mismatch(match: Match, scene: Scene) -> Account:
+    """Account for a near miss, with a line for each difference."""
+    return Account(scene.text_of(match), [_difference(miss, match, scene) for miss in match.misses])
+
+
+def _difference(miss: Miss, match: Match, scene: Scene) -> str:
+    part, found = miss.part, scene.text(miss.value, [miss.value])
+    if miss.difference is Difference.TYPE:
+        return _wrong_type(miss, match, scene)
+    if miss.difference is Difference.REPEAT:
+        first = scene.text(match.bindings[part], [match.bindings[part]])
+        alike = ", which differ in their relaxations or in where they are read" if first == found else ""
+        return f"the pattern's {part.detail} would have to be both {first} and {found}{alike}"
+    if miss.difference is Difference.VARIES:
+        return f"the rule's {part.detail} must be a constant, and {found} is not"
+    if miss.value.op is AT_PRECISION:
+        return f"the precision changes after {found}, and a pattern has only one"
+    if part.op is SPLAT:
+        return f"the pattern needs a scalar for {pattern_text(part.args[0])}, and {found} is a vector"
+    return f"the pattern needs {pattern_text(part)} where this has {found}"
+
+
+def _wrong_type(miss: Miss, match: Match, scene: Scene) -> str:
+    instances = [x for x in scene.instances if x.rule.pattern == match.instance.rule.pattern]
+    bound = {variable.detail: value.type for variable, value in match.bindings.items()}
+    for name, type_ in bound.items():
+        taken = {v.type: None for x in instances for v in x.variables if v.detail == name}
+        if type_ not in taken:
+            types = [type_name(x) for x in taken if x.bits == type_.bits] or list(map(type_name, taken))
+            return f"the rule's {name} is {listed(types, 'or')}, and here it is {type_name(type_)}"
+    typing = listed([f"{type_name(type_)} {name}" for name, type_ in bound.items()])
+    return f"the rule does not cover {type_name(miss.value.type)} with {typing}"
