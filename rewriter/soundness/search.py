@@ -58,7 +58,7 @@ class SearchResult(NamedTuple):
     skipped: tuple[str, ...] = ()  # a phrase for each kind of input that showed nothing
 
 
-def search(rule: Rule, rulebook: Rulebook, effort: int = 1, seed: int = 0) -> SearchResult:
+def search(rule: Rule, rulebook: Rulebook, effort: float = 1, seed: int = 0) -> SearchResult:
     """Test one direction of a rule at many inputs, and shrink the first counterexample."""
     agreements: list[Inputs] = []
     skips = SkipLog()
@@ -84,7 +84,7 @@ def smallest_of_each_kind(instances: Sequence[Instance]) -> list[Instance]:
 class _TestPlan:
     """The inputs to test, with the smallest instances first, as their counterexamples are easiest to read."""
 
-    def __init__(self, random: Random, effort: int) -> None:
+    def __init__(self, random: Random, effort: float) -> None:
         self._random, self._effort = random, effort
 
     def trials(self, rule: Rule, rulebook: Rulebook) -> _Trials:
@@ -96,15 +96,18 @@ class _TestPlan:
                 InputSpace(instance).lane_pins(), _LANE_POINTS / len(mixing) / _weight(instance)
             )
             yield from self._pinned(instance, pins)
-        yield from self._sample(usual, _SAMPLES * self._effort)
+        yield from self._sample(usual, self._scaled(_SAMPLES))
         resized = [rulebook.instances_of(rule, bits) for bits in BIT_SIZES[1:]]
         for instances in resized:
             yield from self._sweep(smallest_of_each_kind(instances), _OTHER_SIZES_SHARE)
-            yield from self._sample(self._some(instances, _RESIZED), _RESIZED * self._effort)
+            yield from self._sample(self._some(instances, _RESIZED), self._scaled(_RESIZED))
         if every := [x for instances in (usual, *resized) for x in instances]:
             yield from self._draw(every)
         for at, instances in enumerate(filter(None, (usual, *resized))):
             yield from self._isolated(smallest_of_each_kind(instances), _OTHER_SIZES_SHARE if at else 1)
+
+    def _scaled(self, count: int) -> int:
+        return math.ceil(count * self._effort)
 
     def _some(self, items: list[T], most: float) -> list[T]:
         count = int(most * self._effort) + 1
@@ -179,7 +182,7 @@ class _TestPlan:
     def _at_boundaries(self, instance: Instance, descents: int) -> _Trials:
         claim, space = Claim(semantics_of(instance)), InputSpace(instance)
         guide = GuidedSearch(claim, space, self._random)
-        for boundary in islice(cycle(self._some(guide.boundaries, descents)), descents * self._effort):
+        for boundary in islice(cycle(self._some(guide.boundaries, descents)), self._scaled(descents)):
             if start := guide.satisfying(space.ordinary(self._random)):
                 yield from ((claim, inputs) for inputs in guide.towards(boundary, start))
 
@@ -201,7 +204,7 @@ class _TestPlan:
 
         @seed(self._random.getrandbits(64))
         @settings(
-            max_examples=_DRAWS * self._effort,
+            max_examples=self._scaled(_DRAWS),
             database=None,
             deadline=None,
             phases=(Phase.generate,),

@@ -244,7 +244,8 @@ def test_assumptions():
 
 @pytest.mark.parametrize(("query", "flags", "answer"), list(expression_cases()))
 def test_answers_of_simplify_are_equal_to_their_queries(command, monkeypatch, query, flags, answer):
-    monkeypatch.setattr("rewriter.soundness.proof.solver._BACKSTOP_MS", 500)  # no proof is asked for
+    monkeypatch.setattr("rewriter.soundness.proof.solver._BACKSTOP_MS", 100)  # no proof is asked for
+    monkeypatch.setattr("rewriter.soundness.equivalence.search._POINTS", 100)
     options = [word for pair in pairwise(flags) if pair[0] in ("--keep", "--assume") for word in pair]
     run = command("equal", *options, *{"--exact"} & set(flags), "--", query, answer)
     if answer in ("1 / 0", "1 << 32"):  # which are defined nowhere

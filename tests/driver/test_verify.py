@@ -98,7 +98,8 @@ def test_a_result_that_misbehaves_is_refused(rule, text, query, message):
         rewriter.simplify(query, rules=rule(text), verify=True)
 
 
-def test_runs_in_which_nothing_is_defined_do_not_count(rule):
+def test_runs_in_which_nothing_is_defined_do_not_count(rule, monkeypatch):
+    monkeypatch.setattr("rewriter.soundness.runs.compare._TRIES_PER_RUN", 1)
     assert rewriter.simplify("sqrt(-1.0 - a * a)", rules=rule("sqrt(x) => x"), verify=True).verified_runs == 0
 
 

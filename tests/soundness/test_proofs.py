@@ -1,11 +1,9 @@
-"""Every rule in rules/ is proved or accounted for, and the prover proves nothing false."""
-
-import re
+"""The prover proves nothing false, and says what a proof covers."""
 
 import pytest
 import z3
 
-from rewriter.ir.node import postorder
+from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.claim import Claim, ClaimStatus
 from rewriter.soundness.proof.prove import prove_rule
@@ -15,23 +13,6 @@ from rewriter.soundness.verdict import Verdict
 from tests.support.wrong_rules import WRONG
 
 PROVED, PROVED_NARROW, UNPROVED, _, REFUTED = Verdict
-RULEBOOK = load_rulebook()
-TRANSCENDENTAL = re.compile(r"exp2?|log2?|pow|a?(sin|cos|tan)h?|atan2")
-
-
-def transcendentals_in(rule):
-    instance = RULEBOOK.instances_of(rule)[0]
-    nodes = postorder([instance.pattern, instance.replacement, *instance.conditions])
-    return sorted({node.op.name for node in nodes if TRANSCENDENTAL.fullmatch(node.op.name)})
-
-
-@pytest.mark.parametrize("rule", RULEBOOK.rules, ids=lambda rule: rule.name)
-def test_shipped_rule(rule):
-    proof = prove_rule(rule, RULEBOOK)
-    if functions := transcendentals_in(rule):
-        assert proof.verdict is PROVED or proof[:2] == (UNPROVED, f"uses {', '.join(functions)}")
-    else:
-        assert proof.verdict is PROVED, proof
 
 
 @pytest.fixture
@@ -119,7 +100,7 @@ def test_proof_says_what_it_covers(prove, text, detail):
 
 
 def test_rule_with_no_typing_is_unproved(prove, monkeypatch):
-    monkeypatch.setattr(type(RULEBOOK), "instances_of", lambda *_: [])
+    monkeypatch.setattr(Rulebook, "instances_of", lambda *_: [])
     assert prove("x * 1 => x") == (UNPROVED, "it has no typing", None)
 
 

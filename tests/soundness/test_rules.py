@@ -1,13 +1,55 @@
-"""Every rule in rules/ is tested against its claim. test_proofs.py proves them."""
+"""Every rule in rules/ is tested against its claim, and proved unless it has a transcendental function."""
 
+import re
+
+import pytest
+
+from rewriter.ir.node import postorder
 from rewriter.rulebook.load import load_rulebook
+from rewriter.soundness.check import CheckOptions
 from rewriter.soundness.duplicates import original_of
 from rewriter.soundness.named_rule import named_rules
-from rewriter.testing import rule_tests
+from rewriter.soundness.proof.prove import prove_rule
+from rewriter.soundness.report import report_on
+from rewriter.soundness.search import search
+from rewriter.soundness.verdict import Verdict
+from rewriter.support.recursion import deep_recursion
 
-test_rule_claims_nothing_false = rule_tests(prove=False)
+RULEBOOK = load_rulebook()
+TRANSCENDENTAL = re.compile(r"exp2?|log2?|pow|a?(sin|cos|tan)h?|atan2")
+EVERY_WIDTH = {"bools", "floats of 16, 32 and 64 bits", "integers of 8, 16, 32 and 64 bits"}
+SPOT_CHECK = 0.1  # the effort of the tests of a rule that is proved at every width
+
+
+def transcendentals_in(rule):
+    instance = RULEBOOK.instances_of(rule)[0]
+    nodes = postorder([instance.pattern, instance.replacement, *instance.conditions])
+    return sorted({node.op.name for node in nodes if TRANSCENDENTAL.fullmatch(node.op.name)})
+
+
+def is_settled_by_proof(rule):
+    """Require the proof, and return whether it leaves nothing for the full tests to find."""
+    proof = prove_rule(rule, RULEBOOK)
+    if proof.verdict is not Verdict.PROVED:
+        example = proof.counterexample.lines() if proof.counterexample else []
+        excuse = f"uses {', '.join(transcendentals_in(rule))}"
+        assert proof[:2] == (Verdict.TESTED, excuse), "\n".join([proof.detail, *example])
+        return False
+    if not EVERY_WIDTH.issuperset(proof.detail.split("; ")):
+        return False
+    spot_check = search(rule, RULEBOOK, SPOT_CHECK)
+    assert not spot_check.counterexample, "the interpreter refutes what Z3 proved"
+    return bool(spot_check.agreements)  # or else the proof may be vacuous
+
+
+@pytest.mark.parametrize("named_rule", named_rules(RULEBOOK), ids=lambda named_rule: named_rule.name)
+def test_rule_claims_nothing_false(named_rule):
+    with deep_recursion():
+        settled = [is_settled_by_proof(rule) for rule in named_rule.directions]
+        if not all(settled):
+            report = report_on(named_rule, CheckOptions())
+            assert report.result.passes, str(report)
 
 
 def test_no_rule_repeats_another():
-    rulebook = load_rulebook()
-    assert [rule.name for rule in named_rules(rulebook) if original_of(rule, rulebook)] == []
+    assert [rule.name for rule in named_rules(RULEBOOK) if original_of(rule, RULEBOOK)] == []
