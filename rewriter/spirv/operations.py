@@ -110,5 +110,6 @@ MOVES = (
     *("CompositeConstruct", "CompositeExtract", "CompositeInsert"),
 )
 
+ACCESS_CHAINS = ("AccessChain", "InBoundsAccessChain")
 UNDEFINED_COMPONENT = 0xFFFFFFFF  # of OpVectorShuffle
 NON_UNIFORM = "NonUniform"  # the detail of a verbatim node that stands for the decoration

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rewriter.ir.node import Node
 from rewriter.ir.program import RESULT, UNKNOWN, Effects, Function, Variable
 from rewriter.ir.types import Type
 from rewriter.spirv.instruction import Instruction
@@ -15,6 +16,14 @@ class BlockMember(NamedTuple):
 
     position: int
     depth: int
+
+
+class StaticUse(NamedTuple):
+    """A use of a variable, or of one member of a block, that matters even in code that has no effect."""
+
+    id: int  # of the variable
+    member: BlockMember | None
+    place: Node
 
 
 class ModuleVariable(Variable):
@@ -43,8 +52,7 @@ class ModuleFunction(Callee):
         self.instructions = instructions
         self.id = instructions[0].result
         self.forbids_inlining = bool(instructions[0].operands[0] & _DONT_INLINE)
-        # The variables whose mere use matters, and that it or a function that it calls uses.
-        self.static_uses: list[ModuleVariable] = []
+        self.static_uses: list[StaticUse] = []  # that it or a function that it calls makes
 
     @property
     def has_blocks(self) -> bool:

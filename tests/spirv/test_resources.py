@@ -111,6 +111,44 @@ def test_a_built_in_output_stays_written(output, write):
     assert code_of(listing(module)).count("Store") == 2
 
 
+def members_used(text):
+    return set(re.findall(r"OpAccessChain \S+ (?:%_|%block|%gl_out \S+|%gl_Mesh\w+ \S+) %int_(\d)", text))
+
+
+MESH = "#extension GL_EXT_mesh_shader : require\nlayout(points, max_vertices = 1, max_primitives = 1) out;"
+
+
+@pytest.mark.parametrize(
+    ("stage", "before", "live", "dead"),
+    [
+        ("vert", "", "gl_Position = vec4(x)", "gl_PointSize = x"),
+        ("vert", "", "gl_PointSize = x", "gl_Position.y = gl_ClipDistance[1] = x"),
+        ("tesc", "layout(vertices = 3) out;", "@.gl_Position = vec4(x)", "@.gl_PointSize = x"),
+        (
+            "mesh",
+            MESH,
+            "gl_MeshPrimitivesEXT[0].gl_PrimitiveID = int(x)",
+            "gl_MeshPrimitivesEXT[0].gl_Layer = 1",
+        ),
+        (
+            "frag",
+            "layout(location = 0) in B { float once; sample float each; } block;",
+            "gl_FragDepth = block.once * x",
+            "gl_FragDepth = block.each",
+        ),
+    ],
+)
+def test_each_member_of_a_block_stays_in_use(stage, before, live, dead):
+    main = f"void main() {{ float x = p.u; bool on = false; {live}; if (on) {dead}; }}"
+    text = f"#version 460\n{before} layout(push_constant) uniform P {{ float u; }} p; {main}"
+    module = compiled(text.replace("@", "gl_out[gl_InvocationID]"), stage, env="vulkan1.2")
+    once = optimised(module)
+    assert "Variable" not in code_of(disassembled(once))
+    assert len(members_used(disassembled(module))) > 1
+    assert members_used(disassembled(once)) == members_used(disassembled(module))
+    assert len(optimised(once)) == len(once)
+
+
 def test_a_use_in_a_callee_is_not_repeated_in_its_caller():
     module = never_inlined(
         fragment("color = v * 1.0; f();", "void f() { gl_FragDepth = float(gl_SampleID); }")

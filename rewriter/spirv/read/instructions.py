@@ -26,11 +26,11 @@ from rewriter.spirv.errors import unsupported
 from rewriter.spirv.float_controls import FloatControls
 from rewriter.spirv.grammar import DEBUG_INFO, DECORATIONS
 from rewriter.spirv.instruction import Instruction
-from rewriter.spirv.operations import NON_UNIFORM
+from rewriter.spirv.operations import ACCESS_CHAINS, NON_UNIFORM
 from rewriter.spirv.read.operands import non_uniform
 from rewriter.spirv.read.program import Program
 from rewriter.spirv.read.values import ValueReader
-from rewriter.spirv.read.variables import ACCESS_CHAINS, Place, SplitBlock
+from rewriter.spirv.read.variables import Place, SplitBlock
 from rewriter.spirv.symbols import ModuleFunction, ModuleVariable
 from rewriter.spirv.types import precision_of
 

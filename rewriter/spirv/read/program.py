@@ -21,9 +21,11 @@ from rewriter.spirv.assemble import is_exported
 from rewriter.spirv.errors import Malformed
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import DECLARATIONS, Module
-from rewriter.spirv.operations import NON_UNIFORM
+from rewriter.spirv.operations import ACCESS_CHAINS, NON_UNIFORM
 from rewriter.spirv.read.constants import Constants
-from rewriter.spirv.read.variables import ACCESS_CHAINS, READ_ONLY, VOLATILE, GlobalVariables, Place
+from rewriter.spirv.read.static_uses import significant_uses
+from rewriter.spirv.read.variables import READ_ONLY, VOLATILE, GlobalVariables, Place
+from rewriter.spirv.static_use import uses_made
 from rewriter.spirv.symbols import ModuleFunction, ModuleVariable, OpaqueInstruction
 from rewriter.spirv.types import VARIABLE_POINTER_CLASSES, Types, precision_of
 from rewriter.support.bailout import UNSUPPORTED, Bailout
@@ -109,15 +111,14 @@ class Program:
             ) from None
 
     def _find_static_uses(self) -> None:
-        """Tell each function of the variables whose mere use matters, if its call tree uses them."""
-        if not (variables := list(self.variables.with_significant_use())):
+        """Tell each function of the uses that matter by their presence, if its call tree makes them."""
+        if not (uses := list(significant_uses(self.module, self.types, self.variables))):
             return
-        used = {
-            id_: {x for each in body for x in each.mentions()} for id_, body in self.module.functions.items()
-        }
+        declarations = self.module.sections[DECLARATIONS]
+        made = {id_: uses_made(uses, body, declarations) for id_, body in self.module.functions.items()}
         for id_, function in self.functions.items():
             tree = self.reached_from([id_])
-            function.static_uses = [x for x in variables if any(x.id in used[callee] for callee in tree)]
+            function.static_uses = [x for x in uses if any(x in made[callee] for callee in tree)]
 
     def _arguments(self) -> Iterator[tuple[ModuleFunction, int, int]]:
         """Yield, for each argument of each call: the callee, the parameter's id and the argument's root."""

@@ -11,26 +11,18 @@ from rewriter.ir.types import Type
 from rewriter.spirv.errors import Malformed
 from rewriter.spirv.grammar import DECORATIONS, STORAGE_CLASSES, TABLES
 from rewriter.spirv.instruction import Instruction
-from rewriter.spirv.module import DECLARATIONS, Decorations, Module
+from rewriter.spirv.module import Decorations, Module
+from rewriter.spirv.operations import ACCESS_CHAINS
 from rewriter.spirv.read.constants import Constants
 from rewriter.spirv.symbols import BlockMember, ModuleVariable
 from rewriter.spirv.types import Types, precision_of
 
-ACCESS_CHAINS = ("AccessChain", "InBoundsAccessChain")
 READ_ONLY = ("UniformConstant", "Input", "PushConstant")
 VOLATILE = ("Volatile", "Coherent")
 _BUILT_INS = TABLES["BuiltIn"]
 # An invocation can be demoted, shorten its ray, or move to another subgroup while it traces one.
 _CHANGING_INPUTS = ("HelperInvocation", "RayTmaxKHR", "Subgroup", "SMID", "WarpID", "CoreID")
 _UNIFORM_INPUTS = ("BaseVertex", "BaseInstance", "DrawIndex", "NumWorkgroups", "LaunchSizeKHR")
-# Any use of an input with one of these makes a fragment shader run once for each sample.
-_PER_SAMPLE = (
-    "Sample",
-    "SampleId",
-    "SamplePosition",
-    "BaryCoordSmoothSampleAMD",
-    "BaryCoordNoPerspSampleAMD",
-)
 _SHARING_OUTPUTS = ("TessellationControl", "MeshEXT", "MeshNV", "TaskNV")
 
 
@@ -62,24 +54,12 @@ class GlobalVariables:
         self.pointer_of = cache(self._pointer_of)
         self._qualifiers_inside = cache(self._qualifiers_inside_type)
 
-    def with_significant_use(self) -> Iterator[ModuleVariable]:
-        """Yield the variables whose mere use changes the pipeline: per-sample inputs and built-in outputs."""
-        for instruction in (x for x in self._module.sections[DECLARATIONS] if x.name == "Variable"):
-            storage_class = STORAGE_CLASSES.name_of(instruction.operands[0])
-            own = self._module.decorations[instruction.result]
-            if storage_class == "Input" and (pointee := self._types.pointer(instruction).pointee):
-                matters = not {*_qualifiers(own), *self._qualifiers_inside(pointee)}.isdisjoint(_PER_SAMPLE)
-            else:
-                matters = storage_class == "Output" and "BuiltIn" in own
-            if matters and isinstance(place := self.pointer_of(instruction), Place):
-                yield place.node.detail
-
     def _pointer_of(self, instruction: Instruction) -> Place | SplitBlock:
         storage_class, pointee = self._types.pointer(instruction)
         if not pointee:
             raise Malformed("OpVariable needs a pointer that has a type", instruction.word)
         type_, own = self._types.of(pointee, instruction), self._module.decorations[instruction.result]
-        qualifiers = {*_qualifiers(own), *self._qualifiers_inside(pointee)}
+        qualifiers = {*qualifiers_in(own), *self._qualifiers_inside(pointee)}
         holds_position = "Position" in qualifiers and "BuiltIn" not in own
         if holds_position and self._splits_blocks and (split := self._split(instruction, type_)):
             return split
@@ -152,7 +132,7 @@ class GlobalVariables:
             return frozenset()
         own = (self._module.decorations[type_id], *self._module.member_decorations[type_id].values())
         inner = (self._qualifiers_inside(x) for x in declaration.operands)
-        return frozenset(x for decorations in own for x in _qualifiers(decorations)).union(*inner)
+        return frozenset(x for decorations in own for x in qualifiers_in(decorations)).union(*inner)
 
     def _split(self, instruction: Instruction, type_: Type) -> SplitBlock | None:
         """Split a block into its members, unless some use of it does not select a member."""
@@ -167,7 +147,7 @@ class GlobalVariables:
         members = []
         for at, (_, member) in enumerate(block.members):
             decorations = self._module.member_decorations[self._types.ids[block]][at]
-            qualifiers = {*_qualifiers(own), *_qualifiers(decorations)}
+            qualifiers = {*qualifiers_in(own), *qualifiers_in(decorations)}
             member_type = member.array(type_.length) if depth else member
             members.append(
                 self._variable(instruction, storage_class, member_type, qualifiers, block.precisions[at])
@@ -176,8 +156,8 @@ class GlobalVariables:
         return SplitBlock(members, depth)
 
 
-def _qualifiers(decorations: Decorations) -> Iterator[str]:
-    """The names of the decorations, and of the built-in that one may name."""
+def qualifiers_in(decorations: Decorations) -> Iterator[str]:
+    """Yield the names of the decorations, and of the built-in that one may name."""
     for name, decoration in decorations.items():
         yield name if DECORATIONS.is_known(name) else "unknown"
         if name == "BuiltIn":

@@ -63,7 +63,7 @@ def write_function(
         return _FunctionWriter(function, Region(prepared(block)), debug, pool, is_nan_aware).written()
 
     first = written(body)
-    lost = list(lost_uses(function, body, first.instructions))
+    lost = list(lost_uses(function, body, first.instructions, pool.module))
     return written([*lost, *body]) if lost else first
 
 
