@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import rewriter
 from tests.support.khronos import assembled, disassembled
 from tests.support.spirv_listings import code_of, decorated, fragment, listing, with_lines
 
@@ -217,6 +218,14 @@ def test_a_nan_test_goes_after_what_cannot_give_nan():
 def test_a_signed_modulus_is_not_the_rest_of_a_quotient(type_, divisor, remainders):
     body = f"{type_} x = {type_}(n), d = {type_}({divisor}); color.xy = vec2(x / d * d + x % d);"
     assert [name for name in code_of(listing(fragment(body))) if name.endswith("Mod")] == remainders
+
+
+def test_verify_compares_a_signed_modulus_of_negatives(tmp_path):
+    (tmp_path / "false.rules").write_text("false-one: x % -5 => 0  for int")
+    module = fragment("color.x = n.x % -5;")
+    rewriter.optimize(module, verify=True)
+    with pytest.raises(rewriter.VerificationError):
+        rewriter.optimize(module, verify=True, rules=tmp_path / "false.rules")
 
 
 def test_a_signed_modulus_of_what_is_not_negative_is_still_a_mask():

@@ -8,8 +8,9 @@ from rewriter.analysis.ranges import Ranges
 from rewriter.ir.aggregates import scalars_in, unset
 from rewriter.ir.execute import Machine, OutOfSteps
 from rewriter.ir.interpret import Arithmetic, Evaluation, ieee, step, typed
-from rewriter.ir.node import Node
+from rewriter.ir.node import DOMAIN, Node
 from rewriter.ir.numbers import Value
+from rewriter.ir.operators.arithmetic import REM
 from rewriter.ir.operators.structure import INDEX, UNSET
 from rewriter.ir.places import steps_of, variable_of
 from rewriter.ir.program import (
@@ -123,7 +124,11 @@ class Run(Machine):
     def computed(self, node: Node, operands: Sequence[Evaluation]) -> Evaluation:
         if node.op is UNSET:
             self._check_room(scalars_in(node.type))
-        return super().computed(node, operands)
+        result = super().computed(node, operands)
+        # SPIR-V's OpSMod is defined on negative operands, and is read as a `%` that keeps its domain.
+        if node.op is REM and not node.mode & DOMAIN and all(operands[1].value):
+            return Evaluation(result.value, all(operand.defined for operand in operands))
+        return result
 
     def _check_room(self, scalars: int) -> None:
         if scalars > MOST_SCALARS:
