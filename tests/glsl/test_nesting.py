@@ -23,7 +23,15 @@ def test_in_a_shader(opening):
 
 
 @pytest.mark.parametrize(
-    "read", [simplify, lambda text: equal("x", text), lambda text: optimize(f"#if {text}")]
+    "read",
+    [
+        simplify,
+        lambda text: equal("x", text),
+        lambda text: optimize(f"#if {text}"),
+        lambda text: simplify("x", assume=text),
+        lambda text: optimize("void main() {}", assume=text),
+        lambda text: optimize("void main() {}", defines={"X": text}),
+    ],
 )
 def test_in_a_query_or_a_condition(read):
     with pytest.raises(SourceError, match="nested more than 256 deep"):

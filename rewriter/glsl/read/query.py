@@ -61,7 +61,7 @@ def read_query(
     """
     tokens = tokenize_file(source)
     syntax = parse_query(tokens)
-    conditions = [parse_whole_expression(assumption) for assumption in assumptions]
+    conditions = [parse_whole_expression(tokenize_file(assumption)) for assumption in assumptions]
     expressions, declared = syntax.expressions, syntax.declared
     given = {name: type_ for name, type_ in (given or {}).items() if name not in declared}
     known = declared.union(given, *(expression.names() for expression in expressions))

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rewriter.glsl.syntax.cursor import NESTING_LIMIT, Cursor, too_deep
-from rewriter.glsl.syntax.lexer import Token, tokenize
-from rewriter.support.source import Source
+from rewriter.glsl.syntax.lexer import Token
 
 ASSIGNMENT, TERNARY = 2, 3
 _BINARY_LEVELS = ["||", "^^", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"]
@@ -52,9 +51,9 @@ class Expression(NamedTuple):
         return found
 
 
-def parse_whole_expression(source: Source) -> Expression:
-    """Parse a source that holds one expression and nothing else."""
-    cursor = Cursor(tokenize(source))
+def parse_whole_expression(tokens: list[Token]) -> Expression:
+    """Parse tokens that hold one expression and nothing else."""
+    cursor = Cursor(tokens)
     expression = parse_expression(cursor)
     cursor.expect_end()
     return expression

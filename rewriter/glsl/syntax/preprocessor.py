@@ -15,7 +15,7 @@ from rewriter.errors import SourceError
 from rewriter.glsl.syntax.conditions import evaluate_condition
 from rewriter.glsl.syntax.cursor import NESTING_LIMIT, too_deep
 from rewriter.glsl.syntax.includes import MOST_INCLUDED_BYTES, Includes
-from rewriter.glsl.syntax.lexer import Token, tokenize, without_continuations
+from rewriter.glsl.syntax.lexer import Token, without_continuations
 from rewriter.glsl.syntax.macros import Expander, Macro, parse_definition
 from rewriter.glsl.syntax.nesting import tokenize_file
 from rewriter.glsl.syntax.predefined import (
@@ -314,7 +314,7 @@ class Preprocessor:
 
 def _macros_from(texts: Mapping[str, str]) -> dict[str, Macro]:
     """A name may come with its parameters."""
-    lines = (tokenize(Source("<option>", f"{name} {text}"))[:-1] for name, text in texts.items())
+    lines = (tokenize_file(Source("<option>", f"{name} {text}"))[:-1] for name, text in texts.items())
     return {name.text: macro for name, macro in map(parse_definition, lines)}
 
 
