@@ -1,8 +1,8 @@
 """Infers precision qualifiers. An operation's precision is part of its mode, and is a minimum."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from rewriter.ir.node import LOW, MEDIUM, OPEN, PRECISION_BITS, Node, postorder
+from rewriter.ir.node import HIGH, LOW, MEDIUM, OPEN, PRECISION_BITS, Node, postorder
 from rewriter.ir.numbers import fit
 from rewriter.ir.operator import VARIABLE, Operator
 from rewriter.ir.operators.arithmetic import ADD
@@ -12,13 +12,14 @@ from rewriter.ir.types import Type
 
 # The operators that take their precision from their first few operands alone.
 _DECIDING_OPERANDS = {INDEX: 1, SHIFT_LEFT: 1, SHIFT_RIGHT: 1, BITFIELD_EXTRACT: 1, BITFIELD_INSERT: 2}
-# The fewest bits that an integer may have in GLSL ES 3.
+# The fewest bits that an integer may have, with its sign: in GLSL ES 3, and before ES 3 and 1.30.
 _INTEGER_BITS = {OPEN: 16, MEDIUM: 16, LOW: 9}
+EARLY_INTEGER_BITS = {HIGH: 17, OPEN: 11, MEDIUM: 11, LOW: 9}
 
 
-def holds_its_constants(node: Node) -> bool:
+def holds_its_constants(node: Node, integer_bits: Mapping[int, int] = _INTEGER_BITS) -> bool:
     """Whether an integer operation's precision can hold its constant operands, and take its shift count."""
-    bits = _INTEGER_BITS.get(node.mode & PRECISION_BITS)
+    bits = integer_bits.get(node.mode & PRECISION_BITS)
     if bits is None:
         return True
     for at, arg in enumerate(node.args):

@@ -27,3 +27,22 @@ def test_only_highp_takes_a_large_constant(declaration, value, merged):
 def test_small_constants_are_still_merged():
     text = "#version 300 es\nuniform mediump uint x; out uint o; void main() { o = x * 3u * 7u - 1u - 2u; }"
     assert "x * 21u - 3u" in optimize(text).text
+
+
+@pytest.mark.parametrize(
+    ("precision", "value", "merged"),
+    [
+        ("mediump", "x + 700 + 701", "1401"),
+        ("mediump", "x * 41 * 41", "1681"),
+        ("highp", "x * 301 * 301", "90601"),
+    ],
+)
+def test_es_100_has_narrower_integers(precision, value, merged):
+    text = f"uniform {precision} int x; void main() {{ gl_Position = vec4({value}); }}"
+    assert merged not in optimize(f"#version 100\n{text}").text
+    assert merged in optimize(f"#version 300 es\n{text}").text
+
+
+def test_es_100_still_merges_what_fits():
+    text = "#version 100\nuniform mediump int x; void main() { gl_Position = vec4(x * 31 * 33); }"
+    assert "1023" in optimize(text).text

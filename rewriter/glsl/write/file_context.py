@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from rewriter.analysis.precision import EARLY_INTEGER_BITS, holds_its_constants
 from rewriter.emit.language import unwritable
 from rewriter.glsl.read.shader import Definition, Shader
 from rewriter.glsl.syntax.lexer import Token, tokenize
@@ -40,8 +41,11 @@ class FileContext:
         dialect, used = self._shader.dialect, self._used
         hidden = {*self._symbols, *self._macros, *self._shader.scope.uncertain_names}
         hidden.update(parameter.name for parameter in definition.function.parameters)
+        has_early_integers = not dialect.since(130, 300)
 
         def can_write(form: Node) -> bool:
+            if has_early_integers and not holds_its_constants(form, EARLY_INTEGER_BITS):
+                return False
             return function_of(form) not in hidden and (dialect.has(form) or _overload_of(form) in used)
 
         return can_write
