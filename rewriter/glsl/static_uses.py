@@ -7,9 +7,10 @@ from rewriter.glsl.syntax.declarations import Declaration
 # Reading one of these runs a fragment shader for each sample.
 _INPUTS = """gl_SampleID gl_SamplePosition gl_BaryCoordSmoothSampleAMD gl_BaryCoordNoPerspSampleAMD
     gl_LastFragData gl_LastFragColorARM gl_LastFragDepthARM gl_LastFragStencilARM"""
-# A shader that writes one of these replaces a fixed function.
-_OUTPUTS = """gl_FragDepth gl_FragDepthEXT gl_SampleMask gl_FragStencilRefARB gl_PointSize gl_ClipVertex
-    gl_ClipDistance gl_CullDistance gl_Layer gl_ViewportIndex gl_PrimitiveShadingRateEXT"""
+# A shader that writes one of these replaces a fixed function. Before 1.40, it links only with a position.
+_OUTPUTS = """gl_FragDepth gl_FragDepthEXT gl_SampleMask gl_FragStencilRefARB gl_Position gl_PointSize
+    gl_ClipVertex gl_ClipDistance gl_CullDistance gl_Layer gl_ViewportIndex gl_ViewportMask
+    gl_PrimitiveShadingRateEXT gl_CullPrimitiveEXT"""
 
 BUILT_IN = (*_INPUTS.split(), *_OUTPUTS.split())
 

@@ -130,6 +130,11 @@ def test_the_last_static_use_stays(declarations, use, name):
     assert [f"'{name}'" in note.message for note in result.notes] == [True]
 
 
+def test_an_old_vertex_shader_still_writes_its_position():
+    body = "gl_FrontColor = gl_Color * 2.0 * 3.0; if (DRAWS) gl_Position = gl_Vertex;"
+    assert "gl_Position" in optimize(f"#version 120\nconst bool DRAWS = false; void main() {{ {body} }}").text
+
+
 def test_other_static_uses_may_go():
     body = "int unused = gl_SampleID; o = float(f()) * 1.0;"
     result = optimize(
