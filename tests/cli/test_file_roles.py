@@ -70,6 +70,21 @@ def test_a_copy_does_not_follow_a_link_to_a_source(command, path):
     assert_refused(command, "optimize", "in", "-o", "out", "-j1", naming=path)
 
 
+@pytest.mark.parametrize("path", ["in/b.frag", "in/notes.txt"])
+def test_a_link_to_a_source_that_the_run_does_not_read(command, path):
+    make(FILES)
+    linked(os.symlink, path, "out/a.frag")
+    assert_refused(command, "optimize", "in/a.frag", "-o", "out", naming=path)
+
+
+def test_a_link_that_leads_elsewhere_is_followed(command):
+    make(FILES | {"deployed/a.frag": "old"})
+    linked(os.symlink, "deployed/a.frag", "out/a.frag")
+    assert command("optimize", "in/a.frag", "-o", "out").status == 0
+    assert tree("deployed") == tree("out") != {}
+    assert os.path.islink("out/a.frag")
+
+
 @pytest.mark.parametrize(("link", "given"), [("out/a.frag", "in/a.frag"), ("out", "in")])
 def test_a_link_from_the_output_to_its_own_input(command, link, given):
     make(FILES)

@@ -20,6 +20,9 @@ def checked_roles(args: argparse.Namespace, plan: Plan) -> FileRoles:
     for path, (_, destination) in plan.shaders.items():
         if destination and not _is_named_as_its_own_output(path, destination):
             roles.add_output(destination, f"the output of '{path}'")
+            if _links_to_a_neighbour(destination, path):
+                link = f"'{destination}' is a link to '{os.path.realpath(destination)}'"
+                raise OptionError(f"the output of '{path}' needs a file of its own, and {link}")
     for path, (_, destination) in plan.others.items():
         if destination and file_identity(path) != file_identity(destination):  # or it changes nothing
             roles.add_output(destination, f"the copy of '{path}'")
@@ -28,6 +31,17 @@ def checked_roles(args: argparse.Namespace, plan: Plan) -> FileRoles:
         if os.path.isfile(path) and is_shader(path):  # as the first match is, in `--report *.frag`
             raise OptionError(f"{flag} needs a file of its own, and '{path}' is a shader")
     return roles
+
+
+def _links_to_a_neighbour(destination: str, path: str) -> bool:
+    """Return whether a link leads from another folder to a file beside the input, which is a source too.
+
+    A build system gives one shader to each run, so the run does not know the others.
+    """
+    if not (os.path.islink(destination) and os.path.isfile(destination)):
+        return False
+    sources, outputs = (os.path.realpath(os.path.dirname(x)) for x in (path, destination))
+    return os.path.dirname(os.path.realpath(destination)) == sources != outputs
 
 
 def _is_named_as_its_own_output(path: str, destination: str) -> bool:
