@@ -135,6 +135,19 @@ def test_an_old_vertex_shader_still_writes_its_position():
     assert "gl_Position" in optimize(f"#version 120\nconst bool DRAWS = false; void main() {{ {body} }}").text
 
 
+@pytest.mark.parametrize(
+    ("block", "prefix", "stays"),
+    [
+        ("{ vec4 a[]; vec4 b; }", "", True),
+        ("{ vec4[] a, b; } u", "u.", True),
+        ("{ vec4 b, a[]; }", "", False),
+    ],
+)
+def test_an_index_that_sets_the_offset_of_a_member_stays(block, prefix, stays):
+    main = f"void main() {{ vec4 unused = {prefix}a[3]; o = {prefix}a[0] * 2.0 * 3.0; }}"
+    assert ("a[3]" in optimize(f"#version 450\nuniform U {block}; out vec4 o; {main}").text) == stays
+
+
 def test_other_static_uses_may_go():
     body = "int unused = gl_SampleID; o = float(f()) * 1.0;"
     result = optimize(

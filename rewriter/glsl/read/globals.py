@@ -86,6 +86,8 @@ class GlobalLowering(StatementLowering):
             if qualifiers & {"invariant", "precise"}:
                 for declarator in declaration.declarators:
                     self._make_invariant(declarator.name)
+        elif "uniform" in qualifiers and _is_laid_out_by_use(syntax):
+            raise unsupported("a block whose layout depends on how it is indexed", syntax.name)
         elif syntax.is_block and not declaration.declarators:
             for member in syntax.members or ():
                 self.declare(member._replace(qualifiers=member.qualifiers | qualifiers | {_IN_BLOCK}))
@@ -145,6 +147,12 @@ class GlobalLowering(StatementLowering):
         node = self.named(name)
         if isinstance(node.detail, Variable):
             node.detail.is_precise = True
+
+
+def _is_laid_out_by_use(syntax: TypeSyntax) -> bool:
+    """Whether a member follows an array without a size, which the highest index in any code sets."""
+    sizes = [x.sizes + y.type.sizes for y in syntax.members or () if y.type for x in y.declarators]
+    return any(None in each for each in sizes[:-1])
 
 
 def _member_qualifiers(syntax: TypeSyntax) -> frozenset[str]:
