@@ -220,6 +220,13 @@ def test_a_signed_modulus_is_not_the_rest_of_a_quotient(type_, divisor, remainde
     assert [name for name in code_of(listing(fragment(body))) if name.endswith("Mod")] == remainders
 
 
+@pytest.mark.parametrize("exact", [False, True])
+def test_a_rule_that_is_true_of_glsl_leaves_a_signed_modulus(tmp_path, exact):
+    (tmp_path / "my.rules").write_text("not-negative: max(x % n, 0) => x % n  for int")
+    module = fragment("color.x = max(n.x % n.y, 0);")
+    assert "SMax" in listing(module, exact=exact, rules=tmp_path / "my.rules")
+
+
 def test_verify_compares_a_signed_modulus_of_negatives(tmp_path):
     (tmp_path / "false.rules").write_text("false-one: x % -5 => 0  for int")
     module = fragment("color.x = n.x % -5;")

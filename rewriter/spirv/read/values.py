@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rewriter.ir.aggregates import part, part_types, unset
-from rewriter.ir.node import DOMAIN, Node, apply
+from rewriter.ir.node import DOMAIN, FORMAT_BITS_FROM, Node, apply
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.arithmetic import MUL, NEG
 from rewriter.ir.operators.bits import BIT_COUNT, FIND_LSB
@@ -32,6 +32,9 @@ from rewriter.spirv.read.program import Program
 _CORE = {x.name: x for x in operations.CORE}
 _EXTENDED = {x.name: x for x in operations.EXTENDED}
 _EXTENDED |= {aware: _EXTENDED[plain] for plain, aware in NAN_AWARE.items()}
+# Unlike `%`, OpSMod is defined on negative operands. A rule may take any value there, even one that keeps the
+# domain, so a mode of its own stops patterns from joining it with other operations.
+_SIGNED_MODULUS = 1 << FORMAT_BITS_FROM
 _HALF = Type("float", 16)
 _MOST_PARTS_REBUILT = 64  # to insert one, or to copy them all to another layout
 
@@ -85,10 +88,8 @@ class ValueReader(OperandReader):
         mode = self._mode(wanted, *packed, *(arg.type for arg in args))
         if mode is None or not args:
             return None
-        if (
-            mapping.name == "SMod"
-        ):  # unlike `%`, it is defined on negative operands, and so keeps its value there
-            mode &= ~DOMAIN
+        if mapping.name == "SMod":
+            mode = mode & ~DOMAIN | _SIGNED_MODULUS
         first, kind = args[0].type, mapping.kind
         if kind == "integer":
             follows_result = wanted.is_integer and op not in (BIT_COUNT, FIND_LSB)
