@@ -14,7 +14,7 @@ from rewriter.soundness.overflow import find_out_of_range
 from rewriter.soundness.suggest import suggest_fix
 from rewriter.soundness.unused_relaxations import unused_relaxations
 
-DUPLICATE, UNUSED_RELAXATION, OVERFLOW = "duplicate", "needless", "overflow"
+DUPLICATE, UNUSED_RELAXATION, OVERFLOW, NEVER_FIRES = "duplicate", "needless", "overflow", "never-fires"
 
 
 class RuleWarning(NamedTuple):

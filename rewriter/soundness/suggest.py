@@ -1,34 +1,43 @@
 """Suggests the smallest change that makes a refuted rule true."""
 
 from functools import lru_cache
+from itertools import islice, product
 
 from rewriter.errors import RewriterError
-from rewriter.ir.node import STRICT
+from rewriter.ir.interpret import Evaluation, trace, typed
+from rewriter.ir.node import STRICT, filled, postorder
 from rewriter.rulebook.clauses import parse_rules
 from rewriter.rulebook.instance import Instance
 from rewriter.soundness.check import CheckOptions, CheckResult, check
-from rewriter.soundness.claim import Claim, Equality
+from rewriter.soundness.claim import Claim, Equality, Inputs
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.named_rule import NamedRule, RuleText
+from rewriter.soundness.operands import obstacle_to
+from rewriter.soundness.search import smallest_of_each_kind
 from rewriter.soundness.semantics import semantics_of
 from rewriter.soundness.variants import variants
 
 # The searches that may be spent on variants. A rule with many instances is slow to compile, and gets fewer.
 _MOST_SEARCHES = 30
 _MOST_INSTANCES = 600
+_MOST_POINTS = 243  # at which conditions are compared
 _LEAST_VALUES = 4  # of each variable: with fewer, a condition has left nothing of the rule
 
 
 def suggest_fix(
     named_rule: NamedRule, counterexample: Counterexample, options: CheckOptions
 ) -> RuleText | None:
-    """Return the first weaker variant of the rule that passes the same check and is not vacuous."""
+    """Return the first weaker variant of the rule that passes the same check, and that can fire."""
     rule_text, known = named_rule.text, [counterexample]
     useless: set[RuleText] = set()  # whatever they ignore
     searches = min(_MOST_SEARCHES, 2 + _MOST_INSTANCES // (1 + len(named_rule.instances())))
-    for variant in variants(rule_text, counterexample):
+    groups = variants(rule_text, counterexample)
+    for variant in (x for group in groups for x in _weakest_first(group, rule_text, counterexample.instance)):
         restriction = variant._replace(relaxations=STRICT)
         if restriction in useless or any(_rules_out(x, variant, rule_text) for x in known):
+            continue
+        if variant.condition != rule_text.condition and _cannot_fire(variant, rule_text):
+            useless.add(restriction)
             continue
         result = _tested(variant, options)
         if (
@@ -46,6 +55,47 @@ def suggest_fix(
         if not (searches := searches - 1):
             break
     return None
+
+
+def _weakest_first(group: list[RuleText], original: RuleText, like: Equality) -> list[RuleText]:
+    """Sort variants by how many of some plain inputs their conditions admit."""
+    if len({variant.condition for variant in group}) < 2:
+        return group
+    return sorted(group, key=lambda x: -_count_admitted(original._replace(condition=x.condition), like))
+
+
+@lru_cache(maxsize=1024)
+def _count_admitted(rule_text: RuleText, like: Equality) -> int:
+    try:
+        claim = _claims(rule_text, like)[0]
+    except RewriterError:
+        return 0
+    return sum(map(claim.applies, _plain_inputs(like))) if claim.instance.variables == like.variables else 0
+
+
+@lru_cache(maxsize=8)
+def _plain_inputs(like: Equality) -> list[Inputs]:
+    """A grid of small numbers, less the points at which the pattern is undefined."""
+    order = postorder([like.pattern])
+    grid = product((-3, -1, 0, 1, 3) if len(like.variables) <= 3 else (-2, 0, 2), repeat=len(like.variables))
+    points = (
+        {x: Evaluation(typed(filled(x.type, y).value, x.type)) for x, y in zip(like.variables, numbers)}
+        for numbers in islice(grid, _MOST_POINTS)
+    )
+    return [inputs for inputs in points if trace(order, inputs)[like.pattern].defined]
+
+
+def _cannot_fire(variant: RuleText, original: RuleText) -> bool:
+    """Whether the optimiser could use the original's condition, and not the variant's."""
+    return _is_idle(variant._replace(relaxations=original.relaxations)) and not _is_idle(original)
+
+
+@lru_cache(maxsize=64)
+def _is_idle(rule_text: RuleText) -> bool:
+    try:
+        return all(map(obstacle_to, smallest_of_each_kind(rule_text.compiled().instances())))
+    except RewriterError:
+        return True
 
 
 def _tested(variant: RuleText, options: CheckOptions) -> CheckResult | None:

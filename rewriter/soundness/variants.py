@@ -1,7 +1,7 @@
 """Weaker forms of a refuted rule, with those that give up the least first."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
 from rewriter.glsl.literals import write_literal
@@ -17,18 +17,18 @@ _MOST_NAMED = 4  # variables that get conditions of their own
 _MOST_CONSTANTS = 2  # of the rule's own, that serve as bounds
 
 _KINDS = (("float",), ("int", "uint"), ("uint",), ("int",))
-_SHARED_FORMS = ("defined({})", "{} != 0", "{} >= 0", "{} > 0")
+_SHARED_FORMS = ("{} != 0", "{} >= 0", "{} > 0")
 _RANGES = ("abs({0}) <= 1", "{0} >= 0 && {0} <= 1", "{0} >= 0 && {0} < 1")
 
 
-def variants(rule_text: RuleText, counterexample: Counterexample) -> Iterator[RuleText]:
-    """Yield weaker forms of a refuted rule, with the least restrictive first.
+def variants(rule_text: RuleText, counterexample: Counterexample) -> Iterator[list[RuleText]]:
+    """Yield weaker forms of a refuted rule in groups, with the least restrictive group first.
 
-    More relaxations alone come first. Then come fewer types, a side condition or one direction, each with as
-    few added relaxations as possible.
+    More relaxations alone come first. Then come fewer types, `defined`, a condition on values or one
+    direction, each with as few added relaxations as possible.
     """
     wider = sorted((x for x in range(RELAXED + 1) if not rule_text.relaxations & ~x), key=int.bit_count)
-    yield from (rule_text._replace(relaxations=x) for x in wider[1:])
+    yield from ([rule_text._replace(relaxations=x)] for x in wider[1:])
     instance = counterexample.instance
     named = [x for x in instance.variables if x.type.kind != "bool" and not x.type.is_matrix][:_MOST_NAMED]
     names = [x.detail for x in named]
@@ -36,15 +36,17 @@ def variants(rule_text: RuleText, counterexample: Counterexample) -> Iterator[Ru
     bounds = _bounds(instance.pattern, instance.replacement)
     simple = [_with_condition(rule_text, condition) for condition in _simple_conditions(names, bounds)]
     joint = [_with_condition(rule_text, condition) for condition in _joint_conditions(names)]
+    defined = [_with_condition(rule_text, condition) for condition in _definedness(instance.variables)]
     tiers = [
         list(_with_fewer_types(rule_text, names)),
-        *(simple, _for_floats(simple), joint, _for_floats(joint)),
+        *(defined, _for_floats(defined), simple, _for_floats(simple), joint, _for_floats(joint)),
+        [_with_condition(rule_text, condition) for condition in _digit_conditions(named)],
         [rule_text._replace(arrow="=>")] if rule_text.arrow == "<=>" else [],
         [_with_condition(rule_text, condition) for condition in _exceptions(named, counterexample)],
         [_with_condition(rule_text, form.format(name)) for form in _RANGES for name in floats],
     ]
     for tier in tiers:
-        yield from (variant._replace(relaxations=x) for x in wider for variant in tier)
+        yield from ([variant._replace(relaxations=x) for variant in tier] for x in wider)
 
 
 def _with_fewer_types(rule_text: RuleText, names: list[str]) -> Iterator[RuleText]:
@@ -68,11 +70,25 @@ def _bounds(*sides: Node) -> list[str]:
     return [_literal(x, own[x]) if x else "0" for x in sorted([0, *usable[:_MOST_CONSTANTS]])]
 
 
+def _definedness(variables: Sequence[Node]) -> Iterator[str]:
+    """A comparison is assumed only where it is defined, so `a != b` would pass too, and say far more."""
+    names = [x.detail for x in variables if x.detail.isidentifier()][:_MOST_NAMED]
+    for count in range(1, len(names) + 1):
+        yield from (" && ".join(f"defined({x})" for x in group) for group in combinations(names, count))
+
+
+def _digit_conditions(variables: list[Node]) -> Iterator[str]:
+    """Whole floats, even integers, and integers with no bit in common."""
+    integers = [x.detail for x in variables if x.type.is_integer]
+    yield from (f"fract({x.detail}) == 0" for x in variables if x.type.kind == "float")
+    yield from (f"({name} & 1) == 0" for name in integers)
+    yield from (f"({a} & {b}) == 0" for a, b in combinations(integers, 2))
+
+
 def _simple_conditions(names: list[str], bounds: list[str]) -> Iterator[str]:
     tests = [f"!= {bound}" for bound in bounds]
     tests += [f"{symbol} {bound}" for bound in bounds for symbol in (">=", ">")]
     tests += [f"{symbol} {bound}" for bound in reversed(bounds) for symbol in ("<=", "<")]
-    yield from (f"defined({name})" for name in names)
     yield from (f"{name} {test}" for test in tests for name in names)
     yield from (f"{a} != {b}" for a, b in combinations(names, 2))
     yield from (f"{a} {symbol} {b}" for symbol in ("<=", "<") for a, b in permutations(names, 2))

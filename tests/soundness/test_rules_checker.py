@@ -201,7 +201,13 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
         ("max(a, b) => b  for int", "max(a, b) => b  for int  if a <= b"),
         ("abs(x) => x  for int  if x < 0 || x > 5", "abs(x) => x  for int  if (x < 0 || x > 5) && x >= 0"),
         ("p ? x : 0 => x * int(p)  for int", "p ? x : 0 => x * int(p)  for int  if defined(x)"),
-        ("x > 9 => x >= 9  for int", "x > 9 => x >= 9  for int  if x != 9"),
+        (
+            "p ? a : b => b + (a - b) * int(p)  for int",  # `a != b` would pass too
+            "p ? a : b => b + (a - b) * int(p)  for int  if defined(a) && defined(b)",
+        ),
+        ("a | b => a + b  for uint", "a | b => a + b  for uint  if (a & b) == 0"),
+        ("x > 9 => x >= 9  for int", "x > 9 => x >= 9  for int  if x != 9"),  # as of an even x
+        ("x > 9 => x >= 9  for float x", None),  # ranges that prove `x != 9` decide the comparison
         (
             "abs(x) => t * 1 where t = x  for int  if t < 0 || t > 9 where t = x + 0",
             "abs(x) => t * 1 where t = x  for int  if (t < 0 || t > 9) && x >= 0 where t = x + 0",

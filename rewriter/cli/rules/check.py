@@ -9,12 +9,22 @@ from typing import Any
 from rewriter.cli.arguments import Parser, positive_integer
 from rewriter.cli.output import FINDING, counted, print_json
 from rewriter.cli.rules.selection import rule_as_json
+from rewriter.explain.why.never import why_never
+from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.accuracy import AccuracyLoss
 from rewriter.soundness.check import CheckOptions
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.named_rule import named_rules
-from rewriter.soundness.report import OVERFLOW, Report, report_on, with_warnings
+from rewriter.soundness.report import (
+    DUPLICATE,
+    NEVER_FIRES,
+    OVERFLOW,
+    Report,
+    RuleWarning,
+    report_on,
+    with_warnings,
+)
 from rewriter.soundness.verdict import HOW_TO_PROVE, Verdict, can_prove
 from rewriter.support.cache import cache_folder
 
@@ -67,7 +77,17 @@ def _parser() -> Parser:
 def _reports(paths: Sequence[str], options: CheckOptions) -> Iterator[Report]:
     checked = named_rules(load_rulebook(paths, built_in=not paths))
     others = load_rulebook(paths)
-    return (with_warnings(report_on(rule, options), others, options) for rule in checked)
+    reports = (with_warnings(report_on(rule, options), others, options) for rule in checked)
+    return (_with_warning_if_idle(report, others) for report in reports)
+
+
+def _with_warning_if_idle(report: Report, rulebook: Rulebook) -> Report:
+    """This warning asks the optimiser, which the checker itself may not use."""
+    if not report.result.passes or any(x.kind == DUPLICATE for x in report.warnings):
+        return report
+    reason = why_never(report.named_rule, rulebook, report.result.agreements)
+    added = [RuleWarning(NEVER_FIRES, f"it is not expected to fire: {reason}")] if reason else []
+    return report._replace(warnings=(*report.warnings, *added))
 
 
 def _tally(reports: Sequence[Report]) -> dict[str, int]:

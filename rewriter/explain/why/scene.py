@@ -61,7 +61,7 @@ class Scene:
         """Say what the step made of a node, or else of its nearest user that survived, and by what."""
         node = next(x for x in self.users(node) if x in self.survivors)
         result = self.survivors[node]
-        by = _agents(move.rewrite.reason for move in each_once([self.derive(node)]))
+        by = agents(move.rewrite.reason for move in each_once([self.derive(node)]))
         return [f"{self.text(node, [node])} became {self.text(result, [result])}, by {by}"] if by else []
 
     def text(self, node: Node, opened: Container[Node] = ()) -> str:
@@ -83,7 +83,7 @@ def pattern_text(part: Node) -> str:
     return Wording([], 100).text(named)
 
 
-def _agents(reasons: Iterable[Reason]) -> str:
+def agents(reasons: Iterable[Reason]) -> str:
     """Return the rules and passes that these reasons name, in words."""
     names = dict.fromkeys(
         f"rule {x.instance.rule.name}" if x.instance else "folding" if x.pass_name == "fold" else x.pass_name
