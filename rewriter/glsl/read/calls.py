@@ -46,9 +46,9 @@ class CallLowering(DeclarationLowering):
         types = [node.type for _, node in arguments]
         symbol = self.scope.find(expression.token)
         overloads = symbol if isinstance(symbol, list) else []
-        is_plain = bool(type_) or name in FUNCTIONS
+        is_plain = (type_ is not None and type_.is_numeric) or name in FUNCTIONS  # `texture2D` is a type too
         family = None if is_plain else family_of(name)  # whose patterns are slow to compile
-        is_built_in = is_plain or bool(family)
+        is_built_in = is_plain or bool(family or type_)
         if function := self._selected(expression.token, overloads, types, is_built_in):
             return self._call(expression, function, tuple(function.directions), arguments)
         if family:
