@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from rewriter.analysis.kinship import kinship_in
 from rewriter.analysis.leaf_facts import NO_LEAF_FACTS, LeafFacts
 from rewriter.ir import intervals
 from rewriter.ir.intervals import EITHER, MAY_BE_NAN, MAY_BE_UNDEFINED, TRUE, UNTAINTED, Interval, Range
@@ -18,15 +19,17 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators import bits
 from rewriter.ir.operators.arithmetic import REM
 from rewriter.ir.operators.common import IS_INF, IS_NAN
-from rewriter.ir.operators.logic import EQ, NE
+from rewriter.ir.operators.logic import COMPARISONS, EQ, NE
 from rewriter.ir.operators.packing import UNPACKED_FIELDS
 from rewriter.ir.operators.structure import CONVERT, INDEX, MEMBER
 from rewriter.ir.program import Block
 from rewriter.ir.types import Type
 
 if TYPE_CHECKING:
+    from rewriter.analysis.integrality import Integrality
     from rewriter.analysis.known_bits import KnownBits
     from rewriter.analysis.uniformity import Uniformity
+    from rewriter.analysis.unit_length import UnitLength
 
 _SHALLOW_DEPTH = 8
 _ON_FIELDS = {bits.SHIFT_LEFT, bits.SHIFT_RIGHT, bits.BITFIELD_EXTRACT, bits.BITFIELD_INSERT}
@@ -78,6 +81,20 @@ class Ranges:
 
         return KnownBits(self)
 
+    @cached_property
+    def integrality(self) -> Integrality:
+        """The analysis of which floats are whole numbers."""
+        from rewriter.analysis.integrality import Integrality
+
+        return Integrality(self)
+
+    @cached_property
+    def unit_length(self) -> UnitLength:
+        """The analysis of which vectors have a length of 1, but for the hardware's error."""
+        from rewriter.analysis.unit_length import UnitLength
+
+        return UnitLength(self)
+
     def inputs_of(self, node: Node) -> Sequence[Node]:
         """Return what an analysis may derive a node's facts from: its operands, or a phi's sources."""
         return node.args or self._sources.get(node, ())
@@ -94,6 +111,17 @@ class Ranges:
     def proves(self, condition: Node) -> bool:
         """Whether every component of the condition is always true."""
         return all(component == TRUE for component in self.of(condition))
+
+    def compared(self, comparison: Node, over_reals: bool = False) -> Range:
+        """Return the range that a comparison has through what its operands share, as in `x <= abs(x)`.
+
+        `over_reals`, the operations whose modes allow it are taken not to round.
+        """
+        if not (kinship := kinship_in(comparison, self)):
+            return (EITHER,) * comparison.type.size
+        from rewriter.analysis.order import Order
+
+        return Order(comparison, kinship, self, over_reals).decided()
 
     def stays_in_domain(self, node: Node) -> bool:
         """Whether an operation that gives an integer or a bool is defined on all that its operands can be."""
@@ -114,7 +142,9 @@ class Ranges:
             return _within(range_, self.known_bits.implied_range(node, range_), node)
         if node.op in (EQ, NE) and EITHER in range_ and node.args[0].type.is_integer:
             equal = self.known_bits.equality(*node.args)
-            return narrowed(range_, equal if node.op is EQ else tuple(map(intervals.opposite, equal)))
+            range_ = narrowed(range_, equal if node.op is EQ else tuple(map(intervals.opposite, equal)))
+        if node.op in COMPARISONS and EITHER in range_:
+            return narrowed(range_, self.compared(node))
         return range_
 
     def _note(self, node: Node, range_: Range) -> None:

@@ -6,6 +6,7 @@ from rewriter.analysis.ranges import Ranges
 from rewriter.egraph.history import Reason, Rewrite
 from rewriter.explain.derive import Move
 from rewriter.explain.wording import Wording, range_text
+from rewriter.ir.intervals import EITHER
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import INPUT, RESULT, Function, Return, Variable
@@ -56,7 +57,12 @@ def _facts(before: Node, reason: Reason, wording: Wording, named: Mapping[Node, 
     if reason.ranges is None:
         return
     if reason.instance is None:
-        yield f"it is in {range_text(reason.ranges.of(before), before.type)}"
+        range_ = reason.ranges.of(before)
+        yield (
+            "that is so over the reals"
+            if before.type.kind == "bool" and EITHER in range_
+            else f"it is in {range_text(range_, before.type)}"
+        )
         return
     for condition in reason.instance.conditions:
         values = (reason.bindings[x] for x in postorder([condition]) if x.op is VARIABLE)

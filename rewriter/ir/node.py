@@ -189,6 +189,11 @@ def working_bits(node: Node) -> int:
     return 16 if node.mode & PRECISION_BITS else node.type.bits
 
 
+def may_be_real(mode: int) -> bool:
+    """Whether an operation in this mode may be treated as one on real numbers."""
+    return mode & (SPECIALS | ROUNDING | ACCURATE) == SPECIALS | ROUNDING
+
+
 def unrelaxed(node: Node) -> Node:
     """Return the same operation on the same operands, with no relaxations."""
     freedoms = RELAXED | ACCURATE

@@ -2,6 +2,8 @@
 
 _MERGED = {
     "dot-skip": [f"dot-skip-{letter}-of-{width}" for width in (2, 3, 4) for letter in "xyzw"[:width]],
+    "floor-floor": ["floor-ceil", "floor-of-integer"],
+    "ceil-ceil": ["ceil-floor"],
 }
 
 PRESENT_NAMES = {former: present for present, names in _MERGED.items() for former in names}

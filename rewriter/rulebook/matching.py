@@ -61,7 +61,8 @@ def holds(
     instance: Instance, bindings: Bindings, mode: int, ranges: Ranges, users: UseCount | None = None
 ) -> bool:
     """Whether range analysis proves the instance's side conditions at a match."""
-    is_proved = all(map(ConditionProver(bindings, mode, ranges, users).proves, instance.conditions))
+    prover = ConditionProver(bindings, mode, ranges, users, instance.relaxations)
+    is_proved = all(map(prover.proves, instance.conditions))
     return is_proved and _keeps_accuracy(instance, bindings, mode, ranges)
 
 

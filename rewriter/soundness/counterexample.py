@@ -11,6 +11,7 @@ from rewriter.ir.types import Type
 from rewriter.rulebook.rule import Rule
 from rewriter.soundness.claim import Equality, Inputs, PointResult
 from rewriter.soundness.named_rule import split_where, text_of
+from rewriter.soundness.semantics import InstanceSemantics
 
 
 class Counterexample(NamedTuple):
@@ -24,7 +25,12 @@ class Counterexample(NamedTuple):
     @property
     def values(self) -> dict[str, str]:
         """The value of each variable in GLSL, keyed by its declaration."""
-        return {f"{type_name(x.type)} {x.detail}": shown(y, x.type) for x, y in self.inputs.items()}
+        directions = self.instance.directions if isinstance(self.instance, InstanceSemantics) else []
+        texts = {x: shown(evaluation, x.type) for x, evaluation in self.inputs.items()}
+        return {
+            f"{type_name(x.type)} {x.detail}": f"normalize({text})" if x in directions else text
+            for x, text in texts.items()
+        }
 
     @property
     def sides(self) -> list[tuple[str, str]]:

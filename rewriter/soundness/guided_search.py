@@ -158,6 +158,8 @@ class GuidedSearch:
         start, (left, right) = inputs[variable].value[moved], pair.at(inputs, lane)
         # These solve most comparisons outright, and bracket most others.
         guesses = [right, left, start + (right - left), start - (right - left)]
+        if all(isinstance(x, int) for x in (start, left, right)):
+            guesses.append(start ^ left ^ right)  # flips the bits in which a masked value is off
         numbers = [fit(x, element) for x in guesses if element.kind == "float" or math.isfinite(x)]
         numbers += [self._space.number(variable, self._random) for _ in range(_BRACKETS)]
         number = root_of(gap, [start, *numbers], element)

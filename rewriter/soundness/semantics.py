@@ -4,12 +4,16 @@ from functools import lru_cache
 
 from rewriter.ir.fold import fold
 from rewriter.ir.intervals import epsilon
-from rewriter.ir.node import ROUNDING, Node, apply, constant, postorder, transform
+from rewriter.ir.node import ROUNDING, Node, apply, constant, filled, postorder, transform
 from rewriter.ir.numbers import Number
 from rewriter.ir.operators.arithmetic import NEG
+from rewriter.ir.operators.common import ABS
+from rewriter.ir.operators.geometric import NORMALIZE
+from rewriter.ir.operators.logic import ANY, GE, LE
 from rewriter.ir.operators.structure import CONSTRUCT, SPLAT, SWIZZLE
-from rewriter.ir.types import Type
+from rewriter.ir.types import BOOL, Type
 from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.side_conditions import unit_variable
 from rewriter.soundness.reals import PrecisionExceeded, with_enough_precision
 
 ULPS = 4  # by which a constant may be off: it may have been folded from several, with a rounding each time
@@ -18,16 +22,33 @@ ULPS = 4  # by which a constant may be off: it may have been folded from several
 class InstanceSemantics:
     """The `Equality` that an instance of a rule stands for.
 
-    `rounding` excuses no integer result, and over the reals `1.0 / 3.0` is exactly a third.
+    `rounding` excuses no integer result, and over the reals `1.0 / 3.0` is exactly a third. A variable that
+    must have unit length stands for a direction: `normalize` is applied to it wherever it is used.
     """
 
     def __init__(self, instance: Instance) -> None:
-        self.rule, self.conditions, self.variables = instance.rule, instance.conditions, instance.variables
+        self.rule, self.variables = instance.rule, instance.variables
         self.relaxations = instance.relaxations & ~(ROUNDING if instance.pattern.type.is_integer else 0)
         constants = _FoldedConstants()
         for operation in instance.folded if self.relaxations & ROUNDING else ():
             constants.learn(operation)
-        self.pattern, self.replacement = transform([instance.pattern, instance.replacement], constants.exact)
+        sides = transform([instance.pattern, instance.replacement], constants.exact)
+        units = {x: unit_variable(x, instance.relaxations) for x in instance.conditions}
+        self.directions = [x for x in self.variables if x in units.values()]
+        others = [x for x, vector in units.items() if not vector]
+        self.pattern, self.replacement, *self.conditions = transform([*sides, *others], self._normalised)
+        self.conditions += [x for direction in self.directions for x in _is_moderate(direction)]
+
+    def _normalised(self, node: Node) -> Node:
+        return apply(NORMALIZE, node.type, node) if node in self.directions else node
+
+
+def _is_moderate(vector: Node) -> list[Node]:
+    """Conditions that every direction meets, under which `normalize` neither overflows nor is undefined."""
+    sizes, answers = apply(ABS, vector.type, vector), BOOL.shaped_like(vector.type)
+    are_large = apply(GE, answers, sizes, filled(vector.type, 1 / 64))
+    is_large = apply(ANY, BOOL, are_large) if vector.type.is_vector else are_large
+    return [apply(LE, answers, sizes, filled(vector.type, 64)), is_large]
 
 
 semantics_of = lru_cache(maxsize=1024)(InstanceSemantics)

@@ -9,7 +9,7 @@ from rewriter import simplify
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir.interpret import Evaluation
 from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, UNTAINTED, Interval
-from rewriter.ir.node import RELAXED, SPECIALS, STRICT, constant
+from rewriter.ir.node import ACCURATE, RELAXED, SPECIALS, STRICT, constant
 from rewriter.ir.numbers import fit
 from rewriter.ir.types import FLOAT, INT, UINT
 from rewriter.rulebook.clauses import parse_rules
@@ -17,7 +17,7 @@ from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import holds
 from rewriter.soundness.claim import Claim
 from rewriter.support.source import Source
-from tests.support.grammars import derive
+from tests.support.grammars import derive, random_traces, read
 
 TYPING = {"x": FLOAT, "y": FLOAT, "i": INT, "j": INT, "u": UINT}
 MAGNITUDES = (0, 1e-30, 0.5, 1, 2.5, 100, 3e9, 1e20, 3e38, math.inf)
@@ -95,6 +95,57 @@ def test_checker_assumes_every_condition_that_the_optimiser_proves(mode, seed):
                     inputs = {x: random.choice(evaluations) for x, evaluations in choices.items()}
                     assert claim.applies(inputs), (condition, intervals, inputs)
     assert proved > 200
+
+
+# Values that have facts, and conditions on two of them that need those facts.
+VALUES = {
+    "F": """
+        floor(F); round(F / b); (F + F); (F * F); (1.0 - F); (-F); abs(F); min(F, F); max(F, F); sign(F);
+        step(F, F); step(F, F); float(p); float(I); (p ? F : F); (F * 0.5); mod(F, 3.0); clamp(F, 0.0, 1.0)
+    """,
+    "I": """
+        (I << 2); (I * 4); (I & 12); (I & 3); (I & 1); (I | I); (I + I); (I >> 28); int(p); min(I, I); int(F)
+    """,
+}
+VALUE_LEAVES = {"F": "a; floor(a); step(a, b); 1.0; 0.5", "I": "m; m; (m & 255); 1; 8"}
+FACT_CONDITIONS = """
+    fract(x) == 0; floor(x) == x; x == round(x); mod(x, 1) == 0; x - ceil(x) == 0; fract(x) <= 0;
+    trunc(x) == x || isnan(x); fract(x * y) == 0; floor(x + y) == x + y; fract(x * 0.5) == 0;
+    x == 0 || x == 1; x * x == x; x * (1 - x) == 0; abs(x) == 1 || x == 0; 1 / x > 0 || x == 1;
+    x <= y; x < y; x != y; y - x >= 0; x <= x + 3; x < x + 3; floor(x) <= x; min(x, y) <= y;
+    (i & 3) == 0; (i & j) == 0; (i & j) == i; (i | j) == j; i % 4 == 0; i >> 2 << 2 == i; i * i == i;
+    i <= j; i < i + 1; (i & j) <= i
+"""
+
+
+def finite_or_excused(evaluations, mode):
+    values = (x for value, _ in evaluations.values() for x in value)
+    return not mode & SPECIALS or all(map(math.isfinite, values))
+
+
+@pytest.mark.parametrize("mode", [STRICT, RELAXED | ACCURATE])
+def test_checker_assumes_every_condition_that_is_proved_from_facts(mode):
+    random, proved = Random(mode), set()
+    values = {"F": [], "I": []}
+    for letter in [*values] * 60:
+        texts = [derive(letter, VALUES, VALUE_LEAVES, random.randint(0, 2), random) for _ in range(2)]
+        texts[1] = random.choice([texts[1], f"max({texts[0]}, {texts[1]})"])
+        values[letter].append([read(f"float a, b; int m; bool p; {text}", mode) for text in texts])
+    for condition in map(str.strip, FACT_CONDITIONS.split(";")):
+        (rule,) = parse_rules(Source("<rule>", f"r: x + y => y + x  if {condition}"))
+        instance, ranges = Instance(rule, TYPING), Ranges()
+        claim = Claim(instance)
+        for floats, integers in random.sample(list(zip(*values.values())), 30):
+            bindings = dict(zip(instance.variables, [*floats, *integers]))
+            if not holds(instance, bindings, mode, ranges):
+                continue
+            proved.add(condition)
+            for evaluations in random_traces(bindings.values(), 4, random):
+                # An undefined float is still some float, so what rounds it is whole.
+                inputs = {x: Evaluation(evaluations[value].value) for x, value in bindings.items()}
+                if finite_or_excused(evaluations, mode):
+                    assert claim.applies(inputs), (condition, inputs)
+    assert len(proved) >= FACT_CONDITIONS.count(";") - 2
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ ROUND = Operator(
     domain=every(lambda x: abs(x - numbers.trunc(x)) != 0.5),  # the driver chooses which way a half goes
     bounds=each(lambda x: Interval(numbers.ceil(x.low - 0.5), numbers.floor(x.high + 0.5))),
 )
+ROUNDINGS = (FLOOR, CEIL, TRUNC, ROUND_EVEN, ROUND)
 FRACT = Operator(
     "fract",
     FLOATS,

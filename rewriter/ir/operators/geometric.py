@@ -13,7 +13,7 @@ from rewriter.ir.operator import BINARY, FLOATS, TERNARY, UNARY, Operator, Signa
 from rewriter.ir.operators.arithmetic import product_bounds
 from rewriter.ir.types import Type
 
-_LENGTH_ULPS = 16  # a sum of squares, a root and a division
+LENGTH_ULPS = 16  # a sum of squares, a root and a division
 
 
 def dot(a: Sequence[Number], b: Sequence[Number]) -> Number:
@@ -33,7 +33,7 @@ def _length_bounds(node: Node, vector: Range) -> Range:
     squared = fitted(
         _sum_bounds([intervals.square(x) for x in vector], node), Type("float", working_bits(node))
     )
-    return (widened(intervals.image(math.sqrt, squared), _LENGTH_ULPS * epsilon(working_bits(node))),)
+    return (widened(intervals.image(math.sqrt, squared), LENGTH_ULPS * epsilon(working_bits(node))),)
 
 
 def _distance_bounds(node: Node, a: Range, b: Range) -> Range:
@@ -51,7 +51,7 @@ def _normalize(_: Node, vector: Value) -> Value:
 
 def _normalize_bounds(node: Node, vector: Range) -> Range:
     can_vanish = max(intervals.square(x).low for x in vector) < SMALLEST_NORMAL[working_bits(node)]
-    unit = widened(Interval(-1.0, 1.0), _LENGTH_ULPS * epsilon(working_bits(node)))
+    unit = widened(Interval(-1.0, 1.0), LENGTH_ULPS * epsilon(working_bits(node)))
     return (UNDEFINED if can_vanish else unit,) * len(vector)
 
 

@@ -13,8 +13,8 @@ from rewriter.ir.numbers import LARGEST_FINITE, Number, elementary, like, sqrt
 from rewriter.ir.operator import BINARY, FLOATS, UNARY, Operator, each, each_of, every
 
 
-def _error(node: Node) -> float:
-    """A bound on the relative error of any of these, and on the absolute error of those that have one."""
+def hardware_error(node: Node) -> float:
+    """Return a bound on the relative error of any of these, and on the absolute error of those with one."""
     return 2.0**-4 if working_bits(node) == 16 else 2.0**-10
 
 
@@ -46,7 +46,7 @@ def _monotonic(
         if outside and (outside(x.low) or outside(x.high)):
             return UNDEFINED
         exact = image(lambda end: evaluate(float(end)), x)
-        approximate = widened(exact, _error(node), 0.0 if keeps_sign else _error(node))
+        approximate = widened(exact, hardware_error(node), 0.0 if keeps_sign else hardware_error(node))
         return approximate.tainted_if(formula_fails(x, working_bits(node)))
 
     domain = every(lambda x: not outside(x)) if outside else None
@@ -55,7 +55,7 @@ def _monotonic(
 
 def _wave_bounds(node: Node, x: Interval) -> Interval:
     """The range of `sin` and `cos`, of which Vulkan promises nothing outside [-pi, pi]."""
-    return widened(Interval(-1, 1), _error(node)).tainted_if(x.magnitude > math.pi)
+    return widened(Interval(-1, 1), hardware_error(node)).tainted_if(x.magnitude > math.pi)
 
 
 def _pi(x: Number) -> Number:
@@ -91,12 +91,14 @@ COSH = Operator(
     FLOATS,
     UNARY,
     evaluate=each(elementary("cosh")),
-    bounds=each_of(lambda node, _: widened(Interval(1.0, math.inf), _error(node))),
+    bounds=each_of(lambda node, _: widened(Interval(1.0, math.inf), hardware_error(node))),
 )
 
 
 def _atan2_bounds(node: Node, y: Interval, x: Interval) -> Interval:
-    return UNDEFINED if y.holds(0) and x.holds(0) else widened(Interval(-math.pi, math.pi), _error(node))
+    return (
+        UNDEFINED if y.holds(0) and x.holds(0) else widened(Interval(-math.pi, math.pi), hardware_error(node))
+    )
 
 
 ATAN2 = Operator(
@@ -119,7 +121,7 @@ def _power_bounds(node: Node, x: Interval, y: Interval) -> Interval:
     if not _power_is_defined(x.low, y.low):
         return UNDEFINED
     corners = intervals.spanning(_power(float(base), float(exponent)) for base in x[:2] for exponent in y[:2])
-    return widened(corners, _error(node)).tainted_if(x.holds(0))  # as `exp2(y * log2(x))`
+    return widened(corners, hardware_error(node)).tainted_if(x.holds(0))  # as `exp2(y * log2(x))`
 
 
 POW = Operator(

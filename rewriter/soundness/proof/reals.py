@@ -132,6 +132,10 @@ def floor(x: Formula, facts: list[Formula]) -> Formula:
     whole = _FLOOR(x)
     real = z3.ToReal(whole)
     facts += [real <= x, x < real + 1, _FLOOR(real) == whole, _FLOOR(-real) == -whole]
+    if z3.is_add(x) and x.num_args() == 2:  # nor does it see that a whole addend moves out
+        a, b = x.children()
+        has_whole_addend = z3.Or([z3.ToReal(_FLOOR(addend)) == addend for addend in (a, b)])
+        facts.append(z3.Implies(has_whole_addend, whole == _FLOOR(a) + _FLOOR(b)))
     return real
 
 

@@ -9,6 +9,7 @@ from rewriter.ir.node import SPECIALS, Node, postorder, transform, variable
 from rewriter.ir.types import BOOL
 from rewriter.rulebook.builder import MATTERS_OF_FORM
 from rewriter.soundness.proof.encoder import Encoder
+from rewriter.soundness.proof.exact_tests import without_rounding
 from rewriter.soundness.proof.extended import Extended
 from rewriter.soundness.proof.finite import are_finite, finite_lanes
 from rewriter.soundness.proof.goals import Goal, may_round
@@ -103,8 +104,10 @@ def _disagree(
 
 def _can_hold(condition: Node, number: int, encoder: Encoder) -> Formula:
     """Encode a side condition. It is decided in floats, so over the reals one that rounds is dropped."""
-    if not encoder.theory.rounds and any(map(may_round, postorder([condition]))):
-        return TRUE
+    if not encoder.theory.rounds:
+        condition = transform([condition], without_rounding)[0]
+        if any(map(may_round, postorder([condition]))):
+            return TRUE
 
     def as_free_variable(node: Node) -> Node:
         """`const` and `together` are about how an operand is written, so they may be true or false."""
