@@ -15,7 +15,7 @@ from rewriter.ir import intervals
 from rewriter.ir.intervals import MAY_BE_UNDEFINED, Range
 from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.program import Block, Function, Loop, Merge
+from rewriter.ir.program import Block, Function, Load, Loop, Merge
 from rewriter.ir.skeleton import leading_phis, walk
 
 
@@ -28,7 +28,8 @@ def ranges_in(function: Function, block: Block, assumed: Ranges) -> Ranges:
     """Return the range analysis of one body, which also knows its loop counters, phis and leaf facts."""
     flows = DataFlow({function: block})
     carried = {phi for loop in walk(block) if isinstance(loop, Loop) for phi in leading_phis(loop.body)}
-    leaves: dict[Node, Range] = {}
+    loads = (x for x in walk(block) if isinstance(x, Load) and x.place.op is VARIABLE)
+    leaves: dict[Node, Range] = {x.result: x.place.detail.range for x in loads if x.place.detail.range}
     for _, counted in counted_loops(block):
         leaves |= {phi: (span,) for phi, span in counted.spans.items()}
     sources: dict[Node, Sequence[Node]] = {}

@@ -7,6 +7,7 @@ edge, and `Merge` defines their leaves where the edges meet. So no control state
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from rewriter.ir.intervals import Range
 from rewriter.ir.node import HIGH, Node, variable
 from rewriter.ir.types import Type
 
@@ -40,6 +41,7 @@ class Variable:
         self.may_be_unbound = False  # so it must not be read where its author did not read it
         self.is_non_finite = False  # a constant that is an infinity or a NaN, and so has no literal
         self.initial: Node | None = None  # a constant's value, or what a private global starts as
+        self.range: Range = ()  # what a specification guarantees of a built-in input, if anything
 
     def __repr__(self) -> str:
         return self.name

@@ -1,13 +1,16 @@
 """The built-in variables, and those that Shadertoy supplies."""
 
+from collections.abc import Mapping
 from functools import cache
 
+from rewriter.analysis.built_in_ranges import WorkgroupSize, built_in_range
 from rewriter.glsl.builder import Builder
 from rewriter.glsl.read.detection import DetectedDialect
 from rewriter.glsl.read.globals import GlobalLowering, GlobalScope
 from rewriter.glsl.read.scope import Symbol
 from rewriter.glsl.syntax.lexer import tokenize
 from rewriter.glsl.syntax.unit import ExternalDeclaration, parse_unit
+from rewriter.ir.node import Node
 from rewriter.support.source import Source
 
 _PER_VERTEX = """{
@@ -143,6 +146,29 @@ uniform highp sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
 """,
 )
 _ES_100 = Source("<built-in>", "in mediump vec4 gl_FragCoord; out mediump float gl_PointSize;")
+
+# The SPIR-V names of those that have a range. One that a shader declares again loses it.
+_BOUNDED = {
+    "gl_LocalInvocationID": "LocalInvocationId",
+    "gl_LocalInvocationIndex": "LocalInvocationIndex",
+    "gl_NumWorkGroups": "NumWorkgroups",
+    "gl_SubgroupInvocationID": "SubgroupLocalInvocationId",
+    "gl_SubGroupInvocationARB": "SubgroupLocalInvocationId",
+    "gl_SubGroupSizeARB": "SubgroupSize",
+    "gl_SampleID": "SampleId",
+    "gl_InvocationID": "InvocationId",
+    "gl_PatchVerticesIn": "PatchVertices",
+    **{f"gl_{x}EXT": f"{x}KHR" for x in ("LaunchSize", "InstanceCustomIndex", "HitKind", "CullMask")},
+    **{f"gl_{x}": x for x in ("FragCoord", "SamplePosition", "TessCoord", "ViewIndex", "DeviceIndex")},
+    **{f"gl_{x}": x for x in ("NumSubgroups", "SubgroupSize")},
+}
+
+
+def set_ranges(built_ins: Mapping[str, Symbol], workgroup: WorkgroupSize) -> None:
+    """Give the built-in inputs the ranges that they are guaranteed to have."""
+    for name, standard_name in _BOUNDED.items():
+        if isinstance(leaf := built_ins[name], Node):
+            leaf.detail.range = built_in_range(standard_name, leaf.type, workgroup)
 
 
 def built_in_symbols(detected: DetectedDialect, mode: int) -> dict[str, Symbol]:

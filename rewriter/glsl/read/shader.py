@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rewriter.analysis.built_in_ranges import UNKNOWN_SIZE, WorkgroupSize
 from rewriter.errors import SourceError
 from rewriter.glsl import static_uses
 from rewriter.glsl.bailouts import depends_on
 from rewriter.glsl.builder import Builder
-from rewriter.glsl.read.builtin_variables import built_in_symbols
+from rewriter.glsl.read.builtin_variables import built_in_symbols, set_ranges
 from rewriter.glsl.read.comments import continues_onto_code
 from rewriter.glsl.read.detection import DetectedDialect
 from rewriter.glsl.read.evaluation_order import Resolved, check_order, global_writes
@@ -17,6 +18,7 @@ from rewriter.glsl.read.mentions import Mentions
 from rewriter.glsl.read.scope import Scope
 from rewriter.glsl.read.statements import StatementLowering
 from rewriter.glsl.read.uncertainty import Uncertainty
+from rewriter.glsl.read.workgroup_size import is_layout_of_inputs, workgroup_size
 from rewriter.glsl.syntax.cursor import Cursor
 from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.glsl.syntax.preprocessor import Directive, Preprocessor
@@ -69,7 +71,8 @@ class Shader:
         self._tokens = [*preprocessor.tokens, tokenize(source, len(source.text))[-1]]
         self._mode, self._detected = mode, DetectedDialect(preprocessor, stage)
         self.dialect = self._detected.dialect
-        self.scope = GlobalScope(built_in_symbols(self._detected, mode), preprocessor.is_open)
+        built_ins = built_in_symbols(self._detected, mode)
+        self.scope = GlobalScope(built_ins, preprocessor.is_open)
         self.scope.precisions = self._detected.initial_precisions()
         self.scope.tolerates_unknown_names = not self._detected.knows_extensions
         self.lowering = GlobalLowering(Builder(mode), self.scope, self.dialect, None)
@@ -80,6 +83,7 @@ class Shader:
         self._unread: set[str] = set()  # the names of those that were not lowered
         items = list(parse_unit(self._tokens))
         self._read_items(items)
+        set_ranges(built_ins, self._workgroup_size(items))
         self._forget_overwritten_initial_values(items)
         self._skip_disputed_orders()
         self._guard_unread_functions()
@@ -107,6 +111,18 @@ class Shader:
                 self._skip_declaration(
                     item, self._uncertainty.bailout_for(error, item.start, item.body or item.end)
                 )
+
+    def _workgroup_size(self, items: Sequence[ExternalDeclaration]) -> WorkgroupSize:
+        """The declared size. It is unknown if an open macro or the engine's own text has a say in it."""
+        layouts = [x for x in items if x.body is None and is_layout_of_inputs(self._tokens[x.start : x.end])]
+        if not layouts or any(is_layout_of_inputs(gap.tokens) for gap in self.preprocessor.gaps):
+            return UNKNOWN_SIZE
+        for x in layouts:
+            if x.error or x.start < self.prelude_end or self._uncertainty.open_macro(x.start, x.end):
+                return UNKNOWN_SIZE
+        return workgroup_size(
+            [[*self._tokens[x.start : x.end], self._tokens[-1]] for x in layouts], self.lowering
+        )
 
     def _read_item(self, item: ExternalDeclaration) -> None:
         if item.error:
