@@ -101,14 +101,21 @@ def evaluated(point, arithmetic=ieee):
     return trace(postorder([point]), {}, arithmetic)[point]
 
 
+def model_of(facts):
+    """Most encodings have no facts, and a solver takes longer to make than they do."""
+    if not facts:
+        return z3.Model()
+    solver = z3.SimpleSolver()
+    solver.add(facts)
+    assert solver.check() == z3.sat
+    return solver.model()
+
+
 def modelled(point, theory):
     """What the encoding gives in a model of its facts."""
     encoder = Encoder(theory)
     terms, defined = encoder[point]
-    solver = z3.SimpleSolver()
-    solver.add(encoder.facts)
-    assert solver.check() == z3.sat
-    model = solver.model()
+    model = model_of(encoder.facts)
     if not z3.is_true(model.eval(defined, model_completion=True)):
         return Evaluation((), False)
     return Evaluation(tuple(x.value_in(model) for x in terms))
@@ -124,7 +131,7 @@ def test_every_encoding_is_checked():
 
 @pytest.mark.parametrize("root", OF_FLOATS + OF_THE_REST)
 def test_bits(root):
-    for point in (*points(root), *scalar_points(root)):
+    for point in dict.fromkeys([*points(root), *scalar_points(root)]):
         expected, found = evaluated(point), modelled(point, FLOATS)
         assert found.defined == expected.defined, point.args
         assert not expected.defined or repr(found.value) == repr(expected.value), [
@@ -143,7 +150,7 @@ def test_domain(root, theory):
 @pytest.mark.parametrize("root", OF_FLOATS)
 def test_reals(root, theory):
     compared = 0
-    for point in points(root):
+    for point in dict.fromkeys(points(root)):
         try:
             found = modelled(point, theory)
         except Inexpressible:  # a NaN or an infinity
@@ -161,7 +168,7 @@ def test_reals(root, theory):
 @pytest.mark.parametrize("root", OF_FLOATS + OF_UNKNOWN_VALUE[-2:])
 def test_what_is_said_of_rounding_is_true_of_floats(root):
     """The real result must be among those that the facts allow."""
-    for point in points(root, POINTS // 2):
+    for point in dict.fromkeys(points(root, POINTS // 2)):
         encoder, (value, defined) = Encoder(ROUNDED_REALS), evaluated(point)
         terms, is_defined = encoder[point]
         expected = encoder[constant(point.type, value)].value if defined else ()
