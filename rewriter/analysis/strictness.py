@@ -86,6 +86,8 @@ def inspects(node: Node) -> bool:
     """Whether this tests for NaN or infinity, or reads a float's bits."""
     if node.op in (EQ, NE) and any(map(_is_zero_unless_special, node.args)):
         return True
+    if node.op in (EQ, NE) and any(_is_multiple_of(*pair) for pair in permutations(node.args)):
+        return True
     if node.op in (EQ, NE, LE, GE, SAME):
         return node.args[0] is node.args[1] and not node.args[0].type.is_integer
     if node.op in (AND, OR):  # as `x < 0.0 || x >= 0.0`, the test for NaN where `isnan` is missing
@@ -103,6 +105,15 @@ def _is_zero_unless_special(node: Node) -> bool:
     if node.op is ADD:
         return any(arg.op is NEG and arg.args[0] in node.args for arg in node.args)
     return node.op is MUL and any(arg.is_all(0) for arg in node.args)
+
+
+def _is_multiple_of(x: Node, multiple: Node) -> bool:
+    """`x * 2.0` or `x + x`, which equals an infinite `x`."""
+    if multiple.type.kind != "float" or x not in multiple.args:
+        return False
+    if multiple.op is ADD:
+        return multiple.args == (x, x)
+    return multiple.op is MUL and any(arg.is_constant and arg is not x for arg in multiple.args)
 
 
 def _joined_tests(node: Node, depth: int) -> list[Node]:
