@@ -53,6 +53,30 @@ class Match(NamedTuple):
     times: int
 
 
+class Approximation(NamedTuple):
+    """One use of an approximation, which `tolerance` allowed."""
+
+    expression: str  # that was replaced
+    rule: str
+    bound: float
+    is_relative: bool
+    function: str  # empty for a query
+    file: str  # of the expression; empty where that is not known
+    line: int | None
+    word: int | None = None  # in SPIR-V that has no lines
+
+    @property
+    def error(self) -> str:
+        """The bound, as a rule spells it."""
+        return f"{self.bound:g}{' relative' * self.is_relative}"
+
+    @property
+    def place(self) -> str:
+        """Where it is, as far as that is known, as `lit.frag:12 (in main)`."""
+        position = f":{self.line}" if self.line else f": word {self.word}" if self.word else ""
+        return " ".join(filter(None, [self.file + position, self.function and f"(in {self.function})"]))
+
+
 class Explanation(NamedTuple):
     """An account of how a result was reached, and of what it saves."""
 
@@ -72,6 +96,7 @@ class Simplified(NamedTuple):
     stats: Stats
     explanation: Explanation | None = None
     verified_runs: int | None = None
+    approximations: tuple[Approximation, ...] = ()
 
     def __str__(self) -> str:
         return self.text
@@ -139,6 +164,7 @@ class Optimized(NamedTuple):
     stats: Stats
     explanation: Explanation | None = None
     verified_runs: int | None = None
+    approximations: tuple[Approximation, ...] = ()
 
     def __str__(self) -> str:
         return self.text

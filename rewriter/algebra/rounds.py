@@ -27,6 +27,12 @@ class Algebra(NamedTuple):
     rulebook: Rulebook
     budget: Budget
     explains: bool = False
+    tolerance: float = 0  # the greatest bound of an approximation that may be used
+
+    @property
+    def tracks_lines(self) -> bool:
+        """Whether the result may have to name lines of the source."""
+        return self.explains or self.tolerance > 0
 
 
 class SearchStats(NamedTuple):
@@ -132,7 +138,7 @@ def _search(
     opaque: Set[Node],
 ) -> tuple[Search, Saturated]:
     """Saturate and extract once. `alike` pairs nodes with stand-ins that are written the same."""
-    rulebook, budget, explains = algebra
+    rulebook, budget, explains, _ = algebra
     proposals = _proposals(roots, Context(rulebook, ranges, Frequencies(pricing.weights), explains))
     proposed = [(proposal.node, proposal.stand_in) for proposal in proposals]
     reassociable, log = short_chains(roots, rulebook), Log()

@@ -48,6 +48,8 @@ def optimize_bytes(data: bytes, name: str, settings: Settings, includes: Include
 
         dump_file_name(name)
     result = _once(data, name, settings, includes)
+    # A later run must not approximate what feeds, or comes from, the approximations of the first.
+    settings = settings._replace(algebra=settings.algebra._replace(tolerance=0))
     for _ in range(_MOST_REPEATS if settings.to_fixed_point else 0):
         if result.data == data:
             break

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, cast
 
@@ -34,7 +35,7 @@ def load_settings(options: Mapping[str, Any], is_query: bool = False) -> Setting
     with exclusive():
         rules, disabled = listed(take("rules", ())), listed(take("disable", ()))
         rulebook = load_rulebook(rules, take("default_rules", True), disabled, REWRITES, target.names)
-    algebra = Algebra(rulebook, budget, take("explain", False))
+    algebra = Algebra(rulebook, budget, take("explain", False), _tolerance_from(take("tolerance", 0)))
     assumptions, prelude_paths = assumptions_in(take("assume", ())), listed(take("prelude", ()))
     plain = _checked(rest)
     preludes = [source_from(path, read_file(path)) for path in prelude_paths]
@@ -50,6 +51,12 @@ def mode_from(exact: bool, keep: str | Iterable[str], fast_math: bool = True) ->
             raise OptionError(f"there is no relaxation '{name}' to keep{hint}")
         mode = mode & ~RELAXATIONS[name] if name in RELAXATIONS else mode | ACCURATE
     return mode if mode & ROUNDING else mode & ~ACCURATE
+
+
+def _tolerance_from(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= sys.float_info.max:
+        raise OptionError(f"the tolerance must be a finite number of 0 or more, such as 1e-3, not {value!r}")
+    return float(value)
 
 
 def assumptions_in(assume: str | Iterable[str]) -> list[Source]:

@@ -36,4 +36,5 @@ def simplify_source(source: Source, settings: Settings) -> Simplified:
         stats=result.stats,
         explanation=result.explanation,
         verified_runs=result.verified_runs,
+        approximations=result.approximations,
     )

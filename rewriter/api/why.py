@@ -114,7 +114,7 @@ class _Asker:
         """Optimise the input, and return the findings and the notes on what was left as written."""
         settings = load_settings({**options, "explain": True}, self._is_query)
         rules = [rule for named in _named(self._name, settings) for rule in named.directions]
-        inquiry = Inquiry(rules, settings.algebra.rulebook, settings.mode)
+        inquiry = Inquiry(rules, settings.algebra.rulebook, settings.mode, settings.algebra.tolerance)
         notes = self._run(settings._replace(witness=inquiry))
         return inquiry.findings(), [note for note in notes if note.is_left_as_written]
 
@@ -154,7 +154,8 @@ def _remedied(options: _Options, remedies: Sequence[Remedy], is_query: bool) -> 
     for option, value in remedies:
         kept = [word.strip() for words in listed(changed.get("keep", ())) for word in words.split(",")]
         if option != "allow":
-            changed[option] = [*listed(changed.get(option, ())), value] if option == "assume" else value
+            given = float(value) if option == "tolerance" else value
+            changed[option] = [*listed(changed.get(option, ())), value] if option == "assume" else given
             added.append(f"--{option} {shlex.quote(value)}")
             continue
         if value in kept:

@@ -1,9 +1,11 @@
 """Argument parsing that the commands share."""
 
 import argparse
+import math
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from rewriter.errors import did_you_mean, misplaced
@@ -84,6 +86,15 @@ def positive_integer(text: str) -> int:
     return int(text)
 
 
+def _tolerance(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(
+        f"expected a finite number of 0 or more, such as 1e-3, but found '{text}'"
+    )
+
+
 def add_inspection_options(parser: Parser) -> None:
     """Add the options that show or check what the optimiser did."""
     add = parser.add_argument
@@ -107,6 +118,13 @@ def add_optimiser_options(parser: Parser, with_stats: bool = True) -> None:
         add("--stats", action="store_true", help="print costs and the search's effort to standard error")
     add("--json", action="store_true", help="print the result as a JSON object")
     add_meaning_options(parser, exact="keep every result bit for bit")
+    add(
+        "--tolerance",
+        metavar="X",
+        type=_tolerance,
+        default=0,
+        help="allow approximations whose error is at most X",
+    )
     add(
         "--effort",
         metavar="LEVEL",

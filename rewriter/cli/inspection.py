@@ -7,7 +7,7 @@ from typing import TextIO
 
 from rewriter import Explanation, Optimized, OptionError, Simplified
 from rewriter.cli.file_roles import roles_of_optimiser_files
-from rewriter.results import Saving, Step
+from rewriter.results import Approximation, Saving, Step
 from rewriter.rulebook.load import shown_path
 from rewriter.support.files import write_file
 
@@ -17,7 +17,7 @@ def show_inspections(
 ) -> dict[str, object]:
     """Print or write what `--explain`, `--graph` and `--verify` ask for, and return their JSON fields.
 
-    `path` names a shader that is one of many.
+    The fields also list any approximations. `path` names a shader that is one of many.
     """
     fields: dict[str, object] = {}
     if result.explanation and args.graph is not None:
@@ -29,6 +29,8 @@ def show_inspections(
         fields["explanation"] = {key: [x._asdict() for x in items] for key, items in lists.items()}
         if not args.json:
             stream.writelines(f"{line}\n" for line in _explained(result, result.explanation, path))
+    if args.tolerance:
+        fields["approximations"] = [x._asdict() for x in result.approximations]
     if args.verify:
         fields["verified_runs"] = runs = result.verified_runs
         if runs == 0:
@@ -76,6 +78,9 @@ def _explained(result: Simplified | Optimized, explanation: Explanation, path: s
         yield from (
             _saving_line(saving, len(files) > 1, len(functions) > 1) for saving in explanation.savings
         )
+    if result.approximations:
+        yield "approximations:"
+        yield from map(_approximation_line, result.approximations)
     yield f"cost: {result.stats.cost_before:g} -> {result.stats.cost_after:g}"
 
 
@@ -92,6 +97,11 @@ def _step_lines(number: int, step: Step) -> Iterator[str]:
         yield f"{indent}WRONG: {step.fault}"
     if step.whole and step.whole != step.after:
         yield f"{indent}gives {step.whole}"
+
+
+def _approximation_line(use: Approximation) -> str:
+    place = f"{use.place}: " if use.place else ""
+    return f"{place}{use.expression}, within {use.error} by rule {use.rule}"
 
 
 def _saving_line(saving: Saving, names_file: bool, names_function: bool) -> str:

@@ -38,7 +38,7 @@ def run(argv: Sequence[str]) -> int:
     settings = load_settings(options, is_query=True)._replace(dump_ir=args.dump_ir)
     result = simplify_source(Source(name, text), settings)
     inspected = {}
-    if result.explanation or args.verify:
+    if result.explanation or args.verify or args.tolerance:
         from rewriter.cli.inspection import show_inspections
 
         inspected = show_inspections(result, args, sys.stdout)

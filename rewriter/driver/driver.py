@@ -8,14 +8,17 @@ from rewriter.algebra.rounds import optimise_dag
 from rewriter.cost.dag import price_of
 from rewriter.cost.pricing import Pricing, cost_in
 from rewriter.ir.program import Function, Return
-from rewriter.results import Optimized, Stats
+from rewriter.results import Approximation, Optimized, Stats
 
 # What only some runs need is imported where it is used, for a quick start.
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from rewriter.driver.format import Format
     from rewriter.driver.settings import Settings
     from rewriter.explain.explainer import Explainer
     from rewriter.ir.node import Node
+    from rewriter.passes.approximate import Approximated
 
 
 def optimise(format_: Format, settings: Settings) -> Optimized:
@@ -23,31 +26,55 @@ def optimise(format_: Format, settings: Settings) -> Optimized:
     explainer = _explainer(settings)
     match list(format_.unit.bodies.items()):
         case [(function, [Return(root)])] if settings.is_query and root:
-            stats = _optimise_expression(format_, function, root, settings, explainer)
+            stats, approximated = _optimise_expression(format_, function, root, settings, explainer)
             rewritten, unchanged = [function.name], list[str]()
         case _:
             from rewriter.driver.functions import FunctionLoop
 
             loop = FunctionLoop(format_, settings, explainer)
             stats, rewritten, unchanged = loop.run(), loop.rewritten, loop.unchanged
+            approximated = loop.approximated
+    uses = _uses_in(approximated, settings.is_query)  # first, since writing a query renames its variables
     output, runs = format_.output(), None
     if settings.options.get("verify") and rewritten:
         from rewriter.driver.verify import verify
 
-        runs = verify(format_.read_back(output, rewritten), settings)
+        used = [instance for _, done in approximated for instance in done.instances]
+        runs = verify(format_.read_back(output, rewritten), settings, used)
     explanation = explainer.explanation() if explainer else None
-    return Optimized(output.text, output.data, rewritten, unchanged, output.notes, stats, explanation, runs)
+    return Optimized(
+        output.text, output.data, rewritten, unchanged, output.notes, stats, explanation, runs, uses
+    )
+
+
+def _uses_in(
+    approximated: Sequence[tuple[Function, Approximated]], is_query: bool
+) -> tuple[Approximation, ...]:
+    if not approximated:
+        return ()
+    from rewriter.explain.approximations import uses_in
+
+    return tuple(
+        use for function, done in approximated for use in uses_in("" if is_query else function.name, done)
+    )
 
 
 def _optimise_expression(
     format_: Format, function: Function, root: Node, settings: Settings, explainer: Explainer | None
-) -> Stats:
+) -> tuple[Stats, list[tuple[Function, Approximated]]]:
     """Run the algebra alone: a query without statements gives the passes nothing to work on."""
     pricing, ranges = Pricing(settings.target), format_.unit.ranges
     dag, saving, search = optimise_dag([root], settings.algebra, pricing, ranges)
+    exact = body = [Return(dag.roots[0])]
+    before, done = cost_in(price_of([root], settings.target)), None
+    if settings.algebra.tolerance:
+        from rewriter.passes.approximate import approximate
+
+        if done := approximate(function, {function: exact}, settings.algebra, pricing, ranges):
+            dag = done.following(dag)
+            body, saving = [Return(dag.roots[0])], before - cost_in(price_of(dag.roots, settings.target))
     if explainer:
         explainer.add_expression(dag, ranges)
-    body = [Return(dag.roots[0])]
     if settings.witness:
         from rewriter.passes.pipeline import Stage
 
@@ -56,10 +83,11 @@ def _optimise_expression(
         from rewriter.driver.dump import dump_stage
 
         dump_stage(settings.dump_ir, function, "input", [Return(root)], [Return(root)])
-        dump_stage(settings.dump_ir, function, "algebra", [Return(root)], body)
+        dump_stage(settings.dump_ir, function, "algebra", [Return(root)], exact)
+        if settings.algebra.tolerance:
+            dump_stage(settings.dump_ir, function, "approximate", exact, body)
     format_.write(function, body, saving > 0)
-    before = cost_in(price_of([root], settings.target))
-    return Stats(before, round(before - saving, 6), *search)
+    return Stats(before, round(before - saving, 6), *search), [(function, done)] if done else []
 
 
 def _explainer(settings: Settings) -> Explainer | None:

@@ -20,6 +20,7 @@ from rewriter.support.bailout import Bailout
 
 if TYPE_CHECKING:
     from rewriter.explain.explainer import Explainer
+    from rewriter.passes.approximate import Approximated
 
 
 class FunctionLoop:
@@ -28,6 +29,7 @@ class FunctionLoop:
     def __init__(self, format_: Format, settings: Settings, explainer: "Explainer | None") -> None:
         self.rewritten: list[str] = []
         self.unchanged: list[str] = []
+        self.approximated: list[tuple[Function, Approximated]] = []
         self._format, self._explainer, self._witness = format_, explainer, settings.witness
         self._growth = 0  # by inlining, in all functions, or each link of a long chain would hit the limit
         observer = None
@@ -87,6 +89,8 @@ class FunctionLoop:
                 bailout = why
                 continue
             self.rewritten.append(function.name)
+            if candidate.approximated:
+                self.approximated.append((function, candidate.approximated))
             if self._explainer:
                 format_.explain(self._explainer, function, candidate.stages)
             if self._witness:

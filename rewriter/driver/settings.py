@@ -26,6 +26,7 @@ class QueryOptions(TypedDict, total=False):
 
     exact: bool
     keep: str | Iterable[str]
+    tolerance: float
     assume: str | Iterable[str]
     target: StrPath
     rules: StrPath | Iterable[StrPath]

@@ -1,6 +1,6 @@
 """`--verify`: run each function of the output beside that of the input, on random and hard inputs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from rewriter.analysis.ranges import Ranges
@@ -9,7 +9,9 @@ from rewriter.errors import VerificationError
 from rewriter.ir.convergence import misplaced_operation
 from rewriter.ir.node import ACCURATE, ROUNDING
 from rewriter.ir.program import Function, Variable
+from rewriter.rulebook.instance import Instance
 from rewriter.soundness.runs.accuracy import difference_at_hard_inputs
+from rewriter.soundness.runs.approximated import allowed_errors
 from rewriter.soundness.runs.compare import compare
 from rewriter.soundness.runs.run import Subject
 from rewriter.support.source import Location, WordLocation
@@ -30,9 +32,15 @@ class FunctionPair(NamedTuple):
     name_of: Callable[[Variable | Function], str] = lambda named: named.name  # the same for both programs
 
 
-def verify(pairs: Iterable[FunctionPair], settings: Settings) -> int:
-    """Raise `VerificationError` if a pair differs. Return the fewest runs that any was compared on."""
+def verify(pairs: Iterable[FunctionPair], settings: Settings, approximations: Sequence[Instance] = ()) -> int:
+    """Raise `VerificationError` if a pair differs. Return the fewest runs that any was compared on.
+
+    A result may move as far as the errors of the `approximations` that were used could move it.
+    """
     pairs, counts, mode = list(pairs), [], settings.mode
+    if approximations:
+        _check_bounds(approximations)
+    errors = allowed_errors(dict.fromkeys(approximations), (pair.old for pair in pairs))
     runs = _RUNS_OF_A_QUERY if settings.is_query else _RUNS_OF_A_FUNCTION
     is_algebraic = settings.is_query and not mode & ACCURATE
     least_steps = _LEAST_STEPS_OF_FAST_MATH if mode & ROUNDING and not mode & ACCURATE else _LEAST_STEPS
@@ -42,7 +50,7 @@ def verify(pairs: Iterable[FunctionPair], settings: Settings) -> int:
             raise VerificationError(f"{subject} cannot be read back", location)
         if problem := misplaced_operation(old.body or (), new.body or (), name_of=name_of):
             raise VerificationError(f"{subject} differs, so nothing is written: {problem}", location)
-        before, after = Subject(old, ranges, name_of), Subject(new, Ranges(), name_of)
+        before, after = Subject(old, ranges, name_of, errors), Subject(new, Ranges(), name_of)
         count, steps, difference = compare(before, after, mode, runs)
         if difference:
             raise VerificationError(f"{subject} differs, so nothing is written: {difference}", location)
@@ -51,6 +59,15 @@ def verify(pairs: Iterable[FunctionPair], settings: Settings) -> int:
             raise VerificationError(_hard_input_message(subject, difference, mode), location)
         counts.append(count)
     return min(counts, default=0)
+
+
+def _check_bounds(approximations: Iterable[Instance]) -> None:
+    """Test each rule by itself, which is stricter than allowing for its error in a whole function."""
+    from rewriter.soundness.bounds.search import refutation_of  # which imports mpmath
+
+    for instance in approximations:
+        if refutation := refutation_of(instance):
+            raise VerificationError(f"nothing is written, as {refutation}", instance.rule.location)
 
 
 def _hard_input_message(subject: str, difference: str, mode: int) -> str:

@@ -12,6 +12,7 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import INPUT, RESULT, Function, Return, Variable
 from rewriter.results import Step
 from rewriter.rulebook.builder import ARE_TOGETHER, MATTERS_OF_FORM
+from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import substituted
 from rewriter.soundness.runs.compare import compare
 from rewriter.soundness.runs.run import Subject
@@ -38,8 +39,16 @@ def step_for(move: Move, wording: Wording, ranges: Ranges, mode: int) -> Step:
         pass_name=reason.pass_name or None,
         is_backwards=move.is_backwards,
         fact="; ".join(_facts(before, reason, wording, named)) or None,
-        fault=_mismatch(move.rewrite, wording, ranges, mode),
+        fault=_false_bound(reason.instance)
+        if reason.instance and rule and rule.bound
+        else _mismatch(move.rewrite, wording, ranges, mode),
     )
+
+
+def _false_bound(instance: Instance) -> str | None:
+    from rewriter.soundness.bounds.search import refutation_of  # which imports mpmath
+
+    return refutation_of(instance)
 
 
 def _in_both(a: Node, b: Node) -> set[Node]:

@@ -14,4 +14,5 @@ PASS_NAMES = (
     "unroll",
     "if-to-select",
     "algebra",
+    "approximate",
 )

@@ -1,7 +1,7 @@
 """The pass manager: runs the passes on each function in order, and repeats them while that pays."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rewriter.algebra.rounds import Algebra, Dag, SearchStats
 from rewriter.analysis.effects import callees_first, effects_of
@@ -27,6 +27,9 @@ from rewriter.passes.sroa import split_aggregates
 from rewriter.passes.unroll import unroll
 from rewriter.passes.unwrap import unwrap
 from rewriter.passes.values import optimise_position, optimise_values
+
+if TYPE_CHECKING:
+    from rewriter.passes.approximate import Approximated
 
 MOST_CLEAN_UPS = 8
 DEEPEST_UNROLLING = 4
@@ -59,6 +62,7 @@ class Candidate(NamedTuple):
     cost: Cost
     moves_position: bool  # so it must be taken, or other shaders would place their vertices differently
     stages: Sequence[Stage]
+    approximated: "Approximated | None" = None
 
 
 class Pipeline:
@@ -144,7 +148,22 @@ class Pipeline:
             block = self._restructured(self._clean_up(improved.block))
             if roots_of(block) == roots_of(improved.block):
                 break
-        return Candidate(block, self.costs.of(block), position.moved_position, self._stages)
+        approximated = self._approximated(block, *analysed()) if algebra.tolerance else None
+        block = approximated.after if approximated else block
+        return Candidate(block, self.costs.of(block), position.moved_position, self._stages, approximated)
+
+    def _approximated(self, block: Block, pricing: Pricing, ranges: Ranges) -> "Approximated | None":
+        from rewriter.passes.approximate import approximate
+
+        bodies = {x: x.body or () for x in self._first_stages} | {self._function: block}
+        done = approximate(self._function, bodies, self._algebra, pricing, ranges)
+        if done:
+            roots = roots_of(block)
+            dag = done.following(Dag(roots, {node: node for node in done.step.forms}, (), roots))
+            self._note(Stage("approximate", block, done.after, dag, pricing, ranges))
+        else:
+            self._observe("approximate", block, block)
+        return done
 
     def _keep(self, facts: LeafFacts) -> None:
         """Make these the facts that later passes use, and that later analyses start from."""

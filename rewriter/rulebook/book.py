@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rewriter.errors import SourceError
-from rewriter.ir.node import Node, Symbol
+from rewriter.ir.node import Node, Symbol, bit_sizes
 from rewriter.ir.types import Type
 from rewriter.rulebook.choices import swizzles_like
 from rewriter.rulebook.index import OperandEdge, OperatorKey, RuleFile, operand_edges, operator_key
@@ -47,6 +47,7 @@ class Rulebook:
         self.disabled_rewrites = disabled_rewrites  # the names of procedural rewrites
         self._files, self._disabled, self._target_names = files, disabled, target_names
         self._candidates: dict[OperatorKey, list[_Candidate]] = {}
+        self._identities: dict[OperatorKey, list[_Candidate]] = {}
         self._built: dict[tuple[int, int, str], Instance | None] = {}
         self._collapsing: dict[tuple[Symbol, int], list[Instance]] = {}
 
@@ -67,7 +68,7 @@ class Rulebook:
     def instances_of(self, rule: Rule, bits: int = 32) -> list[Instance]:
         """Return every instance of a rule at one bit size."""
         keys = dict.fromkeys(key for file in self._files for key in file.entries)
-        return self._instances((x for key in keys for x in self._rooted_at(key) if x.rule is rule), bits)
+        return self._instances((x for key in keys for x in self._indexed(key) if x.rule is rule), bits)
 
     def matching(
         self, root: OperatorKey, edges: Set[OperandEdge], bits: int, swizzles: Container[str] = ()
@@ -96,7 +97,19 @@ class Rulebook:
         candidates = self._rooted_at(operator_key(node.symbol))
         return any(x.is_associativity and x.allowed_in(node.mode) for x in candidates)
 
+    def approximating(self, node: Node, tolerance: float) -> list[Instance]:
+        """Return the instances of the approximations, with a bound of at most this, that could match here."""
+        candidates = self._indexed(operator_key(node.symbol))
+        allowed = [x for x in candidates if x.rule.bound and x.rule.bound.limit <= tolerance]
+        return [x for bits in bit_sizes([node, *node.args]) for x in self._instances(allowed, bits)]
+
     def _rooted_at(self, key: OperatorKey) -> list[_Candidate]:
+        """Return the candidates that are identities, and so not approximations."""
+        if key not in self._identities:
+            self._identities[key] = [x for x in self._indexed(key) if not x.rule.bound]
+        return self._identities[key]
+
+    def _indexed(self, key: OperatorKey) -> list[_Candidate]:
         if key not in self._candidates:
             self._candidates[key] = [
                 _Candidate(file.rules[position], typing, edges, relaxations, collapses, regroups)

@@ -152,12 +152,13 @@ class _Clauses:
                 raise self._error(f"'{name}' is never used", span)
             taken.add(name)
 
-    def _bound(self, number: Span, kind: Span | None = None) -> ErrorBound:
+    def _bound(self, number: Span, *words: Span | str) -> ErrorBound:
+        kind = next((word for word in words if not isinstance(word, str)), None)
         limit = float(self._text(number))
         if not 0 < limit < math.inf:
             raise self._error("an error bound is a number above zero", number)
         word = self._one_of(kind, ("absolute", "relative"), "kind of bound") if kind else "absolute"
-        return ErrorBound(limit, word == "relative")
+        return ErrorBound(limit, word == "relative", "at mediump" in words)
 
     def _target(self, span: Span) -> str:
         is_file = self._text(span).endswith(".toml")

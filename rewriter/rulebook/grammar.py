@@ -49,7 +49,9 @@ def _grammar() -> pp.ParserElement:
     set_ = pp.Group(variables) + pp.Keyword("in") - members
     items = pp.DelimitedList(pp.Group(set_ | word + pp.Opt(word)))
     relaxations = pp.DelimitedList(word).set_name("'specials', 'rounding' or 'domain'")
-    bound = _located(r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\b", "an error bound, such as 1e-3") + pp.Opt(word)
+    bound = _located(r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\b", "an error bound, such as 1e-3")
+    at_mediump = pp.Keyword("at") - pp.Keyword("mediump").set_name("'mediump'")
+    bound += pp.Opt(~pp.Keyword("at") + word) + pp.Opt(pp.Combine(at_mediump, " ", adjacent=False))
     targets = pp.DelimitedList(_located(r"[\w.-]+", "a target's name"))
     order = "the end of the rule; its clauses go in the order 'for', 'if', 'ignoring', 'within', 'on'"
     rule = (

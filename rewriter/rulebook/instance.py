@@ -8,7 +8,17 @@ from rewriter.errors import SourceError
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.fold import fold
-from rewriter.ir.node import ACCURATE, DOMAIN, ROUNDING, Node, postorder, transform, users_of, variable
+from rewriter.ir.node import (
+    ACCURATE,
+    DOMAIN,
+    RELAXED,
+    ROUNDING,
+    Node,
+    postorder,
+    transform,
+    users_of,
+    variable,
+)
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import AND
 from rewriter.ir.operators.structure import SPLAT
@@ -115,15 +125,26 @@ class Instance:
     @cached_property
     def relaxations(self) -> int:
         """The relaxations that it needs. Without floats, rounding and special values do not arise."""
+        if self.rule.bound:
+            return RELAXED
         return self.rule.relaxations if self.has_floats else self.rule.relaxations & DOMAIN
 
     def allowed_in(self, mode: int) -> bool:
         """Whether a mode allows every relaxation that it needs."""
         return not self.relaxations & ~mode
 
+    def approximates_at(self, bits: int) -> bool:
+        """Whether it is an approximation whose bound is claimed for arithmetic of this width."""
+        result, bound = self.pattern.type, self.rule.bound
+        if not bound or result.kind != "float":
+            return False
+        if bits == 16 and result.bits <= 32 and bound.covers_mediump:
+            return True
+        return bits == result.bits and (bits == 32 or self.has_fixed_width)
+
     def stability_in(self, mode: int) -> Stability | None:
         """Return what it does to rounding errors, or None if it does not round or the mode does not care."""
-        if not (mode & ACCURATE and self.relaxations & ROUNDING):
+        if self.rule.bound or not (mode & ACCURATE and self.relaxations & ROUNDING):
             return None
         from rewriter.rulebook.stability import stability_of
 

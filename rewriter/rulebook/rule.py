@@ -24,9 +24,10 @@ class ErrorBound(NamedTuple):
 
     limit: float
     is_relative: bool
+    covers_mediump: bool = False  # so it also holds in half floats
 
     def __str__(self) -> str:
-        return f"{self.limit!r}{' relative' * self.is_relative}"
+        return f"{self.limit!r}{' relative' * self.is_relative}{' at mediump' * self.covers_mediump}"
 
 
 class Rule(NamedTuple):

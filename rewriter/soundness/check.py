@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.rule import Rule
+from rewriter.soundness.bounds.check import check_bound
+from rewriter.soundness.bounds.claim import Measurement, claims_of
 from rewriter.soundness.claim import Inputs
 from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.named_rule import BIT_SIZES, NamedRule
@@ -31,6 +33,7 @@ class CheckResult(NamedTuple):
     counterexample: Counterexample | None = None
     agreements: tuple[Inputs, ...] = ()
     skipped: tuple[str, ...] = ()  # for a rule that is only tested, the kinds of input that showed nothing
+    worst: Measurement | None = None  # the greatest error that was found, of an approximation
 
     @property
     def passes(self) -> bool:
@@ -43,6 +46,8 @@ _UNREACHED = "no input was found that it applies to"
 
 def check(named_rule: NamedRule, options: CheckOptions) -> CheckResult:
     """Test a rule, and prove it if the options ask. A two-way rule gets its worse direction's verdict."""
+    if named_rule.rule.bound:
+        return _bounded(named_rule, options)
     results = []
     for rule in named_rule.directions:
         results.append(_tested(rule, named_rule.rulebook, options))
@@ -53,6 +58,14 @@ def check(named_rule: NamedRule, options: CheckOptions) -> CheckResult:
             _proved(x, named_rule.rulebook, result) for x, result in zip(named_rule.directions, results)
         ]
     return max(results, key=lambda result: (result.verdict.rank, len(result.skipped)))
+
+
+def _bounded(named_rule: NamedRule, options: CheckOptions) -> CheckResult:
+    """Check an approximation. Its proof needs no Z3, and is also the surest search, so it is always tried."""
+    claims = [claim for rule in named_rule.directions for claim in claims_of(rule, named_rule.rulebook)]
+    verdict, detail, worst = check_bound(claims, options.effort, options.seed)
+    counterexample = worst.example if worst and verdict is Verdict.REFUTED else None
+    return CheckResult(verdict, detail, counterexample, worst=worst)
 
 
 def _tested(rule: Rule, rulebook: Rulebook, options: CheckOptions) -> CheckResult:

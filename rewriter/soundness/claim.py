@@ -43,6 +43,7 @@ class ClaimStatus(Enum):
     DIFFERS = "the two sides differ"
     DIFFERS_OVER_REALS = "the two sides differ over the reals"
     DIFFERS_IN_SPECIALS = "the two sides differ at NaN, at an infinity or in the sign of zero"
+    EXCEEDS_BOUND = "the error exceeds the bound"
     NARROWS_DOMAIN = "the replacement is undefined where the pattern is defined"
     WIDENS_DOMAIN = "the pattern is undefined where the replacement is defined"
 

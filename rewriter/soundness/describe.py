@@ -4,6 +4,7 @@ from rewriter.glsl.type_names import type_name
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS
 from rewriter.ir.types import NUMERIC_KINDS, Type
 from rewriter.rulebook.instance import Instance
+from rewriter.rulebook.rule import ErrorBound
 from rewriter.soundness.named_rule import BIT_SIZES, NamedRule
 from rewriter.soundness.semantics import semantics_of
 
@@ -19,6 +20,8 @@ def claim_in_words(named_rule: NamedRule) -> list[str]:
     """Return sentences that say how closely the rule's two sides agree, and where."""
     rule_text, instances = named_rule.text, named_rule.instances()
     sentences = [f"Where {rule_text.condition}:"] if rule_text.condition else []
+    if bound := rule_text.bound:
+        return [*sentences, *_approximation_in_words(bound)]
     claimed = {semantics_of(x).relaxations & ~DOMAIN for x in instances if x.has_floats}
     sentences += [_OF_FLOATS[relaxations] for relaxations in sorted(claimed)]
     if not all(x.has_floats for x in instances):
@@ -26,6 +29,16 @@ def claim_in_words(named_rule: NamedRule) -> list[str]:
     if rule_text.relaxations & DOMAIN:
         return [*sentences, "The replacement is defined wherever the pattern is, and may be elsewhere too."]
     return [*sentences, "Both sides are defined on the same inputs."]
+
+
+def _approximation_in_words(bound: ErrorBound) -> list[str]:
+    error = f"{bound.limit:g} times the pattern's magnitude" if bound.is_relative else f"{bound.limit:g}"
+    rounding = "with its rounding, also in half floats" if bound.covers_mediump else "with its rounding"
+    return [
+        f"At finite inputs, the replacement is within {error} of the pattern, {rounding}.",
+        "The replacement is defined wherever the pattern is, and may be elsewhere too.",
+        f"It fires only under a --tolerance of {bound.limit:g} or more.",
+    ]
 
 
 def types_of(named_rule: NamedRule) -> dict[str, list[str]]:
@@ -42,7 +55,12 @@ def types_of(named_rule: NamedRule) -> dict[str, list[str]]:
 
 def bit_sizes_of(named_rule: NamedRule) -> list[int]:
     """Return the bit sizes that the rule has instances at, or none for a rule of bools alone."""
-    return sorted(bits for bits in BIT_SIZES if any(map(_has_numbers, named_rule.instances(bits))))
+    counts = _approximates if named_rule.rule.bound else _has_numbers
+    return sorted(bits for bits in BIT_SIZES if any(map(counts, named_rule.instances(bits))))
+
+
+def _approximates(instance: Instance) -> bool:
+    return instance.approximates_at(instance.pattern.type.bits)
 
 
 def _has_numbers(instance: Instance) -> bool:

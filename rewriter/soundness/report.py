@@ -1,11 +1,13 @@
 """The checker's report on one rule: its verdict, a suggested fix, its accuracy and warnings."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rewriter.ir.node import ROUNDING
 from rewriter.rulebook.book import Rulebook
 from rewriter.soundness.accuracy import AccuracyLoss, find_accuracy_loss
+from rewriter.soundness.bounds.suggest import suggest_bound
 from rewriter.soundness.check import CheckOptions, CheckResult, check
 from rewriter.soundness.counterexample import Counterexample, listed
 from rewriter.soundness.duplicates import original_of
@@ -37,7 +39,8 @@ class Report(NamedTuple):
     @property
     def has_accuracy_result(self) -> bool:
         """Whether a loss of accuracy is looked for, which is so of a `rounding` rule that passes."""
-        return bool(self.result.passes and self.named_rule.rule.relaxations & ROUNDING)
+        rule = self.named_rule.rule
+        return bool(self.result.passes and rule.relaxations & ROUNDING and not rule.bound)
 
     def __str__(self) -> str:
         return self.formatted()
@@ -49,6 +52,7 @@ class Report(NamedTuple):
         detail = "; ".join(filter(None, [result.detail, *(f"skipped {x}" for x in result.skipped)]))
         lines = [f"{headline}: {detail}" if detail else headline]
         lines += result.counterexample.lines() if result.counterexample else []
+        lines += [str(result.worst)] if result.worst and math.isfinite(result.worst.error) else []
         lines += [f"it passes as: {self.suggestion.body}"] if self.suggestion else []
         lines += _accuracy_lines(self.accuracy_loss, is_brief) if self.has_accuracy_result else []
         for warning in (x for x in self.warnings if not (is_brief and x.kind == OVERFLOW)):
@@ -69,6 +73,8 @@ def _accuracy_lines(loss: AccuracyLoss | None, is_brief: bool) -> list[str]:
 def report_on(named_rule: NamedRule, options: CheckOptions) -> Report:
     """Check a rule, and suggest a fix if it is refuted. The report has no warnings yet."""
     result = check(named_rule, options)
+    if named_rule.rule.bound:
+        return Report(named_rule, result, suggest_bound(named_rule.text, result, options))
     return Report(
         named_rule, result, result.counterexample and suggest_fix(named_rule, result.counterexample, options)
     )
@@ -86,7 +92,7 @@ def with_warnings(report: Report, others: Rulebook, options: CheckOptions) -> Re
 def _warnings(report: Report, others: Rulebook, options: CheckOptions) -> Iterator[RuleWarning]:
     if original := original_of(report.named_rule, others):
         yield RuleWarning(DUPLICATE, f"a duplicate of '{original.name}' at {place_of(original)}")
-    if not report.result.passes:
+    if not report.result.passes or report.named_rule.rule.bound:
         return
     if unused := unused_relaxations(report.named_rule, report.result.verdict, options):
         evidence = "the rule is proved without it" if unused.is_proved else "no input was found that needs it"

@@ -183,7 +183,7 @@ def test_list(command):
     mine = ["my.rules:2: both: -(a * b) <=> -a * b  for float, vector a", f"my.rules:4: {FALSE}"]
     assert command("rules", "list", "--no-default-rules", "--rules", "my.rules").out.splitlines() == mine
     lines = command("rules", "list", "--rules", "my.rules", "--disable", "lose-zero").out.splitlines()
-    assert lines[0].startswith("rules/arithmetic.rules:")
+    assert lines[0].startswith("rules/approximate.rules:")
     assert lines[-1] == mine[0]
 
 

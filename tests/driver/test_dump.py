@@ -52,7 +52,9 @@ def test_the_work_stays_in_this_process_whatever_else_is_asked(command, workspac
 @pytest.mark.parametrize("name", PASS_NAMES)
 def test_a_chosen_pass_is_shown_even_if_it_changes_nothing(command, workspace, name):
     make({"a.frag": "#version 450\nlayout(location = 0) out float c; void main() { c = 1.0; }"})
-    assert set(headings(command("optimize", "a.frag", f"--dump-ir={name}").err)) == {f"after {name}"}
+    assert set(headings(command("optimize", "a.frag", f"--dump-ir={name}", "--tolerance", "1").err)) == {
+        f"after {name}"
+    }
 
 
 def test_each_file_of_a_batch_is_named_before_its_functions(command, workspace):

@@ -44,6 +44,10 @@ def is_settled_by_proof(rule):
 
 @pytest.mark.parametrize("named_rule", named_rules(RULEBOOK), ids=lambda named_rule: named_rule.name)
 def test_rule_claims_nothing_false(named_rule):
+    if named_rule.rule.bound:
+        report = report_on(named_rule, CheckOptions())
+        assert report.result.verdict is Verdict.PROVED, str(report)
+        return
     with deep_recursion():
         settled = [is_settled_by_proof(rule) for rule in named_rule.directions]
         if not all(settled):

@@ -36,7 +36,7 @@ class ResultCache:
         if entry is None:
             return None
         paths, result = entry
-        names_files = result.notes or result.explanation
+        names_files = result.notes or result.explanation or result.approximations
         return None if names_files and paths != _paths_of(job) else result
 
     def put(self, job: Job, result: Optimized) -> None:

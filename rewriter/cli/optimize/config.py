@@ -1,5 +1,6 @@
 """Finds and reads `rewriter.toml`."""
 
+import math
 import os
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -37,6 +38,9 @@ _MACROS = Expected(
     lambda value: isinstance(value, dict) and all(isinstance(x, str | int | float) for x in value.values()),
     "a table of strings, numbers and booleans",
 )
+_TOLERANCE = Expected(
+    lambda value: type(value) in (int, float) and 0 <= value < math.inf, "a finite number of 0 or more"
+)
 _LISTS = ("assume", "rules", "disable", "undefines", "include_dirs", "prelude", "exclude")
 _SETTINGS = {
     "format": format_number(FORMAT),
@@ -45,6 +49,7 @@ _SETTINGS = {
     ),
     **dict.fromkeys(_LISTS, _some(_TEXT)),
     "keep": _some(_one_of(KEEPABLE)),
+    "tolerance": _TOLERANCE,
     "effort": _one_of(EFFORTS),
     "stage": _one_of(STAGES),
     "target_env": _one_of(LATEST_VERSIONS),

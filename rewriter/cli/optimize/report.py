@@ -49,6 +49,9 @@ def _shader(outcome: Outcome, result: Optimized) -> str:
     parts = [f"<p>{escape(str(note))}</p>" for note in result.notes]
     if result.explanation:
         parts += _reasons(result.explanation)
+    if result.approximations:
+        uses = ((x.place, x.expression, x.rule, x.error) for x in result.approximations)
+        parts.append(_table(("Approximated at", "Expression", "Rule", "Within"), uses))
     is_changed = result.data != outcome.original
     parts.append(
         _side_by_side(_lines(outcome.original), _lines(result.data)) if is_changed else "<p>Unchanged.</p>"

@@ -1,5 +1,6 @@
 """`rewriter rules check`, which tests and proves the claims of rules."""
 
+import math
 import os
 import sys
 from collections import Counter
@@ -122,6 +123,9 @@ def _as_json(report: Report) -> dict[str, Any]:
         described["skipped"] = list(report.result.skipped)
     if report.has_accuracy_result:
         described["accuracy"] = _accuracy_as_json(report.accuracy_loss)
+    if worst := report.result.worst:
+        error = worst.error if math.isfinite(worst.error) else None
+        described["worst"] = {"error": error, "bits": worst.bits, "example": _example_as_json(worst.example)}
     return described
 
 

@@ -51,8 +51,8 @@ class GlslFormat(Format):
         self._definitions = {definition.function: definition for definition in shader.definitions}
         self._notes = [_note(name, why.cause, why.detail) for name, why in shader.skipped]
         self._edits: list[Edit] = []
-        explains = settings.algebra.explains
-        bodies = {x.function: _with_lines(x) if explains else x.written for x in shader.definitions}
+        has_lines = settings.algebra.tracks_lines
+        bodies = {x.function: _with_lines(x) if has_lines else x.written for x in shader.definitions}
         entry_points = [function for function in bodies if function.is_entry]
         read_only = {x.function for x in shader.definitions if x.braces is None}
         self.unit = Unit(

@@ -138,7 +138,7 @@ class SpirvFormat(Format):
 
     def _read_bodies(self) -> dict[Function, Block]:
         bodies: dict[Function, Block] = {}
-        marked_as = self._filename if self._settings.algebra.explains else None
+        marked_as = self._filename if self._settings.algebra.tracks_lines else None
         for function, read in read_bodies(self._program, self._settings.mode, marked_as).items():
             if isinstance(read, Bailout):
                 self.leave(function, read)

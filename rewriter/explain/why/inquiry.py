@@ -31,7 +31,8 @@ _LARGEST_SMALL_GRAPH = 300
 class Inquiry:
     """The witness of a run, which keeps the most telling finding on one rule at each site."""
 
-    def __init__(self, rules: Sequence[Rule], rulebook: Rulebook, mode: int) -> None:
+    def __init__(self, rules: Sequence[Rule], rulebook: Rulebook, mode: int, tolerance: float) -> None:
+        self._tolerance = tolerance
         self._rules, self._rulebook, self._mode = rules, rulebook, mode
         self._best: dict[Site, Finding] = {}
 
@@ -39,7 +40,8 @@ class Inquiry:
         """Examine the stages of one function."""
         sizes = bit_sizes(postorder(root for x in stages for root in roots_of(x.before)))
         instances = [x for bits in sizes for y in self._rules for x in self._rulebook.instances_of(y, bits)]
-        for finding in _Walk(instances, function.name, self._mode, is_written).findings(stages):
+        walk = _Walk(instances, function.name, self._mode, self._tolerance, is_written)
+        for finding in walk.findings(stages):
             if finding.rank < self._best.setdefault(finding.site, finding).rank:
                 self._best[finding.site] = finding
 
@@ -63,7 +65,10 @@ class Inquiry:
 
 
 class _Walk:
-    def __init__(self, instances: Sequence[Instance], function: str, mode: int, is_written: bool) -> None:
+    def __init__(
+        self, instances: Sequence[Instance], function: str, mode: int, tolerance: float, is_written: bool
+    ) -> None:
+        self._tolerance = tolerance
         self._instances, self._function, self._mode, self._is_written = instances, function, mode, is_written
         self._names = {instance.rule.name for instance in instances}
         self._sites, self._position = Sites(function), set[Node]()
@@ -105,7 +110,15 @@ class _Walk:
             graph = SearchGraph(roots, step) if isinstance(step, Search) else PlainGraph(roots)
             allow_frames(5000 + 8 * len(graph.order))
             scene = Scene(
-                self._instances, step, graph, wording, stage.ranges, stage.pricing, self._mode, position
+                self._instances,
+                step,
+                graph,
+                wording,
+                stage.ranges,
+                stage.pricing,
+                self._mode,
+                position,
+                self._tolerance,
             )
             yield from self._uses(step, scene, is_kept=at < len(dag.history or ()))
             if isinstance(graph, SearchGraph):

@@ -32,6 +32,7 @@ class Scene:
     pricing: Pricing
     mode: int  # that the options allow
     position: Set[Node]  # the operations of the position, once it is fixed
+    tolerance: float
 
     def __post_init__(self) -> None:
         # The wording goes on to name later forms. A part of a variable is as short as any name for it.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from rewriter.explain.why.approximations import approximation_verdict
 from rewriter.explain.why.conditions import unmet_condition, unproved, unproved_accuracy
 from rewriter.explain.why.costs import passed_over
 from rewriter.explain.why.findings import Account, Cause, Remedy
@@ -26,6 +27,8 @@ def verdict(match: Match, scene: Scene) -> tuple[Cause, Callable[[], Account]]:
         return Cause.RELAXATION, partial(forbidden, match, scene)
     if len(match.modes) > 1:
         return Cause.MODE, partial(mixed_modes, match, scene)
+    if instance.rule.bound:
+        return approximation_verdict(match, scene)
     if unproved(match, scene):
         return Cause.CONDITION, partial(unmet_condition, match, scene)
     if not holds(instance, bindings, mode, scene.ranges):

@@ -23,6 +23,7 @@ from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.packing import PACK_DOUBLE, UNPACK_HALF
 from rewriter.ir.operators.structure import AT_PRECISION, CONVERT
 from rewriter.ir.program import Call
+from rewriter.soundness.runs.approximated import with_error
 from rewriter.soundness.runs.environment import RandomEnvironment, numbers_in
 from rewriter.soundness.runs.noise import NEVER_ZERO, arbitrary_float
 from rewriter.soundness.runs.run import Run, Subject
@@ -98,7 +99,8 @@ class LeewayRun(Run):
             value = self._disturbed(node, operands, noise)
             if noise.is_near_limits or _underflows(node, value, operands):
                 value, level = tuple(arbitrary_float(self._random, noise.bits) for _ in value), _LOOSE
-            result = Evaluation(value, result.defined)
+            result = with_error(node, Evaluation(value, result.defined), self._subject.errors, self._random)
+            level = _LOOSE if node.op in self._subject.errors else level
         if level and node.type.kind == "float":
             self._mark(result.value, level)
         return result

@@ -12,6 +12,7 @@ from rewriter.ir.operators.arithmetic import DIV, MUL
 from rewriter.ir.operators.common import LDEXP
 from rewriter.ir.operators.structure import CONVERT
 from rewriter.ir.operators.transcendental import EXP, EXP2, POW
+from rewriter.soundness.runs.approximated import with_error
 from rewriter.soundness.runs.environment import RandomEnvironment
 from rewriter.soundness.runs.run import SCALES, Run, Subject
 from rewriter.soundness.runs.sites import FROM_BITS
@@ -31,7 +32,8 @@ class NoisyRun(Run):
 
         Only the operands tell whether a zero or an infinity is a number that left the range of floats.
         """
-        value, defined = evaluation = super().computed(node, operands)
+        evaluation = with_error(node, super().computed(node, operands), self._subject.errors, self._noise)
+        value, defined = evaluation
         if not (self._mode & ROUNDING and defined and node.type.kind == "float") or node.op.moves:
             return evaluation
         if node.op in FROM_BITS and any(x and not 1e-9 < abs(x) < 1e9 for x in step(node, operands).value):

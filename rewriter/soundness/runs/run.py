@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from random import Random
+from types import MappingProxyType
 from typing import NamedTuple, NoReturn
 
 from rewriter.analysis.ranges import Ranges
@@ -28,6 +29,7 @@ from rewriter.ir.program import (
     Function,
     Variable,
 )
+from rewriter.soundness.runs.approximated import AllowedErrors
 from rewriter.soundness.runs.environment import LONGEST_ARRAY, RandomEnvironment
 
 MOST_STEPS = 150_000
@@ -42,6 +44,7 @@ class Subject(NamedTuple):
     function: Function
     ranges: Ranges  # its inputs must meet the facts
     name_of: Callable[[Variable | Function], str] = lambda named: named.name
+    errors: AllowedErrors = MappingProxyType({})  # of the other program's approximations
 
 
 class Observation(NamedTuple):
