@@ -158,7 +158,7 @@ class _Saturation:
         for node, result in snapshot.folded:
             self._graph.unite(node, result)
         self._log_constants(snapshot)
-        uses = Uses(self._roots, snapshot)
+        uses = Uses(self._roots, snapshot.classes)
         for match in snapshot.matches("Match", self._order):
             if len(loaded) - before >= most:
                 break

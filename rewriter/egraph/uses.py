@@ -4,18 +4,18 @@ An e-class has a user for each form that the rules have tried, so those say noth
 that the round loaded: each operation or statement there that takes a member of the class is one user.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from rewriter.egraph.snapshot import Classes, Snapshot
+from rewriter.egraph.snapshot import Classes
 from rewriter.ir.node import Node, postorder
 
 
 class Uses:
     """The users of each e-class of a snapshot. They are counted only if a rule asks."""
 
-    def __init__(self, roots: Sequence[Node], snapshot: Snapshot) -> None:
-        self._roots, self._snapshot = roots, snapshot
+    def __init__(self, roots: Sequence[Node], read_classes: Callable[[], Classes]) -> None:
+        self._roots, self._read_classes = roots, read_classes
 
     def count(self, value: Node) -> int:
         """Return the number of users of a value that is built from representatives."""
@@ -29,7 +29,7 @@ class Uses:
 
     @cached_property
     def _classes(self) -> Classes:
-        return self._snapshot.classes()
+        return self._read_classes()
 
     @cached_property
     def _holders(self) -> dict[Node, Node]:

@@ -13,7 +13,14 @@ from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import ALL
 from rewriter.ir.shuffle import normalise
 from rewriter.ir.types import BOOL
-from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, IS_DEFINED, PREDICATES
+from rewriter.rulebook.builder import (
+    ARE_TOGETHER,
+    IS_CONSTANT,
+    IS_DEFINED,
+    IS_UNIFORM,
+    IS_USED_ONCE,
+    PREDICATES,
+)
 from rewriter.rulebook.instance import Stability
 from rewriter.rulebook.matching import substituted
 from rewriter.rulebook.side_conditions import ConditionProver
@@ -21,12 +28,14 @@ from rewriter.rulebook.side_conditions import ConditionProver
 _FAILURES = {
     IS_CONSTANT: "{} is not a constant",
     ARE_TOGETHER: "{} are neither components of one vector nor all constants",
+    IS_UNIFORM: "{} is not known to be the same in every invocation",
+    IS_USED_ONCE: "{} has another user",
 }
 
 
 def unproved(match: Match, scene: Scene) -> list[Node]:
     """Return the conjuncts of the rule's condition that the search's own prover does not prove."""
-    prover = ConditionProver(match.bindings, scene.mode_of(match), scene.ranges)
+    prover = ConditionProver(match.bindings, scene.mode_of(match), scene.ranges, scene.graph.count_users)
     return [condition for condition in match.instance.conditions if not prover.proves(condition)]
 
 

@@ -42,6 +42,7 @@ class Site:
 
     def __init__(self, function: str, origin: Origin | None) -> None:
         self.function, self.origin = function, origin
+        self.position = (origin.line or origin.word or 0) if origin else 0
 
 
 class Finding(NamedTuple):

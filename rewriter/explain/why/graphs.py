@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from rewriter.egraph.history import Choice, Search
+from rewriter.egraph.uses import Uses
 from rewriter.ir.fold import fold
-from rewriter.ir.node import Node, postorder
+from rewriter.ir.node import Node, postorder, users_of
 
 
 def mirrored(form: Node) -> Node:
@@ -32,6 +33,14 @@ class PlainGraph:
         """Return the node of the DAG that a form is, or else the form itself."""
         return form
 
+    def count_users(self, value: Node) -> int:
+        """Return the number of a value's users, as `once` counts them."""
+        return len(set(self._users.get(value, ()))) + (value in self.roots)
+
+    @cached_property
+    def _users(self) -> dict[Node, list[Node]]:
+        return users_of(self.order)
+
 
 class SearchGraph(PlainGraph):
     """The e-graph that a search of a DAG ended with. Its values are the representatives of e-classes."""
@@ -41,6 +50,7 @@ class SearchGraph(PlainGraph):
         self.search, self.classes = search, search.classes
         self.values = sorted(self.classes.forms, key=self.classes.rank.__getitem__)
         self._written = {self._as_form(node): node for node in self.order}
+        self._uses = Uses(roots, lambda: search.classes)
         self._forms: dict[Node, list[Node]] = {}
 
     def _as_form(self, node: Node) -> Node:
@@ -60,6 +70,9 @@ class SearchGraph(PlainGraph):
 
     def source_of(self, form: Node) -> Node:
         return self._written.get(form, form)
+
+    def count_users(self, value: Node) -> int:
+        return self._uses.count(value)
 
     def is_opaque(self, form: Node) -> bool:
         """Whether the search hid the form from every rule."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from rewriter.egraph.history import SAME_TEXT, BottomUpPass, Search
-from rewriter.explain.derive import Derivation, Move
+from rewriter.explain.derive import Move
 from rewriter.explain.why.findings import Account, Cause, Finding, Site
 from rewriter.explain.why.graphs import PlainGraph, SearchGraph
 from rewriter.explain.why.matcher import Match, Matcher
@@ -47,7 +47,7 @@ class Inquiry:
 
     def findings(self) -> list[Finding]:
         """Return the findings, the most telling first. Those that a better one makes moot are left out."""
-        ranked = sorted(self._best.values(), key=lambda finding: finding.rank)
+        ranked = sorted(self._best.values(), key=lambda finding: (finding.rank, finding.site.position))
         matched = {x.site.origin for x in ranked if x.cause is not Cause.MISMATCH}
         used = {x.site.origin for x in ranked if x.cause is Cause.USED}
         written = {x.site.origin for x in ranked if x.cause is not Cause.MISMATCH and not x.is_derived}
@@ -140,25 +140,9 @@ class _Walk:
         if not any(x.reason.instance and x.reason.instance.rule.name in self._names for x in step.matches()):
             return
         lines = [] if is_kept and self._is_written else [_NOT_WRITTEN if is_kept else _NOT_KEPT]
-        seen: set[int] = set()
-        for root in scene.graph.roots:
-            for move, site in self._located(scene.derive(root), root, self._sites.of[root], seen):
-                if (instance := move.rewrite.reason.instance) and instance.rule.name in self._names:
-                    yield Finding(
-                        Cause.DROPPED if lines else Cause.USED, site, partial(_use, move, lines, scene)
-                    )
-
-    def _located(
-        self, derivation: Derivation, node: Node, site: Site, seen: set[int]
-    ) -> Iterator[tuple[Move, Site]]:
-        for item in derivation:
-            if isinstance(item, Move):
-                node = item.rewrite.after
-                yield item, site
-            elif id(item.derivation) not in seen:
-                seen.add(id(item.derivation))
-                operand = node.args[item.position]
-                yield from self._located(item.derivation, operand, self._sites.of.get(operand, site), seen)
+        for move, site in self._sites.of_moves({root: scene.derive(root) for root in scene.graph.roots}):
+            if (instance := move.rewrite.reason.instance) and instance.rule.name in self._names:
+                yield Finding(Cause.DROPPED if lines else Cause.USED, site, partial(_use, move, lines, scene))
 
     def _preempted(self, step: BottomUpPass, scene: Scene) -> Iterator[Finding]:
         """The matches that a bottom-up pass did away with, before or after it changed their operands."""
@@ -182,9 +166,12 @@ class _Walk:
             far = Matcher(self._instances, graph, _FAR)
             matches = [match for value in values for match in (*far.at(value), *far.under(value))]
         for match in matches:
-            cause, account = verdict(match, scene)
             is_derived = not all(map(graph.is_written, match.operations))
-            yield Finding(cause, sites[match.value], account, is_derived, match.distance)
+            if not (
+                is_derived and match.value in match.bindings.values()
+            ):  # as `x * 1.0` is derived from `x`
+                cause, account = verdict(match, scene)
+                yield Finding(cause, sites[match.value], account, is_derived, match.distance)
 
 
 _NOT_KEPT = "but that round did not lower the cost, so its result was dropped"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from rewriter.explain.derive import Derivation, Move
 from rewriter.explain.why.findings import Site
 from rewriter.explain.why.graphs import SearchGraph
 from rewriter.ir.marks import Mark, Origin
@@ -39,6 +40,29 @@ class Sites:
         for node in reversed(postorder(forms[root] for root in roots)):
             for arg in node.args:
                 self.of.setdefault(arg, self.of[node])
+
+    def of_moves(self, derivations: Mapping[Node, Derivation]) -> list[tuple[Move, Site]]:
+        """Return the moves that rewrite these nodes, each once, with the site of what it rewrites."""
+        moves: list[tuple[Move, Site]] = []
+        results: dict[int, Node] = {}  # of each derivation that has been followed
+
+        def followed(node: Node, derivation: Derivation, site: Site) -> Node:
+            for item in derivation:
+                if isinstance(item, Move):
+                    moves.append((item, site))
+                    node = item.rewrite.after
+                    continue
+                args, key = list(node.args), id(item.derivation)
+                if key not in results:
+                    operand = args[item.position]
+                    results[key] = followed(operand, item.derivation, self.of.get(operand, site))
+                args[item.position] = results[key]
+                node = node.with_args(args)
+            return node
+
+        for root, derivation in derivations.items():
+            followed(root, derivation, self.of[root])
+        return moves
 
     def of_classes(self, graph: SearchGraph) -> dict[Node, Site]:
         """Return the site of each e-class that the DAG could use: a member's, or else a user's."""

@@ -31,7 +31,7 @@ def verdict(match: Match, scene: Scene) -> tuple[Cause, Callable[[], Account]]:
         return approximation_verdict(match, scene)
     if unproved(match, scene):
         return Cause.CONDITION, partial(unmet_condition, match, scene)
-    if not holds(instance, bindings, mode, scene.ranges):
+    if not holds(instance, bindings, mode, scene.ranges, graph.count_users):
         return Cause.ACCURACY, partial(unproved_accuracy, match, scene)
     made = replacement(instance, bindings, mode)
     if made is None:
