@@ -59,7 +59,9 @@ def why(name: str, run: Run, options: _Options, is_query: bool) -> Answer:
     findings, notes = asker.findings(options)
     distinct: dict[object, Finding] = {}
     for finding in findings:
-        distinct.setdefault((finding.site.origin or finding.site, finding.cause), finding)
+        # A line has one place for each cause. An expression has one for each part that is written in it.
+        where = finding.site.origin or (None if finding.is_derived else finding.site)
+        distinct.setdefault((where, finding.cause), finding)
     shown = _most_telling(list(distinct.values()))
     places = {_place(x, asker.hint(x, findings, options), is_query): None for x in shown}
     reason = None if findings else "nothing here resembles its pattern"

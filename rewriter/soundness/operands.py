@@ -17,7 +17,8 @@ from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.bits import BIT_AND, BIT_OR
 from rewriter.ir.operators.common import FLOOR
 from rewriter.ir.operators.geometric import NORMALIZE
-from rewriter.ir.operators.structure import SPLAT
+from rewriter.ir.operators.structure import CONVERT, SPLAT
+from rewriter.ir.types import BOOL
 from rewriter.rulebook.builder import IS_CONSTANT, MATTERS_OF_FORM
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import Bindings, substituted
@@ -70,7 +71,8 @@ class _Search:
             self._trials += 1
             bindings = {**bound, free: operand}
             due = [x for x, needs in self._needs.items() if free in needs and needs <= bindings.keys()]
-            proved = list(filter(ConditionProver(bindings, RELAXED, self._ranges).proves, due))
+            prover = ConditionProver(bindings, RELAXED, self._ranges, relaxations=self._instance.relaxations)
+            proved = list(filter(prover.proves, due))
             self.ever_proved.update(proved)
             if self._trials > _MOST_TRIALS or (proved == due and self.can_extend(bindings)):
                 return True
@@ -90,20 +92,23 @@ class _Search:
     def _operands_for(self, x: Node) -> Iterator[Node]:
         type_ = x.type
         yield x
+        if not type_.is_numeric:
+            return
         if type_.is_integer:
             for mask in (15, -16, -2):
                 yield apply(BIT_AND, type_, x, filled(type_, mask), mode=RELAXED)
             yield apply(BIT_OR, type_, x, filled(type_, 1), mode=RELAXED)
         elif type_.kind == "float" and not type_.is_matrix:
             yield from (apply(op, type_, x, mode=RELAXED) for op in (FLOOR, NORMALIZE))
+        if type_.kind != "bool" and not type_.is_matrix:
+            yield apply(CONVERT, type_, variable(BOOL.shaped_like(type_), (x.detail, "flag")), mode=RELAXED)
         if type_.kind != "bool":
             near = 1 if type_.is_integer else 0.25
             for at in self._landmarks:
                 for low, high in ((near, _FAR), (-_FAR, -near), (near, 2 * near), (-2 * near, -near)):
                     yield from self._ranging(x, Interval(at + low, at + high))
-        if type_.is_numeric:
-            numbers = [*self._landmarks, 2, 4] if type_.kind != "bool" else [0, 1]
-            yield from (filled(type_, y) for y in numbers if type_.kind == "float" or y == int(y))
+        numbers = [*self._landmarks, 2, 4] if type_.kind != "bool" else [0, 1]
+        yield from (filled(type_, y) for y in numbers if type_.kind == "float" or y == int(y))
         values = (inputs[x].value for inputs in self._examples if x in inputs)
         yield from (constant(type_, value) for value in values if all(map(math.isfinite, value)))
 

@@ -45,7 +45,7 @@ def why(command, workspace):
     [
         (ROUND_TRIP, "exp(log(y))", "used", "became y", None),
         (ROUND_TRIP, "exp(log2(y))", "mismatch", "needs log(x) where this has log2(y)", None),
-        (ROUND_TRIP, "exp2(log(y))", "mismatch", "needs exp(log(x)) where this has exp2(log(y))", None),
+        (ROUND_TRIP, "exp2(log(y))", "mismatch", "needs 'exp' where this has 'exp2'", None),
         (
             "x * 3 => x + x + x  for int",
             "y*3.0",
@@ -106,6 +106,38 @@ def test_cause(why, rule, argv, cause, words, hint):
     (place,) = answer["places"]
     assert (place["cause"], place["hint"]) == (cause, hint)
     assert words in "\n".join(place["reasons"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "words"),
+    [
+        ("sin(x) => x  if x == 0", "sin(floor(y))", "floor(y) is whole"),
+        ("sin(x) => x  if x == 0", "sin(step(a, b))", "step(a, b) is 0 or 1"),
+        ("x & -4 => x  if (x & 3) == 0", "int i; (i * 2 + 1) & -4", "i * 2 + 1 has the bits 0x1 set"),
+        ("abs(v) => v  if v >= 0", "vec2 u; abs(vec2(cos(t), sin(t)))", "has a length of 1"),
+        ("step(a, b) => 1  if a < b", "step(y, abs(y))", "it is known that y <= abs(y)"),
+        ("a / u => a * (1 / u)  if uniform(u)", "x / y", "y is not known to be the same in every invocation"),
+        ("-sin(x) => sin(-x)  if once(sin(x))", "vec2(-sin(y), sin(y))", "sin(y) has another user"),
+    ],
+)
+def test_what_is_known(why, rule, text, words):
+    (place,) = why(rule, text)["places"]
+    assert place["cause"] == "condition"
+    assert words in "\n".join(place["reasons"])
+
+
+def test_once_and_unit_length_are_proved_as_in_the_search(why):
+    for rule, text in [
+        ("sin(x) * 2 => sin(x) + sin(x) * 1  if once(sin(x))", "sin(y) * 2.0"),
+        ("-n => -n / length(n)  if length(n) == 1  ignoring specials, rounding", "vec3 v; -normalize(v)"),
+    ]:
+        assert why(rule, text)["places"][0]["cause"] == "cost"
+
+
+def test_derivations_that_share_operands(command):
+    text = "vec3 f = mix(vec3(0.04), vec3(r, g, b), m); (f + (1.0 - f) * t) / (a * b) + (1.0 - f) / a"
+    for name in {step.rule for step in simplify(text, explain=True).explanation.steps if step.rule}:
+        assert command("rules", "why", name, text).out.endswith("\nused\n")
 
 
 def test_another_rule_gets_there_first(why):

@@ -167,9 +167,8 @@ class _Walk:
             matches = [match for value in values for match in (*far.at(value), *far.under(value))]
         for match in matches:
             is_derived = not all(map(graph.is_written, match.operations))
-            if not (
-                is_derived and match.value in match.bindings.values()
-            ):  # as `x * 1.0` is derived from `x`
+            # The class of `x` may hold `x * 1.0`, and a rule that leads back to `x` has nothing to offer.
+            if not (is_derived and match.value in match.bindings.values()):
                 cause, account = verdict(match, scene)
                 yield Finding(cause, sites[match.value], account, is_derived, match.distance)
 

@@ -3,13 +3,16 @@
 from rewriter.explain.why.findings import Account
 from rewriter.explain.why.matcher import Difference, Match, Miss
 from rewriter.explain.why.scene import Scene, listed, pattern_text
+from rewriter.glsl.spellings import spelling_of
 from rewriter.glsl.type_names import type_name
+from rewriter.ir.node import Node
 from rewriter.ir.operators.structure import AT_PRECISION, SPLAT
 
 
 def mismatch(match: Match, scene: Scene) -> Account:
     """Account for a near miss, with a line for each difference."""
-    return Account(scene.text_of(match), [_difference(miss, match, scene) for miss in match.misses])
+    lines = dict.fromkeys(_difference(miss, match, scene) for miss in match.misses)
+    return Account(scene.text_of(match), list(lines))
 
 
 def _difference(miss: Miss, match: Match, scene: Scene) -> str:
@@ -22,11 +25,18 @@ def _difference(miss: Miss, match: Match, scene: Scene) -> str:
         return f"the pattern's {part.detail} would have to be both {first} and {found}{alike}"
     if miss.difference is Difference.VARIES:
         return f"the rule's {part.detail} must be a constant, and {found} is not"
+    if part is match.instance.pattern:  # and its operands were matched all the same
+        return f"the pattern needs {_operator(part)} where this has {_operator(match.node)}"
     if miss.value.op is AT_PRECISION:
         return f"the precision changes after {found}, and a pattern has only one"
     if part.op is SPLAT:
         return f"the pattern needs a scalar for {pattern_text(part.args[0])}, and {found} is a vector"
     return f"the pattern needs {pattern_text(part)} where this has {found}"
+
+
+def _operator(node: Node) -> str:
+    spelling = spelling_of(node.op)
+    return f"'{spelling.symbol or spelling.function or node.op.name}'"
 
 
 def _wrong_type(miss: Miss, match: Match, scene: Scene) -> str:
