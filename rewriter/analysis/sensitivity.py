@@ -33,7 +33,7 @@ def sensitive_values(bodies: Mapping[Function, Block], inexact: Collection[Node]
     ranges = Ranges().with_leaves({node: (EVERYTHING,) * node.type.size for node in inexact})
     order = postorder(root for body in bodies.values() for root in roots_of(body))
     pending = [
-        *(arg for node in order for arg in _sensitive_operands(node, ranges)),
+        *(arg for node in order for arg in sensitive_operands(node, ranges)),
         *(arg for call in calls if call.callee.kind == "derivative" for arg in call.args),
         *flows.slice_of(leaf for leaf in flows.sources if leaf.detail.is_position),
         *(arg for node in inexact for arg in node.args),
@@ -49,7 +49,8 @@ def sensitive_values(bodies: Mapping[Function, Block], inexact: Collection[Node]
     return found
 
 
-def _sensitive_operands(node: Node, ranges: Ranges) -> Iterable[Node]:
+def sensitive_operands(node: Node, ranges: Ranges) -> Iterable[Node]:
+    """Return the operands in which a small error can change this operation's result by much."""
     if node.op.moves or not any(arg.type.innermost.kind in ("float", "struct") for arg in node.args):
         return ()
     if node.op in _JUMPING or node.type.innermost.kind not in ("float", "struct"):

@@ -116,7 +116,7 @@ class _Asker:
         """Optimise the input, and return the findings and the notes on what was left as written."""
         settings = load_settings({**options, "explain": True}, self._is_query)
         rules = [rule for named in _named(self._name, settings) for rule in named.directions]
-        inquiry = Inquiry(rules, settings.algebra.rulebook, settings.mode, settings.algebra.tolerance)
+        inquiry = Inquiry(rules, settings.algebra, settings.mode)
         notes = self._run(settings._replace(witness=inquiry))
         return inquiry.findings(), [note for note in notes if note.is_left_as_written]
 

@@ -66,19 +66,22 @@ def _optimise_expression(
     pricing, ranges = Pricing(settings.target), format_.unit.ranges
     dag, saving, search = optimise_dag([root], settings.algebra, pricing, ranges)
     exact = body = [Return(dag.roots[0])]
+    exact_dag = dag
     before, done = cost_in(price_of([root], settings.target)), None
     if settings.algebra.tolerance:
         from rewriter.passes.approximate import approximate
 
         if done := approximate(function, {function: exact}, settings.algebra, pricing, ranges):
-            dag = done.following(dag)
+            dag = dag.after(done.step)
             body, saving = [Return(dag.roots[0])], before - cost_in(price_of(dag.roots, settings.target))
     if explainer:
         explainer.add_expression(dag, ranges)
     if settings.witness:
         from rewriter.passes.pipeline import Stage
 
-        settings.witness(function, [Stage("algebra", [Return(root)], body, dag, pricing, ranges)], True)
+        stages = [Stage("algebra", [Return(root)], exact, exact_dag, pricing, ranges)]
+        stages.append(Stage("approximate", exact, body, done.dag if done else None, pricing, ranges))
+        settings.witness(function, stages, True)
     if settings.dump_ir:
         from rewriter.driver.dump import dump_stage
 

@@ -38,9 +38,11 @@ class Approximated(NamedTuple):
         """The instance of each use."""
         return [x.reason.instance for x in self.step.matches() if x.reason.instance]
 
-    def following(self, dag: Dag) -> Dag:
-        """Return the DAG that this step makes of the one that it started from."""
-        return dag.after(self.step)._replace(tried=(*dag.tried, self.step))
+    @property
+    def dag(self) -> Dag:
+        """The DAG of the new block, with this step as its whole history."""
+        roots = roots_of(self.before)
+        return Dag(roots, {node: node for node in self.step.forms}, (), roots, (self.step,)).after(self.step)
 
 
 def approximate(
@@ -53,7 +55,7 @@ def approximate(
     block = bodies[function]
     roots = roots_of(block)
     order = postorder(roots)
-    chooser = _Chooser(order, roots, algebra, pricing, ranges)
+    chooser = Chooser(order, roots, algebra, pricing, ranges)
     chosen = {node: rewrite for node in order if (rewrite := chooser.best_for(node))}
     if not chosen:
         return None
@@ -84,7 +86,7 @@ def _matches_at(node: Node, algebra: Algebra) -> Iterator[tuple[Instance, Bindin
             yield from ((instance, bindings) for bindings in matches(instance.pattern, node, node.mode, {}))
 
 
-class _Chooser:
+class Chooser:
     """The chooser of an approximation for each node of one DAG."""
 
     def __init__(
@@ -100,16 +102,15 @@ class _Chooser:
         for instance, bindings in () if node in self._computed_anyway else _matches_at(node, self._algebra):
             assert instance.rule.bound is not None
             is_proved = holds_where_defined(instance, bindings, node.mode, self._ranges, self._count_users)
-            if is_proved and (after := self._built(instance, bindings, node)):
-                rewrite = Rewrite(node, after, Reason("", instance, bindings))
-                found.append((self._saving(rewrite), -instance.rule.bound.limit, rewrite))
+            if is_proved and (rewrite := self.rewrite_of(node, instance, bindings)):
+                found.append((self.saving_of(rewrite), -instance.rule.bound.limit, rewrite))
         saving, _, best = max(found, key=lambda each: each[:2], default=(0, 0, None))
         return best if saving > 0 else None
 
     def _count_users(self, node: Node) -> int:
         return len(set(self._users.get(node, ()))) + (node in self._roots)
 
-    def _built(self, instance: Instance, bindings: Bindings, node: Node) -> Node | None:
+    def rewrite_of(self, node: Node, instance: Instance, bindings: Bindings) -> Rewrite | None:
         """Build the replacement, less what ranges make needless, if the output can express it."""
         if not (whole := replacement(instance, bindings, node.mode)):
             return None
@@ -118,10 +119,11 @@ class _Chooser:
             rebuilt = part.with_args([forms[arg] for arg in part.args])
             forms[part] = reduced_alone(rebuilt, self._algebra.rulebook, self._ranges)
         made = postorder([forms[whole]], self._users.__contains__)
-        return forms[whole] if all(self._pricing.can_write(x) for x in made if x.args) else None
+        can_write = all(self._pricing.can_write(x) for x in made if x.args)
+        return Rewrite(node, forms[whole], Reason("", instance, bindings)) if can_write else None
 
-    def _saving(self, rewrite: Rewrite) -> float:
-        """The cost that it saves, where its operands and any shared part are still needed."""
+    def saving_of(self, rewrite: Rewrite) -> float:
+        """Return the cost that a rewrite saves, where its operands and any shared part are still needed."""
         before, after, reason = rewrite
         operands = set(reason.bindings.values())
         inner = set(postorder([before], operands.__contains__))

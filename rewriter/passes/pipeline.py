@@ -157,12 +157,8 @@ class Pipeline:
 
         bodies = {x: x.body or () for x in self._first_stages} | {self._function: block}
         done = approximate(self._function, bodies, self._algebra, pricing, ranges)
-        if done:
-            roots = roots_of(block)
-            dag = done.following(Dag(roots, {node: node for node in done.step.forms}, (), roots))
-            self._note(Stage("approximate", block, done.after, dag, pricing, ranges))
-        else:
-            self._observe("approximate", block, block)
+        after, dag = (done.after, done.dag) if done else (block, None)
+        self._note(Stage("approximate", block, after, dag, pricing, ranges))
         return done
 
     def _keep(self, facts: LeafFacts) -> None:

@@ -140,6 +140,22 @@ def test_derivations_that_share_operands(command):
         assert command("rules", "why", name, text).out.endswith("\nused\n")
 
 
+@pytest.mark.parametrize(
+    ("argv", "cause", "words", "hint"),
+    [
+        ("sin(fract(y)) --tolerance 0.5", "used", "became fract(y)", None),
+        ("sin(fract(y))", "tolerance", "needs --tolerance 0.2 or more", "with --tolerance 0.2"),
+        ("sin(y)", "tolerance", "", "with --tolerance 0.2 --assume 'abs(y) <= 1.0'"),
+        ("floor(sin(fract(y))*4.0) --tolerance 1", "sensitive", "feeds floor(sin(fract(y)) * 4.0)", None),
+        ("'mediump float y; sin(fract(y))' --tolerance 1", "mode", "at mediump", None),
+    ],
+)
+def test_an_approximation(why, argv, cause, words, hint):
+    (place,) = why("sin(x) => x  if abs(x) <= 1  within 0.2", *shlex.split(argv))["places"]
+    assert (place["cause"], place["hint"]) == (cause, hint)
+    assert words in place["reasons"][0]
+
+
 def test_another_rule_gets_there_first(why):
     (place,) = why("sin(x) * 0 => x - x  ignoring specials", "sin(y) * 0.0", others=True)["places"]
     assert place["cause"] == "preempted"

@@ -1,4 +1,5 @@
 """Why one rule did or did not change a result, from the record of an explained run.
 
-`inquiry` walks that record, `matcher` finds the rule's pattern in it, and `verdicts` judges each match.
+`walk` goes through that record, `matcher` finds the rule's pattern in it, `verdicts` judges each match, and
+`inquiry` ranks the findings.
 """

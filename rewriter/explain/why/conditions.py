@@ -72,7 +72,9 @@ def unproved_accuracy(match: Match, scene: Scene) -> Account:
 def _as_stated(condition: Node, match: Match, scene: Scene) -> str:
     """The conjunct as the rule's narrowest instance has it, which is the nearest to its author's text."""
     own = match.instance
-    alike = (x for x in scene.instances if x.rule == own.rule and len(x.conditions) == len(own.conditions))
+    alike = (
+        x for x in scene.question.instances if x.rule == own.rule and len(x.conditions) == len(own.conditions)
+    )
     narrowest = min(alike, key=lambda x: (x.size, x is not own))
     return pattern_text(narrowest.conditions[own.conditions.index(condition)])
 

@@ -17,7 +17,9 @@ class Cause(IntEnum):
     PREEMPTED = auto()
     ACCURACY = auto()  # only the condition that keeping accuracy adds was not proved
     CONDITION = auto()
+    SENSITIVE = auto()  # an approximation's error could grow
     RELAXATION = auto()
+    TOLERANCE = auto()
     MODE = auto()  # the pattern spans operations of different modes
     MISMATCH = auto()
 

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Container, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
+from rewriter.algebra.rounds import Algebra
 from rewriter.analysis.ranges import Ranges
 from rewriter.cost.pricing import Pricing
 from rewriter.egraph.history import BottomUpPass, Reason, Search
@@ -20,19 +22,25 @@ from rewriter.rulebook.instance import Instance
 _MOST_AGENTS = 4
 
 
+class Question(NamedTuple):
+    """The instances of the rule that was asked about, and the options of the run."""
+
+    instances: Sequence[Instance]
+    algebra: Algebra
+    mode: int  # that the options allow
+
+
 @dataclass
 class Scene:
     """A step, the graph that it worked on, and the conditions that it worked under."""
 
-    instances: Sequence[Instance]  # of the rule in question
+    question: Question
     step: BottomUpPass | Search
     graph: PlainGraph
     wording: Wording
     ranges: Ranges
     pricing: Pricing
-    mode: int  # that the options allow
     position: Set[Node]  # the operations of the position, once it is fixed
-    tolerance: float
 
     def __post_init__(self) -> None:
         # The wording goes on to name later forms. A part of a variable is as short as any name for it.
