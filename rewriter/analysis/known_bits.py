@@ -13,7 +13,7 @@ from rewriter.analysis import bit_patterns as patterns
 from rewriter.analysis.bit_patterns import ANY_BITS, Bits, both, either, fitted, join, meet, shifted
 from rewriter.analysis.on_demand import OnDemand
 from rewriter.ir.intervals import EITHER, FALSE, TRUE, Interval, Range
-from rewriter.ir.node import Node, postorder
+from rewriter.ir.node import Node, apply, constant, postorder
 from rewriter.ir.numbers import fit
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators import bits as ops
@@ -26,6 +26,7 @@ from rewriter.ir.types import Type
 
 _MOVES = (SPLAT, SWIZZLE, CONSTRUCT)
 _BITWISE = (ops.BIT_NOT, ops.BIT_AND, ops.BIT_OR, ops.BIT_XOR)
+_SHIFTS = (ops.SHIFT_LEFT, ops.SHIFT_RIGHT)
 _MOST_ATOMS = 4  # of a truth table
 _MOST_FIELDS = 64  # pairs of an offset and a count
 
@@ -136,6 +137,7 @@ class KnownBits(OnDemand[tuple[Bits, ...]]):
     def equality(self, a: Node, b: Node) -> Range:
         """Return the range of `a == b`."""
         apart = map(patterns.are_apart, self.of(a), self.of(b))
+        a, b = _as_mask(a), _as_mask(b)
         return tuple(FALSE if x else TRUE if same else EITHER for x, same in zip(apart, self._agree(a, b)))
 
     def _agree(self, a: Node, b: Node) -> list[bool]:
@@ -189,6 +191,20 @@ class KnownBits(OnDemand[tuple[Bits, ...]]):
                 if by.is_constant:
                     assumed.setdefault(x, []).append(node)
         return assumed
+
+
+def _as_mask(node: Node) -> Node:
+    """`x & m` for a shift by a constant that another undoes, or else the node."""
+    if node.op not in _SHIFTS or {node.op, node.args[0].op} != set(_SHIFTS):
+        return node
+    (x, count), type_ = node.args[0].args, node.type
+    is_constant = (
+        count is node.args[1] and count.is_constant and all(0 <= n < type_.bits for n in count.value)
+    )
+    if not is_constant or (node.op is ops.SHIFT_RIGHT and type_.kind == "int"):  # which extends the sign
+        return node
+    masks = [-1 << n if node.op is ops.SHIFT_LEFT else type_.limits[1] >> n for n in count.value]
+    return apply(ops.BIT_AND, type_, x, constant(type_, masks), mode=node.mode)
 
 
 def _bits_given(part: Node, part_range: Range, whole_range: Range) -> Iterator[Bits]:

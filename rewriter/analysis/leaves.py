@@ -6,6 +6,8 @@ A leaf also inherits "may be undefined" from whatever flows into it, so that a c
 """
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import and_, or_
 
 from rewriter.analysis.data_flow import DataFlow
 from rewriter.analysis.leaf_facts import LeafFacts
@@ -13,7 +15,7 @@ from rewriter.analysis.loops import counted_loops
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir import intervals
 from rewriter.ir.intervals import MAY_BE_UNDEFINED, Range
-from rewriter.ir.node import Node
+from rewriter.ir.node import Node, filled
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import Block, Function, Load, Loop, Merge
 from rewriter.ir.skeleton import leading_phis, walk
@@ -30,9 +32,12 @@ def ranges_in(function: Function, block: Block, assumed: Ranges) -> Ranges:
     carried = {phi for loop in walk(block) if isinstance(loop, Loop) for phi in leading_phis(loop.body)}
     loads = (x for x in walk(block) if isinstance(x, Load) and x.place.op is VARIABLE)
     leaves: dict[Node, Range] = {x.result: x.place.detail.range for x in loads if x.place.detail.range}
-    for _, counted in counted_loops(block):
-        leaves |= {phi: (span,) for phi, span in counted.spans.items()}
     sources: dict[Node, Sequence[Node]] = {}
+    for _, counted in counted_loops(block):
+        for phi, values in counted.values.items():
+            leaves[phi] = (intervals.spanning(values),)
+            # These two agree in just the bits that all the values agree in.
+            sources[phi] = [filled(phi.type, reduce(combine, values)) for combine in (and_, or_)]
     ranges = Ranges(assumed.facts, _solved(flows, assumed)).with_leaves(leaves, sources)
     ranges.body = block
     for merge in (statement for statement in walk(block) if isinstance(statement, Merge)):

@@ -1,11 +1,10 @@
 """Trip-count analysis: finds the loops that run a known number of times."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from rewriter.ir.interpret import interpret
-from rewriter.ir.intervals import Interval, spanning
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.numbers import Value
 from rewriter.ir.operator import VARIABLE
@@ -23,7 +22,7 @@ class CountedLoop(NamedTuple):
     entry: Mapping[Node, Node]  # the values of the loop's phis, on entry
     back: Mapping[Node, Node]  # and on the back edge
     overhead: list[Node]  # the test and the counters' next values
-    spans: Mapping[Node, Interval]  # of the integer counters, up to the value that fails the test
+    values: Mapping[Node, Sequence[int]]  # of the integer counters, up to the one that fails the test
 
 
 def counted_loops(block: Block) -> Iterator[tuple[Loop, CountedLoop]]:
@@ -83,8 +82,7 @@ def _counted(loop: Loop, entry: Mapping[Node, Node]) -> CountedLoop | None:
             values += state[counter]
         if not evaluate(test.condition)[0]:
             overhead = [test.condition, *(at_step.get(back[counter], back[counter]) for counter in counters)]
-            spans = {counter: spanning(values) for counter, values in seen.items()}
-            return CountedLoop(trips, test, {phi: entry[phi] for phi in carried}, back, overhead, spans)
+            return CountedLoop(trips, test, {phi: entry[phi] for phi in carried}, back, overhead, seen)
         state = {counter: evaluate(back[counter]) for counter in counters}
     return None
 

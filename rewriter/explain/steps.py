@@ -6,10 +6,11 @@ from rewriter.analysis.ranges import Ranges
 from rewriter.egraph.history import Reason, Rewrite
 from rewriter.explain.derive import Move
 from rewriter.explain.wording import Wording, range_text
-from rewriter.ir.intervals import EITHER
+from rewriter.ir.intervals import EITHER, UNDEFINED, Range, unknown
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import INPUT, RESULT, Function, Return, Variable
+from rewriter.ir.types import Type
 from rewriter.results import Step
 from rewriter.rulebook.builder import ARE_TOGETHER, MATTERS_OF_FORM
 from rewriter.rulebook.instance import Instance
@@ -81,11 +82,16 @@ def _facts(before: Node, reason: Reason, wording: Wording, named: Mapping[Node, 
         bounded = [
             f"{wording.text(x, named)} is in {range_text(range_, x.type)}"
             for x, range_ in known
-            if condition.op not in MATTERS_OF_FORM and range_ != Ranges().of(Variable("", x.type, INPUT).leaf)
+            if condition.op not in MATTERS_OF_FORM and _says_something(range_, x.type)
         ]
         where = " as far as the enclosing limits let it matter" if reason.pass_name else ""
         claim = wording.text(substituted(condition, reason.bindings, before.mode), named)
         yield f"{claim}, as {' and '.join(bounded)}{where}" if bounded else claim
+
+
+def _says_something(range_: Range, type_: Type) -> bool:
+    """Whether the range is narrower than the type's own, or rules out NaN."""
+    return any(x not in (unknown(type_), UNDEFINED) for x in range_)
 
 
 def _mismatch(rewrite: Rewrite, wording: Wording, ranges: Ranges, mode: int) -> str | None:

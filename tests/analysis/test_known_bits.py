@@ -20,7 +20,8 @@ FORMS = {
         $(uint64_t(T) << 40 >> 36); $(bitfieldExtract(int(T), N, N)); $(bitfieldExtract(uint(T), N, N));
         $(bitfieldInsert(int(T), int(T), N, N)); $(bitfieldReverse(int(T))); $(bitCount(int(T)));
         $(findLSB(int(T))); $(findMSB(int(T))); $(findMSB(uint(T))); $((uvec2(T, T).yx << 2).x); $(int8_t(T));
-        $(unpackUnorm4x8(uint(T)).y > 0.0); $(unpackSnorm2x16(uint(T)).x < 0.0); $((a & T) == a)
+        $(unpackUnorm4x8(uint(T)).y > 0.0); $(unpackSnorm2x16(uint(T)).x < 0.0); $((a & T) == a);
+        $((a & T) >> 2 << 2 == (a & T)); $((a & $(0x7F)) << 1 >> 1 == (a & $(0x7F))); $(a << 3 >> 3 == a)
     """,
     "N": LEAVES["N"],
 }
@@ -70,6 +71,7 @@ def test_sums_and_products_of_all_small_patterns(type_):
         ("findLSB(x * 8 | 4)", "2"),
         ("unpackUnorm4x8(u & 0xFFu).y > 0.0", "false"),
         ("(x * 4 & ~3) == x * 4", "true"),
+        ("x * 12 >> 2 << 2 == x * 12", "true"),
     ],
 )
 def test_known_bits_fold(text, expected):
@@ -96,6 +98,15 @@ def test_bits_flow_through_a_phi():
         }
     """
     assert "v[4] = 0;" in optimize(shader, stage="comp").text
+
+
+@pytest.mark.parametrize(("step", "is_masked"), [(4, False), (6, True)])
+def test_a_counter_has_the_bits_that_its_values_share(step, is_masked):
+    shader = f"""#version 450
+        layout(binding = 0) buffer B {{ int v[]; }};
+        void main() {{ for (int i = 1; i < 400; i += {step}) {{ v[i] += i & 2; }} }}
+    """
+    assert ("& 2" in optimize(shader, stage="comp").text) == is_masked
 
 
 def test_a_shallow_analysis_stays_shallow():

@@ -235,6 +235,7 @@ def test_non_uniform_stays_on_the_pointers_of_buffers_and_image_atomics():
     #extension GL_EXT_nonuniform_qualifier : require
     layout(binding = 0) buffer B { uint x; uint rest[]; } b[];
     layout(binding = 1, r32ui) uniform uimage2D images[];
+    layout(local_size_x = 64) in;
     void main() { nonuniformEXT uint i = gl_LocalInvocationIndex * 1u;
                   b[i].x = imageAtomicAdd(images[i], ivec2(0), b[i].rest[2]); }"""
     text = listing(compiled(text, "comp"))
