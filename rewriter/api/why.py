@@ -12,7 +12,7 @@ from rewriter.errors import OptionError, RewriterError, did_you_mean
 from rewriter.explain.why.findings import Cause, Finding, Remedy
 from rewriter.explain.why.inquiry import Inquiry
 from rewriter.ir.node import RELAXATIONS
-from rewriter.results import Note
+from rewriter.results import Note, Stats
 from rewriter.rulebook.former_names import PRESENT_NAMES
 from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.named_rule import NamedRule, named_rules
@@ -21,7 +21,7 @@ _MOST_PLACES = 5
 _MOST_TRIALS = 4  # of remedies: each optimises the input again
 
 _Options = Mapping[str, Any]
-Run = Callable[[Settings], Sequence[Note]]  # optimises the input
+Run = Callable[[Settings], tuple[Stats, Sequence[Note]]]  # optimises the input
 
 
 class Place(NamedTuple):
@@ -43,7 +43,7 @@ class Answer(NamedTuple):
 
     rules: list[NamedRule]  # that have the name: one a file at most
     is_used: bool
-    reason: str | None  # that holds wherever it would match
+    reason: str | None  # what no one place shows
     places: list[Place]
     more_places: int
     notes: Sequence[Note]  # on the functions that no rule saw
@@ -56,7 +56,7 @@ def why(name: str, run: Run, options: _Options, is_query: bool) -> Answer:
     if not (rules := _named(name, settings)):
         return _left_out(name, options)
     asker = _Asker(name, run, is_query)
-    findings, notes = asker.findings(options)
+    findings, cost, notes = asker.findings(options)
     distinct: dict[object, Finding] = {}
     for finding in findings:
         # A line has one place for each cause. An expression has one for each part that is written in it.
@@ -66,6 +66,11 @@ def why(name: str, run: Run, options: _Options, is_query: bool) -> Answer:
     places = {_place(x, asker.hint(x, findings, options), is_query): None for x in shown}
     reason = None if findings else "nothing here resembles its pattern"
     is_used = any(x.cause is Cause.USED for x in findings)
+    if not is_used and any(x.cause is not Cause.MISMATCH for x in findings):
+        # `decide` applies rules without a record of which, and associativity licenses `regroup`.
+        disabled = {**options, "disable": [*listed(options.get("disable", ())), name]}
+        if (without := run(load_settings(disabled, is_query))[0].cost_after) > cost:
+            is_used, reason = True, f"not as a step, but the cost is {cost:g} with it and {without:g} without"
     return Answer(rules, is_used, reason, list(places), len(distinct) - len(shown), notes)
 
 
@@ -112,13 +117,13 @@ class _Asker:
         self._name, self._run, self._is_query = name, run, is_query
         self._trials: dict[tuple[Remedy, ...], list[Finding]] = {}
 
-    def findings(self, options: _Options) -> tuple[list[Finding], list[Note]]:
-        """Optimise the input, and return the findings and the notes on what was left as written."""
+    def findings(self, options: _Options) -> tuple[list[Finding], float, list[Note]]:
+        """Optimise the input. Return the findings, its new cost, and notes on what was left as written."""
         settings = load_settings({**options, "explain": True}, self._is_query)
         rules = [rule for named in _named(self._name, settings) for rule in named.directions]
         inquiry = Inquiry(rules, settings.algebra, settings.mode)
-        notes = self._run(settings._replace(witness=inquiry))
-        return inquiry.findings(), [note for note in notes if note.is_left_as_written]
+        stats, notes = self._run(settings._replace(witness=inquiry))
+        return inquiry.findings(), stats.cost_after, [note for note in notes if note.is_left_as_written]
 
     def hint(self, finding: Finding, given: Sequence[Finding], options: _Options) -> str | None:
         """Return the options that get the rule used on this line. One remedy may show the need of another."""
@@ -144,7 +149,7 @@ class _Asker:
     def _tried(self, remedies: tuple[Remedy, ...], options: _Options) -> list[Finding]:
         if remedies not in self._trials and len(self._trials) < _MOST_TRIALS:
             try:
-                self._trials[remedies], _ = self.findings(options)
+                self._trials[remedies] = self.findings(options)[0]
             except RewriterError:  # as when an assumption names a local
                 self._trials[remedies] = []
         return self._trials.get(remedies, [])

@@ -156,6 +156,12 @@ def test_an_approximation(why, argv, cause, words, hint):
     assert words in place["reasons"][0]
 
 
+def test_a_rule_that_a_pass_applies_under_a_condition(why):
+    answer = why("max(a, b) => a  if a >= b", "int i, j; if (i > 4) { j = max(i, 2); } j")
+    assert (answer["used"], answer["places"][0]["cause"]) == (True, "preempted")
+    assert answer["reason"].startswith("not as a step, but the cost is")
+
+
 def test_another_rule_gets_there_first(why):
     (place,) = why("sin(x) * 0 => x - x  ignoring specials", "sin(y) * 0.0", others=True)["places"]
     assert place["cause"] == "preempted"
@@ -180,7 +186,8 @@ def test_it_agrees_with_explain(command, text):
     explanation = simplify(text, explain=True).explanation
     used = {step.rule for step in explanation.steps if step.rule}
     for name in [*used, *[match.rule for match in explanation.matches][:4]]:
-        assert json.loads(command("rules", "why", name, text, "--json").out)["used"] == (name in used)
+        places = json.loads(command("rules", "why", name, text, "--json").out)["places"]
+        assert any(place["cause"] == "used" for place in places) == (name in used)
 
 
 @pytest.mark.parametrize("is_spirv", [False, True])

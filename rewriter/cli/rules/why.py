@@ -15,7 +15,7 @@ from rewriter.cli.rules.selection import rule_as_json
 from rewriter.driver.detect import HAS_MAIN, is_spirv, stage_of
 from rewriter.driver.settings import QueryOptions, Settings
 from rewriter.errors import OptionError
-from rewriter.results import Note
+from rewriter.results import Note, Stats
 from rewriter.support.files import read_file, read_standard_input
 from rewriter.support.source import Source, decode
 
@@ -70,13 +70,13 @@ def _of_a_query(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name in QueryOptions.__optional_keys__}
 
 
-def _simplify(source: Source, settings: Settings) -> list[Note]:
-    simplify_source(source, settings)
-    return []
+def _simplify(source: Source, settings: Settings) -> tuple[Stats, list[Note]]:
+    return simplify_source(source, settings).stats, []
 
 
-def _optimise(data: bytes, name: str, settings: Settings) -> list[Note]:
-    return optimize_bytes(data, name, settings, includes_for(settings)).notes
+def _optimise(data: bytes, name: str, settings: Settings) -> tuple[Stats, list[Note]]:
+    result = optimize_bytes(data, name, settings, includes_for(settings))
+    return result.stats, result.notes
 
 
 def _as_json(answer: Answer) -> dict[str, Any]:
@@ -101,7 +101,8 @@ def _lines(answer: Answer) -> Iterator[str]:
     if answer.more_places:
         yield f"and {counted(answer.more_places, 'more place')}"
     yield from map(str, answer.notes)
-    yield "used" if answer.is_used else f"not used: {answer.reason}" if answer.reason else "not used"
+    verdict = "used" if answer.is_used else "not used"
+    yield f"{verdict}: {answer.reason}" if answer.reason else verdict
 
 
 def _location(place: Place) -> str:
