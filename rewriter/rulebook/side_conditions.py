@@ -29,6 +29,7 @@ from rewriter.ir.operators.arithmetic import ADD, MUL
 from rewriter.ir.operators.common import ROUND, ROUNDINGS
 from rewriter.ir.operators.logic import AND, GE, GT, LE, LT, NE, OR
 from rewriter.ir.operators.structure import CONVERT, SPLAT
+from rewriter.ir.program import Variable
 from rewriter.ir.shuffle import lanes_of
 from rewriter.ir.types import BOOL
 from rewriter.rulebook.builder import ARE_TOGETHER, IS_CONSTANT, IS_DEFINED, IS_UNIFORM, IS_USED_ONCE
@@ -137,10 +138,11 @@ class ConditionProver:
     def _folded(self, part: Node) -> Node:
         """Build a part at the match, as a constant if its value is known."""
         node = part.head.in_mode(self._mode)(*[self._built[arg] for arg in part.args])
-        if node.op is IS_CONSTANT:  # of a vector such as `vec2(2.0, y)`, neither answer is proved
+        if node.op is IS_CONSTANT:  # of `vec2(2.0, y)` or a specialisation constant, neither answer is proved
             (value,) = node.args
-            is_mixed = value.type.is_vector and len({x.is_constant for x, _ in lanes_of(value)}) > 1
-            return node if is_mixed else filled(BOOL, value.is_constant)
+            parts = [x for x, _ in lanes_of(value)] if value.type.is_vector else [value]
+            is_known = value.is_constant or not any(map(_is_constant_to_the_driver, parts))
+            return filled(BOOL, value.is_constant) if is_known else node
         if node.op is IS_DEFINED:  # what is not proved to be defined is not thereby undefined
             return filled(BOOL, True) if self._is_defined(part.args[0]) else node
         if node.op is IS_UNIFORM:
@@ -182,6 +184,13 @@ class ConditionProver:
             return False
         only_passes_on = part.op.tracks_taint and part.op is not CONVERT and part.args
         return not only_passes_on or any(map(self._may_be_infinite, part.args))
+
+
+def _is_constant_to_the_driver(node: Node, depth: int = 3) -> bool:
+    """Whether it is computed from constants and specialisation constants alone, within this depth."""
+    if node.args:
+        return depth > 0 and all(_is_constant_to_the_driver(arg, depth - 1) for arg in node.args)
+    return node.is_constant or (isinstance(node.detail, Variable) and node.detail.is_compile_time)
 
 
 def unit_variable(conjunct: Node, relaxations: int) -> Node | None:

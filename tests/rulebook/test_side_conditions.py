@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from rewriter import simplify
+from rewriter import optimize, simplify
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir.interpret import Evaluation
 from rewriter.ir.intervals import MAY_BE_NAN, MAY_BE_UNDEFINED, UNTAINTED, Interval
@@ -18,6 +18,7 @@ from rewriter.rulebook.matching import holds
 from rewriter.soundness.claim import Claim
 from rewriter.support.source import Source
 from tests.support.grammars import derive, random_traces, read
+from tests.support.khronos import compiled, disassembled, optimised
 
 TYPING = {"x": FLOAT, "y": FLOAT, "i": INT, "j": INT, "u": UINT}
 MAGNITUDES = (0, 1e-30, 0.5, 1, 2.5, 100, 3e9, 1e20, 3e38, math.inf)
@@ -171,3 +172,15 @@ def test_rule_fires_only_where_its_condition_is_defined(tmp_path, condition, ope
     path.write_text(f"r: max(x, -x) => x  for scalar x, int, float  if {condition}  ignoring specials\n")
     query = f"int i; max({operand}, -({operand}))"
     assert ("max" not in simplify(query, rules=path, default_rules=False).text) == fires
+
+
+@pytest.mark.parametrize(
+    ("declaration", "joins"),
+    [("layout(constant_id = 0) const float k = 1.0;", False), ("layout(location = 1) in float k;", True)],
+)
+def test_a_specialisation_constant_does_not_pass_for_a_variable(declaration, joins):
+    shader = f"""#version 450
+        {declaration} layout(location = 0) in float x; layout(location = 0) out float y;
+        void main() {{ y = k > 0.5 && x > 0.5 ? 2.0 : 3.0; }}"""
+    assert ("min(" in optimize(shader).text) == joins
+    assert ("FMin" in disassembled(optimised(compiled(shader, "frag")))) == joins

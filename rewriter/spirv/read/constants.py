@@ -88,7 +88,7 @@ class Constants:
         variable = ModuleVariable(instruction.result, self._types.of(instruction.type, instruction), INPUT)
         variable.name = self._module.names.get(instruction.result) or variable.name
         variable.initial, variable.is_const = known, instruction.name.startswith("Constant")
-        variable.is_uniform = instruction.group == "Constant-Creation"
+        variable.is_uniform = variable.is_compile_time = instruction.group == "Constant-Creation"
         variable.is_non_finite = instruction.name == "Constant"
         return variable.leaf
 
