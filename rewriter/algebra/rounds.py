@@ -28,6 +28,7 @@ class Algebra(NamedTuple):
     budget: Budget
     explains: bool = False
     tolerance: float = 0  # the greatest bound of an approximation that may be used
+    proposes: bool = True  # whether the procedural rewrites make their proposals
 
     @property
     def tracks_lines(self) -> bool:
@@ -79,10 +80,12 @@ def optimise_dag(
     pricing: Pricing,
     ranges: Ranges,
     reusable: Sequence[tuple[Node, Node]] = (),
+    frozen: Set[Node] = frozenset(),
 ) -> OptimisedDag:
     """Find a DAG that computes the same values as `roots`, and never costs more.
 
-    `reusable` pairs nodes with stand-ins that are computed already, and must not be rewritten.
+    `reusable` pairs nodes with stand-ins that are computed already, and must not be rewritten. No rule
+    looks into a `frozen` node.
     """
 
     def tidied(dag: Dag) -> Dag:
@@ -104,7 +107,7 @@ def optimise_dag(
     best, best_price = current, first_price if current.roots == given.roots else price(current)
     if best_price > first_price:
         best, best_price = given, first_price
-    stats, fixed = SearchStats(), {stand_in for _, stand_in in reusable}
+    stats, fixed = SearchStats(), {*frozen, *(stand_in for _, stand_in in reusable)}
     search: Search | None = None
     later = algebra._replace(budget=algebra.budget.for_later_rounds())
     for _ in range(algebra.budget.rounds):
@@ -138,8 +141,9 @@ def _search(
     opaque: Set[Node],
 ) -> tuple[Search, Saturated]:
     """Saturate and extract once. `alike` pairs nodes with stand-ins that are written the same."""
-    rulebook, budget, explains, _ = algebra
-    proposals = _proposals(roots, Context(rulebook, ranges, Frequencies(pricing.weights), explains))
+    rulebook, budget, explains, _, proposes = algebra
+    context = Context(rulebook, ranges, Frequencies(pricing.weights), explains)
+    proposals = _proposals(roots, context) if proposes else []
     proposed = [(proposal.node, proposal.stand_in) for proposal in proposals]
     reassociable, log = short_chains(roots, rulebook), Log()
     run = saturate(

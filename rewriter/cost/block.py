@@ -10,6 +10,7 @@ from rewriter.analysis.strictness import without_relaxations
 from rewriter.cost.dag import price_of
 from rewriter.cost.pricing import Frequencies, cost_in
 from rewriter.cost.target import Target
+from rewriter.ir.intrinsics import intrinsic_of
 from rewriter.ir.node import Node, apply, postorder
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import INDEX, UNSET
@@ -120,6 +121,8 @@ class BlockCosts:
         for statement, weight in weighted(block, trips):
             if isinstance(statement, Call) and statement.callee.body is not None:
                 calls[statement.callee] += weight
+            elif isinstance(statement, Call) and (op := intrinsic_of(statement)):
+                own += weight * self.target.intrinsic_cost(op, len(statement.args))
             elif kind := _kind_of(statement):
                 own += weight * self.target.statement_cost(kind)
         return Cost(own, calls)

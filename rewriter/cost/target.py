@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from rewriter.cost.lanes import ONE, OTHER, has_like_lanes, lanes, multiply_adds, products_in, terms_of
+from rewriter.ir.intrinsics import Intrinsic, Lookup
 from rewriter.ir.node import Node
 from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.common import ABS, CLAMP
@@ -50,6 +51,8 @@ class Target(NamedTuple):
         """Return the node's own cost, which may depend on what its operands are."""
         if not node.args or node.op in FREE:
             return 0
+        if isinstance(node.op, Intrinsic):
+            return self.intrinsic_cost(node.op, len(node.args))
         type_ = node.args[0].type if node.op in COMPARISONS else node.type
         factor = self.double_factor if type_.bits == 64 else 1
         return factor * self._cost(node, _CostTable(self, type_.kind))
@@ -67,6 +70,12 @@ class Target(NamedTuple):
     def statement_cost(self, kind: str) -> float:
         """Return the cost of one statement of a kind in `STATEMENTS`."""
         return self.tables.get("statement", {}).get(kind, self.default)
+
+    def intrinsic_cost(self, op: Intrinsic, count: int) -> float:
+        """Return the cost of a derivative or a lookup that has so many operands."""
+        return self.statement_cost(op.kind) + (
+            self.default * op.extras(count) if isinstance(op, Lookup) else 0
+        )
 
     def fused_cost(self, product: Node) -> float:
         """Return what is left of a product's or quotient's cost when an add absorbs the multiplication."""

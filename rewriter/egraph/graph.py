@@ -8,6 +8,7 @@ Python loads also gets a number, and `(Ref number)` names its class.
 from collections.abc import Iterable, Set
 
 from rewriter.egraph.database import Database
+from rewriter.ir.intrinsics import Intrinsic
 from rewriter.ir.node import Node, Symbol, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import SWIZZLE
@@ -26,7 +27,8 @@ def global_number(symbol: Symbol) -> int:
 def _is_unmatchable(symbol: Symbol) -> bool:
     """Whether no rule can name the symbol, so that it needs no global number."""
     head, types = symbol
-    return head.op is VARIABLE or not all(x.is_numeric for x in (head.type, *types))
+    is_numeric = all(x.is_numeric for x in (head.type, *types))
+    return head.op is VARIABLE or not (is_numeric or isinstance(head.op, Intrinsic))
 
 
 class Graph:

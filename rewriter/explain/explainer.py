@@ -93,9 +93,9 @@ class Explainer:
             if not (stage.dag and stage.dag.history and stage.pricing and stage.ranges):
                 yield stage, []
                 continue
-            wording = Wording(stage.before, most_parts)
+            wording = Wording(block := stage.lifted or stage.before, most_parts)
             dags.append((stage.dag, wording))
-            for saving in savings_in(stage.before, stage.dag, stage.pricing, wording):
+            for saving in savings_in(block, stage.dag, stage.pricing, wording):
                 savings[saving._replace(saves=0, function=name)] += saving.saves
             steps = []
             for entry, derivations in zip(stage.dag.history, self._derivations(stage.dag)):

@@ -7,6 +7,7 @@ from rewriter.egraph.history import Reason, Rewrite
 from rewriter.explain.derive import Move
 from rewriter.explain.wording import Wording, range_text
 from rewriter.ir.intervals import EITHER, UNDEFINED, Range, unknown
+from rewriter.ir.intrinsics import Intrinsic
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.program import INPUT, RESULT, Function, Return, Variable
@@ -15,6 +16,7 @@ from rewriter.results import Step
 from rewriter.rulebook.builder import ARE_TOGETHER, MATTERS_OF_FORM
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.matching import substituted
+from rewriter.rulebook.meaning import Quad
 from rewriter.soundness.runs.compare import compare
 from rewriter.soundness.runs.run import Subject
 
@@ -101,6 +103,12 @@ def _mismatch(rewrite: Rewrite, wording: Wording, ranges: Ranges, mode: int) -> 
     on the real inputs.
     """
     before, after, _ = rewrite
+    if any(isinstance(x.op, Intrinsic) for x in postorder([before, after])):
+        quad = Quad(ranges.uniformity.is_uniform, lambda type_, name: Variable(name, type_, INPUT).leaf)
+        before, after = quad.value(before), quad.value(after)
+        facts = {quad.value(x, lane): range_ for lane in quad.lanes for x, range_ in ranges.facts.items()}
+        facts |= {copy: ranges.of(x) for copy, x in quad.originals.items()}
+        ranges = Ranges(facts | {x: ranges.of(x) for x in postorder([rewrite.before]) if x.op is VARIABLE})
     shared = [x for x in _shared_parts(before, after) if x.args and x.type.is_numeric]
     leaves = [x for x in postorder([before, after]) if x.op is VARIABLE]
     for inputs in ([*shared, *leaves], leaves):

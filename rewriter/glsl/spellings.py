@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from rewriter.ir.intrinsics import INTRINSICS
 from rewriter.ir.operator import Operator
 
 
@@ -76,4 +77,4 @@ SPELLINGS: dict[str, Spelling] = {
 
 def spelling_of(op: Operator) -> Spelling:
     """Return the operator's spelling, which is empty if it has neither a function nor a symbol."""
-    return SPELLINGS.get(op.name, _NO_SPELLING)
+    return SPELLINGS.get(op.name) or (Spelling(op.name) if op.name in INTRINSICS else _NO_SPELLING)

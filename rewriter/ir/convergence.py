@@ -10,13 +10,15 @@ from functools import reduce
 from operator import and_
 from typing import NamedTuple
 
+from rewriter.ir.intrinsics import intrinsic_of
 from rewriter.ir.program import BREAK, Block, Call, Function, If, Jump, Loop, Return, Statement, Switch
 
 
 def is_convergent(callee: Function) -> bool:
     """Whether a call may run a convergent operation.
 
-    Every image operation counts, as does any call with side effects that its kind does not explain.
+    Every image operation counts, as does any call with side effects that its kind does not explain. A call
+    that is an intrinsic says so for itself.
     """
     if callee.body is not None:
         return bool(_Census(repr).of_function(callee))
@@ -41,12 +43,13 @@ def misplaced_operation(
     old, new = census.of_block(before), census.of_block(after)
     for site in sorted(new - old, reverse=True):
         removed = [x for x in old - new if x.name == site.name]
+        name = census.variants.get(site.name, site.name)
         if not removed:
-            return f"the convergent operation '{site.name}' is duplicated"
+            return f"the convergent operation '{name}' is duplicated"
         if max(removed) < site:
-            return f"the convergent operation '{site.name}' moves into control flow"
+            return f"the convergent operation '{name}' moves into control flow"
         if not may_fold:
-            return f"the convergent operation '{site.name}' moves out of control flow"
+            return f"the convergent operation '{name}' moves out of control flow"
     return None
 
 
@@ -63,8 +66,15 @@ class _Census:
     """The sites of the convergent operations in each function, with those in its callees."""
 
     def __init__(self, name_of: Callable[[Function], str]) -> None:
+        self.variants: dict[str, str] = {}  # the name of the last intrinsic that was seen with each stem
         self._name_of = name_of
         self._known: dict[Function, Counter[_Site]] = {}
+
+    def of_call(self, call: Call) -> Counter[_Site]:
+        if op := intrinsic_of(call):  # which a rule may have replaced with a variant
+            self.variants[op.stem] = self._name_of(call.callee)
+            return Counter([_Site(op.stem)] if op.is_convergent else [])
+        return self.of_function(call.callee)
 
     def of_function(self, function: Function) -> Counter[_Site]:
         if function.body is None:
@@ -118,7 +128,7 @@ class _Region:
     def _statement(self, statement: Statement, passed: int) -> _Passed:
         match statement:
             case Call():
-                passed = self._passing(self._census.of_function(statement.callee), passed)
+                passed = self._passing(self._census.of_call(statement), passed)
                 return None if statement.callee.never_returns else passed
             case If():
                 return _joined(self._block(arm, passed) for arm in (statement.then, statement.otherwise))

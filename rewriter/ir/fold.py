@@ -17,7 +17,7 @@ def is_foldable(node: Node) -> bool:
     for arg in node.args:
         if not arg.is_constant:
             return False
-    return bool(node.args) and node.type.is_numeric
+    return bool(node.args) and node.type.is_numeric and node.op.evaluate is not None
 
 
 def fold(node: Node) -> Node:

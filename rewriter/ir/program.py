@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from rewriter.ir.intervals import Range
-from rewriter.ir.node import HIGH, Node, variable
+from rewriter.ir.node import HIGH, Head, Node, variable
+from rewriter.ir.operator import Operator
 from rewriter.ir.types import Type
 
 # Storage. The first two are values, and the rest are memory, which only `Load`, `Store` and `Call` touch.
@@ -126,6 +127,10 @@ class Function:
     def __repr__(self) -> str:
         return self.name
 
+    def variant(self, op: Operator, count: int, returns: Type) -> "Function":
+        """Return the built-in for a related intrinsic with `count` operands, spelt in the way of this one."""
+        raise NotImplementedError
+
 
 class Name(NamedTuple):
     """A record that the author computed a value here, and gave it this name. It keeps nothing alive."""
@@ -162,6 +167,7 @@ class Call(NamedTuple):
     callee: Function
     args: tuple[Node, ...]
     directions: tuple[str, ...]
+    intrinsic: Head | None = None  # what rules see it as. A lookup's detail is the type of its sampler.
 
 
 class Copies(NamedTuple):

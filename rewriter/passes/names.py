@@ -13,6 +13,7 @@ PASS_NAMES = (
     "unwrap",
     "unroll",
     "if-to-select",
+    "intrinsics",
     "algebra",
     "approximate",
 )

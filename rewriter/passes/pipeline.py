@@ -7,14 +7,15 @@ from rewriter.algebra.rounds import Algebra, Dag, SearchStats
 from rewriter.analysis.effects import callees_first, effects_of
 from rewriter.analysis.leaf_facts import LeafFacts
 from rewriter.analysis.leaves import leaf_facts, ranges_in
-from rewriter.analysis.positions import position_feeders
+from rewriter.analysis.positions import position_feeders, position_roots
 from rewriter.analysis.ranges import Ranges, StrictRanges
 from rewriter.cost.block import BlockCosts, Cost, leaf_weights, trip_counts
 from rewriter.cost.pricing import Pricing
 from rewriter.cost.target import Target
-from rewriter.ir.node import Node
+from rewriter.ir.intrinsics import intrinsic_of
+from rewriter.ir.node import Node, postorder
 from rewriter.ir.program import Block, Function, Variable
-from rewriter.ir.skeleton import roots_of, size_of
+from rewriter.ir.skeleton import roots_of, size_of, walk
 from rewriter.passes.dead_code import remove_dead_code
 from rewriter.passes.decide import decide
 from rewriter.passes.if_to_select import if_to_select
@@ -49,6 +50,7 @@ class Stage(NamedTuple):
     dag: Dag | None = None  # of the algebra, with the pricing and ranges that it worked under
     pricing: Pricing | None = None
     ranges: Ranges | None = None
+    lifted: Block | None = None  # what the algebra saw of `before`, if some calls were nodes to it
 
 
 # Sees the stages that a function went through, and whether their result was written.
@@ -127,28 +129,28 @@ class Pipeline:
         if function.is_entry:
             block = self._after("localise", block, localise(block))
 
-        def analysed() -> tuple[Pricing, Ranges]:
+        def analysed(block: Block) -> tuple[Pricing, Ranges]:
             pricing = Pricing(self._target, leaf_weights(block, trip_counts(block)), can_write)
             ranges = ranges_in(function, block, self._ranges)
             self._keep(ranges.leaf_facts)
             return pricing, ranges
 
         # Before anything that the rest of the shader has a say in.
-        pricing, ranges = analysed()
+        pricing, ranges = analysed(block)
         position, reusable = optimise_position(function, block, algebra, pricing, ranges, self._feeders)
         self._note(Stage("position", block, position.block, position.dag, pricing, ranges))
         decided = decide(position.block, algebra.rulebook, self.costs, can_write, ranges.leaf_facts)
         block = self._after("decide", position.block, decided)
         block, self.stats = self._restructured(block), self.stats.plus(position.stats)
         for _ in range(algebra.budget.passes):
-            pricing, ranges = analysed()
+            block, pricing, ranges = self._with_intrinsics_rewritten(block, analysed)
             improved = optimise_values(block, algebra, pricing, ranges, reusable)
             self._note(Stage("algebra", block, improved.block, improved.dag, pricing, ranges))
             self.stats = self.stats.plus(improved.stats)
             block = self._restructured(self._clean_up(improved.block))
             if roots_of(block) == roots_of(improved.block):
                 break
-        approximated = self._approximated(block, *analysed()) if algebra.tolerance else None
+        approximated = self._approximated(block, *analysed(block)) if algebra.tolerance else None
         block = approximated.after if approximated else block
         return Candidate(block, self.costs.of(block), position.moved_position, self._stages, approximated)
 
@@ -160,6 +162,25 @@ class Pipeline:
         after, dag = (done.after, done.dag) if done else (block, None)
         self._note(Stage("approximate", block, after, dag, pricing, ranges))
         return done
+
+    def _with_intrinsics_rewritten(
+        self, block: Block, analysed: Callable[[Block], tuple[Pricing, Ranges]]
+    ) -> tuple[Block, Pricing, Ranges]:
+        """Apply the rules on derivatives and lookups. Return the block with its analysis."""
+        pricing, ranges = analysed(block)
+        if not any(map(intrinsic_of, walk(block))):
+            return block, pricing, ranges
+        from rewriter.passes.intrinsics.search import IntrinsicSearch
+
+        position = postorder(position_roots(self._function, block, self._feeders))
+        search = IntrinsicSearch(self._algebra, self.costs, set(position))
+        while found := search.step(block, pricing, ranges):
+            lifted, dag, new = found
+            self._note(Stage("intrinsics", block, new or block, dag, pricing, ranges, lifted))
+            if new:
+                block = self._clean_up(new)
+                pricing, ranges = analysed(block)
+        return block, pricing, ranges
 
     def _keep(self, facts: LeafFacts) -> None:
         """Make these the facts that later passes use, and that later analyses start from."""

@@ -6,7 +6,7 @@ The argument feeds a discontinuity, so it stays as written. So does all that flo
 `precise` or `invariant` variable or operation, but for rewrites that do not change rounding.
 """
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 
 from rewriter.analysis.data_flow import DataFlow, given_to
 from rewriter.analysis.discontinuities import feeding_discontinuities
@@ -14,7 +14,7 @@ from rewriter.analysis.strictness import INSPECTED, PLAINLY, PRECISELY, inspecte
 from rewriter.ir.node import PRECISE, Node, postorder
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import BUFFER, INPUT, Block, Call, Function
-from rewriter.ir.skeleton import roots_of, walk, with_roots, written_places
+from rewriter.ir.skeleton import blocks_of, roots_of, walk, with_blocks, with_roots, written_places
 
 
 def protect_flows(bodies: Mapping[Function, Block], all_precise: bool = False) -> dict[Function, Block]:
@@ -31,19 +31,35 @@ def protect_flows(bodies: Mapping[Function, Block], all_precise: bool = False) -
     in_position = feeding_discontinuities(postorder(position), sources)
     elsewhere = feeding_discontinuities(postorder(roots), sources)
 
+    def demand_on(root: Node) -> int:
+        return INSPECTED if root in inspected else PRECISELY if root in precise else PLAINLY
+
     def protected(body: Block) -> Block:
         groups: dict[tuple[int, bool], list[Node]] = {}
         for root in roots_of(body):
-            demand = INSPECTED if root in inspected else PRECISELY if root in precise else PLAINLY
-            groups.setdefault((demand, root in position), []).append(root)
+            groups.setdefault((demand_on(root), root in position), []).append(root)
         forms, named = dict[Node, Node](), dict[Node, Node]()
         for (demand, is_position), group in sorted(groups.items(), key=lambda item: item[0]):
             made = restricted(group, demand, in_position if is_position else elsewhere)
             forms |= {root: made[root] for root in group}
             named |= made
-        return with_roots(body, forms.__getitem__, lambda node: named.get(node, node))
+        return with_roots(
+            _with_intrinsics_restricted(body, demand_on),
+            forms.__getitem__,
+            lambda node: named.get(node, node),
+        )
 
     return {function: protected(body) for function, body in bodies.items()}
+
+
+def _with_intrinsics_restricted(block: Block, demand_on: Callable[[Node], int]) -> Block:
+    """Put each intrinsic under the demand on its result, which has passed to all its arguments."""
+    statements = []
+    for x in block:
+        if isinstance(x, Call) and x.intrinsic:
+            x = x._replace(intrinsic=x.intrinsic.in_mode(x.intrinsic.mode & ~min(map(demand_on, x.args))))
+        statements.append(with_blocks(x, [_with_intrinsics_restricted(y, demand_on) for y in blocks_of(x)]))
+    return statements
 
 
 def _precise_operations(body: Block) -> list[Node]:

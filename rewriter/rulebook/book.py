@@ -70,6 +70,11 @@ class Rulebook:
         keys = dict.fromkeys(key for file in self._files for key in file.entries)
         return self._instances((x for key in keys for x in self._indexed(key) if x.rule is rule), bits)
 
+    def meanings_of(self, rule: Rule, bits: int = 32) -> list[Instance]:
+        """Return the instances as the checker judges them. Samplers of one shape give one."""
+        meanings = (instance.meaning for instance in self.instances_of(rule, bits))
+        return list({(x.sides, *x.conditions, *x.variables): x for x in meanings}.values())
+
     def matching(
         self, root: OperatorKey, edges: Set[OperandEdge], bits: int, swizzles: Container[str] = ()
     ) -> Iterator[tuple[Instance, bool]]:

@@ -10,7 +10,9 @@ from rewriter.glsl.aliases import AliasBuilder
 from rewriter.glsl.builder import SWIZZLE_SETS
 from rewriter.glsl.conversions import Mismatch, converted, converts_implicitly, listed_types, rank
 from rewriter.glsl.literals import read_literal
+from rewriter.glsl.syntax.expressions import Expression
 from rewriter.ir.fold import fold
+from rewriter.ir.intrinsics import INTRINSICS, Intrinsic, Lookup
 from rewriter.ir.node import STRICT, Node, apply, filled
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.logic import SELECT
@@ -85,7 +87,26 @@ class PatternBuilder(AliasBuilder):
             letters = "".join(x for x in alphabet[: vector.type.rows] if x not in letters)
         return super().swizzle(vector, letters)
 
+    def combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
+        is_lookup = expression.form == "call" and isinstance(INTRINSICS.get(expression.token.text), Lookup)
+        if not all(x.type.is_numeric for x in operands[is_lookup:]) and expression.token.text != "uniform":
+            raise Mismatch("in a rule, a sampler can only be the first argument of a lookup")
+        return super().combine(expression, operands)
+
+    def known_functions(self) -> Iterable[str]:
+        return (*super().known_functions(), *INTRINSICS)
+
+    def _intrinsic(self, op: Intrinsic, args: Sequence[Node]) -> Node:
+        given = op.completed(args) if isinstance(op, Lookup) else args
+        parameters, result = op.typing([arg.type for arg in given]) or ((), None)
+        passed = [self.implicitly(arg, type_) for arg, type_ in zip(given, parameters)]
+        if result is None or not all(passed):
+            raise Mismatch(f"'{op.name}' does not take ({listed_types(args)})")
+        return apply(op, result, *filter(None, passed))
+
     def call(self, name: str, args: Sequence[Node]) -> Node:
+        if name in INTRINSICS:
+            return self._intrinsic(INTRINSICS[name], args)
         type_ = self.type_named(name)
         if type_ and not (len(args) == 1 and (args[0].type.is_scalar or args[0].type.is_matrix)):
             converts = len(args) > 1 and any(x.type.kind != type_.kind and not x.is_constant for x in args)

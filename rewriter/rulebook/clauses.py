@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from rewriter.errors import RuleError, SourceError, did_you_mean
 from rewriter.glsl.syntax.lexer import Token, tokenize
 from rewriter.glsl.type_names import TYPES
+from rewriter.ir.intrinsics import SAMPLERS
 from rewriter.ir.node import DOMAIN, RELAXATIONS
 from rewriter.ir.types import NUMERIC_KINDS
 from rewriter.rulebook.builder import ConditionBuilder
@@ -86,7 +87,7 @@ class _Clauses:
         left, _, right = parsed["equation"]
         kinds = [self._one_of(word, NUMERIC_KINDS, "element type") for word, *names in types if not names]
         shapes = [
-            (self._text(name), self._one_of(word, (*SHAPES, *_SWIZZLES, *TYPES), "shape or type"))
+            (self._text(name), self._one_of(word, (*SHAPES, *_SWIZZLES, *TYPES, *SAMPLERS), "shape or type"))
             for word, *names in types
             for name in names
         ]

@@ -58,8 +58,18 @@ def _new_name(cursor: Cursor, taken: Definitions | Sequence[str], what: str) -> 
     return name
 
 
-def parse_written_out(cursor: Cursor, definitions: Definitions) -> Expression:
-    """Parse the rest of the tokens as an expression, with each definition and `where` part written out."""
+def parse_written_out(cursor: Cursor, definitions: Definitions, sides: Sequence[Cursor] = ()) -> Expression:
+    """Parse the rest of the tokens as an expression, with each definition and `where` part written out.
+
+    It may also use the parts that the expressions at `sides` name.
+    """
+    known = {name: part for side in sides for name, part in _parsed(side, definitions, {})[1].items()}
+    return _parsed(cursor, definitions, known)[0]
+
+
+def _parsed(
+    cursor: Cursor, definitions: Definitions, known: dict[str, _Sized]
+) -> tuple[Expression, dict[str, _Sized]]:
     first, whole = cursor.token, parse_expression(cursor)
     parts: dict[str, _Sized] = {}
     names: list[Token] = []
@@ -71,16 +81,16 @@ def parse_written_out(cursor: Cursor, definitions: Definitions) -> Expression:
         read.update(part.names())
         if name.text in read:
             raise name.error(f"'{name.text}' already has a meaning here")
-        parts[name.text] = _written_out(part, parts, definitions)
+        parts[name.text] = _written_out(part, known | parts, definitions)
         names.append(name)
     cursor.expect_end()
     read.update(whole.names())
     if unused := [name for name in names if name.text not in read]:
         raise unused[0].error(f"'{unused[0].text}' is never used")
-    expression, size = _written_out(whole, parts, definitions)
+    expression, size = _written_out(whole, known | parts, definitions)
     if size > LARGEST_EXPRESSION:
         raise first.error(f"an expression in a rule has at most {LARGEST_EXPRESSION} parts")
-    return expression
+    return expression, parts
 
 
 def _written_out(expression: Expression, parts: Mapping[str, _Sized], definitions: Definitions) -> _Sized:

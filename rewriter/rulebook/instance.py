@@ -1,6 +1,7 @@
 """A rule at one choice of types."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 
@@ -8,6 +9,7 @@ from rewriter.errors import SourceError
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.fold import fold
+from rewriter.ir.intrinsics import Intrinsic
 from rewriter.ir.node import (
     ACCURATE,
     DOMAIN,
@@ -64,6 +66,10 @@ class Instance:
             message = "the pattern is a {}, but the replacement is a {}".format(*types)
             raise SourceError(message, rule.start_of(rule.replacement))
         self.replacement = fitted
+        self.has_intrinsics = _has_intrinsics(self.pattern)
+        if _has_intrinsics(fitted) and not self.has_intrinsics:
+            message = "a replacement may take a derivative or read a texture only if its pattern does"
+            raise SourceError(message, rule.start_of(rule.replacement))
         self.conditions: list[Node] = []  # all of these must hold
         if rule.condition:
             condition = self._lower(rule.condition, ConditionBuilder(bits))
@@ -71,6 +77,8 @@ class Instance:
                 message = f"a condition must be a bool, not a {type_name(condition.type)}"
                 raise SourceError(message, rule.start_of(rule.condition))
             self.conditions = _conjuncts(transform([condition], self._with_use_count)[0])
+        if rule.bound and _has_intrinsics(self.pattern, *self.conditions):
+            raise SourceError("an approximation cannot take a derivative or read a texture", rule.location)
 
     def _with_use_count(self, part: Node) -> Node:
         """Give `once(x)` a detail: the number of users that `x` has in the pattern itself."""
@@ -93,6 +101,25 @@ class Instance:
             return folded
 
         return lower_expression(_parsed(self.rule, span), lambda name: self._named[name.text], combine)
+
+    @cached_property
+    def meaning(self) -> "Instance":
+        """The instance that the checker judges: this one, with any intrinsics written out."""
+        if not _has_intrinsics(self.pattern, *self.conditions):
+            return self
+        from rewriter.rulebook.meaning import expanded
+
+        meaning = copy(self)
+        (meaning.pattern, meaning.replacement), meaning.conditions = expanded(self.sides, self.conditions)
+        leaves = postorder([*meaning.sides, *meaning.conditions, *self.variables])
+        found = [x for x in leaves if x.op is VARIABLE and x.type.is_numeric]
+        meaning.variables = tuple(sorted(found, key=lambda x: (x.detail.startswith("("), x.detail)))
+        return meaning
+
+    @property
+    def sides(self) -> tuple[Node, Node]:
+        """The pattern and the replacement."""
+        return self.pattern, self.replacement
 
     def __repr__(self) -> str:
         return f"{self.rule.name}({', '.join(f'{type_name(v.type)} {v.detail}' for v in self.variables)})"
@@ -148,7 +175,7 @@ class Instance:
             return None
         from rewriter.rulebook.stability import stability_of
 
-        return stability_of(self.pattern, self.replacement)
+        return stability_of(*self.sides, *self.conditions)
 
     def has_side_condition(self, mode: int) -> bool:
         """Whether a match needs more proof than that some variables are constants."""
@@ -197,6 +224,10 @@ class Instance:
 @lru_cache(maxsize=4096)
 def _parsed(rule: Rule, span: Span) -> Expression:
     return rule.parse(span)
+
+
+def _has_intrinsics(*roots: Node) -> bool:
+    return any(isinstance(node.op, Intrinsic) for node in postorder(roots))
 
 
 def _conjuncts(condition: Node) -> list[Node]:

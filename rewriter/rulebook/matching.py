@@ -7,6 +7,7 @@ from rewriter.analysis.float_safety import is_moderate, may_cancel
 from rewriter.analysis.float_terms import CANCELLING, unwrapped
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir.fold import fold_regrouped, is_foldable
+from rewriter.ir.intrinsics import Derivative
 from rewriter.ir.node import Node, apply, constant, postorder
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import NEG
@@ -71,6 +72,8 @@ def _keeps_accuracy(instance: Instance, bindings: Bindings, mode: int, ranges: R
     stability = instance.stability_in(mode)
     if stability not in (Stability.MAY_CANCEL, Stability.MAY_OVERFLOW):
         return True
+    if any(isinstance(x.op, Derivative) for x in postorder([instance.pattern])):
+        return False  # it is a difference of nearby values
     old, new = postorder([instance.pattern]), postorder([instance.replacement])
     # A new sum of two given values has no earlier error to magnify.
     crossed = (*old, *(x for x in new if any(unwrapped(arg).args for arg in x.args)))

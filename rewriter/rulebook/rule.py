@@ -71,8 +71,9 @@ class Rule(NamedTuple):
         return self.source.at(span[0])
 
     def parse(self, span: Span) -> Expression:
-        """Parse the expression in one of its spans."""
-        return parse_written_out(Cursor(self.tokens(span)), definitions_at(self.source, self.lets))
+        """Parse the expression in one of its spans. The condition may use the sides' `where` parts."""
+        sides = [Cursor(self.tokens(x)) for x in (self.replacement, self.pattern) if span == self.condition]
+        return parse_written_out(Cursor(self.tokens(span)), definitions_at(self.source, self.lets), sides)
 
     def tokens(self, span: Span) -> list[Token]:
         """Return the tokens in one of its spans, at its choice."""

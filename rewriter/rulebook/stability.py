@@ -14,7 +14,8 @@ from random import Random
 
 from rewriter.analysis.float_terms import CANCELLING, SUMS, mix_as_difference
 from rewriter.ir.interpret import Evaluation, trace
-from rewriter.ir.node import Node, postorder, transform
+from rewriter.ir.intrinsics import Intrinsic, Lookup
+from rewriter.ir.node import Node, postorder, transform, variable
 from rewriter.ir.numbers import Number
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import ADD, NEG
@@ -38,8 +39,18 @@ _Term = list[float]  # at each input, for each component of the result
 
 
 @cache
-def stability_of(pattern: Node, replacement: Node) -> Stability:
-    """Compare the two sides of a rule instance."""
+def stability_of(pattern: Node, replacement: Node, *conditions: Node) -> Stability:
+    """Compare the two sides of a rule instance. Its conditions say what a derivative takes as uniform."""
+    calls = [{x for x in postorder([side]) if isinstance(x.op, Intrinsic)} for side in (pattern, replacement)]
+    if any(isinstance(x.op, Lookup) for x in calls[1] - calls[0]):
+        return Stability.MAY_CANCEL  # nothing is known of how a texture magnifies an error
+    if calls[0]:
+        from rewriter.rulebook.meaning import expanded
+
+        sides = transform(
+            [pattern, replacement], lambda x: variable(x.type, x) if isinstance(x.op, Lookup) else x
+        )
+        (pattern, replacement), _ = expanded(sides, conditions, is_settled=True)
     operators, made = ({node.op for node in postorder([side])} for side in (pattern, replacement))
     has_sums = not operators.isdisjoint(SUMS)
     if not has_sums and not operators.isdisjoint(_LINEAR_ALGEBRA):

@@ -11,7 +11,7 @@ from rewriter.support.cache import cached
 from rewriter.support.source import Source
 from rewriter.support.typed_json import from_json, to_json
 
-_Variable = tuple[str, str, int, int, int]  # its name, and its type's kind, bits, rows and columns
+_Variable = tuple[str, str, int, int, int, str]  # its name, and its type's kind, bits, rows, columns and name
 _StoredEntry = tuple[int, list[_Variable], frozenset[OperandEdge], int, bool, bool]
 
 _NO_SOURCE = Source("", "")
@@ -53,9 +53,7 @@ class _LazyEntries(Mapping[OperatorKey, list[Entry]]):
         position, variables, edges, relaxations, collapses, is_associativity = stored
         if position not in range(len(self._stored.rules)):
             raise ValueError("there is no such rule")
-        typing = tuple(
-            (name, Type(kind, bits, rows, columns)) for name, kind, bits, rows, columns in variables
-        )
+        typing = tuple((x[0], Type(*x[1:])) for x in variables)
         return position, typing, edges, relaxations, collapses, is_associativity
 
 
@@ -75,7 +73,7 @@ def _compressed(entries: list[_StoredEntry]) -> bytes:
 
 def _stored_entry(entry: Entry) -> _StoredEntry:
     position, typing, edges, relaxations, collapses, is_associativity = entry
-    variables = [(name, x.kind, x.bits, x.rows, x.columns) for name, x in typing]
+    variables = [(name, x.kind, x.bits, x.rows, x.columns, x.name) for name, x in typing]
     return position, variables, edges, relaxations, collapses, is_associativity
 
 

@@ -12,6 +12,7 @@ from rewriter.glsl.conversions import Mismatch
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.type_names import TYPES
 from rewriter.ir.fold import fold
+from rewriter.ir.intrinsics import INTRINSICS, SAMPLERS, Lookup, role_type
 from rewriter.ir.node import Node, variable
 from rewriter.ir.types import NUMERIC_KINDS, Type
 from rewriter.rulebook.builder import PatternBuilder
@@ -30,6 +31,8 @@ _SHAPES = {
     "matrix": [Type("float", 32, rows, columns) for columns in (2, 3, 4) for rows in (2, 3, 4)],
 }
 _SHAPES["any"] = [type_ for types in _SHAPES.values() for type_ in types]
+# With a cube array, `p` in `p ? a : b` could be a bvec4 on both a coordinate and a texel, which nobody means.
+_USUAL_SAMPLERS = [type_ for name, type_ in SAMPLERS.items() if not name.endswith("CubeArray")]
 _MATRIX_FUNCTIONS = ("transpose", "inverse", "determinant")
 _checked: dict[object, Node | str] = {}  # the type checker's results: a placeholder, or an error message
 
@@ -51,10 +54,14 @@ class _Search:
     def __init__(self, rule: Rule, pattern: Expression, kinds: Sequence[str]) -> None:
         self._rule, self._pattern, self._kinds = rule, pattern, kinds
         self._shapes = list(dict.fromkeys(rule.shapes))
-        self._rows = 0
-        calls = (x for x in pattern.walk() if x.form == "call" and x.token.text in _MATRIX_FUNCTIONS)
-        for operand in sorted((x for call in calls for x in call.operands), key=lambda x: x.form != "name"):
+        self._rows, self._samplers = 0, set[str]()
+        parts = [*pattern.walk(), *(rule.parse(rule.condition).walk() if rule.condition else ())]
+        for operand in sorted(
+            (x for part in parts for x in _matrices_in(part)), key=lambda x: x.form != "name"
+        ):
             self._allow_matrix(operand)
+        handles = (part.operands[0] for part in parts if _lookup_in(part))
+        self._samplers = {handle.token.text for handle in handles if handle.form == "name"}
 
     def _allow_matrix(self, operand: Expression) -> None:
         """Lets its variables be matrices, if nothing else can make it one."""
@@ -76,7 +83,12 @@ class _Search:
         return RuleError(message, self._rule.location)
 
     def _candidates(self, name: str) -> list[Type]:
-        shapes = [shape for named, shape in self._shapes if named == name] or ["scalar", "vector"]
+        shapes = [shape for named, shape in self._shapes if named == name]
+        if samplers := [SAMPLERS[shape] for shape in shapes if shape in SAMPLERS]:
+            return samplers
+        if name in self._samplers and not shapes:
+            return _USUAL_SAMPLERS
+        shapes = shapes or ["scalar", "vector"]
         types = [type_ for shape in shapes for type_ in _SHAPES.get(shape, ()) if type_.kind in self._kinds]
         return list(dict.fromkeys([*types, *(TYPES[shape] for shape in shapes if shape in TYPES)]))
 
@@ -87,6 +99,8 @@ class _Search:
         rows: list[_Row] = [({}, ())]
         for operand in expression.operands:
             rows = list(self._joined(rows, self._table(operand)))
+            if lookup := _lookup_in(expression):  # whose sampler settles the type of every other operand
+                rows = [row for row in rows if _may_fit(lookup, row[1])] or rows[:1]
         results = [(typing, _type_checked(expression, operands)) for typing, operands in rows]
         table: list[_Row] = [(typing, (result,)) for typing, result in results if isinstance(result, Node)]
         if not table:
@@ -105,6 +119,26 @@ class _Search:
         for typing, operands in left:
             for more, operand in by_shared.get(tuple(typing[name] for name in shared), ()):
                 yield typing | more, operands + operand
+
+
+def _matrices_in(part: Expression) -> Sequence[Expression]:
+    """The operands that must be matrices: those of `transpose` and the like, or as in `A == mat3(1)`."""
+    if part.form == "binary" and part.token.text in ("==", "!="):
+        made = (TYPES.get(x.token.text) for x in part.operands if x.form == "call")
+        return part.operands if any(type_ and type_.is_matrix for type_ in made) else ()
+    return part.operands if part.form == "call" and part.token.text in _MATRIX_FUNCTIONS else ()
+
+
+def _lookup_in(part: Expression) -> Lookup | None:
+    op = INTRINSICS.get(part.token.text) if part.form == "call" and part.operands else None
+    return op if isinstance(op, Lookup) else None
+
+
+def _may_fit(lookup: Lookup, operands: Sequence[Node]) -> bool:
+    sampler, *others = operands
+    return sampler.type in SAMPLERS.values() and all(
+        x.is_constant or x.type == role_type(role, sampler.type) for role, x in zip(lookup.roles, others)
+    )
 
 
 def _names_in(table: list[_Row]) -> list[str]:

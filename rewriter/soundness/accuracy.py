@@ -61,7 +61,7 @@ class LossAtInput(NamedTuple):
 def find_accuracy_loss(named_rule: NamedRule) -> AccuracyLoss | None:
     """Search both directions of a rule for a loss of accuracy. The search is seeded."""
     for rule in named_rule.directions:
-        by_size = (named_rule.rulebook.instances_of(rule, bits) for bits in BIT_SIZES)
+        by_size = (named_rule.rulebook.meanings_of(rule, bits) for bits in BIT_SIZES)
         for instance in _representatives(next(filter(None, by_size), [])):
             if loss := first_loss(Claim(semantics_of(instance))):
                 example = Counterexample(rule, instance, loss.inputs, loss.result)

@@ -84,9 +84,7 @@ def _proved(rule: Rule, rulebook: Rulebook, tested: CheckResult) -> CheckResult:
     if proof.counterexample:
         return _refuted(proof.counterexample)
     if not tested.passes:  # the proof may be vacuous, so Z3 must find an input that the rule applies to
-        instances = [
-            x for bits in BIT_SIZES for x in smallest_of_each_kind(rulebook.instances_of(rule, bits))
-        ]
+        instances = [x for bits in BIT_SIZES for x in smallest_of_each_kind(rulebook.meanings_of(rule, bits))]
         if proof.verdict is Verdict.TESTED or not is_reachable(instances):
             return tested
     skipped = tested.skipped if proof.verdict is Verdict.TESTED else ()

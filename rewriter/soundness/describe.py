@@ -1,6 +1,7 @@
 """What a rule claims, and of which types, in words."""
 
 from rewriter.glsl.type_names import type_name
+from rewriter.ir.intrinsics import SAMPLERS
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS
 from rewriter.ir.types import NUMERIC_KINDS, Type
 from rewriter.rulebook.instance import Instance
@@ -68,4 +69,6 @@ def _has_numbers(instance: Instance) -> bool:
 
 
 def _rank(type_: Type) -> tuple[int, ...]:
+    if not type_.is_numeric:
+        return (list(SAMPLERS).index(type_.name),)
     return NUMERIC_KINDS.index(type_.kind), type_.columns, type_.rows

@@ -6,16 +6,16 @@ Random testing finds neither `a + b == 1000` nor `x > 5.25 && x < 5.26`.
 import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from itertools import combinations
+from itertools import combinations, product
 from random import Random
 from typing import NamedTuple
 
 from rewriter.ir.interpret import Arithmetic, Evaluation, ieee, trace
 from rewriter.ir.node import ROUNDING, Node, filled, postorder
-from rewriter.ir.numbers import Number, fit
+from rewriter.ir.numbers import Number, Value, fit
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators import arithmetic, common, transcendental
-from rewriter.ir.operators.logic import COMPARISONS, EQ
+from rewriter.ir.operators.logic import COMPARISONS, EQ, SAME
 from rewriter.rulebook.builder import PREDICATES
 from rewriter.soundness.claim import Claim, Inputs, SideCondition
 from rewriter.soundness.edges import neighbour
@@ -131,7 +131,23 @@ class GuidedSearch:
             inputs, lane, _in_doubles if self._claim.instance.relaxations & ROUNDING else ieee
         )
 
+    def _notable_matrix(self, variable: Node, inputs: Inputs, condition: SideCondition) -> Value:
+        """Return a matrix that may equal another: one in the condition, or a symmetric or orthogonal one."""
+        type_, own = variable.type, inputs[variable].value
+        cells = list(product(range(type_.columns), range(type_.rows)))
+        shuffled = self._random.sample(range(type_.rows), type_.rows)
+        given = (x for x in postorder([condition.root]) if x.type == type_ and not x.args)
+        options = [
+            *(x.value if x.is_constant else inputs[x].value for x in given),
+            tuple(float(column == row) for column, row in cells),
+            tuple(self._random.choice((-1.0, 1.0)) * (shuffled[row] == column) for column, row in cells),
+            tuple(own[min(cell) * type_.rows + max(cell)] for cell in cells),
+        ]
+        return self._random.choice(options)
+
     def _moved(self, inputs: Inputs, condition: SideCondition, lanes: list[int], variable: Node) -> Inputs:
+        if variable.type.is_matrix and any(x.op is SAME for x in postorder([condition.root])):
+            return {**inputs, variable: Evaluation(self._notable_matrix(variable, inputs, condition))}
         # No condition holds of an undefined value, so the variable becomes defined.
         inputs = {**inputs, variable: Evaluation(inputs[variable].value)}
         pairs = [x for x in _pairs_under(condition.root) if variable in x.order]
@@ -173,7 +189,8 @@ def _variables_under(*roots: Node) -> list[Node]:
 
 @lru_cache(maxsize=256)
 def _pairs_under(*roots: Node) -> list[_ComparedPair]:
-    compared = (x for node in postorder(roots) if node.op in COMPARING for x in combinations(node.args, 2))
+    tests = (x for x in postorder(roots) if x.op in COMPARING or (x.op is SAME and x.args[0].type.is_matrix))
+    compared = (x for node in tests for x in combinations(node.args, 2))
     pairs = [_ComparedPair(sides, postorder(sides)) for sides in dict.fromkeys(compared)]
     predicates = set(PREDICATES.values())
     return [x for x in pairs if _variables_under(*x.sides) and predicates.isdisjoint(y.op for y in x.order)]

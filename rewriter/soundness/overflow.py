@@ -32,7 +32,7 @@ class OutOfRange(NamedTuple):
 def find_out_of_range(named_rule: NamedRule) -> OutOfRange | None:
     """Search for an input at which only the replacement leaves the range of floats."""
     for rule in named_rule.directions:
-        for instance in smallest_of_each_kind(named_rule.rulebook.instances_of(rule)):
+        for instance in smallest_of_each_kind(named_rule.rulebook.meanings_of(rule)):
             if instance.relaxations & ROUNDING and (found := next(_cases_out_of_range(instance), None)):
                 return found
     return None

@@ -88,7 +88,7 @@ class _TestPlan:
         self._random, self._effort = random, effort
 
     def trials(self, rule: Rule, rulebook: Rulebook) -> _Trials:
-        usual = sorted(rulebook.instances_of(rule), key=lambda instance: instance.size)
+        usual = sorted(rulebook.meanings_of(rule), key=lambda instance: instance.size)
         yield from self._sweep(smallest_of_each_kind(usual), share=1)
         mixing = [instance for instance in usual if mixes_lanes(instance)]
         for instance in mixing:
@@ -97,7 +97,7 @@ class _TestPlan:
             )
             yield from self._pinned(instance, pins)
         yield from self._sample(usual, self._scaled(_SAMPLES))
-        resized = [rulebook.instances_of(rule, bits) for bits in BIT_SIZES[1:]]
+        resized = [rulebook.meanings_of(rule, bits) for bits in BIT_SIZES[1:]]
         for instances in resized:
             yield from self._sweep(smallest_of_each_kind(instances), _OTHER_SIZES_SHARE)
             yield from self._sample(self._some(instances, _RESIZED), self._scaled(_RESIZED))

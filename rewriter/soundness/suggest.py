@@ -1,7 +1,7 @@
 """Suggests the smallest change that makes a refuted rule true."""
 
 from functools import lru_cache
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from rewriter.errors import RewriterError
 from rewriter.ir.interpret import Evaluation, trace, typed
@@ -32,9 +32,15 @@ def suggest_fix(
     useless: set[RuleText] = set()  # whatever they ignore
     searches = min(_MOST_SEARCHES, 2 + _MOST_INSTANCES // (1 + len(named_rule.instances())))
     groups = variants(rule_text, counterexample)
-    for variant in (x for group in groups for x in _weakest_first(group, rule_text, counterexample.instance)):
+    # With intrinsics each variant has inputs of its own, so what is known of one says nothing of another.
+    has_intrinsics = any(x.meaning is not x for x in named_rule.instances())
+    if not has_intrinsics:
+        groups = (_weakest_first(group, rule_text, counterexample.instance) for group in groups)
+    for variant in chain.from_iterable(groups):
         restriction = variant._replace(relaxations=STRICT)
-        if restriction in useless or any(_rules_out(x, variant, rule_text) for x in known):
+        if restriction in useless or (
+            not has_intrinsics and any(_rules_out(x, variant, rule_text) for x in known)
+        ):
             continue
         if variant.condition != rule_text.condition and _cannot_fire(variant, rule_text):
             useless.add(restriction)

@@ -30,14 +30,17 @@ def variants(rule_text: RuleText, counterexample: Counterexample) -> Iterator[li
     wider = sorted((x for x in range(RELAXED + 1) if not rule_text.relaxations & ~x), key=int.bit_count)
     yield from ([rule_text._replace(relaxations=x)] for x in wider[1:])
     instance = counterexample.instance
-    named = [x for x in instance.variables if x.type.kind != "bool" and not x.type.is_matrix][:_MOST_NAMED]
+    own = [x for x in instance.variables if x.detail.isidentifier()]  # and not made by `rulebook.meaning`
+    copied = [x.detail for x in own if any(y.detail.startswith(f"{x.detail} ") for y in instance.variables)]
+    named = [x for x in own if x.type.kind != "bool" and not x.type.is_matrix][:_MOST_NAMED]
     names = [x.detail for x in named]
     floats = [x.detail for x in named if x.type.kind == "float"]
     bounds = _bounds(instance.pattern, instance.replacement)
     simple = [_with_condition(rule_text, condition) for condition in _simple_conditions(names, bounds)]
     joint = [_with_condition(rule_text, condition) for condition in _joint_conditions(names)]
-    defined = [_with_condition(rule_text, condition) for condition in _definedness(instance.variables)]
+    defined = [_with_condition(rule_text, condition) for condition in _definedness(own)]
     tiers = [
+        [_with_condition(rule_text, f"uniform({name})") for name in copied],
         list(_with_fewer_types(rule_text, names)),
         *(defined, _for_floats(defined), simple, _for_floats(simple), joint, _for_floats(joint)),
         [_with_condition(rule_text, condition) for condition in _digit_conditions(named)],

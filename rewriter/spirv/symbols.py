@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewriter.ir.node import Node
+from rewriter.ir.operator import Operator
 from rewriter.ir.program import RESULT, UNKNOWN, Effects, Function, Variable
 from rewriter.ir.types import Type
 from rewriter.spirv.instruction import Instruction
@@ -73,3 +74,17 @@ class OpaqueInstruction(Callee):
     ) -> None:
         super().__init__(template.name, Variable("", returns, RESULT), effects)
         self.template, self.holes, self.decorations = template, holes, decorations
+
+    def variant(self, op: Operator, count: int, returns: Type) -> "OpaqueInstruction":
+        from rewriter.spirv.intrinsics import template_of
+
+        template, holes = template_of(op, count)
+        if (template.name, template.operands, returns) == (
+            self.name,
+            self.template.operands,
+            self.returns.type,
+        ):
+            return self
+        variant = OpaqueInstruction(template, holes, self.decorations, returns, self.effects)
+        variant.kind = self.kind
+        return variant

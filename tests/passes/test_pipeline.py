@@ -96,7 +96,7 @@ def test_a_call_that_writes_a_global_ends_what_is_known_of_it():
 # Placement
 
 
-@pytest.mark.parametrize("pinned", ["texture(image, turn[0]).x", "int(dFdx(f0))"])
+@pytest.mark.parametrize("pinned", ["texture(image, turn[0]).x", "int(dFdx(gl_FragCoord.x))"])
 @pytest.mark.parametrize(
     "body",
     [

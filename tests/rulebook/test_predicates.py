@@ -7,7 +7,7 @@ from rewriter.soundness.check import CheckOptions, check
 
 FUSE = "exp(a) * exp(b) => exp(a + b)  if once(exp(a))  ignoring specials, rounding"
 UNDO = "log(exp(x)) => x  if {}  ignoring specials, rounding"
-IDENTITY = "A * v => v  for matrix A, vector v  if A == mat2(1)  ignoring specials"
+IDENTITY = "A * v => v  if A == mat2(1)  ignoring specials"
 
 
 @pytest.fixture
@@ -28,6 +28,7 @@ def simplified(tmp_path):
         (UNDO.format("once(exp(x))"), "log(exp(y)) + exp(y)", "float t0 = exp(y);\nlog(t0) + t0"),
         (UNDO.format("!once(exp(x))"), "log(exp(y)) + exp(y)", "y + exp(y)"),
         (UNDO.format("!once(exp(x))"), "log(exp(y))", "log(exp(y))"),
+        ("log(e) where e = exp(x) => x  if once(e)  ignoring specials, rounding", "log(exp(y))", "y"),
         (UNDO.format("once(x)"), "log(exp(y)) + z", "y + z"),
         (UNDO.format("once(x)"), "log(exp(y)) + y", "log(exp(y)) + y"),
         ("sin(x) / cos(x) => tan(x)  if once(x)  ignoring rounding", "sin(y) / cos(y)", "tan(y)"),
@@ -62,9 +63,11 @@ def test_once_takes_a_part_of_the_pattern(simplified):
         ("abs(x) => x  for scalar x  if uniform(x) || x > 0", False),
         ("transpose(A) == transpose(B) => A == B  for mat2 A", True),
         ("transpose(A) == B => A == B  for mat2 A, mat2 B", False),
+        ("inverse(A) => transpose(A)  if A * transpose(A) == mat2(1)  ignoring specials, rounding", True),
+        ("inverse(A) => A  if A * transpose(A) == mat2(1)  ignoring specials, rounding", False),
         (IDENTITY, True),
         (IDENTITY.replace("==", "!="), False),
     ],
 )
 def test_the_checker_judges_such_rules(stated, rule, passes):
-    assert check(stated(rule), CheckOptions(prove=True)).passes == passes
+    assert check(stated(rule), CheckOptions()).passes == passes

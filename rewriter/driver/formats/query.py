@@ -70,7 +70,9 @@ class QueryFormat(Format):
         assumptions, mode = self._settings.assumptions, self._settings.mode
         old, conditions, _ = read_query(self._source, assumptions, mode)
         if all(x.type.innermost.is_numeric for x in (*old.parameters, old.returns)):
-            declarations = "".join(f"{type_name(x.type)} {x.name}; " for x in old.parameters)
+            declarations = "".join(
+                f"{'uniform ' * x.is_uniform}{type_name(x.type)} {x.name}; " for x in old.parameters
+            )
             new = read_query(Source("<result>", declarations + output.text), [], mode).function
         else:  # the result does not declare its structs, so it cannot be read alone
             new = Function(old.name, old.returns)

@@ -40,7 +40,10 @@ class Walk:
             yield from self._of_an_approximation(stages)
             return
         for stage in (x for x in stages if x.name != "approximate"):
-            if stage.dag:
+            if stage.lifted:  # only this stage sees intrinsics, and the algebra has its say on other rules
+                if any(instance.has_intrinsics for instance in self._instances):
+                    yield from self._in_algebra(stage._replace(before=stage.lifted))
+            elif stage.dag:
                 yield from self._in_algebra(stage)
             elif roots_of(stage.before) != roots_of(stage.after):
                 yield from self._removed_by(stage)

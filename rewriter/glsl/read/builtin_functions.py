@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from rewriter.glsl.conversions import Mismatch
+from rewriter.ir.operator import Operator
 from rewriter.ir.program import ACTS, BY_NAME, IN, OBSERVES, OUT, PURE, RESULT, Effects, Function, Variable
 from rewriter.ir.types import BOOL, FLOAT, INT, UINT, VOID, Type
 
@@ -224,12 +225,19 @@ def builtin_call(
     return builtin(name, returns, family.effects, family.kind, is_highp), directions
 
 
+class _Builtin(Function):
+    def variant(self, op: Operator, count: int, returns: Type) -> Function:
+        own_name = self.name if op.name.endswith("Offset") else self.name.replace("Offset", "")
+        name = op.name if self.kind == "derivative" else own_name  # which may be as old as `texture2D`
+        return builtin(name, returns, self.effects, self.kind, False)
+
+
 @cache
 def builtin(
     name: str, returns: Type, effects: Effects, kind: str = "call", is_highp: bool = True
 ) -> Function:
     """Return the one `Function` for a built-in of this name and result type."""
-    function = Function(name, Variable(name, returns, RESULT), effects)
+    function = _Builtin(name, Variable(name, returns, RESULT), effects)
     function.kind = kind
     function.inspects_arguments = name in ("modf", "frexp")  # which are discontinuous
     function.follows_first_argument = not is_highp and returns.is_numeric and returns.kind != "bool"

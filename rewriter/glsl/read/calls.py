@@ -17,10 +17,11 @@ from rewriter.glsl.read.builtin_functions import (
 )
 from rewriter.glsl.read.declarations import DeclarationLowering
 from rewriter.glsl.read.expressions import Captured
+from rewriter.glsl.read.intrinsics import intrinsic_named, takes
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.glsl.syntax.lexer import Token
 from rewriter.ir.aggregates import unset
-from rewriter.ir.node import Node, apply
+from rewriter.ir.node import PRECISION_BITS, Head, Node, apply
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import AT_PRECISION, VERBATIM
@@ -143,8 +144,15 @@ class CallLowering(DeclarationLowering):
         if function.follows_first_argument and args:
             precision = self.precision_of(*(args[:1] if takes_precision_from_first(function.name) else args))
         leaf = None if returns.type == VOID else result(returns.type, precision)
-        self.block.append(Call(leaf, function, tuple(args), directions))
+        self.block.append(Call(leaf, function, tuple(args), directions, self._intrinsic(function, args)))
         return leaf or unset(VOID)
+
+    def _intrinsic(self, function: Function, args: Sequence[Node]) -> Head | None:
+        op = intrinsic_named(function.name) if function.kind != "call" else None
+        if op is None or not takes(op, [arg.type for arg in args]):
+            return None
+        mode = self.builder.mode & ~PRECISION_BITS | self.precision_of(*args)
+        return Head(op, function.returns.type, mode, args[0].type if op.kind == "texture" else None)
 
     def _method(self, expression: Expression) -> Node:
         whole = self.access(expression.operands[0])

@@ -17,8 +17,9 @@ from rewriter.glsl.syntax.lexer import Token
 from rewriter.glsl.syntax.nesting import tokenize_file
 from rewriter.glsl.syntax.statements import KEYWORDS, StatementSyntax, parse_statement, starts_with_keyword
 from rewriter.glsl.type_names import TYPES
+from rewriter.ir.intrinsics import INTRINSICS, Lookup
 from rewriter.ir.node import Node
-from rewriter.ir.program import INPUT, RESULT, Block, Function, Return, Variable
+from rewriter.ir.program import INPUT, RESULT, Block, Call, Function, Return, Variable
 from rewriter.ir.skeleton import may_return
 from rewriter.ir.types import BOOL, INT, VOID, Type
 from rewriter.support.bailout import Bailout
@@ -170,6 +171,15 @@ class _Lowering(StatementLowering):
         if name.text in TYPES or name.text in KEYWORDS:
             raise name.error(f"'{name.text}' is a keyword, and cannot name a value")
         return super().named(name)
+
+    def call(self, expression: Expression) -> Node:
+        value, made = super().call(expression), self.block[-1:]
+        op, call = INTRINSICS.get(expression.token.text), next(iter(made), None)
+        if isinstance(op, Lookup) and isinstance(call, Call) and call.result is value:
+            parameters, _ = op.typing([arg.type for arg in call.args]) or ((), None)
+            for operand, arg, wanted in zip(expression.operands, call.args, parameters):
+                self._inference.require(operand, arg.type, wanted)
+        return value
 
     def on_mismatch(self, expression: Expression, operands: Sequence[Node], mismatch: Mismatch) -> Node:
         repaired = self._inference.repair(expression, operands)

@@ -10,6 +10,7 @@ from itertools import combinations, islice, product
 from rewriter.glsl.builder import SWIZZLE_SETS, Builder
 from rewriter.glsl.conversions import Mismatch
 from rewriter.glsl.syntax.expressions import Expression
+from rewriter.ir.intrinsics import INTRINSICS, SAMPLERS, Lookup
 from rewriter.ir.node import Node
 from rewriter.ir.program import result
 from rewriter.ir.types import BOOL, FLOAT, INT, UINT, Type
@@ -29,6 +30,14 @@ class TypeInference:
         self._builder = builder
         self._fixed: set[str] = set()  # names whose type is more than a default
         self._guess_vectors(expressions)
+        handles = (x.operands[0] for whole in expressions for x in whole.walk() if _is_lookup(x))
+        self.fix(
+            {
+                x.token.text: SAMPLERS["sampler2D"]
+                for x in handles
+                if x.form == "name" and x.token.text in self.types
+            }
+        )
 
     def fix(self, types: Mapping[str, Type]) -> None:
         """Give names types that no use can change."""
@@ -105,8 +114,12 @@ class TypeInference:
 
     def _passes_type_on(self, part: Expression) -> bool:
         if part.form == "call":
-            return not self._builder.type_named(part.token.text)
+            return not (self._builder.type_named(part.token.text) or _is_lookup(part))
         return part.form in ("unary", "binary") and part.token.text in ("+", "-", "*", "/")
+
+
+def _is_lookup(part: Expression) -> bool:
+    return part.form == "call" and bool(part.operands) and isinstance(INTRINSICS.get(part.token.text), Lookup)
 
 
 def _following(own: Type, old: Type, new: Type) -> Type:

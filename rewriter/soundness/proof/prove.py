@@ -41,7 +41,7 @@ def prove_rule(rule: Rule, rulebook: Rulebook, budget: int = BUDGET) -> Proof:
     prover = Prover(budget)
     families: dict[str, dict[int, list[Instance]]] = {}
     for bits in BIT_SIZES:
-        for instance in rulebook.instances_of(rule, bits):
+        for instance in rulebook.meanings_of(rule, bits):
             families.setdefault(_family(instance), {}).setdefault(bits, []).append(instance)
     try:
         return _joined([_prove_family(family, by_size, prover) for family, by_size in families.items()])

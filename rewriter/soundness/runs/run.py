@@ -1,5 +1,6 @@
 """Runs a function once, and records its observable behaviour."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from random import Random
 from types import MappingProxyType
@@ -9,6 +10,7 @@ from rewriter.analysis.ranges import Ranges
 from rewriter.ir.aggregates import scalars_in, unset
 from rewriter.ir.execute import Machine, OutOfSteps
 from rewriter.ir.interpret import Arithmetic, Evaluation, ieee, step, typed
+from rewriter.ir.intrinsics import FLOAT_ROLES, Lookup, intrinsic_of
 from rewriter.ir.node import DOMAIN, Node
 from rewriter.ir.numbers import Value
 from rewriter.ir.operators.arithmetic import REM
@@ -45,6 +47,8 @@ class Subject(NamedTuple):
     ranges: Ranges  # its inputs must meet the facts
     name_of: Callable[[Variable | Function], str] = lambda named: named.name
     errors: AllowedErrors = MappingProxyType({})  # of the other program's approximations
+    # From the run, a call, how often it has run, and its operand. Without this, a derivative is opaque.
+    derivatives: Callable[["Run", Call, int, Value], Value | None] | None = None
 
 
 class Observation(NamedTuple):
@@ -78,11 +82,17 @@ class Run(Machine):
         self._subject, self._environment = subject, environment
         self._undefined_seed, self._random = undefined_seed, Random(undefined_seed or 0)
         self._stored: dict[Variable, None] = {}
+        self._derivative_counts = Counter[int]()
 
     @property
     def events(self) -> list[str]:
         """What happened at each observation, in order."""
         return [observation.event for observation in self.observations]
+
+    @property
+    def environment(self) -> RandomEnvironment:
+        """The source of its inputs."""
+        return self._environment
 
     def finish(self) -> "Run":
         """Run the function until it ends or fails, and return this run."""
@@ -157,8 +167,14 @@ class Run(Machine):
         super().store(place, value)
 
     def _external_call(self, call: Call, args: Sequence[Value]) -> Value:
-        callee, name = call.callee, self._subject.name_of(call.callee)
-        args = [arg for arg, direction in zip(args, call.directions) if direction != OUT]
+        callee, name, op = call.callee, self._subject.name_of(call.callee), intrinsic_of(call)
+        if isinstance(op, Lookup):
+            name, args = op.stem, _in_full(op, args)
+        elif op and call.result and (derivatives := self._subject.derivatives):
+            self._derivative_counts[id(call)] += 1
+            value = derivatives(self, call, self._derivative_counts[id(call)], args[0])
+            return value or self.instead_of_undefined(call.result, args[0])
+        args = args if op else [arg for arg, direction in zip(args, call.directions) if direction != OUT]
         if callee.effects.must_run:
             named = {f"argument {at + 1}": arg for at, arg in enumerate(args)}
             self._observe(f"a call of {name}", named, callee.effects.is_unknown)
@@ -179,3 +195,11 @@ class Run(Machine):
         self.observations.append(
             Observation(event, values, {name_of(x): self.given[x] for x in seen if x in self.given})
         )
+
+
+def _in_full(op: Lookup, args: Sequence[Value]) -> list[Value]:
+    """Return a lookup's arguments in a form that all its variants share, where a zero is as good as none."""
+    given = dict(zip(op.roles, args[1:]))
+    kept = {role: x for role, x in given.items() if any(x) or role not in ("offset", "component")}
+    kept |= {"bias": given.get("bias", (0,))} if "bias" in op.roles else {}
+    return [args[0], *(tuple(map(float, x)) if role in FLOAT_ROLES else x for role, x in kept.items())]

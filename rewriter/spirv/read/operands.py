@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rewriter.ir.node import Node, apply
+from rewriter.ir.node import Head, Node, apply
 from rewriter.ir.operators.structure import VERBATIM
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import (
@@ -99,8 +99,13 @@ class OperandReader:
         """Append the current instruction as an opaque call."""
         instruction = self.current
         effects = effects or effects_of(instruction, self.program)
-        if value := self._call(instruction, effects, list(self.decorations.values())):
+        intrinsic, holes = self.intrinsic() if effects.is_pure else (None, None)
+        if value := self._call(instruction, effects, list(self.decorations.values()), intrinsic, holes):
             self.locals[instruction.result] = value
+
+    def intrinsic(self) -> tuple[Head, tuple[int, ...]] | tuple[None, None]:
+        """Return what rules see the current instruction as, with its operands' positions in that order."""
+        raise NotImplementedError
 
     def _address(self, id_: int) -> Node:
         """Return a known pointer as a value, which can be selected or stored."""
@@ -114,18 +119,23 @@ class OperandReader:
         return address
 
     def _call(
-        self, instruction: Instruction, effects: Effects, decorations: Sequence[Instruction]
+        self,
+        instruction: Instruction,
+        effects: Effects,
+        decorations: Sequence[Instruction],
+        intrinsic: Head | None = None,
+        holes: tuple[int, ...] | None = None,
     ) -> Node | None:
         if instruction.result and not instruction.type:
             raise unsupported(instruction.title, instruction.word)
         returns = self.types.of(instruction.type, instruction) if instruction.type else VOID
-        holes = tuple(at for at, x in enumerate(instruction.operands) if self._is_value(x))
+        holes = holes or tuple(at for at, x in enumerate(instruction.operands) if self._is_value(x))
         derives_pointer = returns.kind == "reference" and instruction.name != "Load"
         given = [self._argument(instruction.operands[at], effects.acts, derives_pointer) for at in holes]
         callee = self._opaque(instruction, holes, decorations, returns, effects)
         value = None if returns == VOID else result(returns, precision_of(self.decorations))
         args, directions = tuple(x for x, _ in given), tuple(x for _, x in given)
-        self.block.append(Call(value, callee, args, directions))
+        self.block.append(Call(value, callee, args, directions, intrinsic))
         return value
 
     def _is_value(self, operand: int) -> bool:

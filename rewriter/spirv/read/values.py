@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from rewriter.ir.aggregates import part, part_types, unset
-from rewriter.ir.node import DOMAIN, FORMAT_BITS_FROM, Node, apply
+from rewriter.ir.intrinsics import SAMPLERS
+from rewriter.ir.node import DOMAIN, FORMAT_BITS_FROM, PRECISION_BITS, Head, Node, apply
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.arithmetic import MUL, NEG
 from rewriter.ir.operators.bits import BIT_COUNT, FIND_LSB
@@ -11,11 +12,12 @@ from rewriter.ir.operators.logic import NOT, SELECT
 from rewriter.ir.operators.matrix import TRANSPOSE
 from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, INDEX, SPLAT, SWIZZLE, VERBATIM
 from rewriter.ir.shuffle import gather, lanes_of, normalise, replaced, scalar_of, splat
-from rewriter.ir.types import BOOL, Type
+from rewriter.ir.types import BOOL, FLOAT, Type
 from rewriter.spirv import operations
 from rewriter.spirv.float_controls import FloatControls
 from rewriter.spirv.grammar import GLSL_STD
 from rewriter.spirv.instruction import Instruction
+from rewriter.spirv.intrinsics import recognised, sampler_name
 from rewriter.spirv.operations import (
     BIT_CASTS,
     CONVERSIONS,
@@ -74,6 +76,38 @@ class ValueReader(OperandReader):
             case "Undef":
                 return unset(self.result_type)
         return self._shuffled(name, operands)
+
+    def intrinsic(self) -> tuple[Head, tuple[int, ...]] | tuple[None, None]:
+        instruction = self.current
+        is_plain = instruction.group in ("Image", "Derivative") and self.decorations.keys() <= {
+            "RelaxedPrecision"
+        }
+        found = recognised(instruction) if is_plain and instruction.type else None
+        operands = [self.operand(instruction.operands[at]) for at in found[1]] if found else []
+        types = [x.type for x in operands if isinstance(x, Node)]
+        if not found or len(types) < len(operands) or (mode := self._mode(self.result_type, FLOAT)) is None:
+            return None, None
+        op, sampler = found[0], None
+        if op.kind == "texture":
+            # Its relaxed precision is its result's, and must not reach a new coordinate.
+            sampler, mode = self._sampler(types[0]), mode & ~PRECISION_BITS
+            types[0] = sampler
+        if op.typing(types) != (types, self.result_type):
+            return None, None
+        return Head(op, self.result_type, mode, sampler), found[1]
+
+    def _sampler(self, handle: Type) -> Type:
+        """Return the type of GLSL's sampler for an image or a sampled image, or else the handle's own."""
+        if handle.kind != "opaque":
+            return handle
+        image = self.types.declaration_of(handle)
+        image = (
+            self.module.definitions.get(image.operands[0], image)
+            if image.name == "TypeSampledImage"
+            else image
+        )
+        is_image = image.name == "TypeImage"
+        return SAMPLERS.get(sampler_name(image, self.result_type.kind), handle) if is_image else handle
 
     def _mode(self, *types: Type) -> int | None:
         """Return the mode of an operation on these types, or None if the operator table lacks it."""

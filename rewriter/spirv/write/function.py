@@ -159,8 +159,10 @@ class _FunctionWriter:
             assert isinstance(callee, OpaqueInstruction)
             filled = dict(zip(callee.holes, args))
             operands = [filled.get(at, x) for at, x in enumerate(callee.template.operands)]
+            is_typed = callee.template.type or callee.returns.type == VOID
+            type_id = callee.template.type if is_typed else self._pool.type(callee.returns.type)
             liveness = IF_USED if self._fetches_handle(callee) else ALWAYS
-            id_ = blocks.emit(callee.name, operands, callee.template.type, liveness)
+            id_ = blocks.emit(callee.name, operands, type_id, liveness)
             self._values.decorate(id_, callee.name, args, callee.decorations)
         if call.result:
             self._define(call.result, id_, point)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewriter.ir.aggregates import part
+from rewriter.ir.intrinsics import INTRINSICS
 from rewriter.ir.node import Node, apply, filled
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators import arithmetic, bits, geometric, logic, matrix, transcendental
@@ -59,7 +60,7 @@ class Selection(NamedTuple):
 def can_write(form: Node) -> bool:
     """Whether SPIR-V can express this operation, so that a rule may introduce it."""
     op, operand = form.op, form.args[0].type
-    if op.moves or op in (CONVERT, logic.SELECT, *BIT_CASTS.values()):
+    if op.moves or op.name in INTRINSICS or op in (CONVERT, logic.SELECT, *BIT_CASTS.values()):
         return True
     if (op in _ONLY_32_BITS and operand.bits != 32) or (op in _NOT_64_BITS and operand.bits == 64):
         return False
