@@ -35,8 +35,8 @@ void main() {
         float diffuse = clamp(dot(normal, lights[i].direction) * t1, 0.0, 1.0);
         vec3 t3 = lights[i].direction + v;
         float t4 = inversesqrt(dot(t3, t3));
-        float shine = pow(clamp(dot(normal, t3) * t1 * t4, 0.0, 1.0), t2);
-        float t5 = 1.0 - clamp(dot(toEye, t3) * t0 * t4, 0.0, 1.0);
+        float shine = pow(clamp(dot(normal, t3) * t4 * t1, 0.0, 1.0), t2);
+        float t5 = 1.0 - clamp(dot(toEye, t3) * t4 * t0, 0.0, 1.0);
         float t6 = t5 * t5;
         total += lights[i].colour * (diffuse + shine * (0.04 + 0.96 * (t6 * t6 * t5)));
     }

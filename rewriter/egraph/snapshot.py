@@ -14,7 +14,7 @@ from rewriter.egraph.graph import Graph
 from rewriter.ir.fold import fold_regrouped, is_foldable
 from rewriter.ir.node import Node
 from rewriter.ir.operators.structure import SWIZZLE
-from rewriter.rulebook.choices import COMPONENTS
+from rewriter.rulebook.choices import letters_of
 from rewriter.rulebook.index import ANY_CONSTANT, OperandEdge, OperatorKey, operator_key
 
 _Row = tuple[int, list[int], int]  # symbol's number, operands' classes, class
@@ -72,7 +72,7 @@ class Snapshot:
     def swizzles(self, symbols: Iterable[int]) -> set[str]:
         """Return the letters of each swizzle among these symbols."""
         heads = (self._graph.symbols[number][0] for number in symbols)
-        return {"".join(COMPONENTS[at] for at in head.detail) for head in heads if head.op is SWIZZLE}
+        return {letters_of(head) for head in heads if head.op is SWIZZLE}
 
     def matches(self, table: str, order: Mapping[int, int]) -> list[tuple[int, tuple[Node, ...]]]:
         """Return each match that a rule reported in `table`: the rule's place in `order`, and nodes.

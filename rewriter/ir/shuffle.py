@@ -1,6 +1,6 @@
 """The normal form of swizzles and constructors.
 
-A pattern cannot say "any swizzle", so these are composed here: `v.wzyx.wzyx` is `v`,
+They are composed here, so that rules and passes meet one form: `v.wzyx.wzyx` is `v`,
 `vec4(s, 8.0, 9.0).z` is `8.0`, and `vec2(v.x, v.y)` is `v.xy`.
 """
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from rewriter.errors import SourceError
 from rewriter.ir.node import Node, Symbol, bit_sizes
+from rewriter.ir.operators.structure import SWIZZLE
 from rewriter.ir.types import Type
-from rewriter.rulebook.choices import swizzles_like
+from rewriter.rulebook.choices import letters_of, swizzles_like
 from rewriter.rulebook.index import OperandEdge, OperatorKey, RuleFile, operand_edges, operator_key
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
@@ -96,6 +97,12 @@ class Rulebook:
             )
             self._collapsing[symbol, bits] = self._instances(found, bits)
         return self._collapsing[symbol, bits]
+
+    def named(self, names: Sequence[str], node: Node) -> list[Instance]:
+        """Return the instances of these rules that could match at a node, in the order of the names."""
+        found = [x for x in self._rooted_at(operator_key(node.symbol)) if x.rule.name in names]
+        found.sort(key=lambda candidate: names.index(candidate.rule.name))
+        return self._instances(found, node.type.bits, [letters_of(node.head)] if node.op is SWIZZLE else ())
 
     def is_associative(self, node: Node) -> bool:
         """Whether a rule in force makes this node's operation associative, in the node's mode."""

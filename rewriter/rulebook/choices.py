@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from rewriter.glsl.syntax.lexer import Token, tokenize
+from rewriter.ir.node import Head
 from rewriter.support.source import Source
 
 Choice = tuple[tuple[str, str], ...]  # the text that each variable stands for
@@ -18,6 +19,11 @@ COMPONENTS = "xyzw"
 SAMPLE_SWIZZLES = ("y", "yx", "yxy", "yxyx")
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
+
+
+def letters_of(swizzle: Head) -> str:
+    """Return the letters that spell a swizzle."""
+    return "".join(COMPONENTS[at] for at in swizzle.detail)
 
 
 def swizzles_like(sample: str) -> list[str]:

@@ -108,5 +108,11 @@ def substituted(part: Node, bindings: Bindings, mode: int) -> Node:
 
 def first_match(instance: Instance, node: Node, ranges: Ranges) -> Bindings | None:
     """Return the bindings of the first match at `node` whose side conditions hold, if any."""
-    found = matches(instance.pattern, node, node.mode, {})
-    return next((bindings for bindings in found if holds(instance, bindings, node.mode, ranges)), None)
+    mode = mode_at(node)
+    found = matches(instance.pattern, node, mode, {})
+    return next((bindings for bindings in found if holds(instance, bindings, mode, ranges)), None)
+
+
+def mode_at(node: Node) -> int:
+    """Return the mode that a match at this node is in. A swizzle has none, and takes its operand's."""
+    return node.args[0].mode if node.op is SWIZZLE else node.mode

@@ -43,8 +43,6 @@ SHAPES = {
         F / F * (F / F) / F; V / F * F / V * K; -(a / F) * F / a / K""",
     "scales": """dot(V * F, V); dot(normalize(V), V * F); cross(V * F, V * F); M * (V * F); (V * F).zyx * V;
         reflect(V * F, normalize(V)); reflect(-V, V * F); dot(-(V * K), V)""",
-    "absorb": """(F * K + K) * K; (a * (a * K + K) + K) * K; mix(K, F * K, F) * K; (P ? K : F * K) * K;
-        (K / F - K) * K; (V * K + K) * K""",
     "selects": """P ? sin(F) : sin(F); P ? a * F : a * F; P ? V + n : V + n; G(P ? K : K); K - (P ? K : K);
         P ? I - i : I - i; (P ? N : N) << N; P ? step(F, a) : step(F, a)""",
     "decide": """a C K ? H(a, K) : H(a, K); a C K ? abs(a) + F : sign(a); i C N ? H(i, N) : abs(i) + I;
@@ -61,8 +59,7 @@ SHAPES = {
 EXAMPLES = {
     "narrow": "vec4 u, w; (u * w + 1.0).x",
     "regroup": "a + 1.0 + b + c + d + e + 2.0",
-    "scales": "vec3 n, u; dot((n * s).zxy, u)",
-    "absorb": "(x * (x * (x * 5.0 + 7.0) + 3.0) + 4.0) * 0.3",
+    "scales": "vec3 n, u, v; mat3 m; dot(cross(m * cross(-(n * s).zxy, u), v), u)",
     "selects": "p ? tan(a) : tan(b)",
     "decide": "x > 1.0 ? max(x, 0.5) : y",
     "prune": "min(max(min(x, 5.0), y), 3.0)",
@@ -125,7 +122,7 @@ def test_it_fires_and_keeps_the_value(name):
 
 @each_rewrite
 def test_it_keeps_every_bit_of_exact_arithmetic(name):
-    only_reassociates_floats = name in ("scales", "absorb")
+    only_reassociates_floats = name == "scales"
     assert (count_checked(REWRITES[name], STRICT) == 0) == only_reassociates_floats
 
 

@@ -191,7 +191,8 @@ def test_listed_rules_are_where_json_says(command):
     rules = json.loads(command("rules", "list", "--json").out)["rules"]
     assert len(rules) > 300
     for rule in rules:
-        assert Path(rule["file"]).read_text().splitlines()[rule["line"] - 1].startswith(f"{rule['name']}:")
+        lines = Path(rule["file"]).read_text().splitlines()[rule["line"] - 1 :]
+        assert rule["name"] in " ".join(lines).split(":")[0].replace(",", " ").split()
 
 
 def test_list_has_the_procedural_rewrites_that_are_not_disabled(command):
@@ -211,13 +212,13 @@ def test_list_without_default_rules_notes_the_rewrites_that_stay(command):
 
 
 def test_show_a_procedural_rewrite(command):
-    assert command("rules", "show", "absorb").out.splitlines() == [
-        "// Folds a constant factor into the constants inside the value that it multiplies.",
-        "absorb: (x * a + b) * k => x * (a * k) + b * k  for constants a, b and k, at any depth",
+    assert command("rules", "show", "regroup").out.splitlines() == [
+        "// Reorders an associative chain so that constants fold, opposites cancel and work is shared.",
+        "regroup: a + b + c => a + c + b, and a / b * (c / d) => a * c / (b * d)  in chains of any length",
         "",
-        "source  rewriter/algebra/rewrites/absorb.py:1",
+        "source  rewriter/algebra/rewrites/regroup/__init__.py:1",
         "kind    a procedural rewrite, applied where the result is cheaper",
-        "needs   a rule that makes float multiplication associative",
+        "needs   a rule that makes the chain's operator associative",
     ]
 
 

@@ -237,7 +237,7 @@ def test_a_rule_that_is_not_in_force(why, rule, argv, reason):
     ],
 )
 def test_a_rule_with_a_set(why, rule, text):
-    assert why(rule, text, "--disable", "narrow", "--disable", "absorb")["used"]
+    assert why(rule, text, "--disable", "narrow")["used"]
 
 
 @pytest.mark.parametrize(

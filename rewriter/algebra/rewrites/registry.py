@@ -1,6 +1,5 @@
 """The table of procedural rewrites, which the search, `rules list` and `--disable` all read."""
 
-from rewriter.algebra.rewrites.absorb import ABSORB
 from rewriter.algebra.rewrites.decide import DECIDE
 from rewriter.algebra.rewrites.kinds import ProceduralRewrite
 from rewriter.algebra.rewrites.narrow import NARROW
@@ -14,8 +13,7 @@ from rewriter.rulebook.book import Rulebook
 
 # The order matters: of two proposals for one node, the extractor favours the later.
 REWRITES: dict[str, ProceduralRewrite] = {
-    rewrite.name: rewrite
-    for rewrite in (NARROW, REGROUP, SCALES, ABSORB, SELECTS, DECIDE, PRUNE, SCALARS, RANGES)
+    rewrite.name: rewrite for rewrite in (NARROW, REGROUP, SCALES, SELECTS, DECIDE, PRUNE, SCALARS, RANGES)
 }
 
 

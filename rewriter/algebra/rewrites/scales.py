@@ -2,60 +2,83 @@
 
     dot(normalize(n), u * s)   ->   dot(n, u) * inversesqrt(dot(n, n)) * s
 
-Rules do this a step at a time, but no step pays until every user of the scaled vector has taken it.
+Each step is a rule, but no step pays until every user of the scaled vector has taken it. So this rewrites
+the whole DAG to a normal form under those rules, innermost first.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from rewriter.algebra.rewrites.kinds import Context, ProposingRewrite
 from rewriter.egraph.history import Proposal
-from rewriter.ir.node import RELAXED, Head, Node, filled, postorder, working_bits
-from rewriter.ir.operator import Operator
-from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
-from rewriter.ir.operators.geometric import CROSS, DOT, NORMALIZE, REFLECT
-from rewriter.ir.operators.matrix import MATMUL
+from rewriter.ir.node import RELAXED, Node, postorder, working_bits
+from rewriter.ir.operators.arithmetic import MUL
+from rewriter.ir.operators.geometric import NORMALIZE
 from rewriter.ir.operators.structure import SPLAT, SWIZZLE
-from rewriter.ir.operators.transcendental import INVERSE_SQRT
-from rewriter.ir.shuffle import splat
+from rewriter.rulebook.matching import first_match, mode_at, replacement
 
-_LINEAR = (NEG, MUL, DOT, CROSS, MATMUL)  # in each operand
-_MOST_FACTORS = 4
-
-
-class _Scaled(NamedTuple):
-    core: Node
-    factors: tuple[Node, ...] = ()
-    mode: int = 0  # of the operations that applied them
+# The first that matches is applied. They end, since each moves a factor outward or joins two.
+_RULES = (
+    "gather-scalars",
+    "scale-last",
+    "neg-scaled",
+    "swizzle-scaled",
+    "dot-scaled",
+    "cross-by-scaled",
+    "cross-scaled",
+    "matrix-of-scaled",
+    "scaled-by-matrix",
+    "reflect-scaled",
+    "reflect-back-in-scaled",
+    "reflect-in-scaled",
+    "normalize-by-rsq",
+)
 
 
 def _propose(roots: Sequence[Node], context: Context) -> Iterator[Proposal]:
-    scaled: dict[Node, _Scaled] = {}
+    scaled: dict[Node, Node] = {}
     for node in postorder(roots):
-        if node.op is SWIZZLE and (whole := scaled.get(node.args[0])):
-            found = whole._replace(core=node.head(whole.core))
-        elif _may_regroup(node):
-            operands = [
-                x if (x := scaled.get(arg)) and x.mode == node.mode else _Scaled(arg) for arg in node.args
-            ]
-            found = _lifted(node, operands)
+        has_scaled_operand = any(arg in scaled for arg in node.args)
+        if node.op is NORMALIZE:  # whose operand keeps its factors, since the length needs them too
+            form = _normal_form(node, context)
+        elif has_scaled_operand:
+            given = node.with_args([scaled.get(arg, arg) for arg in node.args])
+            form = _normal_form(given, context)
+            if form is not given or _is_scaled(form):
+                yield SCALES.proposal(node, form)
         else:
-            continue
-        if not 0 < len(found.factors) <= _MOST_FACTORS:
-            continue
-        product = Head(MUL, node.type.element, found.mode)
-        if not context.rulebook.is_associative(product(*found.factors[:1] * 2)):
-            continue
-        if node.type.is_scalar:
-            yield SCALES.proposal(node, product.joining([found.core, *found.factors]))
-        else:
-            scaled[node] = found
-            if any(arg in scaled for arg in node.args):
-                scale = splat(product.joining(found.factors), node.type)
-                yield SCALES.proposal(node, product._replace(type=node.type)(found.core, scale))
+            form = node
+        if _is_scaled(form):
+            scaled[node] = form
 
 
-def may_be_rescaled(node: Node) -> bool:
+def _normal_form(node: Node, context: Context) -> Node:
+    """Rewrite a node whose operands are in normal form."""
+    has_factor = node.op is NORMALIZE or any(map(_is_scaled, node.args))
+    if not has_factor or not _may_be_rescaled(node.args[0] if node.op is SWIZZLE else node):
+        return node
+    for instance in context.rulebook.named(_RULES, node):
+        if instance.replacement.op is NORMALIZE:  # the other direction of its rule
+            continue
+        bindings = first_match(instance, node, context.ranges)
+        if bindings and (made := replacement(instance, bindings, mode_at(node))):
+            if made.op is not MUL or node.op is NORMALIZE:
+                return made
+            operands = [_normal_form(_in_written_order(x, node), context) for x in made.args]
+            return _normal_form(made.with_args(operands), context)
+    return node
+
+
+def _in_written_order(new: Node, old: Node) -> Node:
+    """Return the new node, with its operands back in the author's order if the match commuted them."""
+    commutes = new.head == old.head and new.op.swapped is new.op
+    return new.with_args(new.args[::-1]) if commutes and new.args[1] is old.args[0] else new
+
+
+def _is_scaled(node: Node) -> bool:
+    return node.op is MUL and node.type.is_vector and any(arg.op is SPLAT for arg in node.args)
+
+
+def _may_be_rescaled(node: Node) -> bool:
     """Whether a factor may be moved into or out of this node.
 
     Half floats have too little range for that, as with the factor of a vector that is to be normalised.
@@ -63,49 +86,10 @@ def may_be_rescaled(node: Node) -> bool:
     return node.type.kind == "float" and node.mode & RELAXED == RELAXED and working_bits(node) >= 32
 
 
-def _may_regroup(node: Node) -> bool:
-    return (
-        node.op in (*_LINEAR, NORMALIZE, REFLECT)
-        and may_be_rescaled(node)
-        and not node.type.is_matrix
-        and any(arg.type.is_vector for arg in node.args)
-    )
-
-
-def _lifted(node: Node, operands: Sequence[_Scaled]) -> _Scaled:
-    if node.op is NORMALIZE:
-        (vector,) = node.args
-        squared = _scalar(DOT, node)(vector, vector)
-        return _Scaled(vector, (_scalar(INVERSE_SQRT, node)(squared),), node.mode)
-    if node.op is REFLECT:
-        return _Scaled(_reflected(node, operands[0].core, operands[1]), operands[0].factors, node.mode)
-    if node.op is MUL:
-        for (core, factors, _), other in zip(operands, node.args[::-1]):
-            if other.op is SPLAT:
-                return _Scaled(core, (*factors, other.args[0]), node.mode)
-    cores = [operand.core for operand in operands]
-    return _Scaled(node.head(*cores), tuple(x for operand in operands for x in operand.factors), node.mode)
-
-
-def _reflected(node: Node, incident: Node, normal: _Scaled) -> Node:
-    """A reflection is quadratic in its normal, so the factors of that stay inside, on one scalar."""
-    if not normal.factors:
-        return node.head(incident, normal.core)
-    add, multiply, negate = (node.head._replace(op=op) for op in (ADD, MUL, NEG))
-    ray = incident.args[0] if incident.op is NEG else incident
-    terms = [_scalar(DOT, node)(normal.core, ray), *normal.factors * 2, filled(node.type.element, 2)]
-    offset = multiply(normal.core, splat(_scalar(MUL, node).joining(terms), node.type))
-    return add(ray, negate(offset)) if ray is incident else add(offset, incident)
-
-
-def _scalar(op: Operator, like: Node) -> Head:
-    return Head(op, like.type.element, like.mode)
-
-
 SCALES = ProposingRewrite(
     name="scales",
-    identity="f(v * s) => f(v) * s  for a scalar s and any f that is linear in the vector v",
+    identity="f(v * s) => f(v) * s  by the rules for each f, through the whole DAG at once",
     summary="Moves the scalar factors of vectors, that of normalize included, out of linear operations.",
     propose=_propose,
-    needs="a rule that makes float multiplication associative",
+    needs="the rules that move a scalar factor out of an operation, such as dot-scaled",
 )
