@@ -29,6 +29,8 @@ PREDICATES = {op.name: op for op in (IS_CONSTANT, IS_DEFINED, ARE_TOGETHER, IS_U
 # These test how an operand is written or used, and say nothing of its value in one invocation.
 MATTERS_OF_FORM = (IS_CONSTANT, ARE_TOGETHER, IS_USED_ONCE, IS_UNIFORM)
 
+_built: dict[tuple[object, ...], Node] = {}  # thousands of instances share parts, such as `a + b` on vec3
+
 
 class PatternBuilder(AliasBuilder):
     """The builder of a rule's pattern and replacement, at one bit size."""
@@ -88,6 +90,12 @@ class PatternBuilder(AliasBuilder):
         return super().swizzle(vector, letters)
 
     def combine(self, expression: Expression, operands: Sequence[Node]) -> Node:
+        key = type(self), self._bits, expression.form, expression.token.text, expression.sizes, *operands
+        if key not in _built:
+            _built[key] = self._combined(expression, operands)
+        return _built[key]
+
+    def _combined(self, expression: Expression, operands: Sequence[Node]) -> Node:
         is_lookup = expression.form == "call" and isinstance(INTRINSICS.get(expression.token.text), Lookup)
         if not all(x.type.is_numeric for x in operands[is_lookup:]) and expression.token.text != "uniform":
             raise Mismatch("in a rule, a sampler can only be the first argument of a lookup")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from rewriter.errors import SourceError
 from rewriter.glsl.syntax.expressions import Expression
@@ -100,7 +100,7 @@ class Instance:
                 self.folded.append(written)
             return folded
 
-        return lower_expression(_parsed(self.rule, span), lambda name: self._named[name.text], combine)
+        return lower_expression(self.rule.parse(span), lambda name: self._named[name.text], combine)
 
     @cached_property
     def meaning(self) -> "Instance":
@@ -219,11 +219,6 @@ class Instance:
         """Whether the variable is only ever splatted, so that its vector instance covers this one."""
         order = postorder([self.pattern, self.replacement])
         return scalar is not self.replacement and all(x.op is SPLAT for x in order if scalar in x.args)
-
-
-@lru_cache(maxsize=4096)
-def _parsed(rule: Rule, span: Span) -> Expression:
-    return rule.parse(span)
 
 
 def _has_intrinsics(*roots: Node) -> bool:

@@ -1,5 +1,6 @@
 """A rule as its file states it."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from rewriter.glsl.syntax.cursor import Cursor
@@ -70,6 +71,7 @@ class Rule(NamedTuple):
         """Return the location at which one of its spans starts."""
         return self.source.at(span[0])
 
+    @lru_cache(maxsize=4096)  # noqa: B019, since a rule is a plain value
     def parse(self, span: Span) -> Expression:
         """Parse the expression in one of its spans. The condition may use the sides' `where` parts."""
         sides = [Cursor(self.tokens(x)) for x in (self.replacement, self.pattern) if span == self.condition]
