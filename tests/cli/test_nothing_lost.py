@@ -37,6 +37,11 @@ def until(condition):
     pytest.fail("it never came about")
 
 
+def heed_interrupts():
+    """A shell makes a background job ignore SIGINT, and its children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def workers_of(run):
     return [x for x in psutil.Process(run.pid).children() if "spawn_main" in " ".join(x.cmdline())]
 
@@ -81,7 +86,7 @@ def test_a_full_disk_leaves_the_old_file():
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt(jobs, number):
     make(files := {"a.frag": COSTLY, "b.frag": SLOW})
-    run = start("optimize", ".", "--in-place", jobs, start_new_session=True)
+    run = start("optimize", ".", "--in-place", jobs, start_new_session=True, preexec_fn=heed_interrupts)
     until(lambda: Path("a.frag").read_text() == CHEAP)
     time.sleep(0.2)  # for the count to move on
     workers = workers_of(run)
