@@ -58,7 +58,7 @@ def test_once_takes_a_part_of_the_pattern(simplified):
 @pytest.mark.parametrize(
     ("rule", "passes"),
     [
-        ("x * 1 => x  for int x  if once(x) && uniform(x)", True),
+        ("x * 1 => x  for int32_t x  if once(x) && uniform(x)", True),
         ("abs(x) => x  for scalar x  if once(x)", False),
         ("abs(x) => x  for scalar x  if uniform(x) || x > 0", False),
         ("transpose(A) == transpose(B) => A == B  for mat2 A", True),

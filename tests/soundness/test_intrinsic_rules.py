@@ -4,6 +4,7 @@ import pytest
 
 from rewriter import RuleError
 from rewriter.soundness.check import CheckOptions, check
+from rewriter.soundness.proof.prove import prove_rule
 from rewriter.soundness.report import report_on
 from rewriter.soundness.verdict import Verdict
 
@@ -22,7 +23,8 @@ REALS = "ignoring specials, rounding"
     ],
 )
 def test_a_true_rule_is_proved(stated, rule):
-    assert check(stated(rule), CheckOptions(prove=True)).verdict is Verdict.PROVED
+    named_rule = stated(rule)
+    assert prove_rule(named_rule.rule, named_rule.rulebook).verdict is Verdict.PROVED
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,9 @@ class LiftedCalls(Rebuilder):
 
     def model_for(self, node: Node, can_write: Callable[[Node], bool]) -> Call | None:
         """Return a call that shows the node can be written, since it is no more than a variant of that."""
-        ordered = sorted(self.models, key=lambda model: model.op is not node.op)
+        # The new call takes the model's precision, so the widest comes first.
+        precisions = {x: call.result.detail.precision for x, call in self.models.items() if call.result}
+        ordered = sorted(self.models, key=lambda x: (x is not node, precisions[x], x.op is not node.op))
         found = next((x for x in ordered if _is_variant(node, x)), None)
         return self.models[found] if found and (found.op is node.op or can_write(node)) else None
 
