@@ -11,6 +11,7 @@ from rewriter.driver.settings import Settings, listed
 from rewriter.errors import OptionError, RewriterError, did_you_mean
 from rewriter.explain.why.findings import Cause, Finding, Remedy
 from rewriter.explain.why.inquiry import Inquiry
+from rewriter.explain.why.mismatches import no_match
 from rewriter.ir.node import RELAXATIONS
 from rewriter.results import Note, Stats
 from rewriter.rulebook.former_names import PRESENT_NAMES
@@ -64,7 +65,7 @@ def why(name: str, run: Run, options: _Options, is_query: bool) -> Answer:
         distinct.setdefault((where, finding.cause), finding)
     shown = _most_telling(list(distinct.values()))
     places = {_place(x, asker.hint(x, findings, options), is_query): None for x in shown}
-    reason = None if findings else "nothing here resembles its pattern"
+    reason = None if findings else no_match([x for rule in rules for x in rule.instances()])
     is_used = any(x.cause is Cause.USED for x in findings)
     if not is_used and any(x.cause is not Cause.MISMATCH for x in findings):
         # `decide` applies rules without a record of which, and associativity licenses `regroup`.

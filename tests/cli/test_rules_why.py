@@ -162,6 +162,21 @@ def test_a_rule_that_a_pass_applies_under_a_condition(why):
     assert answer["reason"].startswith("not as a step, but the cost is")
 
 
+def test_rules_on_derivatives_and_beside_them(command):
+    def said(name, text):
+        return command("rules", "why", name, text).out
+
+    assert "x would have to be both x and y" in said("fwidth", "abs(dFdx(x)) + abs(dFdy(y))")
+    assert "in one basic block" in said("zero-bias", "x + y")
+    assert said("mul-one", "abs(dFdx(x)) + abs(dFdy(x)) * 1.0").endswith("\nused\n")
+
+
+def test_a_pattern_does_not_look_through_a_loop(why):
+    text = "int n; float y = log(x); for (int i = 0; i < n; i++) { y = log(y); } exp(y)"
+    (place,) = why(ROUND_TRIP, text)["places"]
+    assert place["reasons"][0].endswith("the result of a branch, a loop, a call or a load")
+
+
 def test_another_rule_gets_there_first(why):
     (place,) = why("sin(x) * 0 => x - x  ignoring specials", "sin(y) * 0.0", others=True)["places"]
     assert place["cause"] == "preempted"

@@ -1,18 +1,33 @@
 """Says where a near miss differs from the pattern."""
 
+from collections.abc import Sequence
+
 from rewriter.explain.why.findings import Account
 from rewriter.explain.why.matcher import Difference, Match, Miss
 from rewriter.explain.why.scene import Scene, listed, pattern_text
 from rewriter.glsl.spellings import spelling_of
 from rewriter.glsl.type_names import type_name
-from rewriter.ir.node import Node
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import AT_PRECISION, SPLAT
+from rewriter.ir.program import RESULT
+from rewriter.rulebook.instance import Instance
 
 
 def mismatch(match: Match, scene: Scene) -> Account:
     """Account for a near miss, with a line for each difference."""
     lines = dict.fromkeys(_difference(miss, match, scene) for miss in match.misses)
     return Account(scene.text_of(match), list(lines))
+
+
+def no_match(instances: Sequence[Instance]) -> str:
+    """Say that nothing came near a rule's pattern, and what its author may have expected to."""
+    said = "nothing here resembles its pattern"
+    if any(x.has_intrinsics for x in instances):
+        return f"{said}; derivatives and lookups match in one basic block, or across a divergent branch"
+    has_select = any(x.op is SELECT for x in postorder(instance.pattern for instance in instances))
+    return f"{said}; a branch matches '?:' only once it is if-converted" if has_select else said
 
 
 def _difference(miss: Miss, match: Match, scene: Scene) -> str:
@@ -31,7 +46,9 @@ def _difference(miss: Miss, match: Match, scene: Scene) -> str:
         return f"the precision changes after {found}, and a pattern has only one"
     if part.op is SPLAT:
         return f"the pattern needs a scalar for {pattern_text(part.args[0])}, and {found} is a vector"
-    return f"the pattern needs {pattern_text(part)} where this has {found}"
+    is_hidden = part.args and miss.value.op is VARIABLE and miss.value.detail.storage == RESULT
+    source = ", the result of a branch, a loop, a call or a load" if is_hidden else ""
+    return f"the pattern needs {pattern_text(part)} where this has {found}{source}"
 
 
 def _operator(node: Node) -> str:

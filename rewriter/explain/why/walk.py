@@ -40,13 +40,19 @@ class Walk:
             yield from self._of_an_approximation(stages)
             return
         for stage in (x for x in stages if x.name != "approximate"):
-            if stage.lifted:  # only this stage sees intrinsics, and the algebra has its say on other rules
-                if any(instance.has_intrinsics for instance in self._instances):
-                    yield from self._in_algebra(stage._replace(before=stage.lifted))
+            if stage.lifted:
+                yield from self._among_intrinsics(stage._replace(before=stage.lifted))
             elif stage.dag:
                 yield from self._in_algebra(stage)
             elif roots_of(stage.before) != roots_of(stage.after):
                 yield from self._removed_by(stage)
+
+    def _among_intrinsics(self, stage: Stage) -> Iterator[Finding]:
+        """Only this stage sees intrinsics. The algebra has its own say on any other match that it leaves."""
+        if any(instance.has_intrinsics for instance in self._instances):
+            yield from self._in_algebra(stage)
+        elif stage.dag and stage.dag.history:
+            yield from (x for x in self._in_algebra(stage) if x.cause in (Cause.USED, Cause.PREEMPTED))
 
     def _of_an_approximation(self, stages: Sequence[Stage]) -> Iterator[Finding]:
         """An approximation is tried only on what all the other passes leave."""
