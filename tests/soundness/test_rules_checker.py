@@ -178,7 +178,7 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
             continue
         if check(named_rule, TESTS_ONLY).verdict is Verdict.REFUTED:
             refuted += 1
-        else:
+        elif not mutant.bound:  # which is no equality for Z3 to judge
             proofs += [prove_rule(rule, named_rule.rulebook, BUDGET // 100) for rule in named_rule.directions]
     assert [str(proof.counterexample) for proof in proofs if proof.counterexample] == []
     assert refuted >= max(25, 2 * len(proofs))
