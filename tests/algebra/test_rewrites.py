@@ -59,7 +59,7 @@ SHAPES = {
 EXAMPLES = {
     "narrow": "vec4 u, w; (u * w + 1.0).x",
     "regroup": "a + 1.0 + b + c + d + e + 2.0",
-    "scales": "vec3 n, l, v; dot(reflect(-normalize(l), normalize(n)), normalize(v))",
+    "scales": f"vec3 n, u; dot({'cross(' * 12}n * s{', u)' * 12}, n)",
     "selects": "p ? tan(a) : tan(b)",
     "decide": "x > 1.0 ? max(x, 0.5) : y",
     "prune": "min(max(min(x, 5.0), y), 3.0)",
