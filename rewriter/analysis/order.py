@@ -15,6 +15,7 @@ from rewriter.analysis.ranges import Ranges, as_seen_in
 from rewriter.ir.intervals import EITHER, FALSE, TRUE, Interval, Range, opposite
 from rewriter.ir.node import PRECISION_BITS, Node, may_be_real
 from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
+from rewriter.ir.operators.common import MAX, MIN
 from rewriter.ir.operators.logic import EQ, GT, LE, LT, NE
 from rewriter.ir.shuffle import Lane
 
@@ -103,15 +104,21 @@ class Order:
         lane = self._latest(form, settled)
         if self._steps_left < 0 or not lane or self._least(form.times(-1)) > 0:
             return False
-        settled |= {lane}
-        bounds = self._bounds(lane, BELOW if form.terms[lane] > 0 else ABOVE)
+        # In `min(x, 9) - min(x, 5)`, which operand bounds the second depends on which one the first is.
+        others = {x for x, factor in form.terms.items() if x[0].op is not (MIN if factor > 0 else MAX)}
+        case_split = self._latest(form, settled | others) if lane in others else None
         return (
             self._by_monotonicity(form, lane, strictly)
-            or any(
-                all(self._holds(form.substituted(lane, x), strictly, settled) for x in bound)
-                for bound in bounds
-            )
-            or self._holds(form, strictly, settled)
+            or self._by_bounds(form, lane, strictly, settled)
+            or self._holds(form, strictly, settled | {lane})
+            or (case_split is not None and self._by_bounds(form, case_split, strictly, settled))
+        )
+
+    def _by_bounds(self, form: Form, lane: Lane, strictly: bool, settled: frozenset[Lane]) -> bool:
+        """Whether it holds with one term replaced by a bound."""
+        return any(
+            all(self._holds(form.substituted(lane, x), strictly, settled | {lane}) for x in bound)
+            for bound in self._bounds(lane, BELOW if form.terms[lane] > 0 else ABOVE)
         )
 
     def _is_plain(self, form: Form, strictly: bool) -> bool:

@@ -83,9 +83,10 @@ def test_comparison_notices_an_error_of_one_in_ten_thousand(keep, tmp_path):
         check("a * 1.0001 + b", Random(0), keep, rules=tmp_path)
 
 
-def test_classes_that_refer_to_each_other_stay_small():
-    result = rewriter.simplify("uint k; max(min(k, 16u), min(k, 255u))")
-    assert result.text == "min(k, 255u)"
+@pytest.mark.parametrize(("outer", "inner", "kept"), [("max", "min", "255u"), ("min", "max", "16u")])
+def test_classes_that_refer_to_each_other_stay_small(outer, inner, kept):
+    result = rewriter.simplify(f"uint k; {outer}({inner}(k, 16u), {inner}(k, 255u))")
+    assert result.text == f"{inner}(k, {kept})"
     assert result.stats.nodes < 100
 
 
