@@ -2,6 +2,7 @@
 
 Some that look bounded are not. A vertex or instance index is any 32 bits, `FragCoord.z` leaves [0, 1] under
 an unrestricted depth range, and `PointCoord` does where a pixel's centre lies outside the point.
+`CullMaskKHR` is whatever was passed to the trace, though only eight bits of that cull anything.
 """
 
 import math
@@ -32,7 +33,6 @@ _IN_EVERY_COMPONENT = {
     "DeviceIndex": Interval(0, 31),
     "InstanceCustomIndexKHR": Interval(0, 2**24 - 1),
     "HitKindKHR": Interval(0, 255),
-    "CullMaskKHR": Interval(0, 255),
 }
 
 

@@ -50,6 +50,17 @@ def test_a_limit_goes_only_where_the_range_is_guaranteed(shader, stage, is_neede
     assert ("Min " in disassembled(optimised(compiled(shader, stage), verify=True))) == is_needed
 
 
+@pytest.mark.parametrize(("name", "is_needed"), [("gl_HitKindEXT", False), ("gl_CullMaskEXT", True)])
+def test_a_cull_mask_may_have_any_bits(name, is_needed):
+    shader = f"""#version 460
+        #extension GL_EXT_ray_tracing : require
+        #extension GL_EXT_ray_cull_mask : require
+        layout(location = 0) rayPayloadInEXT uint result;
+        void main() {{ result = {name} & 255u; }}
+    """
+    assert ("255u" in optimize(shader, stage="rchit").text) == is_needed
+
+
 @pytest.mark.parametrize(
     "layout",
     [

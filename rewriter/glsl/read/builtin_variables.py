@@ -158,7 +158,7 @@ _BOUNDED = {
     "gl_SampleID": "SampleId",
     "gl_InvocationID": "InvocationId",
     "gl_PatchVerticesIn": "PatchVertices",
-    **{f"gl_{x}EXT": f"{x}KHR" for x in ("LaunchSize", "InstanceCustomIndex", "HitKind", "CullMask")},
+    **{f"gl_{x}EXT": f"{x}KHR" for x in ("LaunchSize", "InstanceCustomIndex", "HitKind")},
     **{f"gl_{x}": x for x in ("FragCoord", "SamplePosition", "TessCoord", "ViewIndex", "DeviceIndex")},
     **{f"gl_{x}": x for x in ("NumSubgroups", "SubgroupSize")},
 }
