@@ -1,6 +1,6 @@
 """A compiled rule file: enough to tell which instances are worth building."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ ANY_CONSTANT = "constant"
 class RuleFile(NamedTuple):
     """The rules of one file, and an index of their instances."""
 
-    rules: list[Rule]
+    rules: Sequence[Rule]
     entries: Mapping[OperatorKey, list[Entry]]  # by the root of the pattern
 
 

@@ -1,7 +1,7 @@
 """Compiled rule files, in the form that the cache stores."""
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rewriter.ir.types import Type
@@ -18,15 +18,35 @@ _NO_SOURCE = Source("", "")
 
 
 class _StoredFile(NamedTuple):
-    rules: list[Rule]  # without their source, which each would repeat
+    rules: list[str]  # each a `Rule` as JSON, without the source that they would all repeat
     entries: dict[OperatorKey, bytes]  # each a list of `_StoredEntry`, as compressed JSON
 
 
 def load_rule_file(source: Source) -> RuleFile:
     """Return a rule file's compiled form, from the cache if it is there."""
     stored = cached(source, _stored_rules, _StoredFile)
-    rules = [_with_source(rule, source) for rule in stored.rules]
-    return RuleFile(rules, _LazyEntries(source, stored))
+    return RuleFile(_LazyRules(source, stored.rules), _LazyEntries(source, stored))
+
+
+class _LazyRules(Sequence[Rule]):
+    """A file's rules, each of which is decoded when it is first asked for."""
+
+    def __init__(self, source: Source, texts: list[str]) -> None:
+        self._source, self._texts = source, texts
+        self._decoded: dict[int, Rule] = {}
+
+    def __getitem__(self, position: int) -> Rule:  # type: ignore[override]  # nothing slices it
+        if position not in self._decoded:
+            try:
+                rule = from_json(Rule, self._texts[position])
+            except ValueError:  # the entry is not one that this code wrote
+                self._texts = _stored_rules(self._source).rules
+                return self[position]
+            self._decoded[position] = _with_source(rule, self._source)
+        return self._decoded[position]
+
+    def __len__(self) -> int:
+        return len(self._texts)
 
 
 class _LazyEntries(Mapping[OperatorKey, list[Entry]]):
@@ -62,7 +82,7 @@ def _stored_rules(source: Source) -> _StoredFile:
 
     rules, entries = compile_rules(source)
     return _StoredFile(
-        [_with_source(rule, _NO_SOURCE) for rule in rules],
+        [to_json(_with_source(rule, _NO_SOURCE)) for rule in rules],
         {key: _compressed(list(map(_stored_entry, each))) for key, each in entries.items()},
     )
 

@@ -5,7 +5,6 @@ import zlib
 import pytest
 
 from rewriter.rulebook.compile import compile_rules
-from rewriter.rulebook.rule import Rule
 from rewriter.rulebook.stored import load_rule_file
 from rewriter.support.cache import load, store
 from rewriter.support.source import Source
@@ -29,7 +28,15 @@ def folder(tmp_path, monkeypatch):
 
 def loaded():
     rules, entries = load_rule_file(SOURCE)
-    return rules, dict(entries)
+    return list(rules), dict(entries)
+
+
+def stored_in(folder):
+    """Fill the cache, and return the name of its one entry with what that holds."""
+    loaded()
+    (entry,) = folder.iterdir()
+    key, (rules, entries) = load(entry.name, tuple[list[str], tuple[list[str], dict[str, bytes]]])
+    return entry.name, key, rules, entries
 
 
 def test_the_second_load_compiles_nothing_and_gives_the_same(folder, monkeypatch):
@@ -42,8 +49,13 @@ def test_the_second_load_compiles_nothing_and_gives_the_same(folder, monkeypatch
     "data", [b"oops", *map(zlib.compress, [b"oops", b"[[0]]", b"[[99, [], [], 0, false, false]]"])]
 )
 def test_an_invalid_index_is_compiled_again(folder, data):
-    loaded()
-    (entry,) = folder.iterdir()
-    key, (rules, entries) = load(entry.name, tuple[list[str], tuple[list[Rule], dict[str, bytes]]])
-    store(entry.name, (key, (rules, dict.fromkeys(entries, data))))
+    name, key, rules, entries = stored_in(folder)
+    store(name, (key, (rules, dict.fromkeys(entries, data))))
+    assert loaded() == compile_rules(SOURCE)
+
+
+@pytest.mark.parametrize("text", ["oops", "[0]"])
+def test_an_invalid_rule_is_compiled_again(folder, text):
+    name, key, rules, entries = stored_in(folder)
+    store(name, (key, ([*rules[:-1], text], entries)))
     assert loaded() == compile_rules(SOURCE)
