@@ -62,8 +62,8 @@ class _Clauses:
     def rules(self) -> Iterator[Rule]:
         """Yield the rules that these clauses state."""
         items = self._parsed.get("for", [])
-        sets = [self._set(item[0], item[2]) for item in items if "in" in item]
-        typed = [item for item in items if "in" not in item]
+        sets = [self._set(item[0], item[2]) for item in items if len(item) == 3]
+        typed = [item for item in items if len(item) < 3]
         swizzled = [item for item in typed if len(item) == 2 and self._text(item[0]) in _SWIZZLES]
         swizzles = [self._swizzles(*item) for item in swizzled]
         components = tuple(self._text(name) for word, name in swizzled if self._text(word) == "component")

@@ -61,9 +61,14 @@ def _new_name(cursor: Cursor, taken: Definitions | Sequence[str], what: str) -> 
 def parse_written_out(cursor: Cursor, definitions: Definitions, sides: Sequence[Cursor] = ()) -> Expression:
     """Parse the rest of the tokens as an expression, with each definition and `where` part written out.
 
-    It may also use the parts that the expressions at `sides` name.
+    It may also use the parts that the expressions at `sides` name. A later side's parts and variables hide
+    those of an earlier one.
     """
-    known = {name: part for side in sides for name, part in _parsed(side, definitions, {})[1].items()}
+    known: dict[str, _Sized] = {}
+    for side in sides:
+        expression, parts = _parsed(side, definitions, {})
+        variables = expression.names()
+        known = {name: part for name, part in known.items() if name not in variables} | parts
     return _parsed(cursor, definitions, known)[0]
 
 

@@ -46,7 +46,8 @@ def _grammar() -> pp.ParserElement:
     arrow = pp.one_of("<=> =>").set_name("'=>' or '<=>'")
     variables = word | pp.Suppress("(") - pp.DelimitedList(word) - pp.Suppress(")")
     members = _located(r"\{[^{}]*\}", "a set in braces, such as {min, max}")
-    set_ = pp.Group(variables) + pp.Keyword("in") - members
+    item_end = pp.Literal(",") | pp.Regex(_CLAUSE) | pp.StringEnd()  # `vector in` is about a variable
+    set_ = pp.Group(variables) + pp.Keyword("in") + ~item_end - members
     items = pp.DelimitedList(pp.Group(set_ | word + pp.Opt(word)))
     relaxations = pp.DelimitedList(word).set_name("'specials', 'rounding' or 'domain'")
     bound = _located(r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\b", "an error bound, such as 1e-3")

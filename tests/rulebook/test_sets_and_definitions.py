@@ -65,6 +65,9 @@ def simplified(rule_file):
             "sqrt(fract(a)) + sqrt(b)",
             "fract(a) + sqrt(b)",
         ),
+        ("r: sqrt(in) => in  for scalar in", "sqrt(a)", "a"),
+        ("r: sqrt(in) => in  for scalar in, float if in >= 0", "sqrt(abs(a)) + sqrt(b)", "abs(a) + sqrt(b)"),
+        ("r: x * t => t where t = x  if t >= 0", "abs(a) * b", "b"),
         ("let: on * 1 + within * 0 => on  for scalar on if within == within ignoring specials", "a", "a"),
     ],
 )
