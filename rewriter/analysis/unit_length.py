@@ -52,12 +52,16 @@ class UnitLength(OnDemand[float]):
             return error if error <= ulp else math.inf  # a few digits short, it needs its `normalize`
         if not inputs:
             return _circle_error(_nonzero_lanes(node)) if node.op is CONSTRUCT else math.inf
-        if node.op is SELECT:
-            return max(inputs[1:]) if node.args[0].type.is_scalar else math.inf
+        if node.op is SELECT and not node.args[0].type.is_scalar:
+            return math.inf
         if node.op is REFLECT:  # which scales the part along the normal by `2 * dot(n, n) - 1`
             incident, normal = inputs
             return (1 + incident) * (2 * (1 + normal) * (1 + normal) - 1) - 1 + LENGTH_ULPS * ulp
-        return max(inputs) if node.op.moves else inputs[0] + ulp
+        if node.op.moves:
+            return max(inputs)
+        error = max(inputs[1:]) if node.op is SELECT else inputs[0] + ulp
+        # An author normalises again what was held in half floats, so that counts as normalised in them.
+        return max(error, LENGTH_ULPS * ulp)
 
     @cached_property
     def _assumed(self) -> set[Node | None]:

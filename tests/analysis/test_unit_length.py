@@ -66,8 +66,17 @@ def test_a_domain_clamp_on_unit_vectors_stays(text, guard):
     assert any(name in result for name in guard.split("|"))
 
 
-def test_a_half_precision_direction_is_normalised_again():
-    assert simplify("f16vec3 v; normalize(vec3(normalize(v)))").text.count("normalize") == 2
+@pytest.mark.parametrize("direction", ["normalize(h)", "f16vec3(normalize(v))"])
+def test_a_half_precision_direction_is_normalised_again(direction):
+    assert simplify(f"f16vec3 h; vec3 v; normalize(vec3({direction}))").text.count("normalize") == 2
+
+
+def test_a_direction_from_a_mediump_variable_is_normalised_again():
+    shader = """#version 300 es
+        in highp vec3 v; out highp vec3 c;
+        void main() { mediump vec3 m = normalize(v); highp vec3 h = m; c = normalize(h); }
+    """
+    assert optimize(shader, stage="frag").text.count("normalize") == 2
 
 
 def test_a_direction_that_a_loop_carries_is_normalised_again():
