@@ -15,6 +15,7 @@ layout(binding = 1) uniform sampler2D s;
 layout(binding = 2) uniform sampler2D t;
 layout(binding = 3) uniform usampler2DArray layers;
 layout(binding = 4, r32f) uniform image2D target;
+layout(binding = 5) uniform sampler2D maps[2];
 void main() { color = vec4(0.0); %s }
 """
 INSTRUCTIONS = {
@@ -102,6 +103,13 @@ def test_an_explanation_names_the_rule():
             "color = v.x > 0.0 ? textureLod(s, v.xy, u) : textureLod(t, v.zw, u);",
             ["textureLod", "textureLod"],
         ),
+        # An index into samplers must be dynamically uniform, and this one is so only within each arm.
+        (
+            "int i = int(v.x) & 1;"
+            "color = i < 1 ? textureLod(maps[i], v.xy, u) : textureLod(maps[i], v.zw, u);",
+            ["textureLod", "textureLod"],
+        ),
+        ("color = v.x > 0.0 ? textureLod(maps[n], v.xy, u) : textureLod(maps[n], v.zw, u);", ["textureLod"]),
         # The sum would round before the difference is taken.
         ("color.x = dFdx(v.x) + dFdx(v.y);", ["dFdx", "dFdx"]),
         # A select's condition says nothing of the neighbours, and a NaN test sees `inf - inf`.

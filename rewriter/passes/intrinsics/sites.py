@@ -10,7 +10,7 @@ from rewriter.cost.target import Target
 from rewriter.ir.intrinsics import intrinsic_of
 from rewriter.ir.node import Node, apply, postorder
 from rewriter.ir.operators.logic import SELECT
-from rewriter.ir.operators.structure import UNSET
+from rewriter.ir.operators.structure import INDEX, UNSET
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import BUFFER, SHARED, Block, Call, Comment, Copies, If, Load, Name, Statement, Store
 from rewriter.ir.skeleton import blocks_of, operands_of, roots_of, walk, with_blocks
@@ -98,6 +98,8 @@ def _flattened(branch: If, before: Block, target: Target, ranges: Ranges) -> Blo
     computed = set(
         postorder([branch.condition, *roots_of(before), *(x.value for x in before if isinstance(x, Name))])
     )
+    if any(_picks_divergent_resource(x, ranges) for x in (in_then & in_otherwise) - computed):
+        return None
     if sum(map(target.cost, speculated - computed)) > target.statement_cost("texture"):
         return None
     mode = next(x.intrinsic.mode for x in branch.then if isinstance(x, Call) and x.intrinsic)
@@ -106,6 +108,11 @@ def _flattened(branch: If, before: Block, target: Target, ranges: Ranges) -> Blo
     flat = reuse([*comments, *calls, Copies(choices)])
     handles = {x.args[0] for x in flat if isinstance(x, Call) and x.intrinsic}
     return flat if len(handles) == 1 and _stems_in(branch.then) == _stems_in(branch.otherwise) else None
+
+
+def _picks_divergent_resource(node: Node, ranges: Ranges) -> bool:
+    """Whether it indexes samplers or blocks by a value that may be uniform only within each arm."""
+    return node.op is INDEX and not node.type.is_numeric and not ranges.uniformity.is_uniform(node.args[1])
 
 
 def _can_be_speculated(statement: Statement) -> bool:
