@@ -68,7 +68,7 @@ def between_bounds(bounds: Sequence[int], is_allowed: Callable[[int], bool], mos
     spans = [x for x in spans if any(map(is_allowed, (x[1], (x[0] + x[-1]) // 2, x[-2])))]
     numbers: list[int] = []
     for at, span in enumerate(sorted(spans, key=lambda span: span.stop - span.start)):
-        half = (most - len(numbers)) // (len(spans) - at) // 2 + 1
+        half = max(most - len(numbers), 0) // (len(spans) - at) // 2 + 1
         numbers += span if span.stop - span.start <= 2 * half else [*span[:half], *span[-half:]]
     return numbers
 
