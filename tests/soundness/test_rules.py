@@ -8,7 +8,7 @@ from rewriter.ir.node import postorder
 from rewriter.rulebook.load import load_rulebook
 from rewriter.soundness.check import CheckOptions
 from rewriter.soundness.duplicates import original_of
-from rewriter.soundness.named_rule import named_rules
+from rewriter.soundness.named_rule import BIT_SIZES, named_rules
 from rewriter.soundness.proof.prove import prove_rule
 from rewriter.soundness.report import report_on
 from rewriter.soundness.search import search
@@ -17,7 +17,6 @@ from rewriter.support.recursion import deep_recursion
 
 RULEBOOK = load_rulebook()
 TRANSCENDENTAL = re.compile(r"exp2?|log2?|pow|a?(sin|cos|tan)h?|atan2")
-EVERY_WIDTH = {"bools", "floats of 16, 32 and 64 bits", "integers of 8, 16, 32 and 64 bits"}
 SPOT_CHECK = 0.1  # the effort of the tests of a rule that is proved at every width
 
 
@@ -25,6 +24,13 @@ def transcendentals_in(rule):
     instance = RULEBOOK.instances_of(rule)[0]
     nodes = postorder([instance.pattern, instance.replacement, *instance.conditions])
     return sorted({node.op.name for node in nodes if TRANSCENDENTAL.fullmatch(node.op.name)})
+
+
+def covers_every_width(rule, detail):
+    """Whether a part of a verdict, such as "floats of 16 and 32 bits", lists each width that the rule has."""
+    widths = {bits for bits in BIT_SIZES if RULEBOOK.instances_of(rule, bits)}
+    listed = {*map(int, re.findall(r"\d+", detail)), *([8] if detail.startswith("floats") else [])}
+    return detail == "bools" or listed >= widths
 
 
 def is_settled_by_proof(rule):
@@ -35,7 +41,7 @@ def is_settled_by_proof(rule):
         excuse = f"uses {', '.join(transcendentals_in(rule))}"
         assert proof[:2] == (Verdict.TESTED, excuse), "\n".join([proof.detail, *example])
         return False
-    if not EVERY_WIDTH.issuperset(proof.detail.split("; ")):
+    if not all(covers_every_width(rule, detail) for detail in proof.detail.split("; ")):
         return False
     spot_check = search(rule, RULEBOOK, SPOT_CHECK)
     assert not spot_check.counterexample, "the interpreter refutes what Z3 proved"

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, Node, constant, postorder, transformed
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.arithmetic import DIV, REM, TRUNCATED_REM
+from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, REM, TRUNCATED_REM
+from rewriter.ir.operators.bits import BITFIELD_EXTRACT, BITFIELD_INSERT, SHIFT_LEFT, SHIFT_RIGHT
 from rewriter.ir.operators.logic import AND, OR, SELECT
 from rewriter.ir.operators.structure import SPLAT
 from rewriter.ir.types import Type
@@ -13,6 +14,7 @@ from rewriter.rulebook.builder import IS_DEFINED
 from rewriter.soundness.claim import Equality
 
 _LAZY = (SELECT, AND, OR)  # these can be defined though an operand is not
+_MOVE_BITS = (SHIFT_LEFT, SHIFT_RIGHT, BITFIELD_EXTRACT, BITFIELD_INSERT)
 _NEVER_ROUND = {"neg", "abs", "sign", "min", "max", "clamp", "select", "step", "floor", "ceil", "trunc"}
 
 
@@ -66,6 +68,14 @@ class Goal(NamedTuple):
     def divides(self) -> bool:
         """Whether it has a division or a remainder."""
         return any(node.op in (DIV, REM, TRUNCATED_REM) for node in postorder(self.roots))
+
+    @property
+    def moves_bits(self) -> bool:
+        """Whether it shifts bits or takes fields, and neither side ends in arithmetic."""
+        if not self.pattern.type.is_integer or self.float_widths:
+            return False
+        ends_in_arithmetic = any(side.op in (ADD, MUL, DIV, REM, TRUNCATED_REM) for side in self.sides)
+        return not ends_in_arithmetic and any(node.op in _MOVE_BITS for node in postorder(self.sides))
 
     def changed(self, change: Callable[[Node], Node]) -> "Goal":
         """Return the goal with `change` applied to every node, bottom-up."""

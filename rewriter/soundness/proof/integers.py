@@ -25,6 +25,8 @@ class Integers(Sort):
     def converted(self, x: Any) -> "Integer":
         if not isinstance(x, Integer):
             return Integer(self, x.truncated_to(self))
+        if x.sort.bits == self.bits:
+            return Integer(self, x.word)
         extend = z3.SignExt if x.sort.is_signed else z3.ZeroExt
         return Integer(self, z3.Extract(self.bits - 1, 0, extend(self.bits, x.word)))
 

@@ -8,6 +8,7 @@ import z3
 from rewriter.ir.node import SPECIALS, Node, postorder, transform, variable
 from rewriter.ir.types import BOOL
 from rewriter.rulebook.builder import MATTERS_OF_FORM
+from rewriter.soundness.proof.bit_tracing import agree_in_one_bit
 from rewriter.soundness.proof.encoder import Encoder
 from rewriter.soundness.proof.exact_tests import without_rounding
 from rewriter.soundness.proof.extended import Extended
@@ -27,6 +28,9 @@ class Violation(NamedTuple):
 def in_floats(goal: Goal, theory: Theory) -> Violation:
     """Encode a failure of a claim without `rounding`, which includes every claim about integers."""
     encoder = _encoder(goal, theory)
+    if goal.moves_bits:
+        differ = _disagree(goal, encoder, lambda a, b: agree_in_one_bit(a.word, b.word))
+        return _violation(goal, encoder, differ)
     if not goal.relaxations & SPECIALS:
         return _violation(goal, encoder, _disagree(goal, encoder, lambda a, b: a.is_identical(b)))
     lanes = finite_lanes(goal.sides, encoder)
