@@ -18,10 +18,14 @@ EARLY_INTEGER_BITS = {HIGH: 17, OPEN: 11, MEDIUM: 11, LOW: 9}
 
 
 def holds_its_constants(node: Node, integer_bits: Mapping[int, int] = _INTEGER_BITS) -> bool:
-    """Whether an integer operation's precision can hold its constant operands, and take its shift count."""
+    """Whether an integer operation's precision can hold its constants, its shift count and its bit field."""
     bits = integer_bits.get(node.mode & PRECISION_BITS)
     if bits is None:
         return True
+    if node.op in (BITFIELD_EXTRACT, BITFIELD_INSERT) and all(x.is_constant for x in node.args[-2:]):
+        offset, count = (x.value[0] for x in node.args[-2:])
+        if offset + count > bits:
+            return False
     for at, arg in enumerate(node.args):
         if not (arg.is_constant and arg.type.is_integer):
             continue

@@ -24,6 +24,12 @@ def test_only_highp_takes_a_large_constant(declaration, value, merged):
     assert merged in optimize(text.replace(declaration.split()[0], "highp")).text
 
 
+def test_only_highp_takes_a_field_past_bit_16():
+    body = "out uint o; void main() { o = bitfieldExtract(x >> 12, 2, 7); }"
+    assert "(x, 14, 7)" not in optimize(f"#version 310 es\nuniform mediump uint x; {body}").text
+    assert "(x, 14, 7)" in optimize(f"#version 310 es\nuniform highp uint x; {body}").text
+
+
 def test_small_constants_are_still_merged():
     text = "#version 300 es\nuniform mediump uint x; out uint o; void main() { o = x * 3u * 7u - 1u - 2u; }"
     assert "x * 21u - 3u" in optimize(text).text
