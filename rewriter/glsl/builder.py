@@ -16,7 +16,7 @@ from rewriter.ir.node import Node, apply, constant
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators import OPERATORS
 from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
-from rewriter.ir.operators.bits import BIT_NOT, SHIFT_LEFT, SHIFT_RIGHT
+from rewriter.ir.operators.bits import BIT_NOT, SHIFTS
 from rewriter.ir.operators.logic import ALL, AND, ANY, COMPARISONS, EQ, NE, NOT, OR, SAME, SELECT, XOR
 from rewriter.ir.operators.matrix import MATMUL
 from rewriter.ir.operators.structure import INDEX
@@ -100,7 +100,7 @@ class Builder:
             return self.compare(op, left, right)
         if op in (AND, OR, XOR):
             return self._logical(op, left, right)
-        if op in (SHIFT_LEFT, SHIFT_RIGHT) and right.is_constant and right.type.is_integer:
+        if op in SHIFTS and right.is_constant and right.type.is_integer:
             right = converted(right, INT, self.mode)  # `m >> 2` and `m >> 2u` are one node
         if op is MUL and (left.type.is_matrix or right.type.is_matrix):
             op = MUL if left.type.is_scalar or right.type.is_scalar else MATMUL

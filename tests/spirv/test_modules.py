@@ -25,6 +25,14 @@ def test_the_rules_apply():
     assert code_of(listing(fragment("color = a * b * v;", before))).count("MatrixTimesVector") == 2
 
 
+def test_a_literal_count_in_a_rule_matches_an_unsigned_one(tmp_path):
+    (path := tmp_path / "my.rules").write_text("r: x >> 7 << 7 >> 7 => x >> 7  for uint")
+    module = fragment("color.x = float(uint(n.x) >> 7u << 7u >> 7u);")
+    text = disassembled(rewriter.optimize(module, rules=path, default_rules=False).data)
+    assert len(re.findall("OpShift", text)) == 1
+    assert re.findall(r"OpConstant %(\w+) 7", text) == ["uint"]
+
+
 def test_a_branch_decides_a_test_and_a_division():
     code = code_of(listing(fragment("if (n.x <= 4) { return; } color.x = n.x > 2 ? n.x / 8 : n.y;")))
     assert ("ShiftRightArithmetic" in code, {"SDiv", "Select"} & set(code)) == (True, set())

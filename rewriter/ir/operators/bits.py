@@ -68,6 +68,7 @@ def _shift(name: str, function: Callable[[int, int], int]) -> Operator:
 
 SHIFT_LEFT = _shift("shift_left", operator.lshift)
 SHIFT_RIGHT = _shift("shift_right", operator.rshift)
+SHIFTS = (SHIFT_LEFT, SHIFT_RIGHT)  # both front ends make a constant count an int, so that patterns match it
 
 
 def _field_fits(node: Node, offset: int, count: int) -> bool:

@@ -7,7 +7,7 @@ from rewriter.ir.intrinsics import SAMPLERS
 from rewriter.ir.node import DOMAIN, FORMAT_BITS_FROM, PRECISION_BITS, Head, Node, apply
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.arithmetic import MUL, NEG
-from rewriter.ir.operators.bits import BIT_COUNT, FIND_LSB
+from rewriter.ir.operators.bits import BIT_COUNT, FIND_LSB, SHIFTS
 from rewriter.ir.operators.logic import NOT, SELECT
 from rewriter.ir.operators.matrix import TRANSPOSE
 from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, INDEX, SPLAT, SWIZZLE, VERBATIM
@@ -137,6 +137,8 @@ class ValueReader(OperandReader):
         if any(given.bits != expected.bits for given, expected in pairs):
             return None
         args = [_with_sign(arg, type_.kind, mode) for arg, type_ in zip(args, typing[0])]
+        if op in SHIFTS and args[1].is_constant:
+            args[1] = _with_sign(args[1], "int", mode)
         if subtracts:
             args[1] = _made(NEG, typing[1], args[1:], mode)
         return _with_sign(_made(op, typing[1], args, mode), wanted.kind, mode)

@@ -55,6 +55,10 @@ class Pool:
             return self._constant("ConstantTrue" if value[0] else "ConstantFalse", type_)
         return self._constant("Constant", type_, *literal_words(type_, value[0]))
 
+    def declares(self, type_: Type, number: Number) -> bool:
+        """Whether the module already has this scalar constant."""
+        return ("Constant", self.types.ids.get(type_, 0), literal_words(type_, number)) in self._declared
+
     def composite(self, type_: Type, parts: list[Id]) -> Id:
         """Return the id of a composite constant with these parts."""
         return self._constant("ConstantComposite", type_, *parts)

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 
 from rewriter.analysis.dominance import Point
-from rewriter.ir.node import PRECISE, PRECISION_BITS, Node
+from rewriter.ir.node import PRECISE, PRECISION_BITS, Node, constant
 from rewriter.ir.numbers import round_float
 from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.bits import SHIFTS
 from rewriter.ir.operators.structure import INDEX, MEMBER, UNSET, VERBATIM
 from rewriter.ir.program import Variable
 from rewriter.ir.types import INT, Type
@@ -152,13 +153,22 @@ class ValueWriter:
         chosen = select(node, self.pool.module.header.version)
         if isinstance(chosen, Node):
             return self.value(chosen)
-        name, operands = chosen.name, list[int](map(self.value, chosen.operands))
+        name, given = chosen.name, list(chosen.operands)
+        if node.op in SHIFTS and given[1].is_constant:
+            given[1] = self._shift_count(given[1])
+        operands = list[int](map(self.value, given))
         if chosen.is_extended:
             number = TABLES[GLSL_STD][NAN_AWARE.get(name, name) if self._is_nan_aware else name]
             name, operands = "ExtInst", [self.pool.glsl_std(), number, *operands]
         return self._pure(
             name, self.pool.type(node.type), operands, list(_decorations_of(chosen.absorbed or node))
         )
+
+    def _shift_count(self, count: Node) -> Node:
+        """A shift takes either signedness, so use the unsigned constant if the module has it."""
+        type_ = count.type._replace(kind="uint")
+        is_declared = all(x >= 0 and self.pool.declares(type_.element, x) for x in count.value)
+        return constant(type_, count.value) if is_declared else count
 
     def _index(self, step: Node) -> Id:
         if step.op is MEMBER:
