@@ -34,24 +34,31 @@ class _Set(NamedTuple):
     choices: list[Choice]
 
 
-def parse_rules(source: Source) -> Iterator[Rule]:
-    """Yield the rules of a file: one for each choice from its sets, and for each direction of a `<=>`."""
+def parse_rules(source: Source) -> list[Rule]:
+    """Return the rules of a file: one for each choice from its sets, and for each direction of a `<=>`."""
     lets: list[Span] = []
+    rules: list[Rule] = []
     try:
         for start, end, clauses in parse_statements(source):
             if clauses is None:
                 lets.append((start, end))
-                _check_definition(source, lets)
+                _check_definition(source, lets, rules)
             else:
-                yield from _Clauses(source, (start, end), clauses, lets).rules()
+                rules += _Clauses(source, (start, end), clauses, lets).rules()
     except SourceError as error:
         raise RuleError.from_error(error) from None
+    return rules
 
 
-def _check_definition(source: Source, lets: Sequence[Span]) -> None:
+def _check_definition(source: Source, lets: Sequence[Span], earlier: Sequence[Rule]) -> None:
     *_, last = definitions_at(source, tuple(lets)).values()
-    if last.name.text in ConditionBuilder(32).known_functions():
-        raise last.name.error(f"'{last.name.text}' is built in")
+    name = last.name.text
+    if name in ConditionBuilder(32).known_functions():
+        raise last.name.error(f"'{name}' is built in")
+    # Above its definition, a constant would be taken for a variable, and match anything.
+    for rule in () if last.parameters else earlier:
+        if use := rule.parse(rule.pattern).names().get(name):
+            raise use.error(f"'{name}' is used before its 'let' on line {last.name.location.line}")
 
 
 class _Clauses:

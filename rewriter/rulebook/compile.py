@@ -1,12 +1,13 @@
 """Checks a rule file, and works out each rule's instances. This is the slow step that the cache saves."""
 
 from collections.abc import Iterator
+from itertools import islice, product
 
 from rewriter.errors import RewriterError, RuleError, SourceError, did_you_mean
 from rewriter.glsl.syntax.expressions import Expression
 from rewriter.ir.node import postorder
 from rewriter.rulebook.choices import Choice
-from rewriter.rulebook.clauses import parse_rules
+from rewriter.rulebook.clauses import SHAPES, parse_rules
 from rewriter.rulebook.index import Entry, OperatorKey, RuleFile, operand_edges, operator_key
 from rewriter.rulebook.instance import Instance
 from rewriter.rulebook.rule import Rule
@@ -18,7 +19,7 @@ _NOTHING_TO_MATCH = "a pattern needs an operator and a variable, and must differ
 
 def compile_rules(source: Source) -> RuleFile:
     """Parse and type-check a rule file, and index the instances of its rules."""
-    typed = dict(_with_instances(list(parse_rules(source))))
+    typed = dict(_with_instances(parse_rules(source)))
     first_of: dict[str, Rule] = {}
     entries: dict[OperatorKey, list[Entry]] = {}
     for number, (rule, instances) in enumerate(typed.items()):
@@ -70,7 +71,7 @@ def _instances_of(rule: Rule) -> list[Instance]:
     for kinds in narrow_searches:
         instances, _ = _built(rule, typings_within(rule, pattern, kinds))
         if instances := _of_listed_kinds(rule, instances):
-            return _most_general(instances)
+            return _most_general(_with_signed_counts(rule, instances))
     instances, first_error = _built(rule, typings_of(rule, pattern))
     if not instances:
         raise (
@@ -80,7 +81,7 @@ def _instances_of(rule: Rule) -> list[Instance]:
         )
     if not (instances := _of_listed_kinds(rule, instances)):
         raise RuleError(f"this rule does not type-check for {' or '.join(rule.kinds)}", rule.location)
-    return _most_general(instances)
+    return _most_general(_with_signed_counts(rule, instances))
 
 
 def _checked_pattern(rule: Rule) -> Expression:
@@ -129,6 +130,23 @@ def _of_listed_kinds(rule: Rule, instances: list[Instance]) -> list[Instance]:
         if all(v.type.kind in rule.kinds for v in instance.variables if v.detail in bound)
         and (bound or instance.pattern.type.kind in rule.kinds)
     ]
+
+
+def _with_signed_counts(rule: Rule, instances: list[Instance]) -> list[Instance]:
+    """`for uint` lets a shift count be an int too, as a constant one is, if its sign cannot matter."""
+    if "uint" not in rule.kinds or "int" in rule.kinds:
+        return instances
+    more: list[Typing] = []
+    typed = {name for name, shape in rule.shapes if shape not in SHAPES}
+    for instance in instances:
+        untyped = (x for x in instance.variables if x.detail not in typed and x.type.kind == "uint")
+        counts = list(filter(instance.only_counts, untyped))
+        choices = [
+            (x.type, x.type._replace(kind="int")) if x in counts else (x.type,) for x in instance.variables
+        ]
+        names = [x.detail for x in instance.variables]
+        more += [dict(zip(names, types)) for types in islice(product(*choices), 1, None)]
+    return [*instances, *_built(rule, more)[0]]
 
 
 def _most_general(instances: list[Instance]) -> list[Instance]:

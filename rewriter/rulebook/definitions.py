@@ -64,9 +64,12 @@ def parse_written_out(cursor: Cursor, definitions: Definitions, sides: Sequence[
     It may also use the parts that the expressions at `sides` name. A later side's parts and variables hide
     those of an earlier one.
     """
+    parsed: dict[Cursor, tuple[Expression, dict[str, _Sized]]] = {}
+    parts: dict[str, _Sized] = {}
+    for side in sorted(sides, key=lambda side: side.token.location.offset):  # the right may use the left's
+        _, parts = parsed[side] = _parsed(side, definitions, parts)
     known: dict[str, _Sized] = {}
-    for side in sides:
-        expression, parts = _parsed(side, definitions, {})
+    for expression, parts in map(parsed.__getitem__, sides):
         variables = expression.names()
         known = {name: part for name, part in known.items() if name not in variables} | parts
     return _parsed(cursor, definitions, known)[0]
@@ -91,7 +94,9 @@ def _parsed(
     cursor.expect_end()
     read.update(whole.names())
     if unused := [name for name in names if name.text not in read]:
-        raise unused[0].error(f"'{unused[0].text}' is never used")
+        raise unused[0].error(
+            f"'{unused[0].text}' is never used; 'where' follows the first side that uses it"
+        )
     expression, size = _written_out(whole, known | parts, definitions)
     if size > LARGEST_EXPRESSION:
         raise first.error(f"an expression in a rule has at most {LARGEST_EXPRESSION} parts")

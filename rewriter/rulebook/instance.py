@@ -22,6 +22,7 @@ from rewriter.ir.node import (
     variable,
 )
 from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators.bits import SHIFTS
 from rewriter.ir.operators.logic import AND
 from rewriter.ir.operators.structure import SPLAT
 from rewriter.ir.types import Type
@@ -29,6 +30,7 @@ from rewriter.rulebook.builder import (
     ARE_TOGETHER,
     IS_CONSTANT,
     IS_USED_ONCE,
+    MATTERS_OF_FORM,
     ConditionBuilder,
     PatternBuilder,
 )
@@ -219,6 +221,15 @@ class Instance:
         """Whether the variable is only ever splatted, so that its vector instance covers this one."""
         order = postorder([self.pattern, self.replacement])
         return scalar is not self.replacement and all(x.op is SPLAT for x in order if scalar in x.args)
+
+    def only_counts(self, count: Node) -> bool:
+        """Whether the variable's value is only ever used as the count of a shift."""
+        order = postorder([*self.sides, *self.conditions])
+        forms = {count, *(x for x in order if x.op is SPLAT and x.args[0] is count)}
+        users = (x for x in order if x not in forms and x.op not in MATTERS_OF_FORM)
+        return self.replacement not in forms and all(
+            forms.isdisjoint(x.args[:1] if x.op in SHIFTS else x.args) for x in users
+        )
 
 
 def _has_intrinsics(*roots: Node) -> bool:

@@ -73,8 +73,10 @@ class Rule(NamedTuple):
 
     @lru_cache(maxsize=4096)  # noqa: B019, since a rule is a plain value
     def parse(self, span: Span) -> Expression:
-        """Parse the expression in one of its spans. The condition may use the sides' `where` parts."""
-        sides = [Cursor(self.tokens(x)) for x in (self.replacement, self.pattern) if span == self.condition]
+        """Parse the expression in one of its spans. It may use the `where` parts of those before it."""
+        before = [x for x in (self.replacement, self.pattern) if x < span]
+        has_parts = any("where" in self.source.text[slice(*x)] for x in before)
+        sides = [Cursor(self.tokens(x)) for x in before if has_parts]
         return parse_written_out(Cursor(self.tokens(span)), definitions_at(self.source, self.lets), sides)
 
     def tokens(self, span: Span) -> list[Token]:
