@@ -64,7 +64,7 @@ def find_accuracy_loss(named_rule: NamedRule) -> AccuracyLoss | None:
         by_size = (named_rule.rulebook.meanings_of(rule, bits) for bits in BIT_SIZES)
         for instance in _representatives(next(filter(None, by_size), [])):
             if loss := first_loss(Claim(semantics_of(instance))):
-                example = Counterexample(rule, instance, loss.inputs, loss.result)
+                example = Counterexample(rule, semantics_of(instance), loss.inputs, loss.result)
                 return AccuracyLoss(loss.cause, example, loss.exact)
     return None
 

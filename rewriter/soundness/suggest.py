@@ -14,7 +14,7 @@ from rewriter.soundness.counterexample import Counterexample
 from rewriter.soundness.named_rule import NamedRule, RuleText
 from rewriter.soundness.operands import obstacle_to
 from rewriter.soundness.search import smallest_of_each_kind
-from rewriter.soundness.semantics import semantics_of
+from rewriter.soundness.semantics import InstanceSemantics, semantics_of
 from rewriter.soundness.variants import variants
 
 # The searches that may be spent on variants. A rule with many instances is slow to compile, and gets fewer.
@@ -138,11 +138,13 @@ def _covers(variant: RuleText, instance: Equality) -> bool:
 
 @lru_cache(maxsize=1024)
 def _claims(rule_text: RuleText, like: Equality) -> list[Claim]:
-    """Return the claim of each direction, at the types of the instance `like`."""
+    """Return the claim of each direction, at the types and the choice of the instance `like`."""
     typing = {x.detail: x.type for x in like.variables}
     bits = next((type_.bits for type_ in typing.values() if type_.kind != "bool"), 32)
+    chosen = set(like.rule.choice) if isinstance(like, Instance | InstanceSemantics) else set()
     rules = parse_rules(rule_text.source)
-    return [Claim(semantics_of(Instance(rule, typing, bits))) for rule in rules]
+    alike = [rule for rule in rules if chosen.issuperset(rule.choice)] or rules
+    return [Claim(semantics_of(Instance(rule, typing, bits))) for rule in alike]
 
 
 def _admits_enough_values(result: CheckResult) -> bool:

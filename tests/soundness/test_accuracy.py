@@ -75,3 +75,9 @@ def test_example_shows_the_loss(stated):
 )
 def test_rule_that_is_as_accurate_has_no_loss(stated, text):
     assert find_accuracy_loss(stated(f"{text}  {REALS}")) is None
+
+
+def test_an_example_shows_a_unit_vector_as_normalised(stated):
+    pattern = "dot(cross(a, b), cross(a, b))"
+    rule = f"{pattern} => 1 - dot(a, b) * dot(a, b)  if length(a) == 1 && length(b) == 1  {REALS}"
+    assert all(x.startswith("normalize(") for x in find_accuracy_loss(stated(rule)).example.values.values())

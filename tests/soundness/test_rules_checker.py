@@ -187,6 +187,10 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
 @pytest.mark.parametrize(
     ("text", "suggestion"),
     [
+        (
+            "sqrt(v).s => sqrt(v.s)  for vec2 v, swizzle s",
+            "sqrt(v).s => sqrt(v.s)  for vec2 v, swizzle s  ignoring domain",
+        ),
         ("x + 0 => x", "x + 0 => x  ignoring specials"),
         ("(a * b) * c => a * (b * c)  for float", "(a * b) * c => a * (b * c)  for float  ignoring rounding"),
         ("x / x => 1  for float", "x / x => 1  for float  ignoring specials, domain"),

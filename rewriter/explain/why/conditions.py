@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from rewriter.analysis.float_terms import CANCELLING
 from rewriter.explain.why.facts import facts_of, order_in
 from rewriter.explain.why.findings import Account, Remedy
 from rewriter.explain.why.matcher import Match
 from rewriter.explain.why.scene import Scene, pattern_text
+from rewriter.ir.intrinsics import Derivative
 from rewriter.ir.node import Node, apply, postorder, transform
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import ALL
@@ -62,10 +64,16 @@ def unmet_condition(match: Match, scene: Scene) -> Account:
 
 def unproved_accuracy(match: Match, scene: Scene) -> Account:
     """Account for a match at which only the condition that keeping accuracy adds was not proved."""
-    cancels = match.instance.stability_in(scene.mode_of(match)) is Stability.MAY_CANCEL
-    risk = "a sum cancels" if cancels else "a sum cancels, or a new intermediate overflows"
-    lines = [f"accuracy is kept, and the rule loses some if {risk}, which the ranges do not rule out"]
-    lines += facts_of(match.bindings.values(), scene.mode_of(match), scene)
+    instance, mode = match.instance, scene.mode_of(match)
+    if any(isinstance(x.op, Derivative) for x in postorder([instance.pattern])):
+        lines = ["accuracy is kept, and the rule changes rounding errors that a derivative magnifies"]
+    else:
+        risks = ["a sum cancels"] if any(x.op in CANCELLING for x in postorder(instance.sides)) else []
+        if instance.stability_in(mode) is Stability.MAY_OVERFLOW:
+            risks.append("a new intermediate overflows")
+        risk = ", or ".join(risks)
+        lines = [f"accuracy is kept, and the rule loses some if {risk}, which the ranges do not rule out"]
+        lines += facts_of(match.bindings.values(), mode, scene)
     return Account(scene.text_of(match), lines, [Remedy("allow", "accuracy")])
 
 

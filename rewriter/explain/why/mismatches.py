@@ -9,7 +9,8 @@ from rewriter.glsl.spellings import spelling_of
 from rewriter.glsl.type_names import type_name
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.operators.bits import SHIFTS
+from rewriter.ir.operators.logic import SAME, SELECT
 from rewriter.ir.operators.structure import AT_PRECISION, SPLAT
 from rewriter.ir.program import RESULT
 from rewriter.rulebook.instance import Instance
@@ -52,6 +53,8 @@ def _difference(miss: Miss, match: Match, scene: Scene) -> str:
 
 
 def _operator(node: Node) -> str:
+    if node.op is SAME:
+        return "'==' of whole values"
     spelling = spelling_of(node.op)
     return f"'{spelling.symbol or spelling.function or node.op.name}'"
 
@@ -63,6 +66,14 @@ def _wrong_type(miss: Miss, match: Match, scene: Scene) -> str:
         taken = {v.type: None for x in instances for v in x.variables if v.detail == name}
         if type_ not in taken:
             types = [type_name(x) for x in taken if x.bits == type_.bits] or list(map(type_name, taken))
-            return f"the rule's {name} is {listed(types, 'or')}, and here it is {type_name(type_)}"
+            note = ", as every constant shift count is" if name in _constant_counts(match) else ""
+            return f"the rule's {name} is {listed(types, 'or')}, and here it is {type_name(type_)}{note}"
     typing = listed([f"{type_name(type_)} {name}" for name, type_ in bound.items()])
     return f"the rule does not cover {type_name(miss.value.type)} with {typing}"
+
+
+def _constant_counts(match: Match) -> set[str]:
+    """The names of the shift counts that matched a constant int, perhaps written as a uint."""
+    counts = postorder(x.args[1] for x in postorder([match.instance.pattern]) if x.op in SHIFTS)
+    bound = ((x, value) for x, value in match.bindings.items() if x in counts)
+    return {x.detail for x, value in bound if value.is_constant and value.type.kind == "int"}

@@ -86,7 +86,7 @@ def _first_failure(instances: Sequence[Instance], prover: Prover, floats: Theory
         claim = Claim(semantics_of(instance))
         why_unproved, refutation = prover.decide(Goal.of(claim.instance), claim, floats)
         if refutation is not None:
-            raise _Refutation(Counterexample(instance.rule, instance, *shrunk(claim, refutation)))
+            raise _Refutation(Counterexample(instance.rule, claim.instance, *shrunk(claim, refutation)))
         if why_unproved:
             return why_unproved
     return ""
