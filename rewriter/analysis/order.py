@@ -7,7 +7,7 @@ operands, until what the two values share has cancelled and intervals settle the
 import math
 from collections.abc import Iterator
 
-from rewriter.analysis.kinship import Kinship
+from rewriter.analysis.common_terms import CommonTerms
 from rewriter.analysis.linear_bounds import ABOVE, BELOW, Bound, Operation, has_bounds
 from rewriter.analysis.linear_forms import Form, Rational, form_of, lane_at, operand_lanes, rational
 from rewriter.analysis.monotonicity import premises
@@ -25,8 +25,8 @@ _MOST_STEPS = 60  # of one proof
 class Order:
     """The prover of one comparison. `over_reals`, it ignores the rounding of operations that allow that."""
 
-    def __init__(self, comparison: Node, kinship: Kinship, ranges: Ranges, over_reals: bool) -> None:
-        self._comparison, self._kinship, self._ranges = comparison, kinship, ranges
+    def __init__(self, comparison: Node, common: CommonTerms, ranges: Ranges, over_reals: bool) -> None:
+        self._comparison, self._common, self._ranges = comparison, common, ranges
         self._over_reals = over_reals
         self._steps_left = 0
 
@@ -148,7 +148,7 @@ class Order:
 
     def _bounds(self, lane: Lane, side: int) -> Iterator[Bound]:
         node = lane[0]
-        for comparison in self._kinship.assumed:
+        for comparison in self._common.assumed:
             ends = comparison.args if side == ABOVE else comparison.args[::-1]
             for own, other in ([lane_at(x, each) for x in ends] for each in range(ends[0].type.size)):
                 if own == lane:
@@ -172,7 +172,7 @@ class Order:
 
     def _latest(self, form: Form, settled: set[Lane] | frozenset[Lane]) -> Lane | None:
         """The term to expand next: of those that could lead to a cancellation, the last to be computed."""
-        rank = self._kinship.rank
+        rank = self._common.rank
         candidates = (lane for lane in form.terms if lane[0] in rank and lane not in settled)
         return max(candidates, key=lambda lane: rank[lane[0]], default=None)
 

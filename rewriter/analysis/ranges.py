@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rewriter.analysis.kinship import kinship_in
+from rewriter.analysis.common_terms import common_terms_in
 from rewriter.analysis.leaf_facts import NO_LEAF_FACTS, LeafFacts
 from rewriter.ir import intervals
 from rewriter.ir.intervals import EITHER, MAY_BE_NAN, MAY_BE_UNDEFINED, TRUE, UNTAINTED, Interval, Range
@@ -117,11 +117,11 @@ class Ranges:
 
         `over_reals`, the operations whose modes allow it are taken not to round.
         """
-        if not (kinship := kinship_in(comparison, self)):
+        if not (common := common_terms_in(comparison, self)):
             return (EITHER,) * comparison.type.size
         from rewriter.analysis.order import Order
 
-        return Order(comparison, kinship, self, over_reals).decided()
+        return Order(comparison, common, self, over_reals).decided()
 
     def stays_in_domain(self, node: Node) -> bool:
         """Whether an operation that gives an integer or a bool is defined on all that its operands can be."""

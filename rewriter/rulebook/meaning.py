@@ -83,10 +83,8 @@ class Quad:
             self._inputs[key] = self._new_input(type_, name)
         return self._inputs[key]
 
-    def _either(self, question: str, yes: Callable[[], Node], no: Callable[[], Node]) -> Node:
-        return (
-            no() if self._is_settled else _select(self._input(question, BOOL, f"({question})"), yes(), no())
-        )
+    def _either(self, choice: str, yes: Callable[[], Node], no: Callable[[], Node]) -> Node:
+        return no() if self._is_settled else _select(self._input(choice, BOOL, f"({choice})"), yes(), no())
 
     def _slope(self, operand: Node, axis: int, grain: str, lane: int) -> Node:
         """A fine derivative is taken in the lane's own row or column, and a coarse one in a fixed one."""

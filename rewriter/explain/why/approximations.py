@@ -19,7 +19,7 @@ _ELSEWHERE = "a derivative, another approximation, or a comparison or the like i
 def approximation_verdict(match: Match, scene: Scene) -> tuple[Cause, Callable[[], Account]]:
     """Return why an exact match, in a mode that allows the rule, did not lead to the result."""
     instance, bindings, node, graph = match.instance, match.bindings, match.value, scene.graph
-    algebra, bound = scene.question.algebra, instance.rule.bound
+    algebra, bound = scene.request.algebra, instance.rule.bound
     assert bound is not None
 
     def saying(*lines: str, remedies: Sequence[Remedy] = ()) -> Callable[[], Account]:

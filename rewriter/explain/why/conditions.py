@@ -81,7 +81,7 @@ def _as_stated(condition: Node, match: Match, scene: Scene) -> str:
     """The conjunct as the rule's narrowest instance has it, which is the nearest to its author's text."""
     own = match.instance
     alike = (
-        x for x in scene.question.instances if x.rule == own.rule and len(x.conditions) == len(own.conditions)
+        x for x in scene.request.instances if x.rule == own.rule and len(x.conditions) == len(own.conditions)
     )
     narrowest = min(alike, key=lambda x: (x.size, x is not own))
     return pattern_text(narrowest.conditions[own.conditions.index(condition)])

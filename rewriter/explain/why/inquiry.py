@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rewriter.algebra.rounds import Algebra
 from rewriter.explain.why.findings import Cause, Finding, Site
-from rewriter.explain.why.scene import Question
+from rewriter.explain.why.scene import Request
 from rewriter.explain.why.walk import Walk
 from rewriter.ir.node import bit_sizes, postorder
 from rewriter.ir.program import Function
@@ -25,7 +25,7 @@ class Inquiry:
         sizes = bit_sizes(postorder(root for x in stages for root in roots_of(x.before)))
         instances_of = self._algebra.rulebook.instances_of
         instances = [x for bits in sizes for rule in self._rules for x in instances_of(rule, bits)]
-        walk = Walk(Question(instances, self._algebra, self._mode), function.name, is_written)
+        walk = Walk(Request(instances, self._algebra, self._mode), function.name, is_written)
         for finding in walk.findings(stages):
             if finding.rank < self._best.setdefault(finding.site, finding).rank:
                 self._best[finding.site] = finding

@@ -60,7 +60,7 @@ def _operator(node: Node) -> str:
 
 
 def _wrong_type(miss: Miss, match: Match, scene: Scene) -> str:
-    instances = [x for x in scene.question.instances if x.rule.pattern == match.instance.rule.pattern]
+    instances = [x for x in scene.request.instances if x.rule.pattern == match.instance.rule.pattern]
     bound = {variable.detail: value.type for variable, value in match.bindings.items()}
     for name, type_ in bound.items():
         taken = {v.type: None for x in instances for v in x.variables if v.detail == name}

@@ -27,7 +27,7 @@ _MOST_USERS = 200  # that are tried as the discontinuity that a value feeds
 def forbidden(match: Match, scene: Scene) -> Account:
     """Account for a match at which the rule needs a relaxation that is not allowed."""
     needed = match.instance.relaxations
-    if kept := _names(needed & ~scene.question.mode):
+    if kept := _names(needed & ~scene.request.mode):
         line = f"the rule ignores {listed(kept)}, which --exact or --keep forbids"
         return Account(scene.text_of(match), [line], [Remedy("allow", name) for name in kept])
     strict = [x for x in match.operations if not x.op.moves and needed & ~x.mode] or [match.node]
@@ -54,7 +54,7 @@ def _names(relaxations: int) -> list[str]:
 
 def _with_reason(line: str, form: Node, match: Match, scene: Scene) -> Account:
     node = scene.graph.source_of(form)
-    is_as_written = not node.mode & PRECISE and scene.question.mode & AS_WRITTEN & ~node.mode
+    is_as_written = not node.mode & PRECISE and scene.request.mode & AS_WRITTEN & ~node.mode
     reason = f"{scene.text(node, [node])} {_reason(node, scene)}"
     return Account(
         scene.text_of(match), [line, reason], [Remedy("allow", "accuracy")] if is_as_written else []
@@ -63,13 +63,13 @@ def _with_reason(line: str, form: Node, match: Match, scene: Scene) -> Account:
 
 def _reason(node: Node, scene: Scene) -> str:
     """Each protection withdraws its own set of relaxations, and the analyses then say which one applies."""
-    withdrawn, users = scene.question.mode & RELAXED & ~node.mode, scene.users(node)
+    withdrawn, users = scene.request.mode & RELAXED & ~node.mode, scene.users(node)
     if node in scene.position:
         return "feeds the position, whose form is settled first and alone"
     if test := next(filter(inspects, users), None):
         return f"stays as written, since it feeds {scene.text(test, [test])}, which can see a NaN"
     if any(x.mode & PRECISE for x in users) or (
-        withdrawn == ROUNDING and scene.question.mode & RELAXED == RELAXED
+        withdrawn == ROUNDING and scene.request.mode & RELAXED == RELAXED
     ):
         return "is precise or invariant, or feeds a value that is"
     if withdrawn & ~AS_WRITTEN or not withdrawn:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rewriter.algebra.reduce import reduce
 from rewriter.analysis.ranges import Ranges
 from rewriter.analysis.strictness import PLAINLY, restricted
-from rewriter.explain.why.scene import agents, pattern_text
+from rewriter.explain.why.scene import pattern_text, rewrites_in_words
 from rewriter.ir.node import RELAXED, Node, postorder
 from rewriter.rulebook.book import Rulebook
 from rewriter.rulebook.instance import Instance
@@ -52,7 +52,7 @@ def _reduced_first(instance: Instance, rulebook: Rulebook) -> str | None:
         return None
     if result is _on_inputs(instance, instance.replacement) and all(x.reason.instance for x in rewrites):
         return None  # its author has what was wanted, and has the rule if those others are left out
-    by = agents(x.reason for x in rewrites)
+    by = rewrites_in_words(x.reason for x in rewrites)
     return f"its pattern becomes {pattern_text(result)} first, by {by}" if by else None
 
 

@@ -19,10 +19,10 @@ from rewriter.ir.places import base_of
 from rewriter.ir.program import INPUT, Variable
 from rewriter.rulebook.instance import Instance
 
-_MOST_AGENTS = 4
+_MOST_NAMED = 4
 
 
-class Question(NamedTuple):
+class Request(NamedTuple):
     """The instances of the rule that was asked about, and the options of the run."""
 
     instances: Sequence[Instance]
@@ -34,7 +34,7 @@ class Question(NamedTuple):
 class Scene:
     """A step, the graph that it worked on, and the conditions that it worked under."""
 
-    question: Question
+    request: Request
     step: BottomUpPass | Search
     graph: PlainGraph
     wording: Wording
@@ -70,7 +70,7 @@ class Scene:
         """Say what the step made of a node, or else of its nearest user that survived, and by what."""
         node = next(x for x in self.users(node) if x in self.survivors)
         result = self.survivors[node]
-        by = agents(move.rewrite.reason for move in each_once([self.derive(node)]))
+        by = rewrites_in_words(move.rewrite.reason for move in each_once([self.derive(node)]))
         return [f"{self.text(node, [node])} became {self.text(result, [result])}, by {by}"] if by else []
 
     def text(self, node: Node, opened: Container[Node] = ()) -> str:
@@ -92,14 +92,14 @@ def pattern_text(part: Node) -> str:
     return Wording([], 100).text(named)
 
 
-def agents(reasons: Iterable[Reason]) -> str:
+def rewrites_in_words(reasons: Iterable[Reason]) -> str:
     """Return the rules and passes that these reasons name, in words."""
     names = dict.fromkeys(
         f"rule {x.instance.rule.name}" if x.instance else "folding" if x.pass_name == "fold" else x.pass_name
         for x in reasons
     )
     named = [name for name in names if name]
-    return listed(named if len(named) <= _MOST_AGENTS else [*named[-_MOST_AGENTS:], "others"])
+    return listed(named if len(named) <= _MOST_NAMED else [*named[-_MOST_NAMED:], "others"])
 
 
 def listed(words: Sequence[str], conjunction: str = "and") -> str:

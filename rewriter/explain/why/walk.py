@@ -9,7 +9,7 @@ from rewriter.explain.derive import Move
 from rewriter.explain.why.findings import Account, Cause, Finding, Site
 from rewriter.explain.why.graphs import PlainGraph, SearchGraph
 from rewriter.explain.why.matcher import Match, Matcher
-from rewriter.explain.why.scene import Question, Scene
+from rewriter.explain.why.scene import Request, Scene
 from rewriter.explain.why.sites import Sites, lines_of
 from rewriter.explain.why.verdicts import verdict
 from rewriter.explain.wording import Wording
@@ -28,9 +28,9 @@ _LARGEST_SMALL_GRAPH = 300
 class Walk:
     """A walk over the stages of one function. `is_written` says whether their result reached the output."""
 
-    def __init__(self, question: Question, function: str, is_written: bool) -> None:
-        self._question, self._function, self._is_written = question, function, is_written
-        self._instances = question.instances
+    def __init__(self, request: Request, function: str, is_written: bool) -> None:
+        self._request, self._function, self._is_written = request, function, is_written
+        self._instances = request.instances
         self._names = {instance.rule.name for instance in self._instances}
         self._sites, self._position = Sites(function), set[Node]()
 
@@ -66,7 +66,7 @@ class Walk:
         block, done = (last.before, last.dag) if last.name == "approximate" else (stages[-1].after, None)
         graph, wording = PlainGraph(roots_of(block)), Wording(block, _MOST_PARTS)
         step = done.tried[0] if done else BottomUpPass({node: node for node in graph.order})
-        scene = Scene(self._question, step, graph, wording, last.ranges, last.pricing, self._position)
+        scene = Scene(self._request, step, graph, wording, last.ranges, last.pricing, self._position)
         self._sites.enter(block)
         yield from self._uses(step, scene, is_kept=True)
         yield from self._judged(scene, self._sites.of)
@@ -99,7 +99,7 @@ class Walk:
         for at, step in enumerate(dag.tried):
             graph = SearchGraph(roots, step) if isinstance(step, Search) else PlainGraph(roots)
             allow_frames(5000 + 8 * len(graph.order))
-            scene = Scene(self._question, step, graph, wording, stage.ranges, stage.pricing, position)
+            scene = Scene(self._request, step, graph, wording, stage.ranges, stage.pricing, position)
             yield from self._uses(step, scene, is_kept=at < len(dag.history or ()))
             if isinstance(graph, SearchGraph):
                 yield from self._judged(scene, self._sites.of_classes(graph))

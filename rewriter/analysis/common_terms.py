@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 _MOST_NODES = 32  # the nearest to the comparison
 
 
-class Kinship(NamedTuple):
+class CommonTerms(NamedTuple):
     """How the operands of a comparison are related."""
 
     rank: Mapping[Node, int]  # the nodes that lead to a shared value or an assumption, in postorder
     assumed: Sequence[Node]  # comparisons by `<` and `<=` that are known to hold
 
 
-def kinship_in(comparison: Node, ranges: Ranges) -> Kinship | None:
+def common_terms_in(comparison: Node, ranges: Ranges) -> CommonTerms | None:
     """Return how the operands are related, or None if nothing near the comparison relates them."""
     sides = [x for x in comparison.args if not x.is_constant]
     if not sides or (len(sides) == 1 and sides[0].op is not ADD):
@@ -45,7 +45,7 @@ def kinship_in(comparison: Node, ranges: Ranges) -> Kinship | None:
     for node in postorder([*bounded, *sides], lambda x: x not in operands):
         if node in bounded or any(uses[x] > 1 or x in rank for x in operands[node]):
             rank[node] = len(rank)
-    return Kinship(rank, assumed) if any(x in rank or uses[x] > 1 for x in sides) else None
+    return CommonTerms(rank, assumed) if any(x in rank or uses[x] > 1 for x in sides) else None
 
 
 def _nearest(roots: Sequence[Node], ranges: Ranges) -> dict[Node, list[Node]]:
