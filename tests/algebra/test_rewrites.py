@@ -33,6 +33,10 @@ HOLES = {
     "N": "1; 2; 3; 4; 7; 8",
     "G": "sin; cos; exp2; abs; floor; fract; sign",
     "H": "min; max",
+    "B": """i; j; ij.x; (i & 255); (B << S); (B >> S); (B & U); (B | B); (B + B); (B ^ B); (B | U); int(uint(B) >> S);
+        int(bitfieldExtract(uint(B), N, N)); bitfieldExtract(B, N, N)""",
+    "S": "0; 1; 4; 8; 16; 24; 28; 31",
+    "U": "1; 15; 240; 65280; (-16); (-256); 2147483647; 16711935",
     "C": "<; <=; >; >=",
 }
 # The shapes that each rewrite acts on.
@@ -43,6 +47,8 @@ SHAPES = {
         F / F * (F / F) / F; V / F * F / V * K; -(a / F) * F / a / K""",
     "scales": """dot(V * F, V); dot(normalize(V), V * F); cross(V * F, V * F); M * (V * F); (V * F).zyx * V;
         reflect(V * F, normalize(V)); reflect(-V, V * F); dot(-(V * K), V)""",
+    "fields": """((B << S | B & U) >> S) & U; (B << S >> S) << S & U; (B >> S & U) << S | B << S >> S;
+        (ivec2(B, B) << ivec2(S, S) >> ivec2(S, S) >> S) & ivec2(U, U) & U; int(uint(B << S) >> S >> S) >> S""",
     "selects": """P ? sin(F) : sin(F); P ? a * F : a * F; P ? V + n : V + n; G(P ? K : K); K - (P ? K : K);
         P ? I - i : I - i; (P ? N : N) << N; P ? step(F, a) : step(F, a)""",
     "decide": """a C K ? H(a, K) : H(a, K); a C K ? abs(a) + F : sign(a); i C N ? H(i, N) : abs(i) + I;
@@ -60,6 +66,7 @@ EXAMPLES = {
     "narrow": "vec4 u, w; (u * w + 1.0).x",
     "regroup": "a + 1.0 + b + c + d + e + 2.0",
     "scales": f"vec3 n, u; dot({'cross(' * 12}n * s{', u)' * 12}, n)",
+    "fields": "uint x, y; uint t = (x >> 4 << 5 | y & 7u) << 2; t & 7u | t >> 7 << 10 | (t >> 3 & 1u) << 4",
     "selects": "p ? tan(a) : tan(b)",
     "decide": "x > 1.0 ? max(x, 0.5) : y",
     "prune": "min(max(min(x, 5.0), y), 3.0)",

@@ -1,6 +1,7 @@
 """The table of procedural rewrites, which the search, `rules list` and `--disable` all read."""
 
 from rewriter.algebra.rewrites.decide import DECIDE
+from rewriter.algebra.rewrites.fields import FIELDS
 from rewriter.algebra.rewrites.kinds import ProceduralRewrite
 from rewriter.algebra.rewrites.narrow import NARROW
 from rewriter.algebra.rewrites.prune import PRUNE
@@ -13,7 +14,8 @@ from rewriter.rulebook.book import Rulebook
 
 # The order matters: of two proposals for one node, the extractor favours the later.
 REWRITES: dict[str, ProceduralRewrite] = {
-    rewrite.name: rewrite for rewrite in (NARROW, REGROUP, SCALES, SELECTS, DECIDE, PRUNE, SCALARS, RANGES)
+    rewrite.name: rewrite
+    for rewrite in (NARROW, REGROUP, SCALES, FIELDS, SELECTS, DECIDE, PRUNE, SCALARS, RANGES)
 }
 
 
