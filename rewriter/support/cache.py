@@ -4,6 +4,7 @@ Builds may share it, so an entry is never more than data: a checksum, and JSON w
 """
 
 import os
+import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -65,6 +66,9 @@ def cache_folder() -> str:
     """Return the cache's folder, which may not exist yet."""
     if chosen := os.environ.get("REWRITER_CACHE_DIR"):
         return chosen
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.join(os.environ.get("HOME", ""), ".cache")
+    if sys.platform == "linux" and os.path.isabs(base):  # importing platformdirs is a tenth of a short run
+        return os.path.join(base, "rewriter")
     import platformdirs
 
     return platformdirs.user_cache_dir("rewriter", appauthor=False)

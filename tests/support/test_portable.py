@@ -23,7 +23,7 @@ def test_every_help_has_examples(command, name):
     assert f"examples:\n  rewriter {name}" in command(*name.split(), "--help").out
 
 
-@pytest.mark.parametrize("base", [None, "", os.path.abspath("elsewhere")])
+@pytest.mark.parametrize("base", [None, "", "relative", os.path.abspath("elsewhere")])
 def test_the_cache_is_where_platformdirs_says(monkeypatch, base):
     monkeypatch.delenv("REWRITER_CACHE_DIR")
     monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
