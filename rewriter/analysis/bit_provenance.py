@@ -20,7 +20,7 @@ Lanes = tuple[int, ...]  # a number for each component
 
 
 class Field(NamedTuple):
-    """A value, shifted left by a count for each component. A negative count shifts right, as its type does."""
+    """A value shifted left, by a count for each component. A negative count is a right shift of its type."""
 
     source: Node
     counts: Lanes

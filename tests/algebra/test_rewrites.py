@@ -33,8 +33,8 @@ HOLES = {
     "N": "1; 2; 3; 4; 7; 8",
     "G": "sin; cos; exp2; abs; floor; fract; sign",
     "H": "min; max",
-    "B": """i; j; ij.x; (i & 255); (B << S); (B >> S); (B & U); (B | B); (B + B); (B ^ B); (B | U); int(uint(B) >> S);
-        int(bitfieldExtract(uint(B), N, N)); bitfieldExtract(B, N, N)""",
+    "B": """i; j; ij.x; (i & 255); (B << S); (B >> S); (B & U); (B | B); (B + B); (B ^ B); (B | U);
+        int(uint(B) >> S); int(bitfieldExtract(uint(B), N, N)); bitfieldExtract(B, N, N)""",
     "S": "0; 1; 4; 8; 16; 24; 28; 31",
     "U": "1; 15; 240; 65280; (-16); (-256); 2147483647; 16711935",
     "C": "<; <=; >; >=",
@@ -48,7 +48,8 @@ SHAPES = {
     "scales": """dot(V * F, V); dot(normalize(V), V * F); cross(V * F, V * F); M * (V * F); (V * F).zyx * V;
         reflect(V * F, normalize(V)); reflect(-V, V * F); dot(-(V * K), V)""",
     "fields": """((B << S | B & U) >> S) & U; (B << S >> S) << S & U; (B >> S & U) << S | B << S >> S;
-        (ivec2(B, B) << ivec2(S, S) >> ivec2(S, S) >> S) & ivec2(U, U) & U; int(uint(B << S) >> S >> S) >> S""",
+        (ivec2(B, B) << ivec2(S, S) >> ivec2(S, S) >> S) & ivec2(U, U) & U;
+        int(uint(B << S) >> S >> S) >> S""",
     "selects": """P ? sin(F) : sin(F); P ? a * F : a * F; P ? V + n : V + n; G(P ? K : K); K - (P ? K : K);
         P ? I - i : I - i; (P ? N : N) << N; P ? step(F, a) : step(F, a)""",
     "decide": """a C K ? H(a, K) : H(a, K); a C K ? abs(a) + F : sign(a); i C N ? H(i, N) : abs(i) + I;
