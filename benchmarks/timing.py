@@ -1,8 +1,8 @@
 """Times shaders on a GPU, before and after optimisers: `python benchmarks/timing.py INPUT OUTPUT...`.
 
 INPUT is a folder of SPIR-V. Each OUTPUT holds the same modules after one optimiser, as from
-`rewriter optimize INPUT -o OUTPUT`. Vertex and fragment shaders are drawn with made-up resources, and the
-rest are counted as left out. It needs the `bench` extra, glslang and a device with Vulkan 1.3.
+`rewriter optimize INPUT -o OUTPUT`. Vertex, fragment and compute shaders run with made-up resources, and
+the rest are counted as left out. It needs the `bench` extra, glslang and a device with Vulkan 1.3.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from comparison.report import print_left_out
 from harness.processes import Run, run_module
 from harness.tables import print_table
 
-_STAGES = ("vertex", "fragment")
+_STAGES = ("vertex", "fragment", "compute")
 _BUSY = 2  # a busy shader's draw takes this many times as long as with one that only moves data, or more
 _EXTREMES = 5
 _DRIVER_SECONDS = 120

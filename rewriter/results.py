@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 POSITION = "position"  # the cause of a `Note` on a function that is still optimised
+MEASURE = "measure"  # and of one on a shader that could not be measured
 
 
 class Stats(NamedTuple):
@@ -131,10 +132,10 @@ class Compared(NamedTuple):
 
 
 class Note(NamedTuple):
-    """A function that was left as written, and why, or else a remark on the position that it computes."""
+    """A function that was left as written, and why, or else a remark on its position or on a measurement."""
 
     function: str  # empty for a whole module
-    cause: str  # "open macro", "unsupported", "pragma" or "position"
+    cause: str  # "open macro", "unsupported", "pragma", "position" or "measure"
     message: str
     file: str
     line: int  # 0 in SPIR-V, as is the column
@@ -144,13 +145,50 @@ class Note(NamedTuple):
     @property
     def is_left_as_written(self) -> bool:
         """Whether the note says that its function or module was not optimised."""
-        return self.cause != POSITION
+        return self.cause not in (POSITION, MEASURE)
 
     def __str__(self) -> str:
+        if self.cause == MEASURE:
+            return f"{self.file}: note: not measured, so the default result is kept: {self.message}"
         place = f"{self.line}:{self.column}" if self.word is None else f" word {self.word}"
         subject = f"'{self.function}'" if self.function else "the module"
         headline = f"{subject} is left as written:" if self.is_left_as_written else f"in {subject},"
         return f"{self.file}:{place}: note: {headline} {self.message}"
+
+
+class Score(NamedTuple):
+    """The measured figures of one candidate. Lower is better."""
+
+    candidate: str  # "default", "input", or the name of another variant
+    value: float
+    registers: int | None  # which only radv gives
+    is_eligible: bool  # false if it computes the vertex position differently from the default result
+
+    def __str__(self) -> str:
+        remarks = [f"{self.registers} VGPRs"] * (self.registers is not None)
+        remarks += ["ruled out by its position"] * (not self.is_eligible)
+        return f"{self.candidate} {self.value:.10g}" + f" ({', '.join(remarks)})" * bool(remarks)
+
+
+class Measurement(NamedTuple):
+    """The scores that `measure` gave the candidates, and the one that was chosen."""
+
+    command: str
+    chosen: str
+    scores: list[Score]  # the default result's first, and the input's last
+
+    @property
+    def before(self) -> float:
+        """The input's value."""
+        return self.scores[-1].value
+
+    @property
+    def after(self) -> float:
+        """The chosen candidate's value."""
+        return next(x.value for x in self.scores if x.candidate == self.chosen)
+
+    def __str__(self) -> str:
+        return f"measured: {', '.join(map(str, self.scores))}; chose {self.chosen}"
 
 
 class Optimized(NamedTuple):
@@ -165,6 +203,8 @@ class Optimized(NamedTuple):
     explanation: Explanation | None = None
     verified_runs: int | None = None
     approximations: tuple[Approximation, ...] = ()
+    position_key: str = ""  # internal: results of one shader that share it compute the position alike
+    measurement: Measurement | None = None
 
     def __str__(self) -> str:
         return self.text

@@ -1,15 +1,18 @@
 """The figures of one shader, before and after each optimiser."""
 
 import json
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
 from comparison.optimisers import VERSIONS, LeftOut, Shader
-from gpu.interface import code_length, interface_of
 from harness.processes import Run, run_module
+from rewriter.measure.radv import CHILD, CYCLES, REGISTERS
+from rewriter.measure.vulkan.interface import interface_of
+from rewriter.spirv.binary import decode
 
-LENGTH, THROUGHPUT = "SPIR-V instructions", "Inverse Throughput"
-METRICS = (LENGTH, "Instructions", THROUGHPUT, "VGPRs")
+LENGTH, THROUGHPUT = "SPIR-V instructions", CYCLES
+METRICS = (LENGTH, "Instructions", THROUGHPUT, REGISTERS)
 _DRIVER_SECONDS = 120
 
 
@@ -26,9 +29,15 @@ class Measured(NamedTuple):
         return max(self.figures[optimiser][metric], 1) / max(self.figures["input"][metric], 1)
 
 
+def code_length(data: bytes) -> int:
+    """The number of instructions in functions. Line markers do not count."""
+    code = dropwhile(lambda x: x.name != "Function", decode(data)[1])
+    return sum(x.name not in ("Line", "NoLine") for x in code)
+
+
 def radv(family: str, *modules: Path) -> Run:
     """Compile these versions of one shader with RADV, in a child process."""
-    return run_module("gpu.radv", family, *modules, cpu_limit=_DRIVER_SECONDS)
+    return run_module(CHILD, family, *modules, cpu_limit=_DRIVER_SECONDS)
 
 
 def measure(shader: Shader, family: str) -> Measured | LeftOut:

@@ -1,22 +1,17 @@
 """Runs rewriter and `spirv-opt -O` on a folder, which gives each shader three versions in SPIR-V."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.processes import Run, optimize_command, run
+from harness.processes import optimize_command, run
 from rewriter.api.discovery import files_under
 from rewriter.driver.detect import stage_of
+from rewriter.measure.errors import Unmeasurable
+from rewriter.measure.glslang import compile_glsl
 
 VERSIONS = ("input", "rewriter", "spirv-opt")
-# A shader takes the first that compiles it. The last gathers loose uniforms, and fills in missing layouts.
-_GLSLANG_OPTIONS = (
-    "-V",
-    "-V --target-env vulkan1.3",
-    "-V --target-env vulkan1.3 -R --auto-map-bindings --auto-map-locations",
-)
 
 
 class Shader(NamedTuple):
@@ -61,28 +56,22 @@ def optimize_glsl(folder: Path, scratch: Path, effort: str | None) -> Batch:
 
     rewriter takes the source, and glslang compiles its output. spirv-opt takes glslang's output.
     """
-    options, left_out = {}, []
+    names, left_out = [], []
     for name in _names_in(folder):
         if name.endswith(".spv"):
             continue
         if stage_of(name):
-            module = _place(scratch, "input", f"{name}.spv")
-            for attempt in _GLSLANG_OPTIONS:
-                if (done := _glslang(attempt, folder / name, module)).status == 0:
-                    options[name] = attempt
-                    break
-            else:
-                left_out.append(
-                    LeftOut(name, "input", f"glslang refuses it for Vulkan: {_first_error(done)}")
-                )
+            if refusal := _glslang(folder / name, _place(scratch, "input", f"{name}.spv")):
+                left_out.append(LeftOut(name, "input", refusal))
                 continue
+            names.append(name)
         elif name.endswith(".glsl"):
             left_out.append(LeftOut(name, "input", "its name does not tell its stage"))
         shutil.copyfile(folder / name, _place(scratch, "source", name))  # what is no shader may be included
-    seconds, ratios = _rewriter(scratch / "source", scratch / "rewritten", effort) if options else (0, {})
+    seconds, ratios = _rewriter(scratch / "source", scratch / "rewritten", effort) if names else (0, {})
     shaders = []
-    for name, found in options.items():
-        _glslang(found, scratch / "rewritten" / name, _place(scratch, "rewriter", f"{name}.spv"))
+    for name in names:
+        _glslang(scratch / "rewritten" / name, _place(scratch, "rewriter", f"{name}.spv"))
         modules = [_place(scratch, version, f"{name}.spv") for version in VERSIONS]
         shaders.append(Shader(name, modules, ratios.get(name, 1)))
     return Batch(shaders, left_out, seconds, _spirv_opt(shaders))
@@ -103,15 +92,13 @@ def _spirv_opt(shaders: list[Shader]) -> float:
     return sum(run("spirv-opt", "-O", x.modules[0], "-o", x.modules[-1]).seconds for x in shaders)
 
 
-def _glslang(options: str, source: Path, module: Path) -> Run:
-    stage = stage_of(source.name)
-    return run("glslangValidator", *options.split(), "-S", f"{stage}", source, "-o", module)
-
-
-def _first_error(glslang: Run) -> str:
-    """Return glslang's first error without its place and token, so that like errors count together."""
-    error = re.search(r"^ERROR: (?:.*?:\d+: '.*?' : )?(.*)", glslang.errors + glslang.output, re.MULTILINE)
-    return error[1].strip() if error else glslang.error_message
+def _glslang(source: Path, module: Path) -> str | None:
+    """Compile a file, or return why that fails."""
+    try:
+        module.write_bytes(compile_glsl(source, f"{stage_of(source.name)}"))
+    except Unmeasurable as why:
+        return str(why)
+    return None
 
 
 def _names_in(folder: Path) -> list[str]:

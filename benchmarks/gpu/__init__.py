@@ -1,1 +1,1 @@
-"""Compiles and draws shaders with a Vulkan driver."""
+"""Runs and times shaders with a Vulkan driver."""

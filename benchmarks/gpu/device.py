@@ -1,11 +1,12 @@
-"""A Vulkan device, the resources that a draw needs, and a clock for its commands."""
+"""A Vulkan device, the resources that a draw or a dispatch needs, and a clock for its commands."""
 
 from collections.abc import Callable, Sequence
 
 import vulkan as vk
 
-from gpu.interface import Unsupported
-from gpu.pipelines import Handle
+from rewriter.measure.errors import Unmeasurable
+from rewriter.measure.vulkan.pipelines import Handle
+from rewriter.measure.vulkan.statistics import title_of
 
 _BEST_FIRST = ("DISCRETE_GPU", "INTEGRATED_GPU", "VIRTUAL_GPU", "CPU", "OTHER")
 _ANY_BUFFER_USE = (
@@ -15,6 +16,7 @@ _ANY_BUFFER_USE = (
     | vk.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT
     | vk.VK_BUFFER_USAGE_VERTEX_BUFFER_BIT
 )
+_QUEUE_USES = vk.VK_QUEUE_GRAPHICS_BIT | vk.VK_QUEUE_COMPUTE_BIT
 _COLOUR = vk.VK_IMAGE_ASPECT_COLOR_BIT
 _EVERY_STAGE = vk.VK_PIPELINE_STAGE_ALL_COMMANDS_BIT
 _TIMEOUT_NANOSECONDS = 30 * 10**9
@@ -29,26 +31,31 @@ class Gpu:
 
     def __init__(self) -> None:
         gpu, family = _best_device()
-        driver = vk.VkPhysicalDeviceDriverProperties()
-        properties = vk.VkPhysicalDeviceProperties2(pNext=driver)
-        vk.vkGetPhysicalDeviceProperties2(gpu, properties)
-        names = properties.properties.deviceName, driver.driverName, driver.driverInfo
-        self.title = "{}, driver {} {}".format(*(vk.ffi.string(x).decode() for x in names))
-        self.push_constant_bytes = properties.properties.limits.maxPushConstantsSize
-        self._tick = properties.properties.limits.timestampPeriod / 1e9
+        properties = vk.vkGetPhysicalDeviceProperties(gpu)
+        self.title = title_of(gpu)
+        self.push_constant_bytes = properties.limits.maxPushConstantsSize
+        self._tick = properties.limits.timestampPeriod / 1e9
         self._memory = vk.vkGetPhysicalDeviceMemoryProperties(gpu)
         queue = vk.VkDeviceQueueCreateInfo(queueFamilyIndex=family, pQueuePriorities=[1.0])
-        rendering = vk.VkPhysicalDeviceVulkan13Features(dynamicRendering=True)
         # All that it has. That includes robust access, so a made-up index cannot leave a buffer.
-        features = vk.vkGetPhysicalDeviceFeatures(gpu)
-        device = vk.VkDeviceCreateInfo(pNext=rendering, pQueueCreateInfos=[queue], pEnabledFeatures=features)
+        latest = vk.VkPhysicalDeviceVulkan13Features()
+        later = vk.VkPhysicalDeviceVulkan12Features(pNext=latest)
+        early = vk.VkPhysicalDeviceVulkan11Features(pNext=later)
+        features = vk.VkPhysicalDeviceFeatures2(pNext=early)
+        vk.vkGetPhysicalDeviceFeatures2(gpu, features)
+        groups = features.features, early, later, latest
+        self.features = {name for x in groups for name in dir(x) if getattr(x, name) == vk.VK_TRUE}
+        device = vk.VkDeviceCreateInfo(pNext=features, pQueueCreateInfos=[queue])
         self.device = vk.vkCreateDevice(gpu, device, None)
         self._queue = vk.vkGetDeviceQueue(self.device, family, 0)
         pool = vk.VkCommandPoolCreateInfo(queueFamilyIndex=family)
         self._commands = vk.vkCreateCommandPool(self.device, pool, None)
 
-    def seconds(self, jobs: Sequence[Recorder]) -> list[float]:
-        """Return the time of each job, by the device's clock. They run in turn, in one submission."""
+    def seconds(self, jobs: Sequence[Recorder], reset: Recorder) -> list[float]:
+        """Return the time of each job, by the device's clock.
+
+        They run in turn, in one submission, each after a `reset` that is not timed.
+        """
         count = 2 * len(jobs)
         queries = vk.VkQueryPoolCreateInfo(queryType=vk.VK_QUERY_TYPE_TIMESTAMP, queryCount=count)
         pool = vk.vkCreateQueryPool(self.device, queries, None)
@@ -56,6 +63,8 @@ class Gpu:
         def record(commands: Handle) -> None:
             vk.vkCmdResetQueryPool(commands, pool, 0, count)
             for number, job in enumerate(jobs):
+                reset(commands)
+                _barrier(commands)
                 vk.vkCmdWriteTimestamp(commands, vk.VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, 2 * number)
                 _barrier(commands)
                 job(commands)
@@ -89,6 +98,11 @@ class Gpu:
         region = vk.VkBufferImageCopy(imageSubresource=whole, imageExtent=extent)
         self._run(lambda x: vk.vkCmdCopyBufferToImage(x, texels, image, LAYOUT, 1, [region]))
         return result
+
+    def storage_image(self, format_: int, side: int) -> tuple[Handle, Handle]:
+        """Create an image to load from and store to, and its view."""
+        usage = vk.VK_IMAGE_USAGE_STORAGE_BIT | vk.VK_IMAGE_USAGE_TRANSFER_DST_BIT
+        return self._image("2D", format_, [side, side, 1], 1, usage)
 
     def target(self, format_: int, side: int) -> Handle:
         """Create a view to draw into."""
@@ -141,7 +155,7 @@ class Gpu:
 
 
 def _best_device() -> tuple[Handle, int]:
-    """Return the best device, and a family of its queues that draws and has a clock."""
+    """Return the best device, and a family of its queues that draws, computes and has a clock."""
     version = vk.VK_MAKE_VERSION(1, 3, 0)
     application = vk.VkApplicationInfo(apiVersion=version)
     instance = vk.vkCreateInstance(vk.VkInstanceCreateInfo(pApplicationInfo=application), None)
@@ -153,9 +167,9 @@ def _best_device() -> tuple[Handle, int]:
                 and about.apiVersion >= version
             ):
                 for number, family in enumerate(vk.vkGetPhysicalDeviceQueueFamilyProperties(gpu)):
-                    if family.queueFlags & vk.VK_QUEUE_GRAPHICS_BIT and family.timestampValidBits:
+                    if family.queueFlags & _QUEUE_USES == _QUEUE_USES and family.timestampValidBits:
                         return gpu, number
-    raise Unsupported("none has Vulkan 1.3, graphics and timestamps")
+    raise Unmeasurable("none has Vulkan 1.3, graphics and timestamps")
 
 
 def _barrier(commands: Handle, *images: Handle) -> None:

@@ -1,6 +1,7 @@
 """`rewriter.optimize`: a whole shader in, and a cheaper one out."""
 
 import os
+import zlib
 from typing import Unpack
 
 from rewriter.api.exclusive import exclusive
@@ -32,7 +33,21 @@ def optimize(
         raise OptionError("a file's name cannot hold a NUL character")
     data = _encoded(shader, name) if isinstance(shader, str) else shader
     settings = load_settings(options)
-    return optimize_bytes(data, name, settings, includes_for(settings))
+    return (_measured if settings.measure else optimize_bytes)(data, name, settings, includes_for(settings))
+
+
+def _measured(data: bytes, name: str, settings: Settings, includes: Includes) -> Optimized:
+    from rewriter.measure.choice import choose, meter_for
+    from rewriter.measure.subject import subject_of
+
+    assert settings.measure
+    meter = meter_for(settings.measure)
+    return choose(
+        name,
+        settings,
+        lambda variant: optimize_bytes(data, name, variant, includes),
+        lambda versions: meter.read(subject_of(name, data, settings, includes), versions),
+    )
 
 
 def includes_for(settings: Settings) -> Includes:
@@ -62,7 +77,10 @@ def _followed_by(first: Optimized, second: Optimized) -> Optimized:
     """Combine the results of two runs, of which the second was given the output of the first."""
     if second.data == first.data:
         return first
+    # The second run's key speaks of the first's output, so it can be compared only together with that.
+    moved = second.position_key and f"{zlib.crc32(first.data):08x} {second.position_key}"
     return first._replace(
+        position_key=first.position_key + moved,
         text=second.text,
         data=second.data,
         rewritten=first.rewritten + [x for x in second.rewritten if x in first.unchanged],

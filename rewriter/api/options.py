@@ -10,7 +10,7 @@ from rewriter.algebra.rewrites.registry import REWRITES
 from rewriter.algebra.rounds import Algebra
 from rewriter.api.exclusive import exclusive
 from rewriter.cost.load import load_target
-from rewriter.driver.settings import KEEPABLE, Options, QueryOptions, Settings, listed
+from rewriter.driver.settings import KEEPABLE, Measure, Options, QueryOptions, Settings, listed
 from rewriter.egraph.budget import budget_for
 from rewriter.errors import OptionError, did_you_mean
 from rewriter.glsl.dialect import STAGES
@@ -37,9 +37,18 @@ def load_settings(options: Mapping[str, Any], is_query: bool = False) -> Setting
         rulebook = load_rulebook(rules, take("default_rules", True), disabled, REWRITES, target.names)
     algebra = Algebra(rulebook, budget, take("explain", False), _tolerance_from(take("tolerance", 0)))
     assumptions, prelude_paths = assumptions_in(take("assume", ())), listed(take("prelude", ()))
+    measure = _measure_from(take("measure", None), take("measure_timeout", None))
     plain = _checked(rest)
     preludes = [source_from(path, read_file(path)) for path in prelude_paths]
-    return Settings(mode, target, algebra, assumptions, preludes, plain, is_query)
+    return Settings(mode, target, algebra, assumptions, preludes, plain, is_query, measure=measure)
+
+
+def _measure_from(text: object, seconds: object) -> Measure | None:
+    if text is None:
+        return None
+    from rewriter.measure.request import measure_from
+
+    return measure_from(text, seconds)
 
 
 def mode_from(exact: bool, keep: str | Iterable[str], fast_math: bool = True) -> int:

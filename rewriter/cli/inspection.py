@@ -61,13 +61,16 @@ def _draw(dot: str, path: str) -> None:
 def _explained(result: Simplified | Optimized, explanation: Explanation, path: str) -> Iterator[str]:
     if path:
         yield f"{path}:"
+    measurement = result.measurement if isinstance(result, Optimized) else None
+    if measurement:
+        yield f"the measurement chose the candidate '{measurement.chosen}'"
     function = None
     for number, step in enumerate(explanation.steps, 1):
         if step.function != function:
             function = step.function
             yield f"steps in {function}:"
         yield from _step_lines(number, step)
-    if not explanation.steps:
+    if not explanation.steps and not (measurement and measurement.chosen == "input"):
         is_cheaper = result.stats.cost_after < result.stats.cost_before
         yield f"no steps: {'repeated work now counts once' if is_cheaper else 'nothing cheaper was found'}"
     if isinstance(result, Optimized):

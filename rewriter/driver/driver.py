@@ -27,13 +27,13 @@ def optimise(format_: Format, settings: Settings) -> Optimized:
     match list(format_.unit.bodies.items()):
         case [(function, [Return(root)])] if settings.is_query and root:
             stats, approximated = _optimise_expression(format_, function, root, settings, explainer)
-            rewritten, unchanged = [function.name], list[str]()
+            rewritten, unchanged, position_key = [function.name], list[str](), ""
         case _:
             from rewriter.driver.functions import FunctionLoop
 
             loop = FunctionLoop(format_, settings, explainer)
             stats, rewritten, unchanged = loop.run(), loop.rewritten, loop.unchanged
-            approximated = loop.approximated
+            approximated, position_key = loop.approximated, loop.position_key
     uses = _uses_in(approximated, settings.is_query)  # first, since writing a query renames its variables
     output, runs = format_.output(), None
     if settings.options.get("verify") and rewritten:
@@ -43,7 +43,16 @@ def optimise(format_: Format, settings: Settings) -> Optimized:
         runs = verify(format_.read_back(output, rewritten), settings, used)
     explanation = explainer.explanation() if explainer else None
     return Optimized(
-        output.text, output.data, rewritten, unchanged, output.notes, stats, explanation, runs, uses
+        output.text,
+        output.data,
+        rewritten,
+        unchanged,
+        output.notes,
+        stats,
+        explanation,
+        runs,
+        uses,
+        position_key,
     )
 
 

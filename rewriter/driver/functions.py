@@ -29,8 +29,10 @@ class FunctionLoop:
     def __init__(self, format_: Format, settings: Settings, explainer: "Explainer | None") -> None:
         self.rewritten: list[str] = []
         self.unchanged: list[str] = []
+        self.position_key = ""  # names each written body that moved the position, and which candidate it was
         self.approximated: list[tuple[Function, Approximated]] = []
         self._format, self._explainer, self._witness = format_, explainer, settings.witness
+        self._variant = settings.variant
         self._growth = 0  # by inlining, in all functions, or each link of a long chain would hit the limit
         observer = None
         if settings.dump_ir:
@@ -38,7 +40,9 @@ class FunctionLoop:
 
             observer = partial(dump_stage, settings.dump_ir)
         unit = format_.unit
-        self._pipeline = Pipeline(settings.algebra, settings.target, unit.mode, unit.ranges, observer)
+        self._pipeline = Pipeline(
+            settings.algebra, settings.target, unit.mode, unit.ranges, observer, settings.variant
+        )
 
     def run(self) -> Stats:
         """Optimise each function, and return the cost of the entry points before and after."""
@@ -75,6 +79,9 @@ class FunctionLoop:
 
     def _rewrite(self, function: Function, given: Cost) -> Cost:
         """Write the best candidate that the format takes, and return the cost of the output's body."""
+        if not self._variant.rewrites:
+            self.unchanged.append(function.name)
+            return given
         format_, callees, bailout = self._format, self._pipeline.costs.callees, None
         inlined = self._inlined(function)
         must_inline = inlined is not function.body and not format_.is_source
@@ -89,6 +96,8 @@ class FunctionLoop:
                 bailout = why
                 continue
             self.rewritten.append(function.name)
+            if candidate.moves_position:
+                self.position_key += f"{function.name} {candidates.index(candidate)};"
             if candidate.approximated:
                 self.approximated.append((function, candidate.approximated))
             if self._explainer:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 from rewriter.algebra.rounds import Algebra
 from rewriter.cost.target import Target
 from rewriter.ir.node import RELAXATIONS
+from rewriter.passes.variants import DEFAULT, Variant
 from rewriter.support.source import Source
 
 if TYPE_CHECKING:
@@ -49,6 +50,17 @@ class Options(QueryOptions, total=False):
     resolve: bool
     strip_debug: bool
     target_env: str | None
+    measure: str | None
+    measure_timeout: float | None
+
+
+class Measure(NamedTuple):
+    """The measurement that is to choose a result: a command's words, or else a family for RADV."""
+
+    text: str  # as it was given
+    seconds: float  # the time limit for each candidate
+    words: tuple[str, ...] = ()
+    family: str = ""
 
 
 class Settings(NamedTuple):
@@ -64,6 +76,8 @@ class Settings(NamedTuple):
     to_fixed_point: bool = False  # whether the output is optimised again, until that changes nothing
     dump_ir: str | None = None  # the pass after which to print the IR, or "all"
     witness: "Witness | None" = None  # is given the stages of an explained run, in place of the explainer
+    measure: Measure | None = None
+    variant: Variant = DEFAULT  # of the pipeline, to make a candidate for a measurement
 
 
 def listed(items: StrPath | Iterable[StrPath]) -> list[str]:

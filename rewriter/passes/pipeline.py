@@ -28,6 +28,7 @@ from rewriter.passes.sroa import split_aggregates
 from rewriter.passes.unroll import unroll
 from rewriter.passes.unwrap import unwrap
 from rewriter.passes.values import optimise_position, optimise_values
+from rewriter.passes.variants import DEFAULT, Variant
 
 if TYPE_CHECKING:
     from rewriter.passes.approximate import Approximated
@@ -74,12 +75,18 @@ class Pipeline:
     """
 
     def __init__(
-        self, algebra: Algebra, target: Target, mode: int, ranges: Ranges, observer: Observer | None = None
+        self,
+        algebra: Algebra,
+        target: Target,
+        mode: int,
+        ranges: Ranges,
+        observer: Observer | None = None,
+        variant: Variant = DEFAULT,
     ) -> None:
         self.costs = BlockCosts(target)
         self.stats = SearchStats()
         self._algebra, self._target, self._mode, self._ranges = algebra, target, mode, ranges
-        self._observer = observer
+        self._observer, self._variant = observer, variant
         self._function: Function  # whose body is in hand
         self._stages: list[Stage] = []  # that led to the body in hand
         self._first_stages: dict[Function, list[Stage]] = {}
@@ -142,6 +149,7 @@ class Pipeline:
         decided = decide(position.block, algebra.rulebook, self.costs, can_write, ranges.leaf_facts)
         block = self._after("decide", position.block, decided)
         block, self.stats = self._restructured(block), self.stats.plus(position.stats)
+        algebra = algebra._replace(budget=self._variant.budget or algebra.budget)
         for _ in range(algebra.budget.passes):
             block, pricing, ranges = self._with_intrinsics_rewritten(block, analysed)
             improved = optimise_values(block, algebra, pricing, ranges, reusable)
@@ -210,6 +218,8 @@ class Pipeline:
     def _restructured(self, block: Block) -> Block:
         """Run the passes that remove control flow: CFG simplification, unrolling and if-conversion."""
         block = self._after("unwrap", block, unwrap(block))
+        if not self._variant.restructures:
+            return block
         for _ in range(DEEPEST_UNROLLING):
             unrolled = self._after("unroll", block, unroll(block, self.costs, self._ranges.leaf_facts))
             if unrolled is block:

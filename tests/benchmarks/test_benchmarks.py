@@ -28,6 +28,15 @@ layout(location = 1) in int layer;
 layout(location = 0) flat out int passed;
 void main() { gl_Position = position; passed = layer; }"""
 
+COMPUTE = """#version 450
+layout(local_size_x = 8) in;
+layout(binding = 0) buffer Counts { int counts[]; };
+layout(binding = 1, rgba8) uniform image2D picture;
+void main() {
+    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    imageStore(picture, at, imageLoad(picture, at) * counts[at.x]++);
+}"""
+
 
 @pytest.fixture(autouse=True)
 def importable(monkeypatch):
@@ -59,7 +68,7 @@ def test_glsl_that_does_not_compile_is_counted_by_its_error(tmp_path, capsys):
 
 
 def test_the_integers_in_buffers_are_found():
-    from gpu.interface import contents_of
+    from gpu.contents import contents_of
 
     contents = contents_of(compiled(FRAGMENT, "frag"), buffer_bytes=1024)
     assert contents.integers == {(0, 0): [16, 20, 32, 36], None: [4]}
@@ -67,14 +76,20 @@ def test_the_integers_in_buffers_are_found():
 
 
 def test_timing_accounts_for_every_shader(tmp_path):
-    for stage, text in {"frag": FRAGMENT, "vert": VERTEX, "comp": "#version 450\nvoid main() {}"}.items():
-        (tmp_path / f"a.{stage}.spv").write_bytes(compiled(text, stage))
+    bare = "#version 450\nvoid main() {}"
+    for stage, text in {
+        "frag": FRAGMENT,
+        "vert": VERTEX,
+        "comp": COMPUTE,
+        "rgen": bare.replace("450", "460"),
+    }.items():
+        (tmp_path / f"a.{stage}.spv").write_bytes(compiled(text, stage, env="vulkan1.2"))
     done = timing(tmp_path)
     if "no Vulkan device" in done.stderr:
         pytest.skip("needs the bench extra and a Vulkan device")
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.startswith("## 2 of 3 shaders")
-    assert "- 1 left out: it is a compute shader" in done.stdout
+    assert done.stdout.startswith("## 3 of 4 shaders")
+    assert "- 1 left out: its stage is RayGeneration" in done.stdout
 
 
 def test_timing_says_when_there_is_no_device(tmp_path):

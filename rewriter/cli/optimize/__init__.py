@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 
-from rewriter.api.batch.many import Batch
+from rewriter.api.batch.many import batch_for
 from rewriter.api.options import load_settings
 from rewriter.cli.arguments import options_in
 from rewriter.cli.optimize.arguments import SUMMARY, parse_arguments
@@ -21,6 +21,8 @@ from rewriter.support.files import read_file, read_standard_input
 
 __all__ = ["SUMMARY", "run"]
 
+_JOBS_ON_A_CLUSTER = 256  # a guess, since workers come and go
+
 
 def run(argv: Sequence[str]) -> int:
     """Optimise the shaders that `argv` names, and return the exit status."""
@@ -34,7 +36,8 @@ def run(argv: Sequence[str]) -> int:
     read = (lambda _: read_standard_input()) if STANDARD_STREAM in args.inputs else read_file
     writer = OutputWriter(args, plan)
     with _executor(args, plan) as executor:
-        batch = Batch(settings, executor, uses_cache=args.cache and not args.dump_ir)
+        jobs = args.jobs if args.scheduler is None else _JOBS_ON_A_CLUSTER
+        batch = batch_for(settings, executor, args.cache and not args.dump_ir, jobs)
         writer.copy_other_files()
         with Progress(list(plan.shaders), is_shown=plan.is_batch and not args.quiet) as progress:
             for outcome in batch.outcomes(plan.shaders, read):

@@ -11,7 +11,7 @@ from rewriter.cli.arguments import (
     add_shader_options,
     positive_integer,
 )
-from rewriter.cli.optimize.config import FILE_NAME, find_config, read_config
+from rewriter.cli.optimize.config import FILE_NAME, drop_command, find_config, read_config
 from rewriter.cli.optimize.plan import STANDARD_STREAM, is_batch
 
 SUMMARY = "make GLSL or SPIR-V shaders cheaper"
@@ -20,6 +20,7 @@ _EXAMPLES = """examples:
   rewriter optimize -O --strip-debug shader.spv -o out.spv
   rewriter optimize shaders -o build/shaders -D SHADOWS=1 -U DEBUG -I include
   rewriter optimize shaders --diff --report savings.html
+  rewriter optimize modules -o build/modules --measure radv
   rewriter optimize effect.glsl --stage frag --prelude engine.glsl --stats
 
 spirv-opt's other options are refused: there are no passes to choose.
@@ -37,6 +38,8 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     config = None if args.no_config else args.config or find_config(args.inputs)
     if config:
         settings = read_config(config)
+        if not args.config and args.measure is None:
+            drop_command(settings, config)
         defined = {macro.partition("=")[0] for macro in args.defines}
         settings["defines"] = [
             x for x in settings.get("defines", ()) if x.partition("=")[0] not in args.undefines
@@ -81,9 +84,22 @@ def _parser() -> Parser:
     add_shader_options(parser)
     add_optimiser_options(parser)
     add_inspection_options(parser)
+    _add_measuring_options(parser)
     _add_build_options(parser)
     _add_spirv_opt_options(parser)
     return parser
+
+
+def _add_measuring_options(parser: Parser) -> None:
+    add = parser.add_group("letting a real compiler choose")
+    add(
+        "--measure",
+        metavar="COMMAND",
+        help="keep the candidate for which this prints the lowest number; {} is its file. Or radv[:FAMILY]",
+    )
+    add(
+        "--measure-timeout", metavar="SECONDS", type=float, help="the limit for each candidate; 60 by default"
+    )
 
 
 def _add_build_options(parser: Parser) -> None:

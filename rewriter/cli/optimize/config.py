@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
@@ -41,6 +42,7 @@ _MACROS = Expected(
 _TOLERANCE = Expected(
     lambda value: type(value) in (int, float) and 0 <= value < math.inf, "a finite number of 0 or more"
 )
+_SECONDS = Expected(lambda value: type(value) in (int, float) and 0 < value < math.inf, "a positive number")
 _LISTS = ("assume", "rules", "disable", "undefines", "include_dirs", "prelude", "exclude")
 _SETTINGS = {
     "format": format_number(FORMAT),
@@ -56,6 +58,8 @@ _SETTINGS = {
     "target": _TEXT,
     "defines": _MACROS,
     "jobs": COUNT,
+    "measure": _TEXT,
+    "measure_timeout": _SECONDS,
 }
 
 
@@ -80,6 +84,21 @@ def read_config(path: str) -> dict[str, Any]:
     settings.pop("format", None)
     folder = os.path.dirname(os.path.abspath(path))
     return {key: _argument(key, value, folder) for key, value in settings.items()}
+
+
+def drop_command(settings: dict[str, Any], path: str) -> None:
+    """Remove a command from the settings of a file that the user did not name, and say so.
+
+    Such a file may have come with someone else's shaders.
+    """
+    if "measure" not in settings:
+        return
+    from rewriter.measure.request import is_built_in
+
+    if not is_built_in(settings["measure"]):
+        del settings["measure"]
+        why = "a command is run only from a file that --config names"
+        print(f"{path}: note: 'measure' is ignored, since {why}", file=sys.stderr)
 
 
 def _argument(key: str, value: Any, folder: str) -> Any:

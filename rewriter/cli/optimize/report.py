@@ -47,6 +47,8 @@ def _shader(outcome: Outcome, result: Optimized) -> str:
     share = f'<meter value="{_saving(result) / before if before else 0:.3f}"></meter>'
     row = f"<span>{escape(outcome.path)}</span><span>{escape(change_in_cost(before, after))}</span>{share}"
     parts = [f"<p>{escape(str(note))}</p>" for note in result.notes]
+    if found := result.measurement:
+        parts.append(f"<p>With <code>{escape(found.command)}</code>, {escape(str(found))}.</p>")
     if result.explanation:
         parts += _reasons(result.explanation)
     if result.approximations:

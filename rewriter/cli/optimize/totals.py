@@ -5,6 +5,7 @@ from collections import Counter
 
 from rewriter import Optimized, Outcome, Stats
 from rewriter.cli.output import counted, print_stats
+from rewriter.results import MEASURE, Measurement
 
 
 def fields_of(outcome: Outcome, result: Optimized) -> dict[str, object]:
@@ -19,6 +20,12 @@ def fields_of(outcome: Outcome, result: Optimized) -> dict[str, object]:
     }
 
 
+def measurement_fields(result: Optimized) -> dict[str, object]:
+    """Return the field that `--measure` adds to `--json`. It is null for a shader that was not measured."""
+    found = result.measurement
+    return {"measurement": found and found._asdict() | {"scores": [x._asdict() for x in found.scores]}}
+
+
 def change_in_cost(before: float, after: float) -> str:
     """Format two costs and their relative change, as `3 -> 2 (-33.3%)`."""
     share = f" ({after / before - 1:+.1%})" if before else ""
@@ -30,6 +37,7 @@ class Totals:
 
     def __init__(self) -> None:
         self._stats: list[Stats] = []
+        self._measurements: list[Measurement] = []
         self._counts, self._causes = Counter[str](), Counter[str]()
 
     def add(self, outcome: Outcome) -> None:
@@ -46,6 +54,8 @@ class Totals:
             )
             self._causes.update(note.cause for note in result.notes if note.is_left_as_written)
             self._stats.append(result.stats)
+            self._measurements += filter(None, [result.measurement])
+            self._counts["not measured"] += any(note.cause == MEASURE for note in result.notes)
 
     def summary(self, is_dry: bool) -> str:
         """Return the last line of a batch. `is_dry` says that no shader was written."""
@@ -53,10 +63,15 @@ class Totals:
         parts = [
             f"{counts['changed']} {'would change' if is_dry else 'changed'}",
             f"{len(self._stats) - counts['changed']} unchanged",
-            *(f"{counts[what]} {what}" for what in ("failed", "from the cache") if counts[what]),
+            *(
+                f"{counts[what]} {what}"
+                for what in ("failed", "not measured", "from the cache")
+                if counts[what]
+            ),
         ]
         shaders = counted(counts["shaders"], "shader")
-        return f"{shaders}: {', '.join(parts)}; cost {change_in_cost(total.cost_before, total.cost_after)}"
+        line = f"{shaders}: {', '.join(parts)}; cost {change_in_cost(total.cost_before, total.cost_after)}"
+        return f"{line}; measured {self._measured()}" if self._measurements else line
 
     def print_stats(self, is_batch: bool) -> None:
         """Print the lines of `--stats` to standard error."""
@@ -70,6 +85,15 @@ class Totals:
             f"{causes.total()} left as written{by_cause}",
             file=sys.stderr,
         )
+        if self._measurements:
+            print(f"measured: {self._measured()}" if is_batch else self._measurements[0], file=sys.stderr)
+
+    def _measured(self) -> str:
+        found = self._measurements
+        choices = ", ".join(
+            f"{count} {name}" for name, count in Counter(x.chosen for x in found).most_common()
+        )
+        return f"{change_in_cost(sum(x.before for x in found), sum(x.after for x in found))}, chose {choices}"
 
     def _total(self) -> Stats:
         stats = self._stats

@@ -8,7 +8,7 @@ from rewriter import Optimized, OptionError, Outcome, RewriterError
 from rewriter.cli.inspection import show_inspections
 from rewriter.cli.optimize.depfile import depfile_text, files_of_settings
 from rewriter.cli.optimize.plan import STANDARD_STREAM, Plan
-from rewriter.cli.optimize.totals import Totals, fields_of
+from rewriter.cli.optimize.totals import Totals, fields_of, measurement_fields
 from rewriter.cli.output import FINDING, may_colour, print_json, report
 from rewriter.spirv.magic import byte_order_of
 from rewriter.support.files import copy_file, read_file, write_file
@@ -62,6 +62,8 @@ class OutputWriter:
         args, (name, destination) = self._args, self._plan.shaders[outcome.path]
         for note in result.notes:
             print(note, file=sys.stderr)
+        if result.measurement and not (self._plan.is_batch or args.quiet or args.stats):
+            print(result.measurement, file=sys.stderr)
         stream = sys.stderr if self._prints_shader or args.diff else sys.stdout
         inspected = show_inspections(result, args, stream, outcome.path if self._plan.is_batch else "")
         if result.data != outcome.original:
@@ -75,7 +77,8 @@ class OutputWriter:
             sys.stdout.buffer.write(result.data)
         if args.json:
             text = {} if self._plan.is_batch else {"text": result.text}
-            self._fields[name] = text | fields_of(outcome, result) | inspected
+            measured = measurement_fields(result) if args.measure else {}
+            self._fields[name] = text | fields_of(outcome, result) | inspected | measured
 
     def _write_change(self, outcome: Outcome, result: Optimized) -> None:
         if self._args.diff:

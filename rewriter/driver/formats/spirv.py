@@ -123,7 +123,10 @@ class SpirvFormat(Format):
 
     def output(self) -> Output:
         notes = [self._notes[id_] for id_ in self._reached if id_ in self._notes]
-        return Output("", assemble(self._module), notes + self._remarks)
+        data = assemble(self._module)
+        if not self._settings.variant.rewrites and data == assemble(_read_module(self._data)):
+            data = self._data  # no option has changed it either, so even what is unused stays
+        return Output("", data, notes + self._remarks)
 
     def read_back(self, output: Output, rewritten: Sequence[str]) -> Iterator["FunctionPair"]:
         from rewriter.driver.verify import FunctionPair

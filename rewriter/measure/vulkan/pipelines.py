@@ -1,10 +1,13 @@
 """Vulkan pipelines around a shader."""
 
+import sys
+from array import array
 from typing import Any, NamedTuple
 
 import vulkan as vk
 
-from gpu.interface import Interface
+from rewriter.measure.vulkan.interface import Interface
+from rewriter.spirv.magic import byte_order_of
 
 STAGE_BITS = {
     "vertex": vk.VK_SHADER_STAGE_VERTEX_BIT,
@@ -24,7 +27,7 @@ _ALL_CHANNELS = 0b1111
 Handle = Any
 
 
-class Settings(NamedTuple):
+class FixedState(NamedTuple):
     """The fixed state of a pipeline that does not come from the shader."""
 
     push_constant_bytes: int
@@ -38,20 +41,18 @@ class Pipelines:
     """A maker of pipelines for shaders of one interface. The viewport and the scissor are dynamic."""
 
     def __init__(
-        self, device: Handle, shader: Interface, partners: dict[str, bytes], settings: Settings
+        self, device: Handle, shader: Interface, partners: dict[str, bytes], state: FixedState
     ) -> None:
-        self._device, self._shader, self._settings = device, shader, settings
+        self._device, self._shader, self._state = device, shader, state
         self._partners = [self._stage(stage, code, "main") for stage, code in partners.items()]
         last_set = max((set_ for set_, _ in shader.descriptors), default=0)
         self.set_layouts = [self._set_layout(n) for n in range(last_set + 1)]
-        constants = vk.VkPushConstantRange(
-            stageFlags=vk.VK_SHADER_STAGE_ALL, size=settings.push_constant_bytes
-        )
+        constants = vk.VkPushConstantRange(stageFlags=vk.VK_SHADER_STAGE_ALL, size=state.push_constant_bytes)
         layout = vk.VkPipelineLayoutCreateInfo(pSetLayouts=self.set_layouts, pPushConstantRanges=[constants])
         self.layout = vk.vkCreatePipelineLayout(device, layout, None)
         targets = {0: "float"} if shader.stage == "vertex" else {x.location: x.scalar for x in shader.outputs}
         self.target_formats = [
-            settings.colour_formats[targets.get(n, "float")] for n in range(max(targets, default=-1) + 1)
+            state.colour_formats[targets.get(n, "float")] for n in range(max(targets, default=-1) + 1)
         ]
 
     def compile(self, code: bytes) -> Handle:
@@ -60,6 +61,10 @@ class Pipelines:
         return self._compute(stage) if self._shader.stage == "compute" else self._graphics(stage)
 
     def _stage(self, stage: str, code: bytes, entry_point: str) -> Handle:
+        if byte_order_of(code) != sys.byteorder:
+            words = array("I", code)
+            words.byteswap()
+            code = words.tobytes()
         source = vk.VkShaderModuleCreateInfo(codeSize=len(code), pCode=code)
         module = vk.vkCreateShaderModule(self._device, source, None)
         return vk.VkPipelineShaderStageCreateInfo(stage=STAGE_BITS[stage], module=module, pName=entry_point)
@@ -79,7 +84,7 @@ class Pipelines:
         return vk.vkCreateDescriptorSetLayout(self._device, layout, None)
 
     def _compute(self, stage: Handle) -> Handle:
-        pipeline = vk.VkComputePipelineCreateInfo(flags=self._settings.flags, stage=stage, layout=self.layout)
+        pipeline = vk.VkComputePipelineCreateInfo(flags=self._state.flags, stage=stage, layout=self.layout)
         return vk.vkCreateComputePipelines(self._device, None, 1, [pipeline], None)[0]
 
     def _graphics(self, stage: Handle) -> Handle:
@@ -87,9 +92,9 @@ class Pipelines:
         unblended = vk.VkPipelineColorBlendAttachmentState(colorWriteMask=_ALL_CHANNELS)
         pipeline = vk.VkGraphicsPipelineCreateInfo(
             pNext=vk.VkPipelineRenderingCreateInfo(
-                pColorAttachmentFormats=formats, depthAttachmentFormat=self._settings.depth_format
+                pColorAttachmentFormats=formats, depthAttachmentFormat=self._state.depth_format
             ),
-            flags=self._settings.flags,
+            flags=self._state.flags,
             pStages=[stage, *self._partners],
             pVertexInputState=self._vertex_input(),
             pInputAssemblyState=vk.VkPipelineInputAssemblyStateCreateInfo(
@@ -110,7 +115,7 @@ class Pipelines:
     def _vertex_input(self) -> Handle:
         """One interleaved buffer."""
         scalars = {x.location: x.scalar for x in self._shader.inputs if self._shader.stage == "vertex"}
-        stride = 0 if self._settings.equal_vertices else ATTRIBUTE_BYTES * (max(scalars, default=0) + 1)
+        stride = 0 if self._state.equal_vertices else ATTRIBUTE_BYTES * (max(scalars, default=0) + 1)
         return vk.VkPipelineVertexInputStateCreateInfo(
             pVertexBindingDescriptions=[vk.VkVertexInputBindingDescription(stride=stride)],
             pVertexAttributeDescriptions=[

@@ -1,9 +1,9 @@
 """What a SPIR-V module asks of the pipeline around it."""
 
 from collections.abc import Iterator
-from itertools import dropwhile
 from typing import NamedTuple
 
+from rewriter.measure.errors import Unmeasurable
 from rewriter.spirv.binary import decode
 from rewriter.spirv.errors import Malformed
 from rewriter.spirv.grammar import DECORATIONS, STORAGE_CLASSES, TABLES
@@ -12,11 +12,6 @@ from rewriter.spirv.instruction import Instruction, string_in
 STAGES = {"Vertex": "vertex", "Fragment": "fragment", "GLCompute": "compute"}
 _OPEN_LENGTH = 8  # taken for an array whose length the application decides
 _IMAGE_BY_DIMENSION = {5: ("UNIFORM_TEXEL_BUFFER", "STORAGE_TEXEL_BUFFER"), 6: ("INPUT_ATTACHMENT",) * 2}
-_VIEW_BY_DIMENSION = {0: "1D", 1: "2D", 2: "3D", 3: "CUBE"}
-
-
-class Unsupported(Exception):
-    """A shader for which no pipeline can be made. The message says why."""
 
 
 class Descriptor(NamedTuple):
@@ -24,14 +19,6 @@ class Descriptor(NamedTuple):
 
     kind: str  # a `VkDescriptorType`, without its prefix
     length: int
-
-
-class Contents(NamedTuple):
-    """What a shader takes its resources to hold."""
-
-    capabilities: set[str]
-    images: dict[tuple[int, int], str]  # by set and binding: a `VkImageViewType`, without its prefix
-    integers: dict[tuple[int, int] | None, list[int]]  # their offsets in each buffer; None for push constants
 
 
 class Slot(NamedTuple):
@@ -54,37 +41,27 @@ class Interface(NamedTuple):
 
 
 def interface_of(data: bytes) -> Interface:
-    """Read the interface of a SPIR-V module, or raise `Unsupported`."""
+    """Read the interface of a SPIR-V module, or raise `Unmeasurable`."""
     try:
-        module = _Module(decode(data)[1])
+        module = Reflection(decode(data)[1])
     except Malformed:
-        raise Unsupported("it is not well-formed SPIR-V") from None
+        raise Unmeasurable("it is not well-formed SPIR-V") from None
     if len(module.entry_points) != 1:
-        raise Unsupported("it has no entry point, or several")
+        raise Unmeasurable("it has no entry point, or several")
     model, _, *name = module.entry_points[0].operands
-    stage = STAGES.get(TABLES["ExecutionModel"].name_of(model))
+    stage = STAGES.get(title := TABLES["ExecutionModel"].name_of(model))
     if stage is None:
-        raise Unsupported("it is not a vertex, fragment or compute shader")
+        raise Unmeasurable(f"its stage is {title}, and not vertex, fragment or compute")
     return Interface(
         stage, string_in(name), module.descriptors(), module.slots("Input"), module.slots("Output")
     )
 
 
-def contents_of(data: bytes, buffer_bytes: int) -> Contents:
-    """Read what a module takes its resources to hold. An array of open length fills its buffer."""
-    return _Module(decode(data)[1]).contents(buffer_bytes)
+class Reflection:
+    """The declarations of a module, as an application that uses it sees them."""
 
-
-def code_length(data: bytes) -> int:
-    """The number of instructions in functions. Line markers do not count."""
-    code = dropwhile(lambda x: x.name != "Function", decode(data)[1])
-    return sum(x.name not in ("Line", "NoLine") for x in code)
-
-
-class _Module:
     def __init__(self, instructions: list[Instruction]) -> None:
         self.entry_points = [x for x in instructions if x.name == "EntryPoint"]
-        self._capabilities = [x.operands[0] for x in instructions if x.name == "Capability"]
         self._defined = {x.result: x for x in instructions if x.result}
         # By target, member and name.
         self._decorations: dict[tuple[int, int | None, str], int] = {}
@@ -95,6 +72,7 @@ class _Module:
                 self._decorate(*operands[:4])
 
     def descriptors(self) -> dict[tuple[int, int], Descriptor]:
+        """Return the resources, by set and binding."""
         found: dict[tuple[int, int], Descriptor] = {}
         for variable, storage, type_ in self._variables():
             if (place := self._place(variable)) is None:
@@ -107,6 +85,7 @@ class _Module:
         return found
 
     def slots(self, direction: str) -> list[Slot]:
+        """Return what has a location in the storage class `Input` or `Output`."""
         found: list[Slot] = []
         for variable, storage, type_ in self._variables():
             location = self._decoration(variable, "Location")
@@ -115,41 +94,6 @@ class _Module:
             if storage == direction and location is not None:
                 found += self._slots(type_, location, self._decoration(variable, "Component") or 0)
         return found
-
-    def contents(self, buffer_bytes: int) -> Contents:
-        found = Contents({TABLES["Capability"].name_of(x) for x in self._capabilities}, {}, {})
-        for variable, storage, type_ in self._variables():
-            place = self._place(variable)
-            if place is None and storage != "PushConstant":
-                continue
-            while type_.name in ("TypeArray", "TypeRuntimeArray", "TypeSampledImage"):
-                type_ = self._defined[type_.operands[0]]
-            if type_.name == "TypeStruct":
-                found.integers.setdefault(place, []).extend(self._integers(type_, 0, buffer_bytes))
-            elif type_.name == "TypeImage":
-                found.images[place] = self._view(type_)
-        return found
-
-    def _integers(self, type_: Instruction, start: int, end: int) -> Iterator[int]:
-        match type_.name:
-            case "TypeInt" if start < end:
-                yield start
-            case "TypeStruct":
-                for member, part in enumerate(type_.operands):
-                    offset = self._decoration(type_.result, "Offset", member) or 0
-                    yield from self._integers(self._defined[part], start + offset, end)
-            case "TypeVector" | "TypeArray" | "TypeRuntimeArray":
-                stride = self._decoration(type_.result, "ArrayStride") or 4
-                stop = end if type_.name == "TypeRuntimeArray" else start + stride * self._length(type_)
-                for offset in range(start, min(stop, end), stride):
-                    yield from self._integers(self._defined[type_.operands[0]], offset, end)
-
-    def _view(self, image: Instruction) -> str:
-        texel, dimension, depth, arrayed, multisampled, *_ = image.operands
-        is_plain = self._defined[texel].name == "TypeFloat" and depth != 1 and not multisampled
-        if not is_plain or dimension not in _VIEW_BY_DIMENSION:
-            raise Unsupported("it binds an image that is not of plain colours")
-        return _VIEW_BY_DIMENSION[dimension] + "_ARRAY" * arrayed
 
     def _place(self, variable: int) -> tuple[int, int] | None:
         binding = self._decoration(variable, "Binding")
@@ -171,7 +115,9 @@ class _Module:
                 return Descriptor("COMBINED_IMAGE_SAMPLER", 1)
             case "TypeSampler":
                 return Descriptor("SAMPLER", 1)
-        raise Unsupported(f"it binds an {type_.title}")
+            case "TypeAccelerationStructureKHR":
+                return Descriptor("ACCELERATION_STRUCTURE_KHR", 1)
+        raise Unmeasurable(f"it binds an {type_.title}")
 
     def _slots(self, type_: Instruction, location: int, component: int) -> list[Slot]:
         if type_.name == "TypeStruct":
@@ -215,5 +161,5 @@ class _Module:
 
 def _scalar_name(type_: Instruction) -> str:
     if type_.name not in ("TypeFloat", "TypeInt") or type_.operands[0] != 32:
-        raise Unsupported("an input or an output is not made of 32-bit numbers")
+        raise Unmeasurable("an input or an output is not made of 32-bit numbers")
     return "float" if type_.name == "TypeFloat" else "int" if type_.operands[1] else "uint"

@@ -1,0 +1,5 @@
+"""The exception that leaves a shader unmeasured."""
+
+
+class Unmeasurable(Exception):
+    """A shader that could not be measured. The message says why."""

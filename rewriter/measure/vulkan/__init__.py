@@ -1,0 +1,1 @@
+"""Compiles SPIR-V with a Vulkan driver. A driver may crash, so only child processes load one."""
