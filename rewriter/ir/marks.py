@@ -7,7 +7,7 @@ nothing.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rewriter.ir.program import RESULT, Block, Copies, Name, Statement, Variable
+from rewriter.ir.program import RESULT, Block, Call, Copies, Name, Statement, Variable
 from rewriter.ir.skeleton import blocks_of, operands_of, with_blocks
 from rewriter.ir.types import VOID
 
@@ -42,6 +42,8 @@ def with_marks(block: Block, origins: Sequence[tuple[Statement, Origin]]) -> lis
             if origin and not isinstance(statement, Copies):
                 statements += [Name(Mark(origin), x) for x in operands_of(statement) if x.args]
             statements.append(with_blocks(statement, [marked(x, origin) for x in blocks_of(statement)]))
+            if origin and isinstance(statement, Call) and statement.intrinsic and statement.result:
+                statements.append(Name(Mark(origin), statement.result))  # a rule may match the call itself
         return statements
 
     return marked(block, None)

@@ -192,6 +192,13 @@ def test_rules_on_derivatives_and_beside_them(command):
     assert said("mul-one", "abs(dFdx(x)) + abs(dFdy(x)) * 1.0").endswith("\nused\n")
 
 
+def test_a_match_at_a_derivative_has_its_line(why, workspace):
+    shader = "#version 450\nin float x; out float y;\nvoid main() {\ny = dFdx(x); }"
+    (workspace / "slope.frag").write_text(shader)
+    (place,) = why("dFdx(u) => u - u  if uniform(u)", "slope.frag")["places"]
+    assert (place["cause"], place["line"]) == ("condition", 4)
+
+
 def test_a_pattern_does_not_look_through_a_loop(why):
     text = "int n; float y = log(x); for (int i = 0; i < n; i++) { y = log(y); } exp(y)"
     (place,) = why(ROUND_TRIP, text)["places"]

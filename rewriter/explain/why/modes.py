@@ -73,7 +73,8 @@ def _reason(node: Node, scene: Scene) -> str:
     ):
         return "is precise or invariant, or feeds a value that is"
     if withdrawn & ~AS_WRITTEN or not withdrawn:
-        return "feeds a NaN test through a variable or a call, or the module's float controls restrict it"
+        feeds = "may feed a NaN test through a variable, a call or a function that is left as written"
+        return f"{feeds}, or the module's float controls restrict it"
     for user in users[1:_MOST_USERS]:
         if node in feeding_discontinuities(postorder([user]), {}):
             return f"stays as written, since its last bit can change {scene.text(user, [user])}"
