@@ -17,7 +17,7 @@ void main() {
 
     Particle p = particles[id];
     float weight;
-    switch (p.kind & 3u) {
+    switch (p.kind % 4u) {
         case 0u:
             weight = 1.0;
             break;

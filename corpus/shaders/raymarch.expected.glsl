@@ -30,8 +30,5 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
     }
 
     vec3 colour = vec3(0.25, 0.35, 0.5) * (ray.y + 1.0);
-    if (hit) {
-        colour = vec3(exp(travelled * -0.15));
-    }
-    fragColor = vec4(colour + grain(uv * 2.0 + uv) / 255.0, 1.0);
+    fragColor = vec4((hit ? vec3(exp(travelled * -0.15)) : colour) + grain(uv * 2.0 + uv) / 255.0, 1.0);
 }

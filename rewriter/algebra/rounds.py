@@ -98,7 +98,7 @@ def optimise_dag(
         return dag.after(BottomUpPass(protect(dag.roots, ranges), otherwise=SAME_TEXT))
 
     def price(dag: Dag) -> int:
-        return price_of(dag.roots, pricing.target, pricing.weights)
+        return price_of(dag.roots, pricing.target, pricing.weights, pricing.is_uniform)
 
     given = Dag(
         list(roots), {node: node for node in postorder(roots)}, () if algebra.explains else None, roots

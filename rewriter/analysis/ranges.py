@@ -95,6 +95,10 @@ class Ranges:
 
         return UnitLength(self)
 
+    def is_uniform(self, node: Node) -> bool:
+        """Whether a value is the same in every invocation."""
+        return self.uniformity.is_uniform(node)
+
     def inputs_of(self, node: Node) -> Sequence[Node]:
         """Return what an analysis may derive a node's facts from: its operands, or a phi's sources."""
         return node.args or self._sources.get(node, ())

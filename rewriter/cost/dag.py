@@ -4,7 +4,7 @@ Optimal tiling of a DAG is NP-hard. So each value starts with the tile of its ch
 sweep then corrects for sharing: a clamp is no free modifier if the unclamped value is needed too.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 
 from rewriter.analysis.strictness import without_relaxations
@@ -29,13 +29,18 @@ class _Goal:
         self.uses = 0
 
 
-def price_of(roots: Sequence[Node], target: Target, weights: Mapping[Node, int] | None = None) -> int:
+def price_of(
+    roots: Sequence[Node],
+    target: Target,
+    weights: Mapping[Node, int] | None = None,
+    is_uniform: Callable[[Node], bool] | None = None,
+) -> int:
     """Return the price of computing the roots as they stand, with shared work counted once.
 
     `weights` says how often each leaf changes, where that is more than once.
     """
     plain = without_relaxations(roots)
-    outputs, goals = _goals(plain, Tiler(target, weights or {}))
+    outputs, goals = _goals(plain, Tiler(target, weights or {}, is_uniform))
     rank = {node: at for at, node in enumerate(postorder(plain))}
     for goal in sorted(goals, key=lambda goal: rank[goal.node]):
         prices = [price + sum([need.tree_price for need in needs]) for price, needs in goal.options]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from rewriter.cost.target import Target
 from rewriter.ir.node import Node, postorder
 
-# A price is one integer that compares like (cost, operators, operands, changes to the input).
-_FIELD = 1 << 32
-CHANGE, OPERAND, OPERATOR, _COST = 1, _FIELD, _FIELD**2, _FIELD**3
+# A price is one integer that compares like (cost, needless changes, operators, operands, changes).
+# A change is needless where the author's form is to be kept on a tie.
+_FIELD_BITS = 32
+CHANGE, OPERAND, OPERATOR, NEEDLESS_CHANGE, _COST = (1 << _FIELD_BITS * place for place in range(5))
 _COST_STEPS = 1000  # a target's figures count to this many parts of one
 
 
@@ -28,6 +29,8 @@ class Pricing(NamedTuple):
     target: Target
     weights: Mapping[Node, int] = {}  # how often each leaf changes, where that is more than once
     can_write: Callable[[Node], bool] = lambda _: True  # whether the output's language has this operation
+    is_uniform: Callable[[Node], bool] | None = None  # whether a value is the same in every invocation
+    respells: bool = True  # whether a tie goes to the shorter form, and not to the author's
 
 
 class Frequencies:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from rewriter.cost.integers import REDUCIBLE, is_narrow_product, reduced_cost
 from rewriter.cost.lanes import ONE, OTHER, has_like_lanes, lanes, multiply_adds, products_in, terms_of
 from rewriter.ir.intrinsics import Intrinsic, Lookup
 from rewriter.ir.node import Node
@@ -11,11 +12,13 @@ from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.common import ABS, CLAMP
 from rewriter.ir.operators.logic import COMPARISONS, SELECT
 from rewriter.ir.operators.matrix import MATMUL, inner_size
+from rewriter.ir.operators.packing import UNPACKED_FIELDS
 from rewriter.ir.operators.structure import (
     AT_PRECISION,
     CONSTRUCT,
     MEMBER,
     SPLAT,
+    SWIZZLE,
     VERBATIM,
     only_changes_sign,
 )
@@ -42,6 +45,10 @@ class Target(NamedTuple):
     one_lane: frozenset[str] = frozenset()
     tables: Mapping[str, Mapping[str, float]] = {}
     names: tuple[str, ...] = ()  # by which a rule can ask for it: its own, and those that it extends
+    three_operand_forms: bool = False
+    reduces_strength: bool = False
+    narrow_multiply_bits: int = 0
+    uniform_factor: float = 1
 
     def fuses(self, type_: Type) -> bool:
         """Whether the target has a fused multiply-add for this type."""
@@ -56,6 +63,22 @@ class Target(NamedTuple):
         type_ = node.args[0].type if node.op in COMPARISONS else node.type
         factor = self.double_factor if type_.bits == 64 else 1
         return factor * self._cost(node, _CostTable(self, type_.kind))
+
+    def has_scalar_form(self, node: Node) -> bool:
+        """Whether a scalar unit would do the operation, once for all invocations, on uniform operands."""
+        return (
+            self.uniform_factor != 1
+            and node.op.componentwise
+            and node.type.kind != "float"
+            and all(arg.type.kind != "float" for arg in node.args)
+        )
+
+    def uniform_cost(self, node: Node) -> float:
+        """Return the cost of such an operation. A scalar unit multiplies at its full rate."""
+        cost = self.cost(node)
+        if node.op is MUL:
+            cost = min(cost, _CostTable(self, node.type.kind)("add", node.type.size))
+        return self.uniform_factor * cost
 
     def modified_operand(self, node: Node) -> int | None:
         """Return the position of the operand whose instruction could do the node's work as a modifier."""
@@ -90,11 +113,17 @@ class Target(NamedTuple):
             return cost(op.name, 1)
         if only_changes_sign(node):  # a bit cast by another name
             return cost("floatBitsToInt", size)
+        if op in REDUCIBLE and node.type.is_integer:
+            return min(cost(op.name, size), self._integer_cost(node, cost))
+        if self.reduces_strength and op is MUL and _rescales_unpacked(node):
+            return 0
         if self.expands_builtins and op is DIV and node.type.kind == "float":
             reciprocals = 1 if node.args[1].op is SPLAT else size
             return cost("rcp", reciprocals) + (0 if node.args[0].is_all(1) else cost("mul", size))
         if self.free_saturate and _saturates(node):  # as the modifier of a copy
             return cost("add", size)
+        if self.three_operand_forms and op is CLAMP and node.args[1].is_constant and node.args[2].is_constant:
+            return min(cost("clamp", size), cost("min", size))  # a median
         if self.lanes == 1 and (left := _left_by_known_lanes(node)) is not None and self.fuses(node.type):
             return cost("mul" if op is MUL else "add", left)
         if self.expands_builtins and op.name in _EXPANSIONS and not cost.has_entry(op.name):
@@ -102,6 +131,15 @@ class Target(NamedTuple):
         if not op.componentwise and node.args[0].type.is_numeric:
             size = max(size, node.args[0].type.size)
         return cost(op.name, size)
+
+    def _integer_cost(self, node: Node, cost: "_CostTable") -> float:
+        """The cost of a product, quotient or remainder by a cheaper instruction, if there is one."""
+        size, bits, reduced = node.type.size, self.narrow_multiply_bits, None
+        if self.reduces_strength:
+            reduced = reduced_cost(node, lambda name: cost(name, size), bits)
+        if reduced is None and bits and node.op is MUL and is_narrow_product(node, bits):
+            return cost("add", size)
+        return math.inf if reduced is None else reduced
 
 
 class _CostTable:
@@ -137,6 +175,12 @@ def _saturates(node: Node) -> bool:
     return (
         node.op is CLAMP and node.type.kind == "float" and node.args[1].is_all(0) and node.args[2].is_all(1)
     )
+
+
+def _rescales_unpacked(product: Node) -> bool:
+    """Whether a constant factor meets the one inside an unpacking, as in `unpackUnorm4x8(x) * 255.0`."""
+    value, factor = product.args[::-1] if product.args[0].is_constant else product.args
+    return factor.is_constant and (value.args[0] if value.op is SWIZZLE else value).op in UNPACKED_FIELDS
 
 
 def _left_by_known_lanes(node: Node) -> int | None:

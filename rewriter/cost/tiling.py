@@ -6,25 +6,30 @@ in which its user takes it. A *tile* is one way to supply a value in a role.
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
+from rewriter.cost.integers import ABSORBS, REDUCIBLE, absorbing_operands, is_absorbed_by
 from rewriter.cost.pricing import OPERAND, OPERATOR, Frequencies, price_for
 from rewriter.cost.target import Target, takes_modifiers
 from rewriter.ir.node import Node
+from rewriter.ir.operator import Operator
 from rewriter.ir.operators.arithmetic import ADD, DIV, MUL, NEG
 from rewriter.ir.operators.structure import SPLAT
 
 
-class Role(IntEnum):
-    """How a user takes a value. In any role but the first, the value is not left for others to use."""
-
+class _Use(IntEnum):
     VALUE = 0  # computed into a register
     FUSED = 1  # a product that an add absorbs into a multiply-add
     SUBTRACTED = 2  # a negation that an add absorbs into a subtraction
     MODIFIED = 3  # an operation whose instruction also clamps or scales its result
 
 
-VALUE, FUSED, SUBTRACTED, MODIFIED = Role
+VALUE, FUSED, SUBTRACTED, MODIFIED = _Use
+# How a user takes a value. An operator stands for a three-operand instruction, such as a shift-and-add.
+# In any role but the first, the value is not left for others to use.
+Role: TypeAlias = _Use | Operator
+ROLES: Sequence[Role] = (*_Use, *ABSORBS)
 
 
 class Tile(NamedTuple):
@@ -40,8 +45,10 @@ class Tiler:
     Here each value has one form, as in a DAG. To tile an e-graph, override `forms` and `has_form`.
     """
 
-    def __init__(self, target: Target, weights: Mapping[Node, int]) -> None:
-        self._target, self._frequencies = target, Frequencies(weights)
+    def __init__(
+        self, target: Target, weights: Mapping[Node, int], is_uniform: Callable[[Node], bool] | None = None
+    ) -> None:
+        self._target, self._frequencies, self._is_uniform = target, Frequencies(weights), is_uniform
         self._roles_by_addend: dict[Node, list[Role]] = {}
 
     def forms(self, value: Node) -> Sequence[Node]:
@@ -66,14 +73,21 @@ class Tiler:
             return [Tile(0, (FUSED,))]
         if role is SUBTRACTED and _is_negation(form):
             return [Tile(0, (VALUE,))]
+        if isinstance(role, Operator) and is_absorbed_by(role, form):
+            return [Tile(self._price(form, 0), (VALUE, VALUE))]
         return []
 
     def _computations(self, form: Node) -> list[Tile]:
-        price = self._price(form, self._target.cost(form))
+        target = self._target
+        is_scalar = bool(self._is_uniform and target.has_scalar_form(form) and self._is_uniform(form))
+        price = self._price(form, target.uniform_cost(form) if is_scalar else target.cost(form))
+        tiles = [Tile(price, (VALUE,) * len(form.args))]
         if form.op is ADD:  # it absorbs at most one product and one negation
             left, right = map(self._addend_roles, form.args)
-            return [Tile(price, (a, b)) for a in left for b in right if a is not b or a is VALUE]
-        tiles = [Tile(price, (VALUE,) * len(form.args))]
+            tiles = [Tile(price, (a, b)) for a in left for b in right if a is not b or a is VALUE]
+        for place in absorbing_operands(form) if self._target.three_operand_forms and not is_scalar else ():
+            if self.can_fill(form.args[place], form.op):
+                tiles.append(Tile(price, (VALUE, form.op) if place else (form.op, VALUE)))
         at = self._target.modified_operand(form)
         if at is not None and self.can_fill(form.args[at], MODIFIED):
             roles = [MODIFIED if place == at else VALUE for place in range(len(form.args))]
@@ -82,7 +96,7 @@ class Tiler:
 
     def _addend_roles(self, addend: Node) -> list[Role]:
         if addend not in self._roles_by_addend:
-            roles = [SUBTRACTED, VALUE] if self.can_fill(addend, SUBTRACTED) else [VALUE]
+            roles: list[Role] = [SUBTRACTED, VALUE] if self.can_fill(addend, SUBTRACTED) else [VALUE]
             can_fuse = self._target.fuses(addend.type) and (
                 self.can_fill(addend, FUSED) or any(map(self._is_negated_product, self.forms(addend)))
             )
@@ -105,9 +119,19 @@ def _is_negation(form: Node) -> bool:
     return form.op is NEG
 
 
-_FILLS = {FUSED: _is_product, SUBTRACTED: _is_negation, MODIFIED: takes_modifiers}
+_FILLS: dict[Role, Callable[[Node], bool]] = {
+    FUSED: _is_product,
+    SUBTRACTED: _is_negation,
+    MODIFIED: takes_modifiers,
+    **{outer: partial(is_absorbed_by, outer) for outer in ABSORBS},
+}
 
 
 def _size(form: Node) -> int:
-    """What the form adds to the printed text. A splat is usually implicit."""
-    return 0 if form.op is SPLAT or not form.args else OPERATOR + len(form.args) * OPERAND
+    """What the form adds to the printed text. A splat is usually implicit.
+
+    An integer product or quotient counts as a little longer, since not every driver finds the shift for it.
+    """
+    if form.op is SPLAT or not form.args:
+        return 0
+    return OPERATOR + (len(form.args) + (form.op in REDUCIBLE and form.type.is_integer)) * OPERAND

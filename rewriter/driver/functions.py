@@ -41,7 +41,13 @@ class FunctionLoop:
             observer = partial(dump_stage, settings.dump_ir)
         unit = format_.unit
         self._pipeline = Pipeline(
-            settings.algebra, settings.target, unit.mode, unit.ranges, observer, settings.variant
+            settings.algebra,
+            settings.target,
+            unit.mode,
+            unit.ranges,
+            observer,
+            settings.variant,
+            settings.is_query,
         )
 
     def run(self) -> Stats:

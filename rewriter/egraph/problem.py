@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from rewriter.analysis.precision import holds_its_constants
-from rewriter.cost.pricing import CHANGE, Pricing
-from rewriter.cost.tiling import VALUE, Role, Tiler
+from rewriter.cost.pricing import CHANGE, NEEDLESS_CHANGE, Pricing
+from rewriter.cost.tiling import ROLES, VALUE, Role, Tiler
 from rewriter.egraph.snapshot import Classes
 from rewriter.ir.node import Head, Node
 from rewriter.ir.operators.structure import SPLAT
@@ -36,7 +36,8 @@ class Problem(Tiler):
         proposals: Sequence[tuple[Node, Node]],
         pricing: Pricing,
     ) -> None:
-        super().__init__(pricing.target, pricing.weights)
+        super().__init__(pricing.target, pricing.weights, pricing.is_uniform)
+        self._change = CHANGE if pricing.respells else NEEDLESS_CHANGE
         self.options: list[list[Option]] = []
         self._classes, self._can_write = classes, pricing.can_write
         self._goals: dict[tuple[Node, Role], int] = {}
@@ -70,7 +71,7 @@ class Problem(Tiler):
     def goals_of(self, node: Node) -> list[int]:
         """Return the goals whose value is that of a node that was loaded into the e-graph."""
         class_ = self._classes.class_of[node]
-        return [self._goals[class_, role] for role in Role if (class_, role) in self._goals]
+        return [self._goals[class_, role] for role in ROLES if (class_, role) in self._goals]
 
     def class_of(self, goal: int) -> Node:
         """Return the representative of a goal's e-class."""
@@ -87,11 +88,11 @@ class Problem(Tiler):
             favour = self._favour.get(form, 0)
             for price, roles in self.tiles(form, role):
                 needs = tuple(map(self._goal, form.args, roles))
-                yield Option(price if favour & AS_WRITTEN else price + CHANGE, needs, form.head, favour)
+                yield Option(price if favour & AS_WRITTEN else price + self._change, needs, form.head, favour)
         for stand_in in self._stand_ins(class_):
             if self.can_fill(stand_in, role):
                 favour = self._favour.get((class_, stand_in), 0)
-                yield Option(CHANGE, (self._goal(stand_in, role),), None, favour)
+                yield Option(self._change, (self._goal(stand_in, role),), None, favour)
 
     def has_form(self, value: Node, test: Callable[[Node], bool]) -> bool:
         return any(test(form) for source in (value, *self._stand_ins(value)) for form in self.forms(source))

@@ -82,11 +82,12 @@ class Pipeline:
         ranges: Ranges,
         observer: Observer | None = None,
         variant: Variant = DEFAULT,
+        respells: bool = True,
     ) -> None:
         self.costs = BlockCosts(target)
         self.stats = SearchStats()
         self._algebra, self._target, self._mode, self._ranges = algebra, target, mode, ranges
-        self._observer, self._variant = observer, variant
+        self._observer, self._variant, self._respells = observer, variant, respells
         self._function: Function  # whose body is in hand
         self._stages: list[Stage] = []  # that led to the body in hand
         self._first_stages: dict[Function, list[Stage]] = {}
@@ -140,7 +141,7 @@ class Pipeline:
             pricing = Pricing(self._target, leaf_weights(block, trip_counts(block)), can_write)
             ranges = ranges_in(function, block, self._ranges)
             self._keep(ranges.leaf_facts)
-            return pricing, ranges
+            return pricing._replace(is_uniform=ranges.is_uniform, respells=self._respells), ranges
 
         # Before anything that the rest of the shader has a say in.
         pricing, ranges = analysed(block)

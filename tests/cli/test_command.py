@@ -34,7 +34,7 @@ def test_a_built_in_rule_may_be_left_out_twice(command, name):
 def test_stats_go_to_standard_error(command):
     run = command("simplify", "--stats", "x / 4.0")
     assert run.out == "x * 0.25\n"
-    assert run.err.startswith("cost: 5 -> 1\nnodes: ")
+    assert run.err.startswith("cost: 3 -> 1\nnodes: ")
     assert run.err.endswith("stopped: saturated\n")
 
 
@@ -48,7 +48,7 @@ def test_json(command):
         "inputs": {"s": "vec2", "a": "float"},
     }
     assert list(stats) == ["cost_before", "cost_after", "nodes", "iterations", "stop_reason"]
-    assert (stats["cost_before"], stats["cost_after"]) == (26, 24)
+    assert (stats["cost_before"], stats["cost_after"]) == (18, 16)
 
 
 @pytest.mark.parametrize(

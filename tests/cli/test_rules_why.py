@@ -105,10 +105,10 @@ def why(command, workspace):
             PRODUCT,
             "vec3(exp(a)*exp(b),exp(a),exp(b))",
             "cost",
-            "16 with that and 11 without\nexp(a) is still",
+            "10 with that and 7 without\nexp(a) is still",
             None,
         ),
-        ("x * 2 => x + x  for int", "'int i; i * 2' --target size", "cost", "1 either way", None),
+        ("x * 2 => x + x  for float", "'y * 2.0' --target size", "cost", "1 either way", None),
         (
             "a / c * c => a * (c / c)  if const(c)  ignoring rounding",
             "y/0.0*0.0",

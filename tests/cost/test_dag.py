@@ -38,9 +38,9 @@ def scalar_cost(roots, weights=None):
         pytest.param([of(ADD, of(NEG, PRODUCT), C)], 1, id="negated multiply-add"),
         pytest.param([of(ADD, PRODUCT, of(MUL, B, C))], 2, id="one product an add"),
         pytest.param([of(ADD, PRODUCT, C), PRODUCT], 2, id="a product that is needed too"),
-        pytest.param([of(ADD, of(DIV, A, B), C)], 5, id="a reciprocal and a multiply-add"),
-        pytest.param([of(CLAMP, of(EXP2, A), ZERO, ONE)], 4, id="modifier"),
-        pytest.param([of(MUL, of(EXP2, A), TWO), of(EXP2, A)], 5, id="no modifier on a shared value"),
+        pytest.param([of(ADD, of(DIV, A, B), C)], 3, id="a reciprocal and a multiply-add"),
+        pytest.param([of(CLAMP, of(EXP2, A), ZERO, ONE)], 2, id="modifier"),
+        pytest.param([of(MUL, of(EXP2, A), TWO), of(EXP2, A)], 3, id="no modifier on a shared value"),
         pytest.param([SUM, apply(ADD, FLOAT, A, B, mode=RELAXED)], 1, id="strict and relaxed twins"),
     ],
 )
@@ -49,8 +49,8 @@ def test_cost_on_the_scalar_target(roots, cost):
 
 
 def test_an_operation_runs_as_often_as_its_most_frequent_leaf_changes():
-    assert scalar_cost([of(ADD, of(EXP2, A), B)], {B: 8}) == 4 + 8
-    assert scalar_cost([of(ADD, of(EXP2, A), B)], {A: 8, B: 2}) == 32 + 8
+    assert scalar_cost([of(ADD, of(EXP2, A), B)], {B: 8}) == 2 + 8
+    assert scalar_cost([of(ADD, of(EXP2, A), B)], {A: 8, B: 2}) == 16 + 8
 
 
 def random_roots(random):

@@ -20,8 +20,8 @@ def target_file(tmp_path):
         ("a * b + c", 1, 1, 2),
         ("c - a * b", 1, 1, 2),
         ("vec3 u, w; dot(u, w)", 3, 1, 1),
-        ("vec3 u; u / a", 7, 3, 1),
-        ("vec3 u; exp2(u)", 12, 6, 1),
+        ("vec3 u; u / a", 5, 3, 1),
+        ("vec3 u; exp2(u)", 6, 6, 1),
         ("mat4 A; vec4 v; A * v", 16, 4, 1),
         ("clamp(a + b, 0.0, 1.0)", 1, 1, 2),
         ("clamp(a, 0.0, 1.0)", 1, 1, 1),
@@ -35,13 +35,58 @@ def target_file(tmp_path):
         ("int i, j; i * j", 4, 2, 1),
         ("ivec2 i; uvec2(i)", 0, 0, 1),
         ("int i; float(i)", 1, 1, 1),
-        ("uint m, n; m / n", 19, 12, 1),
-        ("float e = sqrt(a); e * e * e", 6, 5, 3),
+        ("uint m, n; m / n", 32, 12, 1),
+        ("float e = sqrt(a); e * e * e", 4, 5, 3),
     ],
 )
 def test_costs(query, scalar, vec4, size):
     costs = [simplify(query, target=name).stats.cost_before for name in ("scalar", "vec4", "size")]
     assert costs == [scalar, vec4, size]
+
+
+@pytest.mark.parametrize(
+    ("query", "cost"),
+    [
+        ("m * 8u", 1),
+        ("m * 257u", 1),
+        ("m * 10u", 4),
+        ("(m & 255u) * 10u", 2),
+        ("(m & 255u) * 0x1010000u", 5),
+        ("(m >> 8) * (n & 7u)", 3),
+        ("(m >> 7) * (n & 7u)", 6),
+        ("(i >> 16) * (i & 7)", 6),
+        ("int(m >> 16) * (i & 7)", 3),
+        ("m / 8u", 1),
+        ("m / 10u", 5),
+        ("m % 10u", 10),
+        ("i / 7", 8),
+        ("(m << 3) + n", 1),
+        ("(m + n) << 3", 1),
+        ("m << (m + n)", 2),
+        ("m & n | 3u", 1),
+        ("m + n + 3u", 1),
+        ("m + n - (m >> 1)", 3),
+        ("m >> 8 & 255u", 1),
+        ("m >> 5 & 63u", 2),
+        ("min(min(a, b), c)", 1),
+        ("clamp(a, 2.0, 3.0)", 1),
+        ("clamp(a, b, 3.0)", 2),
+        ("unpackUnorm4x8(m).xyz * 255.0", 8),
+        ("float e = a * b; vec2(c + e, c - e)", 2),
+    ],
+)
+def test_the_instructions_that_a_driver_selects(query, cost):
+    assert simplify(f"uint m, n; int i; {query}").stats.cost_before == cost
+
+
+def test_a_target_file_has_none_of_those_instructions_unless_it_asks(target_file):
+    plain = target_file("[int]\nmul = 4\n")
+    assert simplify("uint m, n; ((m & 7u) * 257u << 3) + n", target=plain).stats.cost_before == 7
+
+
+def test_a_cheap_multiplier_is_not_outbid_by_strength_reduction(target_file):
+    cheap = target_file('extends = "scalar"\n[uint]\ndiv = 2\n')
+    assert simplify("uint m; m / 10u", target=cheap).stats.cost_before == 2
 
 
 def test_a_target_file_changes_the_choice(target_file):

@@ -91,7 +91,7 @@ def test_savings_are_listed_by_line_with_the_largest_first(command, tmp_path):
     run = command("optimize", tmp_path / "a.vert", "-o", tmp_path / "b.vert", "--explain")
     assert run.out.split("savings:\n")[1].splitlines()[:2] == [
         "line 9: proj * view * pos -> proj * (view * pos), saves 48",
-        "line 8: float(i) / 4.0 -> float(i) * 0.25, saves 32",
+        "line 8: float(i) / 4.0 -> float(i) * 0.25, saves 16",
     ]
 
 
@@ -144,6 +144,6 @@ def test_impact_tells_matches_from_uses_and_names_the_shaders_that_change(comman
         ["tangent", "1", "1", "1"],
         ["costlier", "1", "0", "0"],
         ["idle", "0", "0", "0"],
-        ["cheaper", f"{Path('shaders', 'a.frag')}:", "15", "->", "2"],
+        ["cheaper", f"{Path('shaders', 'a.frag')}:", "9", "->", "2"],
         ["shaders:", "1", "cheaper,", "0", "costlier,", "1", "unchanged"],
     ]

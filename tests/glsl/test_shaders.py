@@ -75,7 +75,7 @@ def test_what_is_not_understood_is_left_with_a_note():
 def test_old_versions_get_only_their_own_operators():
     text = "uniform int i, j; void main() { gl_FragColor = vec4(i * 4 * 1, i < j ? i : j, 0, 1); }"
     assert statements("#version 120\n" + text) == ["gl_FragColor = vec4(i * 4, i < j ? i : j, 0.0, 1.0);"]
-    assert statements("#version 130\n" + text) == ["gl_FragColor = vec4(i << 2, min(i, j), 0.0, 1.0);"]
+    assert statements("#version 130\n" + text) == ["gl_FragColor = vec4(i * 4, min(i, j), 0.0, 1.0);"]
 
 
 def test_old_versions_get_no_array_constructors():
