@@ -109,6 +109,8 @@ class _Search:
                     yield from self._ranging(x, Interval(at + low, at + high))
         numbers = [*self._landmarks, 2, 4] if type_.kind != "bool" else [0, 1]
         yield from (filled(type_, y) for y in numbers if type_.kind == "float" or y == int(y))
+        if type_.is_integer:  # the place of the sign bit, and its mask
+            yield from (filled(type_, y) for y in (type_.bits - 1, -1 << type_.bits - 1))
         values = (inputs[x].value for inputs in self._examples if x in inputs)
         yield from (constant(type_, value) for value in values if all(map(math.isfinite, value)))
 
