@@ -141,9 +141,10 @@ def _claims(rule_text: RuleText, like: Equality) -> list[Claim]:
     """Return the claim of each direction, at the types and the choice of the instance `like`."""
     typing = {x.detail: x.type for x in like.variables}
     bits = next((type_.bits for type_ in typing.values() if type_.kind != "bool"), 32)
-    chosen = set(like.rule.choice) if isinstance(like, Instance | InstanceSemantics) else set()
+    chosen = dict(like.rule.choice if isinstance(like, Instance | InstanceSemantics) else ())
     rules = parse_rules(rule_text.source)
-    alike = [rule for rule in rules if chosen.issuperset(rule.choice)] or rules
+    rules = [x.with_swizzle(chosen[x.swizzle]) if x.swizzle in chosen else x for x in rules]
+    alike = [rule for rule in dict.fromkeys(rules) if chosen.items() >= set(rule.choice)] or rules
     return [Claim(semantics_of(Instance(rule, typing, bits))) for rule in alike]
 
 

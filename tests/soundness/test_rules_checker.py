@@ -188,8 +188,8 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
     ("text", "suggestion"),
     [
         (
-            "sqrt(v).s => sqrt(v.s)  for vec2 v, swizzle s",
-            "sqrt(v).s => sqrt(v.s)  for vec2 v, swizzle s  ignoring domain",
+            "sqrt(v).k => sqrt(v.k)  for component k",
+            "sqrt(v).k => sqrt(v.k)  for component k  ignoring domain",
         ),
         ("x + 0 => x", "x + 0 => x  ignoring specials"),
         ("(a * b) * c => a * (b * c)  for float", "(a * b) * c => a * (b * c)  for float  ignoring rounding"),
