@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rewriter.analysis.loops import counted_loops
 from rewriter.analysis.strictness import without_relaxations
+from rewriter.cost.copies import ArrayCopies
 from rewriter.cost.dag import price_of
 from rewriter.cost.pricing import Frequencies, cost_in
 from rewriter.cost.target import Target
@@ -118,7 +119,9 @@ class BlockCosts:
     def _skeleton(self, block: Block, trips: Mapping[object, int]) -> Cost:
         """Return the cost of the statements themselves, without that of their operands."""
         own, calls = self._choices(block, trips), Counter[Function]()
+        copies = ArrayCopies(block)
         for statement, weight in weighted(block, trips):
+            own += weight * copies.scalars_copied_by(statement) * self.target.statement_cost("item")
             if isinstance(statement, Call) and statement.callee.body is not None:
                 calls[statement.callee] += weight
             elif isinstance(statement, Call) and (op := intrinsic_of(statement)):

@@ -19,7 +19,7 @@ from rewriter.ir.operators.structure import (
     SWIZZLE,
     VERBATIM,
 )
-from rewriter.ir.places import indices_of
+from rewriter.ir.places import base_of, indices_of
 from rewriter.ir.program import RESULT, Block, Call, Copies, If, Loop, Return, Variable
 from rewriter.ir.skeleton import operands_of, places_of, walk
 from rewriter.ir.types import BOOL
@@ -51,6 +51,8 @@ def _constant_expression(argument: Node) -> list[Node]:
 
 def _is_worth_naming(node: Node, name: Variable) -> bool:
     """Return whether the author's name deserves a line. One made up for part of a variable may not."""
+    if holds_array(node.type) and base_of(node).op is VARIABLE:  # the name would be a copy of it
+        return False
     return name.storage != RESULT and node.op is not SPLAT and not (name.origin.is_part and is_free(node))
 
 

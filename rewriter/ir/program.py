@@ -32,6 +32,7 @@ class Variable:
         self.copied_from: Variable | None = None  # the last step on the way from `origin`
         self.is_precise = False  # or invariant
         self.is_volatile = False  # or coherent
+        self.is_restrict = False  # no other variable reaches its memory
         self.is_uniform = False  # it is read-only, and the same in every invocation of a draw or dispatch
         self.is_nonuniform = False  # an index that depends on it may differ between invocations
         self.is_zeroed = False  # it may be read as zero before it is assigned, as WebGL guarantees

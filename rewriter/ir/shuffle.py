@@ -11,7 +11,16 @@ from itertools import groupby
 from rewriter.ir.aggregates import part, part_types, unset, zero
 from rewriter.ir.fold import fold
 from rewriter.ir.node import Node, apply, constant
-from rewriter.ir.operators.structure import CONSTRUCT, INDEX, MEMBER, SPLAT, SWIZZLE, UNSET
+from rewriter.ir.operators.structure import (
+    CONSTRUCT,
+    INDEX,
+    LOGICAL_COPY,
+    MEMBER,
+    SPLAT,
+    SWIZZLE,
+    UNSET,
+    VERBATIM,
+)
 from rewriter.ir.places import position_of
 from rewriter.ir.types import Type
 
@@ -87,6 +96,8 @@ def normalise(node: Node) -> Node:
         return _reassembled(node) or node
     if is_out_of_range(node):  # undefined, and no compiler accepts it, so any item will do
         return normalise(part(node.args[0], 0))
+    if node.op in (MEMBER, INDEX) and node.args[0].detail == LOGICAL_COPY:
+        return _part_of_copy(node)
     if node.op is MEMBER or (node.op is INDEX and node.args[1].is_constant):
         return _part(node, node.detail if node.op is MEMBER else node.args[1].value[0]) or node
     return node
@@ -112,6 +123,12 @@ def replaced(whole: Node, steps: Sequence[Node], value: Node) -> Node:
     return normalise(apply(CONSTRUCT, whole.type, *parts))
 
 
+def logical_copy(value: Node, type_: Type) -> Node:
+    """Return an array or struct as a value of a type that differs at most in its layout."""
+    value = value.args[0] if value.detail == LOGICAL_COPY else value
+    return value if value.type == type_ else apply(VERBATIM, type_, value, detail=LOGICAL_COPY)
+
+
 def is_out_of_range(access: Node) -> bool:
     """Whether the node has a constant index that lies outside what it indexes."""
     if access.op is not INDEX or not access.args[1].is_constant:
@@ -129,6 +146,13 @@ def _part(access: Node, position: int) -> Node | None:
     if whole.op is UNSET:
         return unset(access.type)
     return whole.args[position] if whole.op is CONSTRUCT else None
+
+
+def _part_of_copy(access: Node) -> Node:
+    """A part of a logical copy is a copy of that part of the original."""
+    original, *index = access.args[0].args[0], *access.args[1:]
+    type_ = original.type.item if index else original.type.members[access.detail][1]
+    return logical_copy(normalise(access.head._replace(type=type_)(original, *index)), access.type)
 
 
 def _reassembled(node: Node) -> Node | None:

@@ -11,6 +11,7 @@ PASS_NAMES = (
     "position",
     "decide",
     "unwrap",
+    "copies",
     "unroll",
     "if-to-select",
     "intrinsics",

@@ -16,6 +16,7 @@ from rewriter.ir.intrinsics import intrinsic_of
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.program import Block, Function, Variable
 from rewriter.ir.skeleton import roots_of, size_of, walk
+from rewriter.passes.copy_propagation import propagate_copies
 from rewriter.passes.dead_code import remove_dead_code
 from rewriter.passes.decide import decide
 from rewriter.passes.if_to_select import if_to_select
@@ -218,19 +219,27 @@ class Pipeline:
 
     def _restructured(self, block: Block) -> Block:
         """Run the passes that remove control flow: CFG simplification, unrolling and if-conversion."""
-        block = self._after("unwrap", block, unwrap(block))
+        block = self._without_copies(self._after("unwrap", block, unwrap(block)))
         if not self._variant.restructures:
             return block
         for _ in range(DEEPEST_UNROLLING):
             unrolled = self._after("unroll", block, unroll(block, self.costs, self._ranges.leaf_facts))
             if unrolled is block:
                 break
-            block = unrolled
+            block = self._without_copies(unrolled)
         while True:
             flat = self._after("if-to-select", block, if_to_select(block, self._mode, self._target))
             if flat is block:
                 return block
             block = flat
+
+    def _without_copies(self, block: Block) -> Block:
+        """Read the originals of copied arrays. A private global that held a copy can then be a local."""
+        is_entry = self._function.is_entry
+        direct = self._after("copies", block, propagate_copies(block, self._mode, is_entry))
+        if is_entry and direct is not block:
+            return self._after("localise", direct, localise(direct))
+        return direct
 
     def _after(self, name: str, before: Block, after: Block) -> Block:
         """Show a pass to the observer. If it changed the block, also record it and clean up after it."""

@@ -23,6 +23,7 @@ from rewriter.ir.types import VOID
 from rewriter.ir.validate import validate
 from rewriter.passes import (
     clone,
+    copy_propagation,
     dead_code,
     decide,
     exits,
@@ -83,6 +84,7 @@ def run_values(function, body, position=False):
 
 PASSES = {
     "clone": lambda _, body: [*body, *clone.Cloner(body).block(body)],
+    "copy_propagation": lambda f, body: copy_propagation.propagate_copies(body, RELAXED, f.is_entry),
     "dead_code": lambda _, body: dead_code.remove_dead_code(body),
     "decide": lambda _, body: decide.decide(body, settings().algebra.rulebook, costs(), lambda _: True),
     "exits": run_exits,
@@ -100,7 +102,15 @@ PASSES = {
     "values": run_values,
 }
 # The pipeline tells by identity whether these did anything.
-RETURN_THE_SAME_BLOCK = {"decide", "if_to_select", "inline", "localise", "unroll", "unwrap"}
+RETURN_THE_SAME_BLOCK = {
+    "copy_propagation",
+    "decide",
+    "if_to_select",
+    "inline",
+    "localise",
+    "unroll",
+    "unwrap",
+}
 
 CASE = re.compile(
     r"^=== (?P<title>[^\n]*)\n(?:run: (?P<run>[^\n]*)\n)?(?P<before>.*?)"

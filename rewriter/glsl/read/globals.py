@@ -114,7 +114,7 @@ class GlobalLowering(StatementLowering):
         )
         variable.is_const = storage == INPUT
         variable.is_volatile = is_volatile(qualifiers)
-        variable.is_uniform = is_uniform(qualifiers)
+        variable.is_uniform, variable.is_restrict = is_uniform(qualifiers), "restrict" in qualifiers
         variable.is_nonuniform, variable.is_zeroed = "nonuniformEXT" in qualifiers, storage == PRIVATE
         variable.is_precise = bool(qualifiers & {"invariant", "precise"}) or (
             self.dialect.all_invariant and storage in (OUTPUT, SHARED)

@@ -72,6 +72,7 @@ UNSET = Operator("unset", componentwise=False, moves=True, evaluate=lambda node:
 # A pure expression that is written where it is used, as `nonuniformEXT(i)`. Its detail is what it calls.
 VERBATIM = Operator("verbatim", componentwise=False, moves=True, evaluate=lambda _, first=(), *rest: first)
 CONSTANT_EXPRESSION = "constant expression"  # the detail of one that calls nothing, and must stay constant
+LOGICAL_COPY = "CopyLogical"  # the detail of one that gives an array or struct another layout
 # A value, held at the precision of the node's mode.
 AT_PRECISION = Operator("at_precision", evaluate=lambda _, x: x, bounds=lambda _, x: x, tracks_taint=True)
 

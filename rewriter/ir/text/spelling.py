@@ -34,6 +34,7 @@ DIRECTIONS = {
 VARIABLE_FLAGS = {
     "precise": "is_precise",
     "volatile": "is_volatile",
+    "restrict": "is_restrict",
     "uniform": "is_uniform",
     "nonuniform": "is_nonuniform",
     "zeroed": "is_zeroed",

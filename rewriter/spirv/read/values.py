@@ -11,7 +11,7 @@ from rewriter.ir.operators.bits import BIT_COUNT, FIND_LSB, SHIFTS
 from rewriter.ir.operators.logic import NOT, SELECT
 from rewriter.ir.operators.matrix import TRANSPOSE
 from rewriter.ir.operators.structure import CONSTRUCT, CONVERT, INDEX, SPLAT, SWIZZLE, VERBATIM
-from rewriter.ir.shuffle import gather, lanes_of, normalise, replaced, scalar_of, splat
+from rewriter.ir.shuffle import gather, lanes_of, logical_copy, normalise, replaced, scalar_of, splat
 from rewriter.ir.types import BOOL, FLOAT, Type
 from rewriter.spirv import operations
 from rewriter.spirv.float_controls import FloatControls
@@ -204,8 +204,11 @@ class ValueReader(OperandReader):
             case "VectorExtractDynamic":
                 vector, index = map(self.value, operands)
                 return normalise(self.item_of(vector, index)) if vector.type.is_vector else None
-            case "CopyLogical" if is_plain_data(self.result_type, _MOST_PARTS_REBUILT):
-                return self._copied_as(self.value(operands[0]), self.result_type)
+            case "CopyLogical":
+                value = self.value(operands[0])
+                if not _match_logically(value.type, self.result_type):
+                    raise self.malformed("copies between types that do not match")
+                return _copied_as(value, self.result_type)
         return None
 
     def _as_transpose(self, matrix: Node) -> Node | None:
@@ -258,14 +261,20 @@ class ValueReader(OperandReader):
             raise self.malformed("asks for components that there are not")
         return gather([lanes[component] for component in components])
 
-    def _copied_as(self, value: Node, type_: Type) -> Node:
-        if value.type == type_:
-            return value
-        shapes = [(x.kind, x.length, len(x.members)) for x in (value.type, type_)]
-        if type_.is_numeric or shapes[0] != shapes[1]:
-            raise self.malformed("copies between types that do not match")
-        parts = (self._copied_as(normalise(part(value, at)), x) for at, x in enumerate(part_types(type_)))
-        return normalise(apply(CONSTRUCT, type_, *parts))
+
+def _match_logically(a: Type, b: Type) -> bool:
+    if a == b or not (a.members and b.members):
+        return a == b
+    is_same_shape = (a.kind, a.length, len(a.members)) == (b.kind, b.length, len(b.members))
+    return is_same_shape and all(_match_logically(x, y) for (_, x), (_, y) in zip(a.members, b.members))
+
+
+def _copied_as(value: Node, type_: Type) -> Node:
+    """Return the value in another layout. A small one is rebuilt, so that its parts can be seen."""
+    if value.type == type_ or not is_plain_data(type_, _MOST_PARTS_REBUILT):
+        return logical_copy(value, type_)
+    parts = (_copied_as(normalise(part(value, at)), x) for at, x in enumerate(part_types(type_)))
+    return normalise(apply(CONSTRUCT, type_, *parts))
 
 
 def _made(op: Operator, type_: Type, args: Sequence[Node], mode: int) -> Node:

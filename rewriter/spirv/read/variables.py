@@ -81,6 +81,8 @@ class GlobalVariables:
         variable.is_uniform = not is_volatile and self._is_uniform(
             instruction, storage_class, type_, qualifiers
         )
+        if "Restrict" in qualifiers and storage_class not in self._aliased:
+            variable.is_restrict = self._is_wholly("Restrict", instruction, type_)
         decorations = self._module.decorations[instruction.result]
         if storage_class == "Input" and "BuiltIn" in decorations:
             variable.range = input_range(self._module, decorations, type_)
@@ -94,13 +96,17 @@ class GlobalVariables:
         if storage_class == "Input":
             return type_.is_numeric and not qualifiers.isdisjoint(_UNIFORM_INPUTS)
         if storage_class == "StorageBuffer" or (storage_class == "Uniform" and "BufferBlock" in qualifiers):
-            block = type_.innermost
-            members = self._module.member_decorations[self._types.ids[block]]
-            return "NonWritable" in self._module.decorations[variable.result] or (
-                block.kind == "struct"
-                and all("NonWritable" in members.get(at, ()) for at in range(len(block.members)))
-            )
+            return self._is_wholly("NonWritable", variable, type_)
         return storage_class in ("Uniform", "UniformConstant", "PushConstant")
+
+    def _is_wholly(self, decoration: str, variable: Instruction, type_: Type) -> bool:
+        """Whether the variable has the decoration, or every member of its block has."""
+        if decoration in self._module.decorations[variable.result]:
+            return True
+        if (block := type_.innermost).kind != "struct":
+            return False
+        members = self._module.member_decorations[self._types.ids[block]]
+        return all(decoration in members.get(at, ()) for at in range(len(block.members)))
 
     def _storage(self, storage_class: str, type_: Type, qualifiers: set[str]) -> str:
         if storage_class in self._aliased or not qualifiers.isdisjoint(("BufferBlock", "LinkageAttributes")):
