@@ -67,7 +67,8 @@ class RadvMeter(Meter):
         if done.status == 1 and (reason := last_line(done.errors)):
             raise Unmeasurable(reason)
         if done.status:
-            raise done._replace(output="").failure("RADV")
+            hint = "the shader may need an extension that this version of Mesa lacks"
+            raise done._replace(output=hint).failure("RADV")
         return done.output
 
 

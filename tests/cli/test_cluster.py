@@ -12,6 +12,7 @@ import rewriter
 from rewriter.api.batch.job import job_for, run
 from rewriter.api.options import load_settings
 from rewriter.errors import OptionError
+from tests.support.meters import preferring
 from tests.support.projects import COSTLY, INCLUDER, make, start, tree
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -43,6 +44,9 @@ def test_a_cluster_gives_the_same_bytes_without_the_files(command, tmp_path_fact
                 os.chdir, tmp_path_factory.mktemp("elsewhere")
             )  # where no relative path leads anywhere
         remote = command("optimize", "in", "-o", "remote", "--scheduler", cluster.scheduler_address, *options)
+        if os.name == "posix":  # a command runs here, where its relative path leads
+            measure = "--measure", preferring("GAIN * 3.0"), "--scheduler", cluster.scheduler_address
+            assert command("optimize", "in/a.frag", *measure, *options).out == INCLUDER
     local = command("optimize", "in", "-o", "local", "-j1", *options)
     assert (remote.status, tree("remote")) == (2, tree("local"))
     assert local.err in remote.err

@@ -72,6 +72,24 @@ def test_readings_are_cached_by_content_and_command(command):
     assert new_calls("a.frag", "--measure", meter) == 2
 
 
+def test_in_place_gives_the_position_that_an_unmeasured_run_gives(command):
+    # Only the second run rewrites the position, once the first has unrolled the loop.
+    text = """#version 450
+uniform mat4 a, b;
+in vec4 p;
+void main() {
+    mat4 m = a;
+    for (int i = 0; i < 2; i++) if (i == 1) m = m * b;
+    gl_Position = m * p;
+}
+"""
+    make({"plain.vert": text, "measured.vert": text})
+    command("optimize", "plain.vert", "--in-place")
+    command("optimize", "measured.vert", "--in-place", "--measure", preferring("for ("))
+    assert Path("measured.vert").read_text() == Path("plain.vert").read_text()
+    assert "a * (b * p)" in Path("plain.vert").read_text()
+
+
 def test_a_failure_is_not_cached(command):
     make({"a.frag": COSTLY})
     argv = "optimize", "a.frag", "--measure", script('test -e ready && grep -cF 6.0 "$file" | cat')

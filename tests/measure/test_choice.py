@@ -16,11 +16,11 @@ pytestmark = [needs_a_shell, pytest.mark.usefixtures("workspace")]
 LOOP = """#version 450
 layout(location = 0) in float x;
 layout(location = 0) out float y;
-float twice(float a) { return a * 2.0; }
+float scaled(float a) { return a * 5.0; }
 void main() {
     float sum = x;
     for (int i = 0; i < 2; i++) sum += i == 0 ? sin(x) : cos(x);
-    y = twice(sum) * 3.0;
+    y = scaled(sum) * 3.0;
 }
 """
 
