@@ -50,8 +50,6 @@ SHAPES = {
     "fields": """((B << S | B & U) >> S) & U; (B << S >> S) << S & U; (B >> S & U) << S | B << S >> S;
         (ivec2(B, B) << ivec2(S, S) >> ivec2(S, S) >> S) & ivec2(U, U) & U;
         int(uint(B << S) >> S >> S) >> S""",
-    "selects": """P ? sin(F) : sin(F); P ? a * F : a * F; P ? V + n : V + n; G(P ? K : K); K - (P ? K : K);
-        P ? I - i : I - i; (P ? N : N) << N; P ? step(F, a) : step(F, a)""",
     "decide": """a C K ? H(a, K) : H(a, K); a C K ? abs(a) + F : sign(a); i C N ? H(i, N) : abs(i) + I;
         i >= N ? i % 4 + i / 8 : I; a C K ? (a C K ? F : F) : F; a > K && a < K ? clamp(a, 0.0, 1.0) : F;
         a C K && (a C K || P); i C N || !(P && i C N); a != K || a C K""",
@@ -68,7 +66,6 @@ EXAMPLES = {
     "regroup": "a + 1.0 + b + c + d + e + 2.0",
     "scales": f"vec3 n, u; dot({'cross(' * 12}n * s{', u)' * 12}, n)",
     "fields": "uint x, y; uint t = (x >> 4 << 5 | y & 7u) << 2; t & 7u | t >> 7 << 10 | (t >> 3 & 1u) << 4",
-    "selects": "p ? tan(a) : tan(b)",
     "decide": "x > 1.0 ? max(x, 0.5) : y",
     "prune": "min(max(min(x, 5.0), y), 3.0)",
     "scalars": "sin(vec3(x))",

@@ -22,6 +22,7 @@ from rewriter.ir.text.printer import print_function
 from rewriter.ir.types import VOID
 from rewriter.ir.validate import validate
 from rewriter.passes import (
+    approximate,
     clone,
     copy_propagation,
     dead_code,
@@ -82,7 +83,14 @@ def run_values(function, body, position=False):
     return fixed.block if position else values.optimise_values(fixed.block, *conditions, reusable).block
 
 
+def run_approximate(function, body, tolerance):
+    algebra, pricing = load_settings({"tolerance": tolerance}).algebra, Pricing(settings().target)
+    done = approximate.approximate(function, {function: body}, algebra, pricing, Ranges())
+    return done.after if done else body
+
+
 PASSES = {
+    "approximate": run_approximate,
     "clone": lambda _, body: [*body, *clone.Cloner(body).block(body)],
     "copy_propagation": lambda f, body: copy_propagation.propagate_copies(body, RELAXED, f.is_entry),
     "dead_code": lambda _, body: dead_code.remove_dead_code(body),
@@ -152,7 +160,7 @@ def result_of(case):
     body = function.body
     validate(function, body)
     for name, listed in re.findall(r"(\w+)(?:\((.*?)\))?", case.run):
-        options = {key: ast.literal_eval(value) for key, value in re.findall(r"(\w+)=(\w+)", listed)}
+        options = {key: ast.literal_eval(value) for key, value in re.findall(r"(\w+)=([\w.]+)", listed)}
         body = PASSES[name](function, body, **options)
         validate(function, body, dominance="breaks_out" not in case.run)
     return function, body
@@ -171,4 +179,8 @@ def test_pass(case):
 
 def test_every_pass_has_a_file():
     modules = {path.stem for path in Path(rewriter.passes.__file__).parent.glob("*.py")}
-    assert modules - {"__init__", "names", "pipeline"} == {path.stem for path in FILES} == PASSES.keys()
+    assert (
+        modules - {"__init__", "names", "pipeline", "variants"}
+        == {path.stem for path in FILES}
+        == PASSES.keys()
+    )

@@ -99,6 +99,21 @@ def test_proof_says_what_it_covers(prove, text, detail):
     assert prove(text) == (PROVED, detail, None)
 
 
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("p ? tan(a) : tan(b) => tan(p ? a : b)", True),
+        ("p ? tan(a) : tan(b) => tan(p ? b : a)", False),
+        (
+            "q ? (p ? a : b) : c => p ? (q ? a : c) : (q ? b : c)",
+            False,
+        ),  # where p is undefined and q is false
+    ],
+)
+def test_moving_a_select_needs_no_solver(prove, text, holds):
+    assert (prove(f"{text}  for float, scalar p", budget=1).verdict is PROVED) == holds
+
+
 def test_rule_with_no_typing_is_unproved(prove, monkeypatch):
     monkeypatch.setattr(Rulebook, "instances_of", lambda *_: [])
     assert prove("x * 1 => x") == (UNPROVED, "it has no typing", None)

@@ -9,13 +9,11 @@ from rewriter.algebra.rewrites.ranges import RANGES
 from rewriter.algebra.rewrites.regroup import REGROUP
 from rewriter.algebra.rewrites.scalars import SCALARS
 from rewriter.algebra.rewrites.scales import SCALES
-from rewriter.algebra.rewrites.selects import SELECTS
 from rewriter.rulebook.book import Rulebook
 
 # The order matters: of two proposals for one node, the extractor favours the later.
 REWRITES: dict[str, ProceduralRewrite] = {
-    rewrite.name: rewrite
-    for rewrite in (NARROW, REGROUP, SCALES, FIELDS, SELECTS, DECIDE, PRUNE, SCALARS, RANGES)
+    rewrite.name: rewrite for rewrite in (NARROW, REGROUP, SCALES, FIELDS, DECIDE, PRUNE, SCALARS, RANGES)
 }
 
 

@@ -1,6 +1,7 @@
 """Proof goals, and the smaller goals that imply one. Goals that are equal are proved once."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from rewriter.ir.node import DOMAIN, ROUNDING, SPECIALS, Node, constant, postorder, transformed
@@ -89,6 +90,29 @@ class Goal(NamedTuple):
 def may_round(node: Node) -> bool:
     """Whether the operation gives a float that may be rounded."""
     return node.type.kind == "float" and not node.op.moves and node.op.name not in _NEVER_ROUND
+
+
+def holds_by_cases(goal: Goal) -> bool:
+    """Whether the sides are one expression, for each value of a condition that both depend on.
+
+    That settles `p ? f(a) : f(b)` against `f(p ? a : b)`, however hard `f` is.
+    """
+    for condition in _needed_conditions(goal.pattern) & _needed_conditions(goal.replacement):
+        cases = (goal.changed(partial(_chosen, condition, arm)) for arm in (1, 2))
+        if all(case.pattern is case.replacement for case in cases):
+            return True
+    return False
+
+
+def _needed_conditions(side: Node) -> set[Node]:
+    """The scalar conditions of selects without which the side is undefined."""
+    reached = postorder([side], lambda node: node.op in _LAZY)
+    needed = {side, *(arg for node in reached for arg in node.args)}
+    return {node.args[0] for node in needed if node.op is SELECT and node.args[0].type.is_scalar}
+
+
+def _chosen(condition: Node, arm: int, node: Node) -> Node:
+    return node.args[arm] if node.op is SELECT and node.args[0] is condition else node
 
 
 def by_lanes(goal: Goal) -> list[Goal]:

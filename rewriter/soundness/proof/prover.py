@@ -9,7 +9,7 @@ from rewriter.ir.numbers import fit
 from rewriter.soundness.claim import Claim, ClaimStatus, Equality, Inputs, reads_sign_of_zero
 from rewriter.soundness.proof import violations
 from rewriter.soundness.proof.encoder import uninterpreted_functions
-from rewriter.soundness.proof.goals import Goal, at_any_width, by_lanes
+from rewriter.soundness.proof.goals import Goal, at_any_width, by_lanes, holds_by_cases
 from rewriter.soundness.proof.solver import Engine, SolverResult, satisfy
 from rewriter.soundness.proof.terms import Formula, Inexpressible
 from rewriter.soundness.proof.theories import (
@@ -55,7 +55,7 @@ class Prover:
     def decide(self, goal: Goal, claim: Claim, floats: Theory = FLOATS) -> ProofResult:
         """Prove the goal, or find an input that refutes `claim`, or say why neither was possible."""
         why_unproved = ""
-        for part in by_lanes(goal):
+        for part in [] if holds_by_cases(goal) else by_lanes(goal):
             for encode, theories in _plan(part, floats):
                 result = self._rule_out(encode, part, theories, claim)
                 if result.refutation is not None:
