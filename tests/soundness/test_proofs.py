@@ -107,7 +107,7 @@ def test_proof_says_what_it_covers(prove, text, detail):
         (
             "q ? (p ? a : b) : c => p ? (q ? a : c) : (q ? b : c)",
             False,
-        ),  # where p is undefined and q is false
+        ),  # at an undefined p
     ],
 )
 def test_moving_a_select_needs_no_solver(prove, text, holds):
