@@ -1,7 +1,6 @@
 """Program points in a structured body, and dominance between them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
 from typing import NamedTuple
 
 from rewriter.ir.program import Block, Loop, Statement
@@ -11,17 +10,19 @@ from rewriter.ir.skeleton import blocks_of
 class Region:
     """A block, with its position in the body and the regions nested in it."""
 
-    def __init__(
-        self, block: Block, parent: "Point | None" = None, counter: Iterator[int] | None = None
-    ) -> None:
+    def __init__(self, block: Block, parent: "Point | None" = None, start: int = 0) -> None:
         self.block, self.parent = block, parent
         self.depth: int = parent.region.depth + 1 if parent else 0
         self.orders: list[int] = []  # of its statements, in the text of the whole body
         self.inner: list[list[Region]] = []
-        counter = counter or count()
+        self.end: int = start  # the order of the first statement after it
         for index, statement in enumerate(block):
-            self.orders.append(next(counter))
-            self.inner.append([Region(inner, Point(self, index), counter) for inner in blocks_of(statement)])
+            self.orders.append(self.end)
+            self.inner.append([])
+            self.end += 1
+            for inner in blocks_of(statement):
+                self.inner[index].append(Region(inner, Point(self, index), self.end))
+                self.end = self.inner[index][-1].end
 
     def points(self) -> Iterator["Point"]:
         """Yield the point before each statement, at any depth, in the order of the text."""
@@ -46,6 +47,12 @@ class Point(NamedTuple):
     def order(self) -> int:
         """The statement's number in the text of the whole body."""
         return self.region.orders[self.at]
+
+    @property
+    def end(self) -> int:
+        """The order of the last statement that is nested in the statement, or else its own."""
+        inner = self.region.inner[self.at]
+        return inner[-1].end - 1 if inner else self.order
 
     def outward(self, depth: int) -> "Point":
         """Return the point before the enclosing statement at that depth."""

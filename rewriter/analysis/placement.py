@@ -1,19 +1,24 @@
 """Global code motion (GCM), with LICM: decides where each pure value of a body is computed.
 
-A value stays where its author named it. Otherwise it goes as late as its uses allow, and then out of any loop
-that does not change it. One that can trap never goes where it would not have run, and is repeated instead.
-So is one that each arm of a branch needs only sometimes: no run then computes it twice, and many not at all.
+A value stays where its author named it. Otherwise it goes as late as its uses allow, and is repeated for uses
+that do not dominate each other. From there it moves to a common dominator, or out of a loop that does not
+change it, if `motion.py` finds that to pay. One that can trap never goes where it would not have run.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from rewriter.analysis.dominance import Point, Region, common_dominator
 from rewriter.analysis.speculation import may_trap
 from rewriter.ir.node import Node, postorder
-from rewriter.ir.program import RESULT, If, Name, Variable
+from rewriter.ir.program import Name, Variable
 from rewriter.ir.skeleton import operands_of, results_of, roots_of
+
+if TYPE_CHECKING:
+    from rewriter.analysis.motion import CostModel, MotionBudget, Move
+    from rewriter.analysis.uniformity import Uniformity
 
 _MOST_TRAPS_TRACKED = 8
 
@@ -25,13 +30,22 @@ class LeafDefinition(NamedTuple):
     name: Variable | None
 
 
+class _Home(NamedTuple):
+    point: Point
+    uses: list[Point]  # that it serves
+    moves: tuple["Move", ...] = ()  # that brought the value here
+
+
 class Placement:
     """The point at which each value of a body is computed.
 
-    A writer overrides the last three methods, and then calls `place_all`.
+    A writer overrides the last four methods, and then calls `place_all`.
     """
 
-    def __init__(self, body: Region) -> None:
+    is_read = False  # by people, so what every arm of a branch needs is best written once
+
+    def __init__(self, body: Region, costs: "CostModel | None" = None) -> None:
+        self.body, self._costs = body, costs
         self.definitions: dict[Point, list[LeafDefinition]] = defaultdict(list)  # each list has users first
         self.names: dict[Node, list[tuple[Point, Variable]]] = defaultdict(list)
         self.uses: dict[Node, list[Point]] = defaultdict(list)  # in the end, of the leaves alone
@@ -53,11 +67,13 @@ class Placement:
     def place(self, node: Node) -> bool:
         """Place one operation whose users are placed. Return whether any use must compute it inline."""
         uses, passed_on, is_in_place = self.uses.pop(node), [], False
-        for home, served in (
-            self._insertion_points(node, uses) if self.can_stand_alone(node) else [(None, uses)]
+        for point, served, moves in (
+            self._homes(node, uses) if self.can_stand_alone(node) else [(None, uses, ())]
         ):
-            name, point = self._named_at(node, home, len(served) > 1) if home else (None, None)
+            name = self._name_for(node, served)
             if point and self.deserves_definition(node, name, point, served):
+                for move in moves:
+                    self._budget.spend(move)
                 self.definitions[point].append(LeafDefinition(node, name))
                 passed_on.append(point)
             else:
@@ -84,31 +100,49 @@ class Placement:
         traps = frozenset([node] if may_trap(node) else []).union(*filter(None, below))
         self._traps[node] = None if None in below or len(traps) > _MOST_TRAPS_TRACKED else traps
 
-    def _insertion_points(self, node: Node, uses: list[Point]) -> Iterator[tuple[Point, list[Point]]]:
-        """Points at which to compute the node, each with the uses that it serves."""
-        common = common_dominator(uses)
-        if common in uses or (
-            self._can_run(node, common) and not self._is_better_in_arms(node, common, uses)
-        ):
-            yield common, uses
-            return
-        first_direct = min(
-            (use.at for use in uses if use.region is common.region), default=len(common.region.block)
-        )
-        groups: dict[Region, list[Point]] = defaultdict(list)
-        for use in uses:
-            is_covered = use.outward(common.region.depth).at >= first_direct
-            groups[common.region if is_covered else use.outward(common.region.depth + 1).region].append(use)
-        for group in groups.values():
-            yield from self._insertion_points(node, group)
+    def _homes(self, node: Node, uses: list[Point], depth: int = 0) -> list[_Home]:
+        """Points at which to compute the node, each with the uses that it serves.
 
-    def _is_better_in_arms(self, node: Node, common: Point, uses: list[Point]) -> bool:
-        depth = common.region.depth
-        if not isinstance(common.statement, If) or self._first_run[node].dominates(common):
-            return False
-        if any(use.outward(depth) != common for use in uses) or not self.is_worth_hoisting(node):
-            return False
-        return len({use.region for use in uses if use.region.depth == depth + 1}) < 2
+        It is hoisted no further out than `depth`. The caller weighs the rest, for all its uses at once.
+        """
+        common = common_dominator(uses)
+        named = self._name_before(node, common)
+        if named or common in uses:
+            common = named[0] if named else common
+            homes, earlier = [_Home(common, uses)], []
+        else:
+            inside = common.region.depth
+            groups = _split(uses, common.region)
+            homes = _merged(x for group in groups for x in self._homes(node, group, inside))
+            earlier = [common] if homes[0].point != common else []
+        if self.is_worth_hoisting(node):
+            earlier += (loop for loop in common.enclosing_loops() if loop.region.depth >= depth)
+        for point in earlier:
+            if self._can_run(node, point):
+                homes = self._moved(node, homes, point, uses)
+        return homes
+
+    def _moved(self, node: Node, homes: list[_Home], point: Point, uses: list[Point]) -> list[_Home]:
+        """One home at an earlier point if that pays, or else the same homes."""
+        if self._costs is None or not self._costs.register_cost:
+            return [_Home(point, uses)]
+        is_in_arms = len(homes) > 1 and all(home.point.outward(point.region.depth) == point for home in homes)
+        move = self._budget.priced(node, point, [home.point for home in homes], is_in_arms and self.is_read)
+        return [_Home(point, uses, (*(x for home in homes for x in home.moves), move))] if move else homes
+
+    @cached_property
+    def uniformity(self) -> "Uniformity":
+        """Which of the body's values and branches are uniform."""
+        from rewriter.analysis.uniformity import Uniformity
+
+        return Uniformity(self.body.block)
+
+    @cached_property
+    def _budget(self) -> "MotionBudget":
+        from rewriter.analysis.motion import MotionBudget
+
+        assert self._costs
+        return MotionBudget(self.body, self._costs, self.uniformity, self.order, self._first_run.__getitem__)
 
     def _can_run(self, node: Node, point: Point) -> bool:
         if self._ready[node] >= point.order:
@@ -117,26 +151,51 @@ class Placement:
         risks = [node] if traps is None else traps
         return all(self._first_run[risk].dominates(point) for risk in risks)
 
-    def _named_at(self, node: Node, home: Point, is_shared: bool) -> tuple[Variable | None, Point]:
-        """The author's name for the node, and the best point at or before its home."""
+    def _name_before(self, node: Node, home: Point) -> tuple[Point, Variable] | None:
+        """Where the author computed the node on every path to its home, with their name for it."""
         names = self.names.get(node, [])
         before = [(at, name) for at, name in names if at.dominates(home) and self._ready[node] < at.order]
-        borrowed = names[0][1] if names and is_shared else None  # from where the value is computed again
-        # A name that is only that of part of a variable gives way to one of a whole variable.
-        point, name = min(before, key=lambda x: x[1].storage == RESULT, default=(home, borrowed))
-        if self.is_worth_hoisting(node):
-            for loop in point.enclosing_loops():
-                point = loop if self._can_run(node, loop) else point
-        return name, point
+        return next((x for x in before if self.is_good_name(x[1])), before[0] if before else None)
+
+    def _name_for(self, node: Node, uses: list[Point]) -> Variable | None:
+        """The author's name for the node at these uses. If it is shared, one from elsewhere will do."""
+        if named := self._name_before(node, common_dominator(uses)):
+            return named[1]
+        return self.names[node][0][1] if node in self.names and len(uses) > 1 else None
 
     def can_stand_alone(self, node: Node) -> bool:
         """Whether the node may be computed apart from its users."""
         return True
 
+    def is_good_name(self, name: Variable) -> bool:
+        """Whether a name may be taken, where the author gave the value another later."""
+        return True
+
     def is_worth_hoisting(self, node: Node) -> bool:
-        """Whether the node is worth moving out of a loop, or into the arms of a branch."""
+        """Whether the node is worth moving out of a loop."""
         return not node.op.moves
 
     def deserves_definition(self, node: Node, name: Variable | None, point: Point, uses: list[Point]) -> bool:
         """Whether to define the node at this point, rather than compute it inline at each of the uses."""
         return True
+
+
+def _split(uses: list[Point], region: Region) -> Iterable[list[Point]]:
+    """Group the uses by the inner block that holds them. One in the region itself serves all after it."""
+    first_direct = min((use.at for use in uses if use.region is region), default=len(region.block))
+    groups: dict[Region, list[Point]] = defaultdict(list)
+    for use in uses:
+        is_covered = use.outward(region.depth).at >= first_direct
+        groups[region if is_covered else use.outward(region.depth + 1).region].append(use)
+    return groups.values()
+
+
+def _merged(homes: Iterable[_Home]) -> list[_Home]:
+    """The homes in order, without those that an earlier one dominates."""
+    kept: list[_Home] = []
+    for home in sorted(homes, key=lambda home: home.point.order):
+        if kept and kept[-1].point.dominates(home.point):
+            kept[-1] = kept[-1]._replace(uses=kept[-1].uses + home.uses)
+        else:
+            kept.append(home)
+    return kept

@@ -43,6 +43,7 @@ class Target(NamedTuple):
     free_scales: frozenset[float] = frozenset()
     expands_builtins: bool = True
     one_lane: frozenset[str] = frozenset()
+    register_cost: float = 0.005
     tables: Mapping[str, Mapping[str, float]] = {}
     names: tuple[str, ...] = ()  # by which a rule can ask for it: its own, and those that it extends
     three_operand_forms: bool = False

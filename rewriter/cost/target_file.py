@@ -28,6 +28,7 @@ _SETTINGS = {
     "lanes": COUNT,
     "default": _FIGURE,
     "double_factor": _FIGURE,
+    "register_cost": _FIGURE,
     "fused_multiply_add": FLAG,
     "free_saturate": FLAG,
     "free_scales": Expected(lambda x: isinstance(x, list) and all(map(_is_figure, x)), "a list of factors"),

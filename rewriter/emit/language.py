@@ -1,12 +1,15 @@
 """What lowering needs to know of the language that it lowers for."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rewriter.ir.node import HIGH
 from rewriter.ir.operator import Operator
 from rewriter.ir.types import Type
 from rewriter.support.bailout import UNSUPPORTED, Bailout
+
+if TYPE_CHECKING:
+    from rewriter.analysis.motion import CostModel
 
 
 class Language(NamedTuple):
@@ -18,6 +21,7 @@ class Language(NamedTuple):
     restricts_indices: bool = False  # an index may hold only constants and loop counters, so no temporary
     tracks_precision: bool = False  # variables have precision qualifiers
     widest_precision: int = HIGH
+    costs: "CostModel | None" = None  # of the hardware that will run it. Without them, registers are free.
 
 
 def unwritable(why: str) -> Bailout:

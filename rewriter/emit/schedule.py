@@ -59,8 +59,10 @@ def _is_worth_naming(node: Node, name: Variable) -> bool:
 class SourcePlacement(Placement):
     """A placement for source text, which defines a value only if that reads better or is required."""
 
+    is_read = True
+
     def __init__(self, body: Region, language: Language, keeps_names: bool) -> None:
-        super().__init__(body)
+        super().__init__(body, language.costs)
         self._language, self._keeps_names = language, keeps_names
         self._built_itemwise: set[Node] = set()  # need a variable to be built in
         self._sizes: dict[Node, int] = {}
@@ -104,6 +106,9 @@ class SourcePlacement(Placement):
 
     def can_stand_alone(self, node: Node) -> bool:
         return node not in self._in_place and self._language.can_declare(node.type)
+
+    def is_good_name(self, name: Variable) -> bool:
+        return name.storage != RESULT  # the name of a part gives way to that of a whole variable
 
     def is_worth_hoisting(self, node: Node) -> bool:
         return not (node.op.moves or is_free(node) or node.type == BOOL)

@@ -1,17 +1,22 @@
 """If-conversion: replaces a short branch that only chooses values with selects.
 
 if (p) { x = a * b; } else { x = c; }   ->   x = p ? a * b : c;
+
+Where invocations diverge both arms run anyway. A uniform branch runs only one, so it stays if it skips work.
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from rewriter.analysis.speculation import may_trap
+from rewriter.analysis.uniformity import Uniformity
 from rewriter.cost.target import Target
 from rewriter.ir.node import RELAXED, Node, apply, postorder
 from rewriter.ir.operators.logic import SELECT
 from rewriter.ir.operators.structure import UNSET
 from rewriter.ir.program import Block, Comment, Copies, If, Name, Statement
 from rewriter.ir.skeleton import Rebuilder, comments_in, operands_of
+from rewriter.ir.types import BOOL
 from rewriter.support.scopes import scope_of
 
 # Both arms will always run, so together they may cost this much, in the target's units.
@@ -21,7 +26,7 @@ MOST_SELECTS = 3
 
 def if_to_select(block: Block, mode: int, target: Target) -> Block:
     """Convert the innermost branches that are cheap and safe to speculate, or return the same block."""
-    converter = _IfConverter(mode, target)
+    converter = _IfConverter(block, mode, target)
     flat = converter.block(block)
     return flat if converter.has_changed else block
 
@@ -33,11 +38,15 @@ def _copies_of(arm: Block) -> dict[Node, Node] | None:
 
 
 class _IfConverter(Rebuilder):
-    def __init__(self, mode: int, target: Target) -> None:
+    def __init__(self, body: Block, mode: int, target: Target) -> None:
         super().__init__()
         self.has_changed = False
-        self._mode, self._target = mode, target
+        self._body, self._mode, self._target = body, mode, target
         self._computed: dict[Node, None] = {}  # on every path to here
+
+    @cached_property
+    def _uniformity(self) -> Uniformity:
+        return Uniformity(self._body)
 
     def block(self, block: Block) -> list[Statement]:
         with scope_of(self._computed):
@@ -58,7 +67,9 @@ class _IfConverter(Rebuilder):
         speculated = postorder([*yes.values(), *no.values()], self._computed.__contains__)
         if any(map(may_trap, speculated)) or not all(phi.type.is_numeric for phi in yes):
             return None
-        if sum(map(self._target.cost, speculated)) > MOST_SPECULATED:
+        work = sum(map(self._target.cost, speculated))
+        is_logic = all(phi.type == BOOL for phi in yes)  # `a && b`, whose branch costs more than `b` does
+        if work > MOST_SPECULATED or (work and not is_logic and not self._uniformity.diverges(branch)):
             return None
         return {phi: self._select(branch.condition, yes[phi], no[phi], phi.detail.precision) for phi in yes}
 

@@ -121,7 +121,7 @@ def test_the_interface_stays(env):
 
 def test_a_specialisation_constant_is_not_folded():
     before = "layout(constant_id = 0) const bool ON = false; layout(constant_id = 1) const float K = 1.0;"
-    assert {"Select", "VectorTimesScalar"} <= set(
+    assert {"BranchConditional", "VectorTimesScalar"} <= set(
         code_of(listing(fragment("color = ON ? v : v * K;", before)))
     )
 

@@ -72,7 +72,7 @@ class GlslFormat(Format):
             return False
         definition = self._definitions[function]
         assert definition.braces is not None
-        lines = write_body(body, self._context.surroundings(definition))
+        lines = write_body(body, self._context.surroundings(definition), self._settings.target)
         self._context.check_static_uses(definition, lines)
         edit = body_edit(*definition.braces, lines, definition.directives)
         if changes_nothing(self._shader.source.text, edit):

@@ -103,7 +103,8 @@ class SpirvFormat(Format):
 
     def write(self, function: Function, body: Block, is_gain: bool) -> bool:
         assert isinstance(function, ModuleFunction)
-        written = write_function(function, body, self._debug[function], self._pool, self._is_nan_aware)
+        debug, target = self._debug[function], self._settings.target
+        written = write_function(function, body, debug, self._pool, self._is_nan_aware, target)
         if not is_gain and _size(written.instructions) >= _size(function.instructions):
             return False
         self._module.functions[function.id] = written.instructions

@@ -1,6 +1,7 @@
 """Writes one body, and refuses where the text would not mean the same in its surroundings."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rewriter.emit.language import Language, unwritable
 from rewriter.emit.loops import loop_test
@@ -19,14 +20,17 @@ from rewriter.ir.operators.structure import CONSTANT_EXPRESSION, CONSTRUCT, VERB
 from rewriter.ir.program import INPUT, LOCAL, RESULT, Block, Loop, Store, Variable
 from rewriter.ir.skeleton import walk
 
+if TYPE_CHECKING:
+    from rewriter.analysis.motion import CostModel
 
-def write_body(block: Block, surroundings: Surroundings) -> list[str]:
+
+def write_body(block: Block, surroundings: Surroundings, costs: "CostModel | None" = None) -> list[str]:
     """Return the lines of GLSL for a body in SSA form. Raises `Bailout` if it cannot be written there."""
     block = without_relaxations(block)
     if surroundings.dialect.tracks_precision:
         block = hold_precisions(block)
     block = lower(
-        block, _language(surroundings), _assignable(surroundings), keeps_names=surroundings.is_function
+        block, _language(surroundings, costs), _assignable(surroundings), keeps_names=surroundings.is_function
     )
     if not surroundings.dialect.has_array_values:
         block = split_array_stores(block)
@@ -36,7 +40,7 @@ def write_body(block: Block, surroundings: Surroundings) -> list[str]:
     return GlslPrinter(surroundings, _reserved(trees, nodes, surroundings)).body(block)
 
 
-def _language(surroundings: Surroundings) -> Language:
+def _language(surroundings: Surroundings, costs: "CostModel | None") -> Language:
     dialect = surroundings.dialect
     return Language(
         can_declare=surroundings.can_declare,
@@ -45,6 +49,7 @@ def _language(surroundings: Surroundings) -> Language:
         restricts_indices=dialect.restricts_loops,
         tracks_precision=dialect.tracks_precision,
         widest_precision=dialect.widest_precision,
+        costs=costs,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rewriter.ir.aggregates import unset
 from rewriter.ir.node import Node, transform
-from rewriter.ir.places import variable_of, with_indices
+from rewriter.ir.places import is_dynamic, variable_of, with_indices
 from rewriter.ir.program import (
     ACTS,
     IN,
@@ -171,7 +171,10 @@ class InstructionReader(ValueReader):
     def _load(self, pointer: int) -> Node:
         place = self._place(pointer)
         if variable_of(place).storage == INPUT:
-            return transform([place], normalise)[0]
+            value = transform([place], normalise)[0]
+            # Its author may have started it early, to hide its latency.
+            self.block += [Name(_TEMPORARY, value)] if is_dynamic(place) else []
+            return value
         loaded = result(place.type, variable_of(place).precision)
         self.block.append(Load(loaded, place))
         return loaded

@@ -1,7 +1,7 @@
 """Writes one function's body."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rewriter.analysis.dominance import Point, Region
 from rewriter.ir.node import Node
@@ -42,6 +42,9 @@ from rewriter.spirv.write.reads import ValuePlacement, is_in_memory, prepared
 from rewriter.spirv.write.static_uses import lost_uses
 from rewriter.spirv.write.values import RELAXED_PRECISION, ValueWriter
 
+if TYPE_CHECKING:
+    from rewriter.analysis.motion import CostModel
+
 
 class WrittenFunction(NamedTuple):
     """A function's instructions, with the OpNames and decorations to add to the module for them."""
@@ -52,7 +55,12 @@ class WrittenFunction(NamedTuple):
 
 
 def write_function(
-    function: ModuleFunction, body: Block, debug: DebugInfo, pool: Pool, is_nan_aware: bool
+    function: ModuleFunction,
+    body: Block,
+    debug: DebugInfo,
+    pool: Pool,
+    is_nan_aware: bool,
+    costs: "CostModel",
 ) -> WrittenFunction:
     """Write a function with a new body. Raise `Bailout` if SPIR-V cannot express it.
 
@@ -60,7 +68,8 @@ def write_function(
     """
 
     def written(block: Block) -> WrittenFunction:
-        return _FunctionWriter(function, Region(prepared(block)), debug, pool, is_nan_aware).written()
+        placement = ValuePlacement(Region(prepared(block)), costs)
+        return _FunctionWriter(function, placement, debug, pool, is_nan_aware).written()
 
     first = written(body)
     lost = list(lost_uses(function, body, first.instructions, pool.module))
@@ -69,10 +78,15 @@ def write_function(
 
 class _FunctionWriter:
     def __init__(
-        self, function: ModuleFunction, body: Region, debug: DebugInfo, pool: Pool, is_nan_aware: bool
+        self,
+        function: ModuleFunction,
+        placement: ValuePlacement,
+        debug: DebugInfo,
+        pool: Pool,
+        is_nan_aware: bool,
     ) -> None:
-        self._function, self._body, self._debug, self._pool = function, body, debug, pool
-        self._blocks, self._placement = BlockBuilder(pool), ValuePlacement(body)
+        self._function, self._body, self._debug, self._pool = function, placement.body, debug, pool
+        self._blocks, self._placement = BlockBuilder(pool), placement
         self._values = ValueWriter(self._blocks, self._placement, is_nan_aware)
         self._control = ControlWriter(self._values, self._write)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from rewriter.analysis.dominance import Region
 from rewriter.analysis.placement import Placement
@@ -12,6 +13,10 @@ from rewriter.ir.operators.structure import INDEX, MEMBER, SWIZZLE, VERBATIM
 from rewriter.ir.program import CONTINUE, Block, Loop, Statement
 from rewriter.ir.skeleton import Rebuilder, jumps_out, roots_of
 from rewriter.spirv.symbols import ModuleVariable
+from rewriter.spirv.write.order import reduce_pressure
+
+if TYPE_CHECKING:
+    from rewriter.analysis.motion import CostModel
 
 
 def path_of(node: Node) -> tuple[Node, list[Node]]:
@@ -77,8 +82,8 @@ class _NarrowLoads(Rebuilder):
 class ValuePlacement(Placement):
     """Where each value is computed, and which values need a variable so that they can be indexed."""
 
-    def __init__(self, body: Region) -> None:
-        super().__init__(body)
+    def __init__(self, body: Region, costs: "CostModel") -> None:
+        super().__init__(body, costs)
         self.wanted = set(self.uses)  # as values, and not only as the way to a part
         self.indexed: set[Node] = set()  # values that need a variable, since only memory can be indexed
         for node in self.order:
@@ -86,6 +91,8 @@ class ValuePlacement(Placement):
             if is_dynamic_step(node) and not node.args[0].type.is_vector:
                 self.indexed.add(path_of(node)[0])
         self.place_all()
+        if costs.register_cost:
+            reduce_pressure(self)
 
     def can_stand_alone(self, node: Node) -> bool:
         """Whether a node gets a definition of its own, apart from its uses.
