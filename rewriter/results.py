@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 POSITION = "position"  # the cause of a `Note` on a function that is still optimised
 MEASURE = "measure"  # and of one on a shader that could not be measured
+SPECIALISATION = "specialisation"  # and of one on a specialisation constant that could not be edited
 
 
 class Stats(NamedTuple):
@@ -135,7 +136,7 @@ class Note(NamedTuple):
     """A function that was left as written, and why, or else a remark on its position or on a measurement."""
 
     function: str  # empty for a whole module
-    cause: str  # "open macro", "unsupported", "pragma", "position" or "measure"
+    cause: str  # "open macro", "unsupported", "pragma", "position", "measure" or "specialisation"
     message: str
     file: str
     line: int  # 0 in SPIR-V, as is the column
@@ -145,12 +146,16 @@ class Note(NamedTuple):
     @property
     def is_left_as_written(self) -> bool:
         """Whether the note says that its function or module was not optimised."""
-        return self.cause not in (POSITION, MEASURE)
+        return self.cause not in (POSITION, MEASURE, SPECIALISATION)
 
     def __str__(self) -> str:
         if self.cause == MEASURE:
             return f"{self.file}: note: not measured, so the default result is kept: {self.message}"
         place = f"{self.line}:{self.column}" if self.word is None else f" word {self.word}"
+        if self.cause == SPECIALISATION:
+            return (
+                f"{self.file}:{place}: note: this specialisation constant is left as written: {self.message}"
+            )
         subject = f"'{self.function}'" if self.function else "the module"
         headline = f"{subject} is left as written:" if self.is_left_as_written else f"in {subject},"
         return f"{self.file}:{place}: note: {headline} {self.message}"
@@ -205,6 +210,7 @@ class Optimized(NamedTuple):
     approximations: tuple[Approximation, ...] = ()
     position_key: str = ""  # internal: results of one shader that share it compute the position alike
     measurement: Measurement | None = None
+    unapplied: tuple[str, ...] = ()  # the assumptions and values that name nothing here, each as its option
 
     def __str__(self) -> str:
         return self.text

@@ -40,7 +40,7 @@ def _implied_by(condition: Node, ranges: Ranges) -> Iterator[_Fact]:
     pending = [(condition, True)]
     while pending:
         node, truth = pending.pop()
-        yield node, (TRUE if truth else FALSE,) * node.type.size
+        yield from _implied_by_range(node, (TRUE if truth else FALSE,) * node.type.size)
         if node.op is NOT:
             pending.append((node.args[0], not truth))
         elif node.op in ((AND, ALL) if truth else (OR, ANY)):
@@ -86,6 +86,9 @@ def _implied_by_range(node: Node, range_: Range) -> Iterator[_Fact]:
         yield from _implied_by_range(node.args[0], tuple(x._replace(low=-x.high) for x in range_))
     elif node.op is CONVERT and node.type.kind == "float" and node.args[0].type.is_integer:
         yield from _implied_by_range(node.args[0], tuple(_integers_in(x, node.type.bits) for x in range_))
+    elif node.op is CONVERT and node.type.kind == "bool" and node.args[0].type.kind == "uint":
+        given = {FALSE[:2]: Interval(0, 0), TRUE[:2]: Interval(1, math.inf)}
+        yield from _implied_by_range(node.args[0], tuple(given.get(x[:2], _NO_FACT) for x in range_))
 
 
 def _integers_in(x: Interval, float_bits: int) -> Interval:

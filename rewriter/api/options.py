@@ -82,8 +82,19 @@ def _checked(options: dict[str, Any]) -> Options:
     defines = {name: str(int(x) if isinstance(x, bool) else x) for name, x in given.items()}
     lists = {name: listed(options.get(name, ())) for name in ("undefines", "include_dirs")}
     _check_macros(defines, lists["undefines"])
+    lists["set_spec_const_default_value"] = _pairs_from(options.get("set_spec_const_default_value") or ())
     canonical = options | lists | {"defines": defines}
     return cast(Options, {name: value for name, value in sorted(canonical.items()) if value})
+
+
+def _pairs_from(texts: str | Iterable[str]) -> list[str]:
+    if not texts:
+        return []
+    from rewriter.ir.spec_values import pairs_in
+
+    if isinstance(texts, Mapping):
+        raise OptionError("the values of specialisation constants must be text, such as '0:64 1:true'")
+    return [f"{id_}:{value}" for id_, value in sorted(pairs_in(listed(texts)).items())]
 
 
 def _check_choice(value: str | None, choices: Collection[str], what: str, expected: str) -> None:

@@ -1,6 +1,6 @@
 """The ranges that `--assume` gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rewriter.analysis.ranges import Ranges
 from rewriter.errors import OptionError
@@ -19,3 +19,8 @@ def assumed_ranges(conditions: Sequence[Node], sources: Sequence[Source]) -> Ran
     if facts is None:
         raise OptionError("the assumptions cannot all hold", sources[-1].at(0))
     return Ranges(facts)
+
+
+def as_options(conditions: Iterable[str]) -> list[str]:
+    """Spell each condition as the option that gives it."""
+    return [f"--assume '{text}'" for text in conditions]

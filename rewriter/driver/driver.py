@@ -53,6 +53,7 @@ def optimise(format_: Format, settings: Settings) -> Optimized:
         runs,
         uses,
         position_key,
+        unapplied=tuple(output.unapplied),
     )
 
 

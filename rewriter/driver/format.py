@@ -34,6 +34,7 @@ class Output(NamedTuple):
     text: str
     data: bytes
     notes: list[Note]
+    unapplied: Sequence[str] = ()  # the options that name nothing in it
 
 
 class Format(Protocol):

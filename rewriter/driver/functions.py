@@ -94,7 +94,7 @@ class FunctionLoop:
         candidates = self._candidates(function, inlined)
         for candidate in candidates:
             is_cheaper = candidate.cost.total(callees) < given.total(callees)
-            is_gain = is_cheaper or candidate.moves_position or must_inline
+            is_gain = is_cheaper or candidate.moves_position or candidate.is_specialised or must_inline
             try:
                 if not format_.write(function, without_marks(candidate.body), is_gain):
                     continue

@@ -49,6 +49,8 @@ class Options(QueryOptions, total=False):
     prelude: StrPath | Iterable[StrPath]
     resolve: bool
     strip_debug: bool
+    freeze_spec_const: bool
+    set_spec_const_default_value: str | Iterable[str]
     target_env: str | None
     measure: str | None
     measure_timeout: float | None

@@ -8,6 +8,7 @@ PASS_NAMES = (
     "dead-code",
     "inline",
     "localise",
+    "assume",
     "position",
     "decide",
     "unwrap",

@@ -16,6 +16,7 @@ from rewriter.ir.intrinsics import intrinsic_of
 from rewriter.ir.node import Node, postorder
 from rewriter.ir.program import Block, Function, Variable
 from rewriter.ir.skeleton import roots_of, size_of, walk
+from rewriter.passes.assume import fix_inputs
 from rewriter.passes.copy_propagation import propagate_copies
 from rewriter.passes.dead_code import remove_dead_code
 from rewriter.passes.decide import decide
@@ -67,6 +68,7 @@ class Candidate(NamedTuple):
     moves_position: bool  # so it must be taken, or other shaders would place their vertices differently
     stages: Sequence[Stage]
     approximated: "Approximated | None" = None
+    is_specialised: bool = False  # it has constants for inputs, which is a gain that no cost shows
 
 
 class Pipeline:
@@ -137,6 +139,8 @@ class Pipeline:
         block = self._after("inline", function.body, inlined or function.body)
         if function.is_entry:
             block = self._after("localise", block, localise(block))
+        general, block = block, self._with_inputs_fixed(block)
+        is_specialised = block is not general
 
         def analysed(block: Block) -> tuple[Pricing, Ranges]:
             pricing = Pricing(self._target, leaf_weights(block, trip_counts(block)), can_write)
@@ -162,7 +166,8 @@ class Pipeline:
                 break
         approximated = self._approximated(block, *analysed(block)) if algebra.tolerance else None
         block = approximated.after if approximated else block
-        return Candidate(block, self.costs.of(block), position.moved_position, self._stages, approximated)
+        cost = self.costs.of(block)
+        return Candidate(block, cost, position.moved_position, self._stages, approximated, is_specialised)
 
     def _approximated(self, block: Block, pricing: Pricing, ranges: Ranges) -> "Approximated | None":
         from rewriter.passes.approximate import approximate
@@ -226,12 +231,15 @@ class Pipeline:
             unrolled = self._after("unroll", block, unroll(block, self.costs, self._ranges.leaf_facts))
             if unrolled is block:
                 break
-            block = self._without_copies(unrolled)
+            block = self._with_inputs_fixed(self._without_copies(unrolled))
         while True:
             flat = self._after("if-to-select", block, if_to_select(block, self._mode, self._target))
             if flat is block:
                 return block
             block = flat
+
+    def _with_inputs_fixed(self, block: Block) -> Block:
+        return self._after("assume", block, fix_inputs(block, self._ranges.facts, self._mode))
 
     def _without_copies(self, block: Block) -> Block:
         """Read the originals of copied arrays. A private global that held a copy can then be a local."""

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import pytest
 
 import rewriter.passes
+from rewriter.analysis.assumptions import facts_from
 from rewriter.analysis.leaves import ranges_in
 from rewriter.analysis.ranges import Ranges
 from rewriter.api.options import load_settings
 from rewriter.cost.block import BlockCosts
 from rewriter.cost.pricing import Pricing
-from rewriter.ir.node import RELAXED
+from rewriter.ir.node import RELAXED, STRICT
 from rewriter.ir.program import BREAK, Merge, Return, result
 from rewriter.ir.skeleton import jumps_out
 from rewriter.ir.text.parser import parse_functions
@@ -23,6 +24,7 @@ from rewriter.ir.types import VOID
 from rewriter.ir.validate import validate
 from rewriter.passes import (
     approximate,
+    assume,
     clone,
     copy_propagation,
     dead_code,
@@ -52,6 +54,12 @@ def settings():
 
 def costs():
     return BlockCosts(settings().target)
+
+
+def run_assume(function, body, exact=False):
+    """The body after its first statement, which stores the condition that is assumed."""
+    facts = facts_from([body[0].value])
+    return assume.fix_inputs(body[1:], facts, STRICT if exact else RELAXED)
 
 
 def run_inline(function, body, largest_callee=100, most_growth=100, called_once=False, breaks_out=False):
@@ -91,6 +99,7 @@ def run_approximate(function, body, tolerance):
 
 PASSES = {
     "approximate": run_approximate,
+    "assume": run_assume,
     "clone": lambda _, body: [*body, *clone.Cloner(body).block(body)],
     "copy_propagation": lambda f, body: copy_propagation.propagate_copies(body, RELAXED, f.is_entry),
     "dead_code": lambda _, body: dead_code.remove_dead_code(body),

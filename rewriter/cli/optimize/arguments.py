@@ -136,6 +136,14 @@ def _add_spirv_opt_options(parser: Parser) -> None:
     add("-Os", dest="target", action="store_const", const="size", help="the same as --target size")
     add("--target-env", metavar="ENV", help="refuse a module too new for this, such as vulkan1.2")
     add("--strip-debug", action="store_true", help="remove names, source text and lines from SPIR-V")
+    add("--freeze-spec-const", action="store_true", help="make specialisation constants plain constants")
+    add(
+        "--set-spec-const-default-value",
+        metavar="'ID:VALUE ...'",
+        action="append",
+        default=[],
+        help="set their defaults, before any freezing",
+    )
     for flag in ("--preserve-bindings", "--preserve-interface", "--preserve-spec-constants"):
         add(flag, action="store_true", help="always so")
     for flag in ("--scalar-block-layout", "--skip-validation"):

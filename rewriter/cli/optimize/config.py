@@ -43,13 +43,23 @@ _TOLERANCE = Expected(
     lambda value: type(value) in (int, float) and 0 <= value < math.inf, "a finite number of 0 or more"
 )
 _SECONDS = Expected(lambda value: type(value) in (int, float) and 0 < value < math.inf, "a positive number")
-_LISTS = ("assume", "rules", "disable", "undefines", "include_dirs", "prelude", "exclude")
+_LISTS = (
+    "assume",
+    "rules",
+    "disable",
+    "undefines",
+    "include_dirs",
+    "prelude",
+    "exclude",
+    "set_spec_const_default_value",
+)
 _SETTINGS = {
     "format": format_number(FORMAT),
     **dict.fromkeys(
         ("exact", "fast_math", "default_rules", "resolve", "strip_debug", "verify", "cache"), FLAG
     ),
     **dict.fromkeys(_LISTS, _some(_TEXT)),
+    "freeze_spec_const": FLAG,
     "keep": _some(_one_of(KEEPABLE)),
     "tolerance": _TOLERANCE,
     "effort": _one_of(EFFORTS),

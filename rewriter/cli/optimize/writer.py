@@ -24,6 +24,7 @@ class OutputWriter:
         self._errors: dict[str, str] = {}
         self._dependencies: dict[str, list[str]] = {}  # by output
         self._outcomes: list[Outcome] = []  # for --report
+        self._unapplied: list[str] | None = None  # the options that no shader so far has had a use for
         self._files_of_settings = files_of_settings(args) if args.depfile else []
         self._is_dry = args.output in (None, STANDARD_STREAM) and not args.in_place
         self._prints_shader = self._is_dry and not (plan.is_batch or args.check or args.diff or args.json)
@@ -62,6 +63,8 @@ class OutputWriter:
         args, (name, destination) = self._args, self._plan.shaders[outcome.path]
         for note in result.notes:
             print(note, file=sys.stderr)
+        so_far = result.unapplied if self._unapplied is None else self._unapplied
+        self._unapplied = [option for option in dict.fromkeys(so_far) if option in result.unapplied]
         if result.measurement and not (self._plan.is_batch or args.quiet or args.stats):
             print(result.measurement, file=sys.stderr)
         stream = sys.stderr if self._prints_shader or args.diff else sys.stdout
@@ -98,6 +101,8 @@ class OutputWriter:
         """Write the depfile, the report and the summary, and return the exit status."""
         args, is_batch = self._args, self._plan.is_batch
         summary = self._totals.summary(self._is_dry)
+        for option in () if self._errors else self._unapplied or ():  # a shader that failed may have used it
+            print(f"rewriter: warning: {option} applied to nothing", file=sys.stderr)
         # After a failure the last depfile stays, or Make would take the older output as up to date.
         if args.depfile and not self._errors:
             self._write_side_file(args.depfile, os.fsencode(depfile_text(self._dependencies)))

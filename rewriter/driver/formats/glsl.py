@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from rewriter.analysis.effects import callees_first
 from rewriter.analysis.ranges import Ranges
-from rewriter.driver.assumed import assumed_ranges
+from rewriter.driver.assumed import as_options, assumed_ranges
 from rewriter.driver.detect import stage_of
 from rewriter.driver.format import Format, Output, Unit
 from rewriter.driver.preprocess import given_macros, preprocessor_for
 from rewriter.driver.settings import Settings
+from rewriter.driver.specialised import Specialisation, specialisation_for
 from rewriter.emit.splice import Edit, changes_nothing, spliced
 from rewriter.errors import SourceError
 from rewriter.glsl.read.assumed import read_conditions
@@ -25,7 +26,7 @@ from rewriter.ir.marks import Origin, with_marks
 from rewriter.ir.node import Node
 from rewriter.ir.program import Block, Function
 from rewriter.passes.inline import Inlining
-from rewriter.results import Note
+from rewriter.results import SPECIALISATION, Note
 from rewriter.support.bailout import Bailout
 from rewriter.support.source import Source, decode, encode_like, with_plain_line_ends
 
@@ -43,21 +44,27 @@ class GlslFormat(Format):
 
     def __init__(self, data: bytes, filename: str, settings: Settings, includes: Includes) -> None:
         self._data, self._filename, self._settings, self._includes = data, filename, settings, includes
-        self._text = decode(data)
+        self._given = self._text = decode(data)
         if "\0" in self._text.rstrip("\0"):
             raise SourceError(f"'{filename}' is not GLSL text, nor SPIR-V")
+        if asked := specialisation_for(settings, filename):
+            from rewriter.glsl.specialise import specialising_edits
+
+            source = Source(filename, with_plain_line_ends(self._text))
+            self._text = spliced(self._text, specialising_edits(source, *asked))
         self._shader = shader = self._read(self._text)
         self._context = FileContext(shader)
         self._definitions = {definition.function: definition for definition in shader.definitions}
         self._notes = [_note(name, why.cause, why.detail) for name, why in shader.skipped]
+        ranges, self._unapplied = self._assumed(shader)
+        if asked:
+            self._check_specialised(asked)
         self._edits: list[Edit] = []
         has_lines = settings.algebra.tracks_lines
         bodies = {x.function: _with_lines(x) if has_lines else x.written for x in shader.definitions}
         entry_points = [function for function in bodies if function.is_entry]
         read_only = {x.function for x in shader.definitions if x.braces is None}
-        self.unit = Unit(
-            bodies, self._assumed(shader), settings.mode, entry_points, shader.hides_precise_flows, read_only
-        )
+        self.unit = Unit(bodies, ranges, settings.mode, entry_points, shader.hides_precise_flows, read_only)
         self._refuse_recursion()
 
     def inlining(self, function: Function, growth: int) -> Inlining:
@@ -93,7 +100,8 @@ class GlslFormat(Format):
         macros = macros_edit(source.text, version, *given_macros(self._settings))
         text = spliced(self._text, [*self._edits, macros])
         notes = sorted(self._notes, key=lambda note: (note.line, note.column))
-        return Output(text, self._data if text == self._text else encode_like(text, self._data), notes)
+        data = self._data if text == self._given else encode_like(text, self._data)
+        return Output(text, data, notes, self._unapplied)
 
     def read_back(self, output: Output, rewritten: Sequence[str]) -> Iterator["FunctionPair"]:
         from rewriter.driver.verify import FunctionPair
@@ -102,7 +110,7 @@ class GlslFormat(Format):
         for definition in (*old.definitions, *new.definitions):
             definition.function.body = definition.written
         ranges, counterparts = (
-            self._assumed(old),
+            self._assumed(old)[0],
             {_signature(x.function): x.function for x in new.definitions},
         )
         for function, name in ((x.function, x.name) for x in old.definitions if x.function.name in rewritten):
@@ -113,9 +121,20 @@ class GlslFormat(Format):
         stage = settings.options.get("stage") or stage_of(self._filename)
         return Shader(source, preprocessor_for(settings, self._includes), stage, settings.mode)
 
-    def _assumed(self, shader: Shader) -> Ranges:
+    def _assumed(self, shader: Shader) -> tuple[Ranges, list[str]]:
+        """Return what is assumed of the shader's globals, and the options that name others."""
         assumptions = self._settings.assumptions
-        return assumed_ranges(read_conditions(assumptions, shader.lowering), assumptions)
+        conditions = read_conditions(assumptions, shader.scope, shader.dialect, self._settings.mode)
+        return assumed_ranges(conditions.nodes, assumptions), as_options(conditions.unapplied)
+
+    def _check_specialised(self, asked: Specialisation) -> None:
+        """Give a note on each specialisation constant that the edits may have missed."""
+        from rewriter.glsl.specialise import missed_ids
+
+        self._unapplied += asked.unapplied
+        for token in missed_ids(self._shader.preprocessor.tokens, self._shader.source, *asked):
+            message = "it is not spelt out in this file; compile the shader, and specialise the SPIR-V"
+            self._notes.append(_note(token, SPECIALISATION, message)._replace(function=""))
 
     def _refuse_recursion(self) -> None:
         try:

@@ -1,15 +1,16 @@
 """A SPIR-V module. The functions that are still called get new instructions, and keep their ids."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from rewriter.analysis.ranges import Ranges
-from rewriter.driver.assumed import assumed_ranges
+from rewriter.driver.assumed import as_options, assumed_ranges
 from rewriter.driver.driver import optimise
 from rewriter.driver.format import Format, Output, Unit
 from rewriter.driver.settings import Settings
+from rewriter.driver.specialised import specialisation_for
 from rewriter.errors import SourceError
 from rewriter.ir.node import Node
 from rewriter.ir.program import Block, Function, Variable
@@ -49,8 +50,12 @@ def optimise_module(data: bytes, filename: str, settings: Settings) -> Optimized
     except Malformed as error:
         raise SourceError(error.message, WordLocation(filename, error.word)) from None
     except Bailout as why:
+        if specialisation_for(settings, filename):  # as it is, it would run with other values
+            message = f"the module cannot be specialised: {why.detail}"
+            raise SourceError(message, WordLocation(filename, why.word or 0)) from None
         note = Note("", why.cause, why.detail, filename, 0, 0, why.word)
-        return Optimized("", data, [], [], [note], Stats(0, 0, 0, 0, "saturated"))
+        unapplied = tuple(_assumed({}, settings, settings.mode)[1])
+        return Optimized("", data, [], [], [note], Stats(0, 0, 0, 0, "saturated"), unapplied=unapplied)
 
 
 class SpirvFormat(Format):
@@ -61,6 +66,7 @@ class SpirvFormat(Format):
     def __init__(self, data: bytes, filename: str, settings: Settings) -> None:
         self._data, self._filename, self._settings = data, filename, settings
         self._module = module = _read_module(data, settings.options.get("target_env"))
+        unset = self._specialise(module)
         if settings.options.get("strip_debug"):
             strip_debug(module)
         self._program = program = Program(module)
@@ -77,7 +83,8 @@ class SpirvFormat(Format):
         self._called_once = {function for function in live if calls[function.id] == 1}
         # What the passes make of a branch may end up under any entry point.
         mode = FloatControls(module, [x.function for x in module.entry_points], settings.mode).strictest
-        ranges, bodies = self._assumed(program, mode), self._read_bodies()
+        ranges, unassumed = self._assumed(program, mode)
+        bodies, self._unapplied = self._read_bodies(), unassumed + unset
         all_precise = self._guard_unread([function for function in live if function not in bodies])
         self.unit = Unit(bodies, ranges, mode, [program.functions[id_] for id_ in self._reached], all_precise)
 
@@ -127,14 +134,16 @@ class SpirvFormat(Format):
         data = assemble(self._module)
         if not self._settings.variant.rewrites and data == assemble(_read_module(self._data)):
             data = self._data  # no option has changed it either, so even what is unused stays
-        return Output("", data, notes + self._remarks)
+        return Output("", data, notes + self._remarks, self._unapplied)
 
     def read_back(self, output: Output, rewritten: Sequence[str]) -> Iterator["FunctionPair"]:
         from rewriter.driver.verify import FunctionPair
 
         mode = self._settings.mode
-        old, new = (_runnable(data, mode) for data in (self._data, output.data))
-        ranges, name_of = self._assumed(old, mode), partial(_name_in, old.module)
+        given = _read_module(self._data)
+        self._specialise(given)
+        old, new = (_runnable(module, mode) for module in (given, _read_module(output.data)))
+        ranges, name_of = self._assumed(old, mode)[0], partial(_name_in, old.module)
         for before, after in ((old.functions[id_], function) for id_, function in new.functions.items()):
             if before.body is not None:
                 location = WordLocation(self._filename, before.instructions[0].word)
@@ -159,12 +168,29 @@ class SpirvFormat(Format):
         marks = {name for decorations in self._module.all_decorations() for name in decorations}
         return bool(unread and marks & {"NoContraction", "Invariant"})
 
-    def _assumed(self, program: Program, mode: int) -> Ranges:
-        if not (assumptions := self._settings.assumptions):
-            return Ranges()
-        from rewriter.glsl.read.assumed import read_conditions_on
+    def _specialise(self, module: Module) -> list[str]:
+        """Set and freeze the specialisation constants, as asked. Return the options that named none."""
+        if not (asked := specialisation_for(self._settings, self._filename)):
+            return []
+        from rewriter.spirv.specialise import specialise
 
-        return assumed_ranges(read_conditions_on(program.named_inputs(), assumptions, mode), assumptions)
+        specialise(module, *asked)
+        return asked.unapplied
+
+    def _assumed(self, program: Program, mode: int) -> tuple[Ranges, list[str]]:
+        if not self._settings.assumptions:
+            return Ranges(), []
+        from rewriter.spirv.read.names import named_globals
+
+        return _assumed(named_globals(program), self._settings, mode)
+
+
+def _assumed(names: Mapping[str, Node], settings: Settings, mode: int) -> tuple[Ranges, list[str]]:
+    """Return what is assumed of these globals, and the options that name others."""
+    from rewriter.glsl.read.assumed import read_conditions_on
+
+    conditions = read_conditions_on(names, settings.assumptions, mode)
+    return assumed_ranges(conditions.nodes, settings.assumptions), as_options(conditions.unapplied)
 
 
 def _read_module(data: bytes, environment: str | None = None) -> Module:
@@ -175,8 +201,8 @@ def _read_module(data: bytes, environment: str | None = None) -> Module:
     return Module(header, instructions, end=len(data) // 4)
 
 
-def _runnable(data: bytes, mode: int) -> Program:
-    program = Program(_read_module(data), splits_blocks=False)
+def _runnable(module: Module, mode: int) -> Program:
+    program = Program(module, splits_blocks=False)
     for function, read in read_bodies(program, mode).items():
         function.body = read.block if isinstance(read, Body) else None
     return program

@@ -1,7 +1,7 @@
 """The inputs of one run, and the results of calls outside the program. All follow from a seed."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
 from rewriter.ir.interpret import typed
@@ -18,6 +18,8 @@ _AT_TIES, _AT_EXTREMES, _AT_THRESHOLDS = range(len(_SPANS), len(_SPANS) + 3)
 _TIES = (0, 1, -1, 0.5, 2)
 _NEAR_SHARE = 0.7  # of the numbers, in a run that uses the thresholds
 _SPECIALS = (-0.0, math.inf, -math.inf, math.nan)
+
+PartRange = tuple[Sequence[int], Range]  # the members and items that lead to a part, and its range
 
 
 class RandomEnvironment:
@@ -36,10 +38,14 @@ class RandomEnvironment:
         """
         return self._seed.bit_count() % 2 == 1
 
-    def input(self, key: object, type_: Type, range_: Range = ()) -> Value:
-        """Return the input named `key`, with each lane in its range. The first request fixes the value."""
+    def input(self, key: object, type_: Type, range_: Range = (), parts: Iterable[PartRange] = ()) -> Value:
+        """Return the input named `key`, with it and its parts in range. The first request fixes the value."""
         if (key, type_) not in self._inputs:
-            self._inputs[key, type_] = self._drawn(str(key), type_, Random(f"{self._seed} {key}"), range_)
+            random = Random(f"{self._seed} {key}")
+            value = self._drawn(str(key), type_, random, range_)
+            for positions, limits in parts:
+                value = _with_part_within(value, type_, positions, limits, random)
+            self._inputs[key, type_] = value
         return self._inputs[key, type_]
 
     def call_result(self, key: object, type_: Type, args: Sequence[Value]) -> Value:
@@ -94,6 +100,17 @@ def _near(threshold: Number, element: Type, random: Random) -> Number:
     if element.kind != "float":
         return threshold + direction
     return threshold + direction * math.ldexp(random.random() * (abs(threshold) or 1), -random.randrange(16))
+
+
+def _with_part_within(value: Value, type_: Type, path: Sequence[int], range_: Range, random: Random) -> Value:
+    if type_.is_numeric:
+        start = path[0] * len(range_) if path else 0  # of a matrix's column
+        lanes = [_within(x, limits, random) for x, limits in zip(value[start:], range_)]
+        return typed((*value[:start], *lanes, *value[start + len(lanes) :]), type_)
+    if (at := path[0]) >= len(value):
+        return value
+    inner = type_.item if type_.kind == "array" else type_.members[at][1]
+    return (*value[:at], _with_part_within(value[at], inner, path[1:], range_, random), *value[at + 1 :])
 
 
 def _within(number: Number, interval: Interval, random: Random) -> Number:

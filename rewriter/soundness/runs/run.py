@@ -1,7 +1,7 @@
 """Runs a function once, and records its observable behaviour."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from types import MappingProxyType
 from typing import NamedTuple, NoReturn
@@ -15,7 +15,7 @@ from rewriter.ir.node import DOMAIN, Node
 from rewriter.ir.numbers import Value
 from rewriter.ir.operators.arithmetic import REM
 from rewriter.ir.operators.structure import INDEX, UNSET
-from rewriter.ir.places import steps_of, variable_of
+from rewriter.ir.places import base_of, position_of, steps_of, variable_of
 from rewriter.ir.program import (
     BUFFER,
     BY_NAME,
@@ -32,7 +32,7 @@ from rewriter.ir.program import (
     Variable,
 )
 from rewriter.soundness.runs.approximated import AllowedErrors
-from rewriter.soundness.runs.environment import LONGEST_ARRAY, RandomEnvironment
+from rewriter.soundness.runs.environment import LONGEST_ARRAY, PartRange, RandomEnvironment
 
 MOST_STEPS = 150_000
 MOST_SCALARS = 1 << 18  # of one value
@@ -125,8 +125,16 @@ class Run(Machine):
             return super().start_of(variable)
         self._check_room(scalars_in(variable.type, LONGEST_ARRAY))
         range_ = self._subject.ranges.of(variable.leaf)
-        self.given[variable] = self._environment.input(self._subject.name_of(variable), variable.type, range_)
+        name, parts = self._subject.name_of(variable), self._assumed_parts_of(variable)
+        self.given[variable] = self._environment.input(name, variable.type, range_, parts)
         return self.given[variable]
+
+    def _assumed_parts_of(self, variable: Variable) -> Iterator[PartRange]:
+        ranges = self._subject.ranges
+        for node in (x for x in ranges.facts if x.args and base_of(x) is variable.leaf):
+            positions = [position_of(step) for step in steps_of(node)]
+            if None not in positions:
+                yield [at or 0 for at in positions], ranges.of(node)
 
     def unassigned(self, variable: Variable) -> Value:
         if not (variable.is_zeroed and self._environment.zeroes_variables and scalars_in(variable.type)):

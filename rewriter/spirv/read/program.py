@@ -3,9 +3,6 @@
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from rewriter.ir.aggregates import part
-from rewriter.ir.node import Node
-from rewriter.ir.places import is_place
 from rewriter.ir.program import (
     BUFFER,
     BY_NAME,
@@ -24,7 +21,7 @@ from rewriter.spirv.module import DECLARATIONS, Module
 from rewriter.spirv.operations import ACCESS_CHAINS, NON_UNIFORM
 from rewriter.spirv.read.constants import Constants
 from rewriter.spirv.read.static_uses import significant_uses
-from rewriter.spirv.read.variables import READ_ONLY, VOLATILE, GlobalVariables, Place
+from rewriter.spirv.read.variables import READ_ONLY, VOLATILE, GlobalVariables
 from rewriter.spirv.static_use import uses_made
 from rewriter.spirv.symbols import ModuleFunction, ModuleVariable, OpaqueInstruction
 from rewriter.spirv.types import VARIABLE_POINTER_CLASSES, Types, precision_of
@@ -73,29 +70,6 @@ class Program:
             reached += [x for x in self.callees[id_] if x not in seen]
             seen.update(self.callees[id_])
         return reached
-
-    def named_inputs(self) -> dict[str, Node]:
-        """Return, by name, the values that cannot change while the shader runs.
-
-        The members of a block that has no name are listed under their own names.
-        """
-        named = {}
-        for instruction in self.module.sections[DECLARATIONS]:
-            if instruction.name.startswith("SpecConstant"):
-                value = self.constants.value_of(instruction)
-            elif instruction.name == "Variable" and isinstance(
-                place := self.variables.pointer_of(instruction), Place
-            ):
-                value = place.node
-            else:
-                continue
-            if is_place(value):
-                continue
-            if name := self.module.names.get(instruction.result):
-                named[name] = value
-            elif value.type.kind == "struct":
-                named |= {member: part(value, at) for at, (member, _) in enumerate(value.type.members)}
-        return named
 
     def _check_for_recursion(self) -> None:
         calls = {
