@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from rewriter.analysis.leaf_facts import NO_LEAF_FACTS, LeafFacts
 from rewriter.analysis.ranges import Ranges, narrowed
 from rewriter.ir import intervals
+from rewriter.ir.aggregates import part, part_types
 from rewriter.ir.intervals import FALSE, MAY_BE_UNDEFINED, TRUE, UNTAINTED, Interval, Range
 from rewriter.ir.node import Node, apply
 from rewriter.ir.operator import Operator
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.common import ABS
-from rewriter.ir.operators.logic import ALL, AND, ANY, EQ, GE, GT, LE, LT, NE, NOT, OPPOSITES, OR
+from rewriter.ir.operators.logic import ALL, AND, ANY, EQ, GE, GT, LE, LT, NE, NOT, OPPOSITES, OR, SAME
 from rewriter.ir.operators.structure import CONVERT
-from rewriter.ir.shuffle import lanes_of
+from rewriter.ir.shuffle import lanes_of, normalise
 
 _PASSES = 3  # lets `a <= b && b <= c && c <= 1` reach `a`
 _IMPLIED = {LT: (LT, LE, NE), GT: (GT, GE, NE), EQ: (EQ, LE, GE), LE: (LE,), GE: (GE,), NE: (NE,)}
@@ -45,6 +46,8 @@ def _implied_by(condition: Node, ranges: Ranges) -> Iterator[_Fact]:
             pending.append((node.args[0], not truth))
         elif node.op in ((AND, ALL) if truth else (OR, ANY)):
             pending.extend((arg, truth) for arg in node.args)
+        elif node.op is SAME and truth:
+            yield from _implied_by_sameness(node.args[0], node.args[1], ranges)
         elif node.op in OPPOSITES and (truth or node.args[0].type.kind != "float" or node.op is NE):
             yield from _implied_by_comparison(node, node.op if truth else OPPOSITES[node.op], ranges)
 
@@ -58,6 +61,15 @@ def _implied_by_comparison(node: Node, relation: Operator, ranges: Ranges) -> It
             yield apply(OPPOSITES[implied], node.type, left, right, mode=node.mode), (FALSE,) * node.type.size
         if op is not NE:
             yield from _implied_by_range(left, tuple(_side_of(op, limit, left) for limit in ranges.of(right)))
+
+
+def _implied_by_sameness(a: Node, b: Node, ranges: Ranges) -> Iterator[_Fact]:
+    if a.type.is_numeric:
+        for left, right in ((a, b), (b, a)):
+            yield from _implied_by_range(left, tuple(_side_of(EQ, limit, left) for limit in ranges.of(right)))
+    else:
+        for at in range(len(part_types(a.type))):
+            yield from _implied_by_sameness(normalise(part(a, at)), normalise(part(b, at)), ranges)
 
 
 def _side_of(op: Operator, limit: Interval, node: Node) -> Interval:

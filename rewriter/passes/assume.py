@@ -49,7 +49,7 @@ class _Substituter(Rebuilder):
 
     def changed(self, node: Node) -> Node:
         read = _as_assumed(node)
-        if node.type.is_matrix:  # a comparison of matrices is one of their columns
+        if node.type.is_matrix:
             columns = [part(read, at) for at in range(node.type.columns)]
             if any(column in self._fixed for column in columns):
                 return normalise(apply(CONSTRUCT, node.type, *(self._fixed.get(x, x) for x in columns)))

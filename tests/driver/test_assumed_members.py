@@ -29,6 +29,7 @@ FIXED = [
     ("pc.flip == true && u.mask.y == false", "pc.flip != u.mask.y ? 8.0 : bias", 8),
     ("u.mask == bvec2(true, false)", "u.mask.x && !u.mask.y ? 8.0 : bias", 8),
     ("u.turn == mat2(2.0)", "(u.turn * vec2(3.0, 1.0)).x", 6),
+    ("u.turn[0] == vec2(2.0) && u.turn[1] == vec2(1.0)", "(u.turn * vec2(3.0, 1.0)).x", 7),
     ("other.x == 1.0 && u.missing == 1.0 && u.count == 4", "float(u.count)", 4),
 ]
 
