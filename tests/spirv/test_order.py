@@ -38,3 +38,8 @@ def test_the_operand_of_a_phi_is_computed_where_it_was():
         if (index > 0) { a = sin(at) - at.yxwz; b = texture(image, at.xy); }
         color = a * b;"""
     assert order_of(body, "FSub", "ImageSample", flags=["-O"]) == ["FSub", "ImageSample"]
+
+
+def test_a_component_that_only_a_guarded_block_needs_is_loaded_there():
+    body = "color = at; if (table[0].x > 0.0) { color = texture(image, at.xy * table[0].y); }"
+    assert order_of(body, "AccessChain", "FOrd") == ["AccessChain", "FOrd", "AccessChain"]

@@ -1,6 +1,6 @@
 """Decides how each element or member is read: from memory, or out of a value."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from rewriter.ir.node import Node, postorder, unrelaxed
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import INDEX, MEMBER, SWIZZLE, VERBATIM
 from rewriter.ir.program import CONTINUE, Block, Loop, Statement
-from rewriter.ir.skeleton import Rebuilder, jumps_out, roots_of
+from rewriter.ir.skeleton import Rebuilder, jumps_out, operands_of
 from rewriter.spirv.symbols import ModuleVariable
 from rewriter.spirv.write.order import reduce_pressure
 
@@ -45,13 +45,29 @@ def is_in_memory(whole: Node) -> bool:
 def prepared(block: Block) -> Block:
     """Return the block in the form that is written.
 
-    Nodes that differ only in their relaxations are merged, and a vector in memory of which one component is
-    used has only that component loaded.
+    Nodes that differ only in their relaxations are merged, and some vectors are loaded by component.
     """
     plain = _DropRelaxations().block(block)
-    roots = roots_of(plain)
-    uses = Counter([*roots, *(arg for node in postorder(roots) for arg in node.args)])
-    return _NarrowLoads(uses).block(plain)
+    return _NarrowLoads(_used_by_component(plain)).block(plain)
+
+
+def _used_by_component(block: Block) -> set[Node]:
+    """The vectors of which only components are used: just one, or some first needed in different blocks.
+
+    To load such a vector whole would move a load out of its guard.
+    """
+    seen: set[Node] = set()
+    whole: set[Node] = set()
+    homes: dict[Node, list[Region]] = defaultdict(list)  # of each component that is used
+    for point in Region(block).points():
+        whole.update(operands := operands_of(point.statement))
+        for node in postorder(operands, seen.__contains__):
+            seen.add(node)
+            if node.op is SWIZZLE and node.type.is_scalar:
+                homes[node.args[0]].append(point.region)
+            else:
+                whole.update(node.args)
+    return {vector for vector, each in homes.items() if len(each) == 1 or len(set(each)) > 1} - whole
 
 
 class _DropRelaxations(Rebuilder):
@@ -67,12 +83,12 @@ class _DropRelaxations(Rebuilder):
 
 
 class _NarrowLoads(Rebuilder):
-    def __init__(self, uses: Counter[Node]) -> None:
+    def __init__(self, vectors: set[Node]) -> None:
         super().__init__()
-        self._uses = uses
+        self._vectors = vectors
 
     def changed(self, node: Node) -> Node:
-        if node.op is SWIZZLE and node.type.is_scalar and self._uses[vector := node.args[0]] == 1:
+        if node.op is SWIZZLE and (vector := node.args[0]) in self._vectors and node.type.is_scalar:
             whole, steps = path_of(vector)
             if steps and is_in_memory(whole):
                 return part(vector, node.detail[0])
