@@ -3,28 +3,29 @@
 A wave takes one arm of a uniform branch. It runs an arm of a divergent one if any invocation takes it.
 """
 
+from collections.abc import Mapping
+
 from rewriter.analysis.dominance import Region
+from rewriter.analysis.loops import expected_trips
 from rewriter.analysis.uniformity import Uniformity
 from rewriter.ir.node import Node
 from rewriter.ir.operators.logic import EQ, NE, NOT
-from rewriter.ir.program import BREAK, CONTINUE, Block, If, Loop, Return, Statement, Switch
-from rewriter.ir.skeleton import jumps_out
+from rewriter.ir.program import CONTINUE, Block, If, Loop, Return, Statement, Switch
 
-GUESSED_TRIPS = 8
-_DEEPEST_NEST = 6  # of loops that count
+_MOST_FREQUENT = 1 << 20
 _EQUAL = 1 / 4  # the chance that a test for equality holds
 
 
-def statement_frequencies(body: Region, uniformity: Uniformity) -> list[float]:
-    """Return the frequency of each statement, by its order in the body."""
+def statement_frequencies(body: Region, uniformity: Uniformity, trips: Mapping[object, int]) -> list[float]:
+    """Return the frequency of each statement, by its order in the body, given the known trip counts."""
     frequencies: list[float] = []
 
     def visit(region: Region, frequency: float) -> None:
         for statement, inner in zip(region.block, region.inner):
             frequencies.append(frequency)
-            factors = _factors(statement, uniformity)
+            factors = _factors(statement, uniformity, trips)
             for each, factor in zip(inner, factors):
-                visit(each, min(frequency * factor, GUESSED_TRIPS**_DEEPEST_NEST))
+                visit(each, min(frequency * factor, _MOST_FREQUENT))
             if isinstance(statement, If):
                 frequency *= factors[1] if _skips_the_rest(statement.then) else 1
                 frequency *= factors[0] if _skips_the_rest(statement.otherwise) else 1
@@ -33,12 +34,11 @@ def statement_frequencies(body: Region, uniformity: Uniformity) -> list[float]:
     return frequencies
 
 
-def _factors(statement: Statement, uniformity: Uniformity) -> list[float]:
+def _factors(statement: Statement, uniformity: Uniformity, trips: Mapping[object, int]) -> list[float]:
     """How often each block of the statement runs, for one run of the statement."""
     match statement:
         case Loop():
-            runs_once = BREAK in statement.body and CONTINUE not in jumps_out(statement.body)
-            return [1 if runs_once else GUESSED_TRIPS] * 2
+            return [expected_trips(statement, trips)] * 2
         case If():
             chances = [_chance_of(statement.condition), 1 - _chance_of(statement.condition)]
         case Switch():

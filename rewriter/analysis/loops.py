@@ -12,6 +12,7 @@ from rewriter.ir.program import BREAK, CONTINUE, Block, Copies, If, Loop
 from rewriter.ir.skeleton import blocks_of, jumps_out, leading_phis
 
 MOST_TRIPS = 128
+GUESSED_TRIPS = 8
 
 
 class CountedLoop(NamedTuple):
@@ -38,6 +39,18 @@ def counted_loops(block: Block) -> Iterator[tuple[Loop, CountedLoop]]:
             yield statement, counted
         for inner in blocks_of(statement):
             yield from counted_loops(inner)
+
+
+def trip_counts(block: Block) -> dict[object, int]:
+    """Return the trip count of each counted loop, by the loop's key."""
+    return {loop.key: max(counted.trips, 1) for loop, counted in counted_loops(block)}
+
+
+def expected_trips(loop: Loop, counts: Mapping[object, int]) -> int:
+    """Return how often a loop is taken to run: its count, or else a guess."""
+    if BREAK in loop.body and not _continues(loop):
+        return 1
+    return counts.get(loop.key, GUESSED_TRIPS)
 
 
 def _counted(loop: Loop, entry: Mapping[Node, Node]) -> CountedLoop | None:

@@ -4,7 +4,7 @@ Registers are free up to the body's peak pressure. Above it, each one lowers occ
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -53,12 +53,13 @@ class MotionBudget:
         body: Region,
         costs: CostModel,
         uniformity: Uniformity,
+        trips: Mapping[object, int],
         values: Sequence[Node],
         first_run: Callable[[Node], Point],
     ) -> None:
         self._body, self._costs, self._values, self._first_run = body, costs, values, first_run
         self._uniformity = uniformity
-        self._frequencies = statement_frequencies(body, self._uniformity)
+        self._frequencies = statement_frequencies(body, uniformity, trips)
         self._users = Counter([*roots_of(body.block), *(arg for node in values for arg in node.args)])
         self._lifted: dict[Node, Point] = {}
 

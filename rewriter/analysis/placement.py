@@ -11,9 +11,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from rewriter.analysis.dominance import Point, Region, common_dominator
+from rewriter.analysis.loops import trip_counts
 from rewriter.analysis.speculation import may_trap
 from rewriter.ir.node import Node, postorder
-from rewriter.ir.program import Name, Variable
+from rewriter.ir.program import Block, Name, Variable
 from rewriter.ir.skeleton import operands_of, results_of, roots_of
 
 if TYPE_CHECKING:
@@ -44,8 +45,9 @@ class Placement:
 
     is_read = False  # by people, so what every arm of a branch needs is best written once
 
-    def __init__(self, body: Region, costs: "CostModel | None" = None) -> None:
-        self.body, self._costs = body, costs
+    def __init__(self, body: Region, costs: "CostModel | None" = None, counted: Block | None = None) -> None:
+        """`counted` is the body in which to count trips, if a writer has since reshaped its loops."""
+        self.body, self._costs, self._counted = body, costs, counted or body.block
         self.definitions: dict[Point, list[LeafDefinition]] = defaultdict(list)  # each list has users first
         self.names: dict[Node, list[tuple[Point, Variable]]] = defaultdict(list)
         self.uses: dict[Node, list[Point]] = defaultdict(list)  # in the end, of the leaves alone
@@ -142,7 +144,8 @@ class Placement:
         from rewriter.analysis.motion import MotionBudget
 
         assert self._costs
-        return MotionBudget(self.body, self._costs, self.uniformity, self.order, self._first_run.__getitem__)
+        trips, first_run = trip_counts(self._counted), self._first_run.__getitem__
+        return MotionBudget(self.body, self._costs, self.uniformity, trips, self.order, first_run)
 
     def _can_run(self, node: Node, point: Point) -> bool:
         if self._ready[node] >= point.order:

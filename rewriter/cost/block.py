@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from rewriter.analysis.loops import counted_loops
+from rewriter.analysis.loops import expected_trips, trip_counts
 from rewriter.analysis.strictness import without_relaxations
 from rewriter.cost.copies import ArrayCopies
 from rewriter.cost.dag import price_of
@@ -32,7 +32,6 @@ from rewriter.ir.program import (
 )
 from rewriter.ir.skeleton import blocks_of, operands_of, results_of, roots_of, walk
 
-GUESSED_TRIPS = 8
 _MOST_WEIGHT = 1 << 20
 
 
@@ -49,11 +48,6 @@ class Cost(NamedTuple):
         )
 
 
-def trip_counts(block: Block) -> dict[object, int]:
-    """Return the trip count of each counted loop, by the loop's key."""
-    return {loop.key: max(counted.trips, 1) for loop, counted in counted_loops(block)}
-
-
 def weighted(block: Block, trips: Mapping[object, int], weight: int = 1) -> Iterator[tuple[Statement, int]]:
     """Yield each statement, with how often it runs.
 
@@ -61,7 +55,7 @@ def weighted(block: Block, trips: Mapping[object, int], weight: int = 1) -> Iter
     """
     for statement in block:
         yield statement, weight
-        repeats = trips.get(statement.key, GUESSED_TRIPS) if isinstance(statement, Loop) else 1
+        repeats = expected_trips(statement, trips) if isinstance(statement, Loop) else 1
         for inner in blocks_of(statement):
             yield from weighted(inner, trips, min(weight * repeats, _MOST_WEIGHT))
 

@@ -7,9 +7,10 @@ from rewriter.algebra.rounds import Algebra, Dag, SearchStats
 from rewriter.analysis.effects import callees_first, effects_of
 from rewriter.analysis.leaf_facts import LeafFacts
 from rewriter.analysis.leaves import leaf_facts, ranges_in
+from rewriter.analysis.loops import trip_counts
 from rewriter.analysis.positions import position_feeders, position_roots
 from rewriter.analysis.ranges import Ranges, StrictRanges
-from rewriter.cost.block import BlockCosts, Cost, leaf_weights, trip_counts
+from rewriter.cost.block import BlockCosts, Cost, leaf_weights
 from rewriter.cost.pricing import Pricing
 from rewriter.cost.target import Target
 from rewriter.ir.intrinsics import intrinsic_of

@@ -23,5 +23,5 @@ S = "store @out = @x"
 )
 def test_how_often_each_store_runs(text, of_stores):
     body = region_of(text)
-    frequencies = statement_frequencies(body, Uniformity(body.block))
+    frequencies = statement_frequencies(body, Uniformity(body.block), {})
     assert [frequencies[x.order] for x in body.points() if isinstance(x.statement, Store)] == of_stores

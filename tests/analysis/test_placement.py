@@ -87,3 +87,12 @@ def test_source_text_shares_only_what_every_arm_of_a_uniform_branch_needs(statem
     result = optimize(f"{declarations}void main() {{ o = x * 2.0 * 3.0; {statements} }}")
     assert result.rewritten
     assert result.text.count("sin(") == count
+
+
+@pytest.mark.parametrize(("trips", "depth"), [(3, 3), (5, 0)])
+def test_a_known_trip_count_is_weighed_against_the_guards(trips, depth):
+    text = f"""{SIN}; copy %j = 0
+        loop for {{merge %j: i32; %0: bool = lt %j, {trips}; if %0 {{}} else {{break}}
+        if @u {{if @w {{{USE}}}}}}} step {{
+        %1: i32 = add %j, 1; copy %j = %1}}"""
+    assert depths(text) == [depth]

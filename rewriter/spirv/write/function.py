@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from rewriter.analysis.dominance import Point, Region
+from rewriter.analysis.dominance import Point
 from rewriter.ir.node import Node
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.structure import UNSET
@@ -38,7 +38,7 @@ from rewriter.spirv.symbols import Callee, ModuleFunction, OpaqueInstruction
 from rewriter.spirv.write.blocks import ALWAYS, IF_COMPUTED, IF_USED, BlockBuilder, decoration
 from rewriter.spirv.write.control import ControlWriter
 from rewriter.spirv.write.pool import Pool
-from rewriter.spirv.write.reads import ValuePlacement, is_in_memory, prepared
+from rewriter.spirv.write.reads import ValuePlacement, is_in_memory
 from rewriter.spirv.write.static_uses import lost_uses
 from rewriter.spirv.write.values import RELAXED_PRECISION, ValueWriter
 
@@ -68,7 +68,7 @@ def write_function(
     """
 
     def written(block: Block) -> WrittenFunction:
-        placement = ValuePlacement(Region(prepared(block)), costs)
+        placement = ValuePlacement(block, costs)
         return _FunctionWriter(function, placement, debug, pool, is_nan_aware).written()
 
     first = written(body)

@@ -42,7 +42,7 @@ def is_in_memory(whole: Node) -> bool:
     )
 
 
-def prepared(block: Block) -> Block:
+def _prepared(block: Block) -> Block:
     """Return the block in the form that is written.
 
     Nodes that differ only in their relaxations are merged, and some vectors are loaded by component.
@@ -98,8 +98,8 @@ class _NarrowLoads(Rebuilder):
 class ValuePlacement(Placement):
     """Where each value is computed, and which values need a variable so that they can be indexed."""
 
-    def __init__(self, body: Region, costs: "CostModel") -> None:
-        super().__init__(body, costs)
+    def __init__(self, block: Block, costs: "CostModel") -> None:
+        super().__init__(Region(_prepared(block)), costs, block)
         self.wanted = set(self.uses)  # as values, and not only as the way to a part
         self.indexed: set[Node] = set()  # values that need a variable, since only memory can be indexed
         for node in self.order:
