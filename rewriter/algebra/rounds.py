@@ -9,6 +9,7 @@ from rewriter.algebra.reduce import reduce
 from rewriter.algebra.rewrites.kinds import Context, ProposingRewrite
 from rewriter.algebra.rewrites.registry import enabled_rewrites
 from rewriter.analysis.ranges import Ranges
+from rewriter.analysis.strict_views import strict_views
 from rewriter.analysis.strictness import protect, twins
 from rewriter.cost.dag import price_of
 from rewriter.cost.pricing import Frequencies, Pricing, cost_in
@@ -115,7 +116,8 @@ def optimise_dag(
         opaque = (fixed | far_from_changes(order, search.forms)) if search else fixed
         if all(node.op.moves or node in opaque for node in order):
             break
-        search, run = _search(current.roots, [*twins(order), *reusable], algebra, pricing, ranges, opaque)
+        alike = [*twins(order), *strict_views(order, ranges, opaque), *reusable]
+        search, run = _search(current.roots, alike, algebra, pricing, ranges, opaque)
         extracted, stats = current.after(search), stats.plus(run)
         if extracted.roots == current.roots:
             best = best._replace(history=extracted.history) if best is current else best

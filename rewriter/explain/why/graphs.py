@@ -33,6 +33,10 @@ class PlainGraph:
         """Return the node of the DAG that a form is, or else the form itself."""
         return form
 
+    def stand_ins_of(self, value: Node) -> Sequence[Node]:
+        """Return the values that may be used in the place of this one."""
+        return ()
+
     def count_users(self, value: Node) -> int:
         """Return the number of a value's users, as `once` counts them."""
         return len(set(self._users.get(value, ()))) + (value in self.roots)
@@ -71,6 +75,9 @@ class SearchGraph(PlainGraph):
     def source_of(self, form: Node) -> Node:
         return self._written.get(form, form)
 
+    def stand_ins_of(self, value: Node) -> Sequence[Node]:
+        return self.classes.stand_ins.get(value, ())
+
     def count_users(self, value: Node) -> int:
         return self._uses.count(value)
 
@@ -91,7 +98,7 @@ class SearchGraph(PlainGraph):
 
     def offers(self, value: Node, node: Node) -> bool:
         """Whether the extractor could take this node for the value, as a form or as a stand-in."""
-        return self.class_of(node) in (value, *self.classes.stand_ins.get(value, ()))
+        return self.class_of(node) in (value, *self.stand_ins_of(value))
 
     @cached_property
     def chosen(self) -> dict[Node, Node]:

@@ -145,7 +145,10 @@ class Walk:
         if not matches and len(values) <= _LARGEST_SMALL_GRAPH:
             far = Matcher(self._instances, graph, _FAR)
             matches = [match for value in values for match in (*far.at(value), *far.under(value))]
+        in_one_mode = {x.value for x in matches if not x.misses and len(x.modes) < 2}
         for match in matches:
+            if len(match.modes) > 1 and not in_one_mode.isdisjoint(graph.stand_ins_of(match.value)):
+                continue  # the rule matched its strict view
             is_derived = not all(map(graph.is_written, match.operations))
             # The class of `x` may hold `x * 1.0`, and a rule that leads back to `x` has nothing to offer.
             if not (is_derived and match.value in match.bindings.values()):
