@@ -9,9 +9,10 @@ from functools import cached_property
 
 from rewriter.analysis.fact_tests import unit_test
 from rewriter.analysis.on_demand import OnDemand
+from rewriter.analysis.spelled_out import as_reflection, is_normalisation
 from rewriter.ir.intervals import TRUE, epsilon
 from rewriter.ir.node import PRECISION_BITS, Node, working_bits
-from rewriter.ir.operators.arithmetic import NEG
+from rewriter.ir.operators.arithmetic import ADD, NEG
 from rewriter.ir.operators.common import ABS
 from rewriter.ir.operators.geometric import FACE_FORWARD, LENGTH_ULPS, NORMALIZE, REFLECT
 from rewriter.ir.operators.logic import SELECT
@@ -21,6 +22,7 @@ from rewriter.ir.shuffle import Lane, lanes_of
 
 # The most error that still counts as rounding, by float width. It is twice that of `sin` and `cos`.
 TOLERANCE = {16: 2.0**-3, 32: 2.0**-9, 64: 2.0**-40}
+_SPELLED_OUT_ULPS = 32  # enough for two `dot`s, a division and a few products
 
 
 class UnitLength(OnDemand[float]):
@@ -35,6 +37,8 @@ class UnitLength(OnDemand[float]):
     def _inputs(self, node: Node) -> Sequence[Node]:
         if node.type.kind != "float" or not node.type.is_vector:
             return ()
+        if mirrored := as_reflection(node):
+            return [mirrored.incident] if mirrored.is_divided else [mirrored.incident, mirrored.axis]
         inputs = super()._inputs(node)
         if inputs and node.op.moves and node.args:
             whole = _rearranged(_nonzero_lanes(node))
@@ -47,6 +51,8 @@ class UnitLength(OnDemand[float]):
         ulp = epsilon(working_bits(node))
         if node.op is NORMALIZE or node in self._assumed:
             return LENGTH_ULPS * ulp
+        if is_normalisation(node):
+            return _SPELLED_OUT_ULPS * ulp
         if node.is_constant:
             error = abs(math.hypot(*node.value) - 1)
             return error if error <= ulp else math.inf  # a few digits short, it needs its `normalize`
@@ -54,9 +60,10 @@ class UnitLength(OnDemand[float]):
             return _circle_error(_nonzero_lanes(node)) if node.op is CONSTRUCT else math.inf
         if node.op is SELECT and not node.args[0].type.is_scalar:
             return math.inf
-        if node.op is REFLECT:  # which scales the part along the normal by `2 * dot(n, n) - 1`
-            incident, normal = inputs
-            return (1 + incident) * (2 * (1 + normal) * (1 + normal) - 1) - 1 + LENGTH_ULPS * ulp
+        if node.op in (REFLECT, ADD):  # which scale the part along the normal by `2 * dot(n, n) - 1`
+            incident, normal = inputs if len(inputs) == 2 else (inputs[0], 0)
+            own = (LENGTH_ULPS if node.op is REFLECT else _SPELLED_OUT_ULPS) * ulp
+            return (1 + incident) * (2 * (1 + normal) * (1 + normal) - 1) - 1 + own
         if node.op.moves:
             return max(inputs)
         error = max(inputs[1:]) if node.op is SELECT else inputs[0] + ulp

@@ -16,19 +16,27 @@ FORMS = {
         vec3(-normalize(v).y, normalize(v).xz); vec3(V.x, V.yz)
     """
 }
+SPELLED_OUT = {
+    "V": """
+        (U * (K * dot(n, U)) - n); (n - w * dot(U, w) * K / dot(U, w)); (U + K * dot(-n, w) / dot(w, w) * U);
+        (U / length(U)); (U * inversesqrt(dot(U, U))); (-U / sqrt(dot(U, w))); (U * K / length(U))
+    """
+}
+SPELLED_OUT_LEAVES = {"U": "n; w; w; w", "K": "2.0; 2.0; 2.0; -2.0; 1.0"}
 
 
-def test_the_length_is_within_the_error():
+@pytest.mark.parametrize(("forms", "leaves"), [(FORMS, LEAVES), (SPELLED_OUT, SPELLED_OUT_LEAVES)])
+def test_the_length_is_within_the_error(forms, leaves):
     random, bounded = Random(0), 0
     for _ in range(200):
-        text = derive("V", FORMS, LEAVES, random.randint(1, 3), random)
-        root = read(f"vec3 v, w; float a, b; bool p; {text}")
+        text = derive("V", forms, leaves, random.randint(1, 3) if forms is FORMS else 1, random)
+        root = read(f"vec3 v, w; vec3 n = normalize(v); float a, b; bool p; {text}")
         if (error := Ranges().unit_length.of(root)) < math.inf:
             bounded += 1
             for evaluations in random_traces([root], 4, random, wildness=0):
                 value, defined = evaluations[root]
                 assert not defined or abs(math.hypot(*value) - 1) <= error, text
-    assert bounded > 40
+    assert bounded > (40 if forms is FORMS else 20)
 
 
 @pytest.mark.parametrize(
