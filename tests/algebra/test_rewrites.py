@@ -50,6 +50,12 @@ SHAPES = {
     "fields": """((B << S | B & U) >> S) & U; (B << S >> S) << S & U; (B >> S & U) << S | B << S >> S;
         (ivec2(B, B) << ivec2(S, S) >> ivec2(S, S) >> S) & ivec2(U, U) & U;
         int(uint(B << S) >> S >> S) >> S""",
+    "linear": """M * (n + l) + M * (n - l) * (M * (l + n * K));
+        dot(v, w + v) * dot(v, w - v) * dot(w * K + v, v);
+        (a + K) * b * ((a + K) * b) + (a - K) * b;
+        cross(n + l, v.xyz) * cross(n - l, v.xyz) + cross(-n + l * K, v.xyz);
+        dot(w, vec4(n + l, 1.0)) * dot(w, vec4(n - l, 1.0)) * dot(w, vec4(n + l * K, 1.0))""",
+    "reciprocals": "F / (a * K) + F / a; V / (n * K) * (V / (K * n)); V / (a * K) + F / (a * K)",
     "decide": """a C K ? H(a, K) : H(a, K); a C K ? abs(a) + F : sign(a); i C N ? H(i, N) : abs(i) + I;
         i >= N ? i % 4 + i / 8 : I; a C K ? (a C K ? F : F) : F; a > K && a < K ? clamp(a, 0.0, 1.0) : F;
         a C K && (a C K || P); i C N || !(P && i C N); a != K || a C K""",
@@ -66,6 +72,8 @@ EXAMPLES = {
     "regroup": "a + 1.0 + b + c + d + e + 2.0",
     "scales": f"vec3 n, u; dot({'cross(' * 12}n * s{', u)' * 12}, n)",
     "fields": "uint x, y; uint t = (x >> 4 << 5 | y & 7u) << 2; t & 7u | t >> 7 << 10 | (t >> 3 & 1u) << 4",
+    "linear": "vec4 p, u, w; vec3(dot(p, u + w), dot(p, u - w), dot(p, u + w * 3.0))",
+    "reciprocals": "sin(a / (x * 3e3)) + cos(b / (x * 1.5e3)) + floor(x * 3e3) * floor(x * 1.5e3)",
     "decide": "x > 1.0 ? max(x, 0.5) : y",
     "prune": "min(max(min(x, 5.0), y), 3.0)",
     "scalars": "sin(vec3(x))",
@@ -127,7 +135,7 @@ def test_it_fires_and_keeps_the_value(name):
 
 @each_rewrite
 def test_it_keeps_every_bit_of_exact_arithmetic(name):
-    only_reassociates_floats = name == "scales"
+    only_reassociates_floats = name in ("scales", "linear", "reciprocals")
     assert (count_checked(REWRITES[name], STRICT) == 0) == only_reassociates_floats
 
 

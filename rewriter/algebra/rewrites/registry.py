@@ -3,9 +3,11 @@
 from rewriter.algebra.rewrites.decide import DECIDE
 from rewriter.algebra.rewrites.fields import FIELDS
 from rewriter.algebra.rewrites.kinds import ProceduralRewrite
+from rewriter.algebra.rewrites.linear import LINEAR
 from rewriter.algebra.rewrites.narrow import NARROW
 from rewriter.algebra.rewrites.prune import PRUNE
 from rewriter.algebra.rewrites.ranges import RANGES
+from rewriter.algebra.rewrites.reciprocals import RECIPROCALS
 from rewriter.algebra.rewrites.regroup import REGROUP
 from rewriter.algebra.rewrites.scalars import SCALARS
 from rewriter.algebra.rewrites.scales import SCALES
@@ -13,7 +15,7 @@ from rewriter.rulebook.book import Rulebook
 
 # The order matters: of two proposals for one node, the extractor favours the later.
 REWRITES: dict[str, ProceduralRewrite] = {
-    rewrite.name: rewrite for rewrite in (NARROW, REGROUP, SCALES, FIELDS, DECIDE, PRUNE, SCALARS, RANGES)
+    x.name: x for x in (NARROW, REGROUP, SCALES, LINEAR, RECIPROCALS, FIELDS, DECIDE, PRUNE, SCALARS, RANGES)
 }
 
 
