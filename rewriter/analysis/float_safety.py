@@ -28,7 +28,7 @@ from rewriter.ir.node import ACCURATE, DOMAIN, ROUNDING, Node, apply, working_bi
 from rewriter.ir.operators.arithmetic import ADD, DIV, FMA, MUL, NEG
 from rewriter.ir.operators.common import MIX
 from rewriter.ir.operators.geometric import CROSS, DOT, LENGTH, NORMALIZE, REFLECT
-from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.operators.logic import NOT, SELECT
 from rewriter.ir.operators.matrix import MATMUL
 from rewriter.ir.operators.structure import SPLAT
 from rewriter.ir.operators.transcendental import EXP, EXP2, LOG, LOG2, POW, SQRT
@@ -112,12 +112,24 @@ def _scaled_into_range(order: Sequence[Node], ranges: Ranges) -> Iterator[Node]:
     """Yield the factors and terms that may be far smaller, or far larger, than their own operands."""
     for user in (node for node in order if node.type.kind == "float"):
         operands = [unwrapped(arg) for arg in user.args]
+        if user.op is MUL and _may_share_a_guard(*operands):
+            operands = [unwrapped(arm) for choice in operands for arm in choice.args[1:]]
         if user.op in _PRODUCTS:
             yield from (x for x in operands if _rescales(x, ranges))
         if user.op in (LENGTH, NORMALIZE) or (user.op in (MUL, DOT) and user.args[0] is user.args[1]):
             yield from (x for x in operands if x.op is MUL and _may_fit_a_square(x))
         if user.op in (*_PRODUCTS, ADD):
             yield from (x for x in operands if _brings_down_a_half_float(x, ranges))
+
+
+def _may_share_a_guard(a: Node, b: Node) -> bool:
+    """Whether two factors are selects that can become one, whose arms are then multiplied."""
+    if a.op is not SELECT or b.op is not SELECT:
+        return False
+    tests = [x.args[0].args[0] if x.args[0].op is NOT else x.args[0] for x in (a, b)]
+    return set(tests[0].args or tests[:1]) == set(tests[1].args or tests[1:]) or all(
+        any(arm.is_all(0) for arm in x.args[1:]) for x in (a, b)
+    )
 
 
 def _rescales(node: Node, ranges: Ranges) -> bool:

@@ -15,7 +15,7 @@ from rewriter.ir.fold import fold
 from rewriter.ir.intrinsics import INTRINSICS, Intrinsic, Lookup
 from rewriter.ir.node import STRICT, Node, apply, filled
 from rewriter.ir.operator import Operator
-from rewriter.ir.operators.logic import SELECT
+from rewriter.ir.operators.logic import AND, OR, SELECT
 from rewriter.ir.shuffle import splat
 from rewriter.ir.types import BOOL, Type
 from rewriter.rulebook.rule import states_width
@@ -28,6 +28,7 @@ IS_UNIFORM = Operator("uniform", listed=False)
 PREDICATES = {op.name: op for op in (IS_CONSTANT, IS_DEFINED, ARE_TOGETHER, IS_USED_ONCE, IS_UNIFORM)}
 # These test how an operand is written or used, and say nothing of its value in one invocation.
 MATTERS_OF_FORM = (IS_CONSTANT, ARE_TOGETHER, IS_USED_ONCE, IS_UNIFORM)
+_COMPONENTWISE_LOGIC = {"and": AND, "or": OR}  # as in HLSL
 
 _built: dict[tuple[object, ...], Node] = {}  # thousands of instances share parts, such as `a + b` on vec3
 
@@ -102,7 +103,7 @@ class PatternBuilder(AliasBuilder):
         return super().combine(expression, operands)
 
     def known_functions(self) -> Iterable[str]:
-        return (*super().known_functions(), *INTRINSICS)
+        return (*super().known_functions(), *INTRINSICS, *_COMPONENTWISE_LOGIC)
 
     def _intrinsic(self, op: Intrinsic, args: Sequence[Node]) -> Node:
         given = op.completed(args) if isinstance(op, Lookup) else args
@@ -115,6 +116,10 @@ class PatternBuilder(AliasBuilder):
     def call(self, name: str, args: Sequence[Node]) -> Node:
         if name in INTRINSICS:
             return self._intrinsic(INTRINSICS[name], args)
+        if name in _COMPONENTWISE_LOGIC:
+            if len(args) != 2 or args[0].type != args[1].type or args[0].type.kind != "bool":
+                raise Mismatch(f"'{name}' does not take ({listed_types(args)})")
+            return apply(_COMPONENTWISE_LOGIC[name], args[0].type, *args)
         type_ = self.type_named(name)
         if type_ and not (len(args) == 1 and (args[0].type.is_scalar or args[0].type.is_matrix)):
             converts = len(args) > 1 and any(x.type.kind != type_.kind and not x.is_constant for x in args)
