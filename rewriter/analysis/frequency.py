@@ -8,9 +8,22 @@ from collections.abc import Mapping
 from rewriter.analysis.dominance import Region
 from rewriter.analysis.loops import expected_trips
 from rewriter.analysis.uniformity import Uniformity
-from rewriter.ir.node import Node
+from rewriter.ir.node import Node, postorder
+from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.logic import EQ, NE, NOT
-from rewriter.ir.program import CONTINUE, Block, If, Loop, Return, Statement, Switch
+from rewriter.ir.program import (
+    BREAK,
+    CONTINUE,
+    DONT_UNROLL,
+    UNROLL,
+    Block,
+    If,
+    Loop,
+    Return,
+    Statement,
+    Switch,
+)
+from rewriter.ir.skeleton import leading_phis
 
 _MOST_FREQUENT = 1 << 20
 _EQUAL = 1 / 4  # the chance that a test for equality holds
@@ -38,7 +51,7 @@ def _factors(statement: Statement, uniformity: Uniformity, trips: Mapping[object
     """How often each block of the statement runs, for one run of the statement."""
     match statement:
         case Loop():
-            return [expected_trips(statement, trips)] * 2
+            return [1 if _is_unrolled_by_driver(statement) else expected_trips(statement, trips)] * 2
         case If():
             chances = [_chance_of(statement.condition), 1 - _chance_of(statement.condition)]
         case Switch():
@@ -47,6 +60,18 @@ def _factors(statement: Statement, uniformity: Uniformity, trips: Mapping[object
             return []
     # Neighbours mostly agree, so a wave is taken to make two independent choices.
     return [1 - (1 - chance) ** 2 for chance in chances] if uniformity.diverges(statement) else chances
+
+
+def _is_unrolled_by_driver(loop: Loop) -> bool:
+    """Whether the author asks for unrolling, up to a specialisation constant.
+
+    The driver's CSE then computes each invariant once, and the count may well be 1.
+    """
+    if UNROLL not in loop.attributes or DONT_UNROLL in loop.attributes:
+        return False
+    tests = [x.condition for x in loop.body if isinstance(x, If) and BREAK in (*x.then, *x.otherwise)]
+    leaves = {x for x in postorder(tests) if x.op is VARIABLE} - set(leading_phis(loop.body))
+    return bool(leaves) and all(leaf.detail.is_compile_time for leaf in leaves)
 
 
 def _chance_of(condition: Node) -> float:

@@ -239,7 +239,7 @@ class Return(NamedTuple):
     value: Node | None
 
 
-DONT_UNROLL = "dont_unroll"  # among a loop's attributes
+UNROLL, DONT_UNROLL = "unroll", "dont_unroll"  # among a loop's attributes
 
 BREAK, CONTINUE = Jump("break"), Jump("continue")
 

@@ -22,6 +22,12 @@ def loop(body):
     return f"loop do {{{body}; if @q {{break}}}} step {{}}"
 
 
+def counted_loop(limit, body, attribute=""):
+    test = f"merge %j: i32; %0: bool = lt %j, {limit}; if %0 {{}} else {{break}}"
+    step = "%1: i32 = add %j, 1; copy %j = %1"
+    return f'{SIN}; copy %j = 0; loop for "{attribute}" {{{test}; {body}}} step {{{step}}}'
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -91,8 +97,12 @@ def test_source_text_shares_only_what_every_arm_of_a_uniform_branch_needs(statem
 
 @pytest.mark.parametrize(("trips", "depth"), [(3, 3), (5, 0)])
 def test_a_known_trip_count_is_weighed_against_the_guards(trips, depth):
-    text = f"""{SIN}; copy %j = 0
-        loop for {{merge %j: i32; %0: bool = lt %j, {trips}; if %0 {{}} else {{break}}
-        if @u {{if @w {{{USE}}}}}}} step {{
-        %1: i32 = add %j, 1; copy %j = %1}}"""
-    assert depths(text) == [depth]
+    assert depths(counted_loop(trips, f"if @u {{if @w {{{USE}}}}}")) == [depth]
+
+
+@pytest.mark.parametrize(
+    ("attribute", "limit", "depth"),
+    [("unroll", "@size", 1), ("unroll", "@n", 0), ("dont_unroll", "@size", 0), ("", "@size", 0)],
+)
+def test_nothing_leaves_a_loop_that_the_driver_unrolls_once_it_is_specialised(attribute, limit, depth):
+    assert depths(counted_loop(limit, USE, attribute)) == [depth]

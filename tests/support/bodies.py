@@ -8,6 +8,7 @@ DECLARATIONS = """
 input @u: bool uniform
 input @w: bool uniform
 input @n: i32 uniform
+input @size: i32 uniform compile_time
 input @k: f32x4 uniform
 input @p: bool
 input @q: bool
