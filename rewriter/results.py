@@ -18,6 +18,21 @@ class Stats(NamedTuple):
     stop_reason: str
 
 
+class Cycles(NamedTuple):
+    """The estimated cycles of a shader before and after, each once a driver has optimised it."""
+
+    before: float
+    after: float
+
+    @property
+    def saving(self) -> float:
+        """The share of the cycles that is saved. Nothing counts as less than one cycle."""
+        return 1 - max(self.after, 1) / max(self.before, 1)
+
+    def __str__(self) -> str:
+        return f"{self.before:,.10g} -> {self.after:,.10g} ({0 - self.saving:+.1%})"
+
+
 class Step(NamedTuple):
     """One rewrite, by a rule or a pass. A rule that the pass `prune` applied has both."""
 
@@ -211,6 +226,7 @@ class Optimized(NamedTuple):
     position_key: str = ""  # internal: results of one shader that share it compute the position alike
     measurement: Measurement | None = None
     unapplied: tuple[str, ...] = ()  # the assumptions and values that name nothing here, each as its option
+    cycles: Cycles | None = None  # on the `scalar` target, unless the shader is too large to estimate
 
     def __str__(self) -> str:
         return self.text

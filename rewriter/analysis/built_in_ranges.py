@@ -45,6 +45,14 @@ def built_in_range(name: str, type_: Type, workgroup: WorkgroupSize = UNKNOWN_SI
     return tuple(intervals.fitted(x, type_) for x in range_)
 
 
+def uniform_components(name: str, workgroup: WorkgroupSize) -> list[int]:
+    """Return the components of a built-in input that are the same throughout a workgroup of this size."""
+    if name == "WorkgroupId":
+        return [0, 1, 2]
+    is_id = name in ("GlobalInvocationId", "LocalInvocationId")
+    return [at for at, length in enumerate(workgroup) if is_id and length == 1]
+
+
 def _guaranteed(name: str, size: int, workgroup: WorkgroupSize) -> list[Interval]:
     lengths = [x if x and x > 0 else math.inf for x in workgroup]
     match name:

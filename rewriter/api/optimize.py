@@ -86,6 +86,7 @@ def _followed_by(first: Optimized, second: Optimized) -> Optimized:
         rewritten=first.rewritten + [x for x in second.rewritten if x in first.unchanged],
         unchanged=[x for x in first.unchanged if x not in second.rewritten],
         stats=first.stats._replace(cost_after=second.stats.cost_after),
+        cycles=first.cycles and second.cycles and first.cycles._replace(after=second.cycles.after),
     )
 
 

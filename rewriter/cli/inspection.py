@@ -85,6 +85,8 @@ def _explained(result: Simplified | Optimized, explanation: Explanation, path: s
         yield "approximations:"
         yield from map(_approximation_line, result.approximations)
     yield f"cost: {result.stats.cost_before:g} -> {result.stats.cost_after:g}"
+    if isinstance(result, Optimized) and result.cycles:
+        yield f"cycles: {result.cycles}"
 
 
 def _step_lines(number: int, step: Step) -> Iterator[str]:

@@ -28,12 +28,13 @@ def optimise(format_: Format, settings: Settings) -> Optimized:
         case [(function, [Return(root)])] if settings.is_query and root:
             stats, approximated = _optimise_expression(format_, function, root, settings, explainer)
             rewritten, unchanged, position_key = [function.name], list[str](), ""
+            cycles = None
         case _:
             from rewriter.driver.functions import FunctionLoop
 
             loop = FunctionLoop(format_, settings, explainer)
             stats, rewritten, unchanged = loop.run(), loop.rewritten, loop.unchanged
-            approximated, position_key = loop.approximated, loop.position_key
+            approximated, position_key, cycles = loop.approximated, loop.position_key, loop.cycles
     uses = _uses_in(approximated, settings.is_query)  # first, since writing a query renames its variables
     output, runs = format_.output(), None
     if settings.options.get("verify") and rewritten:
@@ -54,6 +55,7 @@ def optimise(format_: Format, settings: Settings) -> Optimized:
         uses,
         position_key,
         unapplied=tuple(output.unapplied),
+        cycles=cycles,
     )
 
 

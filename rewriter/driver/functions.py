@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rewriter.analysis.positions import held_position
 from rewriter.cost.block import Cost
+from rewriter.driver.baseline import Baseline, cost_with_sharing
 from rewriter.driver.format import Format
 from rewriter.driver.settings import Settings
 from rewriter.ir.marks import without_marks
@@ -15,12 +16,15 @@ from rewriter.ir.program import Block, Function
 from rewriter.ir.skeleton import size_of
 from rewriter.passes.inline import inline
 from rewriter.passes.pipeline import Candidate, Pipeline
-from rewriter.results import POSITION, Stats
+from rewriter.passes.variants import DEFAULT
+from rewriter.results import POSITION, Cycles, Stats
 from rewriter.support.bailout import Bailout
 
 if TYPE_CHECKING:
     from rewriter.explain.explainer import Explainer
     from rewriter.passes.approximate import Approximated
+
+HARMLESS_GROWTH = 8  # operations that inlining may add to source without saving a cycle
 
 
 class FunctionLoop:
@@ -31,6 +35,7 @@ class FunctionLoop:
         self.unchanged: list[str] = []
         self.position_key = ""  # names each written body that moved the position, and which candidate it was
         self.approximated: list[tuple[Function, Approximated]] = []
+        self.cycles: Cycles | None = None
         self._format, self._explainer, self._witness = format_, explainer, settings.witness
         self._variant = settings.variant
         self._growth = 0  # by inlining, in all functions, or each link of a long chain would hit the limit
@@ -40,6 +45,11 @@ class FunctionLoop:
 
             observer = partial(dump_stage, settings.dump_ir)
         unit = format_.unit
+        # The model of a driver is that of one kind of hardware. A query, or a size, has no driver after it.
+        is_modelled = settings.target.names == ("scalar",) and not settings.is_query
+        self._baseline = Baseline(unit.bodies, settings.target) if is_modelled else None
+        self._referee = self._baseline if settings.variant == DEFAULT else None  # or else a measurement is
+        self._shares_for_free = not settings.is_query and "size" not in settings.target.names
         self._pipeline = Pipeline(
             settings.algebra,
             settings.target,
@@ -64,6 +74,7 @@ class FunctionLoop:
                 costs.callees[function] = after[function].total(costs.callees)
         called = {callee for cost in before.values() for callee in cost.calls}
         entry_points = unit.entry_points or [function for function in functions if function not in called]
+        self.cycles = self._baseline.totals(entry_points) if self._baseline else None
         return Stats(_total(before, entry_points), _total(after, entry_points), *self._pipeline.stats)
 
     def _check_position(self, bodies: Mapping[Function, Block]) -> None:
@@ -88,13 +99,15 @@ class FunctionLoop:
         if not self._variant.rewrites:
             self.unchanged.append(function.name)
             return given
-        format_, callees, bailout = self._format, self._pipeline.costs.callees, None
+        format_, bailout = self._format, None
         inlined = self._inlined(function)
         must_inline = inlined is not function.body and not format_.is_source
         candidates = self._candidates(function, inlined)
         for candidate in candidates:
-            is_cheaper = candidate.cost.total(callees) < given.total(callees)
-            is_gain = is_cheaper or candidate.moves_position or candidate.is_specialised or must_inline
+            is_required = candidate.moves_position or candidate.is_specialised
+            if not is_required and self._loses(function, candidate, candidates[-1]):
+                continue
+            is_gain = is_required or must_inline or self._gains(function, candidate, given)
             try:
                 if not format_.write(function, without_marks(candidate.body), is_gain):
                     continue
@@ -102,6 +115,8 @@ class FunctionLoop:
                 bailout = why
                 continue
             self.rewritten.append(function.name)
+            if self._baseline:
+                self._baseline.accept(function, candidate.body)
             if candidate.moves_position:
                 self.position_key += f"{function.name} {candidates.index(candidate)};"
             if candidate.approximated:
@@ -118,6 +133,35 @@ class FunctionLoop:
         else:
             self.unchanged.append(function.name)
         return given
+
+    def _loses(self, function: Function, candidate: Candidate, plain: Candidate) -> bool:
+        """Whether a driver would do better without the candidate, or as well with the shorter `plain` one."""
+        if not self._referee:
+            return False
+        if size_of(candidate.body) > size_of(plain.body) + HARMLESS_GROWTH:
+            inlining = self._referee.compared(function, plain.body, candidate.body)
+            if inlining and inlining.after >= inlining.before:
+                return True
+        # What a driver makes of any other function depends on its callers.
+        return function in self._format.unit.entry_points and self._referee.is_slower(
+            function, candidate.body
+        )
+
+    def _gains(self, function: Function, candidate: Candidate, given: Cost) -> bool:
+        """Whether the candidate saves cycles, or in source is cheaper by more than a driver's CSE."""
+        costs = self._pipeline.costs
+        cost = candidate.cost.total(costs.callees)
+        is_cheaper = cost < given.total(costs.callees)
+        if not self._format.is_source:
+            cycles = self._referee.compared(function, None, candidate.body) if self._referee else None
+            return cycles.after < cycles.before if cycles else is_cheaper
+        if not (is_cheaper and self._shares_for_free):
+            return is_cheaper
+        shared = cost_with_sharing(without_marks(self._format.unit.bodies[function]), costs)
+        if shared is None or cost < shared:
+            return True
+        cycles = self._baseline and self._baseline.compared(function, None, candidate.body)
+        return cycles is not None and cycles.after < cycles.before
 
     def _candidates(self, function: Function, inlined: Block) -> list[Candidate]:
         can_write = self._format.can_write(function)

@@ -34,6 +34,7 @@ class Variable:
         self.is_volatile = False  # or coherent
         self.is_restrict = False  # no other variable reaches its memory
         self.is_uniform = False  # it is read-only, and the same in every invocation of a draw or dispatch
+        self.uniform_components: Sequence[int] = ()  # of an id, that a wave shares. For estimates only.
         self.is_nonuniform = False  # an index that depends on it may differ between invocations
         self.is_zeroed = False  # it may be read as zero before it is assigned, as WebGL guarantees
         self.is_position = False  # it is the built-in position output, or a block that holds it
@@ -43,6 +44,7 @@ class Variable:
         self.may_be_unbound = False  # so it must not be read where its author did not read it
         self.is_non_finite = False  # a constant that is an infinity or a NaN, and so has no literal
         self.initial: Node | None = None  # a constant's value, or what a private global starts as
+        self.default: Node | None = None  # of a specialisation constant, which only estimates may use
         self.range: Range = ()  # what a specification guarantees of a built-in input, if anything
 
     def __repr__(self) -> str:

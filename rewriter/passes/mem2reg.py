@@ -41,10 +41,10 @@ _MOST_ZEROS = 1024  # in one value
 _Phis = dict[Variable, Node]
 
 
-def promote(block: Block) -> Block:
+def promote(block: Block, folds: bool = True) -> Block:
     """Replace the loads and stores of local variables with SSA values, wherever the accesses allow."""
     variables = _promotable(block)
-    return _Promoter(variables).block(block) if variables else block
+    return _Promoter(variables, folds).block(block) if variables else block
 
 
 def _promotable(block: Block) -> set[Variable]:
@@ -88,9 +88,9 @@ def _new_phis(variables: Iterable[Variable]) -> _Phis:
 
 
 class _Promoter(Rebuilder):
-    def __init__(self, variables: set[Variable]) -> None:
+    def __init__(self, variables: set[Variable], folds: bool) -> None:
         super().__init__()
-        self._variables = variables
+        self._variables, self._folds = variables, folds
         self._current: dict[Variable, Node] = {}
         self._at_break: _Phis = {}
         self._at_continue: _Phis = {}
@@ -116,6 +116,9 @@ class _Promoter(Rebuilder):
             case Jump():
                 return [self._copies(self._at_break if statement == BREAK else self._at_continue), statement]
         return [statement]
+
+    def changed(self, node: Node) -> Node:
+        return normalise(node) if self._folds or node.op.moves else node
 
     def _store(self, store: Store) -> list[Statement]:
         variable, steps = variable_of(store.place), steps_of(store.place)

@@ -23,7 +23,17 @@ def test_the_summary(command):
     make({"in/a.frag": COSTLY, "in/b.frag": CHEAP, "in/c.frag": "oops"})
     run = command("optimize", "in", "-o", "out", "-j1")
     assert (run.status, tree("out")) == (2, {"a.frag": CHEAP, "b.frag": CHEAP})
-    assert run.err.endswith("3 shaders: 1 changed, 1 unchanged, 1 failed; cost 3 -> 2 (-33.3%)\n")
+    assert run.err.endswith("3 shaders: 1 changed, 1 unchanged, 1 failed; cycles +0.0% (estimated)\n")
+
+
+def test_the_summary_gives_the_geometric_mean_of_the_cycles(command):
+    chain = "#version 330\nuniform mat4 A, B; in vec4 v; out vec4 o; void main() { o = A * B * v; }"
+    make({"in/a.frag": chain, "in/b.frag": CHEAP})
+    run = command("optimize", "in", "-o", "out", "-j1", "--json", "--stats")
+    assert json.loads(run.out)["files"]["a.frag"]["cycles"] == {"before": 88, "after": 40, "saving": 0.545455}
+    assert "cycles: -32.6% (estimated)\n" in run.err
+    assert "cycles: 88 -> 40 (-54.5%)\n" in command("optimize", "in/a.frag", "--explain").err
+    assert "; cost " in command("optimize", "in", "-o", "out", "-j1", "--target", "size").err
 
 
 def test_the_summary_of_one_shader_counts_in_numbers(command):
@@ -160,7 +170,7 @@ def test_in_place_leaves_nothing_for_check(command, options):
     make({"in/deep.frag": shader("exp(log(((x * 2.0 + 1.0) * 3.0 + 2.0) * 5.0 + x)) * 7.0 - x * 7.0")})
     assert command("optimize", "in", "--in-place", "-j1", *options).status == 0
     run = command("optimize", "in", "--check", "-j1", *options)
-    assert (run.status, run.err[-8:]) == (0, "(+0.0%)\n")
+    assert run.status == 0 and "+0.0%" in run.err
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs permission bits and links")
@@ -187,7 +197,7 @@ def test_a_diff_of_a_module_gives_its_costs(command):
         "\nout ", "\nlayout(location=0) out "
     )
     make({"a.spv": compiled(located, "frag")})
-    assert command("optimize", "a.spv", "--diff").out == "Binary file a.spv changes; cost 2 -> 1 (-50.0%)\n"
+    assert command("optimize", "a.spv", "--diff").out == "Binary file a.spv changes; cycles 3 -> 3 (+0.0%)\n"
 
 
 def test_json_for_a_batch(command):

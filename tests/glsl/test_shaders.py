@@ -302,9 +302,10 @@ def test_an_early_return_that_chooses_a_nan_stays_exact():
 
 
 def test_a_moved_select_keeps_the_precision_of_its_arms():
-    text = """#version 310 es\nprecision highp int; uniform uint A, B; uniform bool p; out ivec2 o;
+    text = """#version 310 es\nprecision highp int; uniform uint A, B; out ivec2 o;
+    #define p gl_FrontFacing
     void main() { o.x = p ? bitCount(A) : bitCount(B); o.y = p ? findMSB(A) : findMSB(B); }"""
-    assert re.search(r"^ +(highp )?uint t0 = p \? A : B;", optimize(text).text, re.MULTILINE)
+    assert re.search(r"^ +(highp )?uint t0 = gl_FrontFacing \? A : B;", optimize(text).text, re.MULTILINE)
 
 
 @pytest.mark.parametrize(("version", "form"), [("100", "n / 2"), ("120", "n / 2"), ("130", "n >> 1")])
@@ -370,6 +371,6 @@ def test_a_folder_is_mirrored_past_a_malformed_file(command, tmp_path):
 def test_json_counts_what_is_left(command):
     run = command("optimize", "-", "--json", "-DA=1", stdin=b"float f() { return GAIN * 1.0; }")
     result = json.loads(run.out)
-    assert list(result) == ["text", "changed", "rewritten", "unchanged", "left_as_written", "notes", "stats"]
+    assert " ".join(result) == "text changed rewritten unchanged left_as_written notes stats cycles"
     assert (result["left_as_written"], result["notes"][0]["cause"]) == (1, "open macro")
     assert run.err.startswith("<stdin>:1:7: note: 'f' is left as written")

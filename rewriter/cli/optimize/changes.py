@@ -4,7 +4,7 @@ import difflib
 import re
 
 from rewriter import Optimized
-from rewriter.cli.optimize.totals import change_in_cost
+from rewriter.cli.optimize.totals import change_in
 from rewriter.spirv.magic import byte_order_of
 from rewriter.support.source import decode
 
@@ -16,8 +16,7 @@ def patch(path: str, original: bytes, result: Optimized, is_coloured: bool) -> b
     """Return a unified diff, which `patch -p0` applies unless the shader is SPIR-V or UTF-16."""
     name = path.encode(errors="surrogateescape")
     if byte_order_of(original):
-        costs = change_in_cost(result.stats.cost_before, result.stats.cost_after)
-        return b"Binary file %b changes; cost %b\n" % (name, costs.encode())
+        return b"Binary file %b changes; %b\n" % (name, change_in(result).encode())
     before, after = (_LINE.findall(_narrow(data)) for data in (original, result.data))
     lines = difflib.diff_bytes(difflib.unified_diff, before, after, name, name, b"(before)", b"(after)")
     ended = (line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)

@@ -8,7 +8,7 @@ from importlib.resources import files
 from itertools import zip_longest
 
 from rewriter import Explanation, Optimized, Outcome
-from rewriter.cli.optimize.totals import change_in_cost
+from rewriter.cli.optimize.totals import change_in
 from rewriter.rulebook.load import shown_path
 from rewriter.spirv.listing import listing_of
 from rewriter.spirv.magic import byte_order_of
@@ -23,13 +23,14 @@ _Line = tuple[int, str] | None  # with its number
 
 def page_for(outcomes: Sequence[Outcome], summary: str) -> str:
     """Return the HTML page for a run's outcomes."""
-    done = sorted(((x, x.result) for x in outcomes if x.result is not None), key=lambda x: -_saving(x[1]))
+    done = [(x, x.result) for x in outcomes if x.result is not None]
+    done.sort(key=lambda x: (-_saving(x[1]), x[1].stats.cost_after - x[1].stats.cost_before))
     failures = [f"<h3>{escape(x.path)}</h3><pre>{escape(str(x.error))}</pre>" for x in outcomes if x.error]
     body = [
-        f"<p>{escape(summary)}. Costs are the model's estimates, not timings.</p>",
+        f"<p>{escape(summary)}. These are estimates past a driver's own work, not timings.</p>",
         *(["<h2>Failed</h2>", *failures] if failures else []),
         "<h2>Shaders, by saving</h2>",
-        '<div class="row head"><span>Shader</span><span>Cost</span><span>Share saved</span></div>',
+        '<div class="row head"><span>Shader</span><span>Change</span><span>Share saved</span></div>',
         *(_shader(outcome, result) for outcome, result in done),
         "<h2>Rules that fired</h2>",
         _rules([result.explanation for _, result in done if result.explanation]),
@@ -39,13 +40,14 @@ def page_for(outcomes: Sequence[Outcome], summary: str) -> str:
 
 
 def _saving(result: Optimized) -> float:
-    return result.stats.cost_before - result.stats.cost_after
+    """The share that is saved of the estimated cycles, or else of the cost."""
+    before, after, *_ = result.stats
+    return result.cycles.saving if result.cycles else 1 - after / before if before else 0
 
 
 def _shader(outcome: Outcome, result: Optimized) -> str:
-    before, after, *_ = result.stats
-    share = f'<meter value="{_saving(result) / before if before else 0:.3f}"></meter>'
-    row = f"<span>{escape(outcome.path)}</span><span>{escape(change_in_cost(before, after))}</span>{share}"
+    share = f'<meter value="{_saving(result):.3f}"></meter>'
+    row = f"<span>{escape(outcome.path)}</span><span>{escape(change_in(result))}</span>{share}"
     parts = [f"<p>{escape(str(note))}</p>" for note in result.notes]
     if found := result.measurement:
         parts.append(f"<p>With <code>{escape(found.command)}</code>, {escape(str(found))}.</p>")

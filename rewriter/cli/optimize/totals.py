@@ -1,11 +1,12 @@
 """Sums over the shaders of a run."""
 
+import math
 import sys
 from collections import Counter
 
 from rewriter import Optimized, Outcome, Stats
 from rewriter.cli.output import counted, print_stats
-from rewriter.results import MEASURE, Measurement
+from rewriter.results import MEASURE, Cycles, Measurement
 
 
 def fields_of(outcome: Outcome, result: Optimized) -> dict[str, object]:
@@ -17,6 +18,7 @@ def fields_of(outcome: Outcome, result: Optimized) -> dict[str, object]:
         "left_as_written": sum(note.is_left_as_written for note in result.notes),
         "notes": [note._asdict() for note in result.notes],
         "stats": result.stats._asdict(),
+        "cycles": result.cycles and result.cycles._asdict() | {"saving": round(result.cycles.saving, 6)},
     }
 
 
@@ -32,11 +34,17 @@ def change_in_cost(before: float, after: float) -> str:
     return f"{before:,.10g} -> {after:,.10g}{share}"
 
 
+def change_in(result: Optimized) -> str:
+    """Format a shader's change in estimated cycles, or else in cost, with the word for which it is."""
+    return f"cycles {result.cycles}" if result.cycles else f"cost {change_in_cost(*result.stats[:2])}"
+
+
 class Totals:
     """The counts and costs of the shaders so far."""
 
     def __init__(self) -> None:
         self._stats: list[Stats] = []
+        self._cycles: list[Cycles] = []
         self._measurements: list[Measurement] = []
         self._counts, self._causes = Counter[str](), Counter[str]()
 
@@ -54,6 +62,7 @@ class Totals:
             )
             self._causes.update(note.cause for note in result.notes if note.is_left_as_written)
             self._stats.append(result.stats)
+            self._cycles += filter(None, [result.cycles])
             self._measurements += filter(None, [result.measurement])
             self._counts["not measured"] += any(note.cause == MEASURE for note in result.notes)
 
@@ -70,7 +79,8 @@ class Totals:
             ),
         ]
         shaders = counted(counts["shaders"], "shader")
-        line = f"{shaders}: {', '.join(parts)}; cost {change_in_cost(total.cost_before, total.cost_after)}"
+        change = f"cycles {self._mean_change()}" if self._cycles else f"cost {change_in_cost(*total[:2])}"
+        line = f"{shaders}: {', '.join(parts)}; {change}"
         return f"{line}; measured {self._measured()}" if self._measurements else line
 
     def print_stats(self, is_batch: bool) -> None:
@@ -79,6 +89,8 @@ class Totals:
         if is_batch:
             print(f"shaders: {len(self._stats)} done, {counts['failed']} failed", file=sys.stderr)
         print_stats(self._total())
+        if self._cycles:
+            print(f"cycles: {self._mean_change() if is_batch else self._cycles[0]}", file=sys.stderr)
         by_cause = f" ({', '.join(f'{count} {cause}' for cause, count in causes.items())})" if causes else ""
         print(
             f"functions: {counts['rewritten']} rewritten, {counts['unchanged']} unchanged,",
@@ -87,6 +99,11 @@ class Totals:
         )
         if self._measurements:
             print(f"measured: {self._measured()}" if is_batch else self._measurements[0], file=sys.stderr)
+
+    def _mean_change(self) -> str:
+        """The geometric mean, so that no loop nest outweighs the other shaders. One with no estimate is 1."""
+        mean = math.exp(sum(math.log(1 - x.saving) for x in self._cycles) / len(self._stats))
+        return f"{mean - 1:+.1%} (estimated)"
 
     def _measured(self) -> str:
         found = self._measurements

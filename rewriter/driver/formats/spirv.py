@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 # A driver inlines every call, so growth costs only space. All are in the units of `size_of`.
 LARGEST_CALLEE, MOST_GROWTH, MOST_MODULE_GROWTH = 2000, 20_000, 40_000
 LARGEST_CALLEE_FOR_SIZE = 4
+LEAST_SHRINKING = 16  # without a gain, a new body must be shorter by one part in so many
 
 
 def optimise_module(data: bytes, filename: str, settings: Settings) -> Optimized:
@@ -112,7 +113,9 @@ class SpirvFormat(Format):
         assert isinstance(function, ModuleFunction)
         debug, target = self._debug[function], self._settings.target
         written = write_function(function, body, debug, self._pool, self._is_nan_aware, target)
-        if not is_gain and _size(written.instructions) >= _size(function.instructions):
+        size = _size(function.instructions)
+        margin = 0 if "size" in self._settings.target.names else size // LEAST_SHRINKING
+        if not is_gain and _size(written.instructions) >= size - margin:
             return False
         self._module.functions[function.id] = written.instructions
         self._module.sections[NAMES] += written.names

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 
-from rewriter.analysis.built_in_ranges import WorkgroupSize, built_in_range
+from rewriter.analysis.built_in_ranges import WorkgroupSize, built_in_range, uniform_components
 from rewriter.glsl.builder import Builder
 from rewriter.glsl.read.detection import DetectedDialect
 from rewriter.glsl.read.globals import GlobalLowering, GlobalScope
@@ -162,6 +162,11 @@ _BOUNDED = {
     **{f"gl_{x}": x for x in ("FragCoord", "SamplePosition", "TessCoord", "ViewIndex", "DeviceIndex")},
     **{f"gl_{x}": x for x in ("NumSubgroups", "SubgroupSize")},
 }
+_IDS = {
+    "gl_GlobalInvocationID": "GlobalInvocationId",
+    "gl_LocalInvocationID": "LocalInvocationId",
+    "gl_WorkGroupID": "WorkgroupId",
+}
 
 
 def set_ranges(built_ins: Mapping[str, Symbol], workgroup: WorkgroupSize) -> None:
@@ -169,6 +174,9 @@ def set_ranges(built_ins: Mapping[str, Symbol], workgroup: WorkgroupSize) -> Non
     for name, standard_name in _BOUNDED.items():
         if isinstance(leaf := built_ins[name], Node):
             leaf.detail.range = built_in_range(standard_name, leaf.type, workgroup)
+    for name, standard_name in _IDS.items():
+        if isinstance(leaf := built_ins[name], Node):
+            leaf.detail.uniform_components = uniform_components(standard_name, workgroup)
 
 
 def built_in_symbols(detected: DetectedDialect, mode: int) -> dict[str, Symbol]:

@@ -122,6 +122,8 @@ class GlobalLowering(StatementLowering):
         variable.is_position = name == "gl_Position" or "gl_Position" in dict(type_.innermost.members)
         variable.is_compile_time = "const" in qualifiers
         is_fixed = "const" in qualifiers and "layout constant_id" not in qualifiers
+        if value and value.is_constant and "layout constant_id" in qualifiers:
+            variable.default = value
         if value and (storage == PRIVATE or is_fixed):
             variable.initial = as_constant(value)
         elif storage == PRIVATE:

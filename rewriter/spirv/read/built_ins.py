@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rewriter.analysis.built_in_ranges import UNKNOWN_SIZE, WorkgroupSize, built_in_range
+from rewriter.analysis.built_in_ranges import UNKNOWN_SIZE, WorkgroupSize, built_in_range, uniform_components
 from rewriter.ir.intervals import Range
 from rewriter.ir.types import Type
 from rewriter.spirv.grammar import TABLES
@@ -19,6 +19,14 @@ def input_range(module: Module, decorations: Decorations, type_: Type) -> Range:
     return built_in_range(name, type_, _workgroup_size(module) if name.startswith("Local") else UNKNOWN_SIZE)
 
 
+def uniform_components_of(module: Module, decorations: Decorations) -> list[int]:
+    """Return the `uniform_components` of an input, with specialisation constants at their defaults."""
+    name = _built_in(decorations)
+    if not name.endswith("Id"):
+        return []
+    return uniform_components(name, _workgroup_size(module, ("Constant", "SpecConstant")))
+
+
 def _built_in(decorations: Decorations) -> str:
     return TABLES["BuiltIn"].name_of(decorations["BuiltIn"].operands[-1]) if "BuiltIn" in decorations else ""
 
@@ -30,28 +38,28 @@ def _modes(module: Module) -> Iterator[tuple[int, str, Sequence[int]]]:
             yield x.operands[0], TABLES["ExecutionMode"].name_of(x.operands[1]), x.operands[2:]
 
 
-def _workgroup_size(module: Module) -> WorkgroupSize:
+def _workgroup_size(module: Module, known: Sequence[str] = ("Constant",)) -> WorkgroupSize:
     """The greatest size of any entry point. A `WorkgroupSize` constant overrides their modes."""
     sizes = [
-        [_literal(module, part) for part in x.operands] if x.name.endswith("ConstantComposite") else []
+        [_literal(module, part, known) for part in x.operands] if x.name.endswith("ConstantComposite") else []
         for x in module.sections[DECLARATIONS]
         if _built_in(module.decorations.get(x.result, {})) == "WorkgroupSize"
     ]
     if not sizes:
         entries = [x.function for x in module.entry_points if x.model in _WITH_WORKGROUPS]
-        sizes = [size for entry in entries for size in list(_declared_sizes(module, entry)) or [[]]]
+        sizes = [size for entry in entries for size in list(_declared_sizes(module, entry, known)) or [[]]]
     if not sizes or any(len(x) != 3 for x in sizes) or "Linkage" in module.capabilities:
         return UNKNOWN_SIZE
     return [max(filter(None, lengths)) if all(lengths) else None for lengths in zip(*sizes)]
 
 
-def _declared_sizes(module: Module, entry: int) -> Iterator[list[int | None]]:
+def _declared_sizes(module: Module, entry: int, known: Sequence[str]) -> Iterator[list[int | None]]:
     for function, mode, operands in _modes(module):
         if function == entry and mode in ("LocalSize", "LocalSizeId"):
-            yield [x if mode == "LocalSize" else _literal(module, x) for x in operands]
+            yield [x if mode == "LocalSize" else _literal(module, x, known) for x in operands]
 
 
-def _literal(module: Module, id_: int) -> int | None:
-    """The value of a 32-bit constant. A specialisation constant has none yet."""
+def _literal(module: Module, id_: int, known: Sequence[str]) -> int | None:
+    """The value of a 32-bit constant, if its instruction is one of those `known`."""
     x = module.definitions.get(id_)
-    return x.operands[0] if x and x.name == "Constant" and len(x.operands) == 1 else None
+    return x.operands[0] if x and x.name in known and len(x.operands) == 1 else None

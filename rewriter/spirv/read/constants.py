@@ -1,6 +1,7 @@
 """Reads a module's constants as values of the IR."""
 
 import math
+from functools import cached_property
 
 from rewriter.ir.aggregates import part_types, unset, zero
 from rewriter.ir.node import Node, apply, constant, filled
@@ -90,7 +91,15 @@ class Constants:
         variable.initial, variable.is_const = known, instruction.name.startswith("Constant")
         variable.is_uniform = variable.is_compile_time = instruction.group == "Constant-Creation"
         variable.is_non_finite = instruction.name == "Constant"
+        if instruction.name.startswith("Spec"):
+            variable.default = self._defaults.get(instruction.result)
         return variable.leaf
+
+    @cached_property
+    def _defaults(self) -> dict[int, Node]:
+        from rewriter.spirv.read.defaults import defaults_in
+
+        return defaults_in(self._module, self._types)
 
     def _known(self, instruction: Instruction, type_: Type) -> Node | None:
         match instruction.name:

@@ -13,7 +13,7 @@ from rewriter.spirv.grammar import DECORATIONS, STORAGE_CLASSES, TABLES
 from rewriter.spirv.instruction import Instruction
 from rewriter.spirv.module import Decorations, Module
 from rewriter.spirv.operations import ACCESS_CHAINS
-from rewriter.spirv.read.built_ins import input_range
+from rewriter.spirv.read.built_ins import input_range, uniform_components_of
 from rewriter.spirv.read.constants import Constants
 from rewriter.spirv.symbols import BlockMember, ModuleVariable
 from rewriter.spirv.types import Types, precision_of
@@ -86,6 +86,7 @@ class GlobalVariables:
         decorations = self._module.decorations[instruction.result]
         if storage_class == "Input" and "BuiltIn" in decorations:
             variable.range = input_range(self._module, decorations, type_)
+            variable.uniform_components = uniform_components_of(self._module, decorations)
         if storage == PRIVATE:
             variable.initial = self._initial_value(instruction, type_)
         return variable
