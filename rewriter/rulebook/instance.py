@@ -13,6 +13,7 @@ from rewriter.ir.intrinsics import Intrinsic
 from rewriter.ir.node import (
     ACCURATE,
     DOMAIN,
+    PRECISION_BITS,
     RELAXED,
     ROUNDING,
     Node,
@@ -22,6 +23,7 @@ from rewriter.ir.node import (
     variable,
 )
 from rewriter.ir.operator import VARIABLE
+from rewriter.ir.operators import OPERATORS
 from rewriter.ir.operators.bits import SHIFTS
 from rewriter.ir.operators.logic import AND
 from rewriter.ir.operators.structure import SPLAT
@@ -45,6 +47,10 @@ class Stability(Enum):
     BETTER = auto()  # it lacks some, so the pattern must not be taken for it
     MAY_CANCEL = auto()  # it has new ones, which are small unless a sum of either side cancels
     MAY_OVERFLOW = auto()  # it has an intermediate of a higher degree, as `a / (b * c)` has over `a / b / c`
+
+
+# The operators whose result may have a lower precision than their operand.
+_NARROWING = {op for name, op in OPERATORS.items() if name.startswith(("bitCount", "find", "unpack"))}
 
 
 class Instance:
@@ -159,8 +165,13 @@ class Instance:
         return self.rule.relaxations if self.has_floats else self.rule.relaxations & DOMAIN
 
     def allowed_in(self, mode: int) -> bool:
-        """Whether a mode allows every relaxation that it needs."""
-        return not self.relaxations & ~mode
+        """Whether a mode allows every relaxation that it needs, and has the precision for its operands."""
+        return not self.relaxations & ~mode and not (mode & PRECISION_BITS and self._moves_wide_operands)
+
+    @cached_property
+    def _moves_wide_operands(self) -> bool:
+        """Whether new operations would get an operand that may be wider than the mode, as in `bitCount`."""
+        return not self.collapses and any(x.op in _NARROWING for x in postorder([self.pattern]))
 
     def approximates_at(self, bits: int) -> bool:
         """Whether it is an approximation whose bound is claimed for arithmetic of this width."""

@@ -301,11 +301,11 @@ def test_an_early_return_that_chooses_a_nan_stays_exact():
     assert "min" not in optimize(text).text
 
 
-def test_a_moved_select_keeps_the_precision_of_its_arms():
-    text = """#version 310 es\nprecision highp int; uniform uint A, B; out ivec2 o;
-    #define p gl_FrontFacing
-    void main() { o.x = p ? bitCount(A) : bitCount(B); o.y = p ? findMSB(A) : findMSB(B); }"""
-    assert re.search(r"^ +(highp )?uint t0 = gl_FrontFacing \? A : B;", optimize(text).text, re.MULTILINE)
+@pytest.mark.parametrize(("version", "moves"), [("310 es", False), ("450", True)])
+def test_a_rule_gives_no_operand_the_low_precision_of_a_bit_count(version, moves):
+    text = f"""#version {version}\nprecision highp int; uniform uint A, B; out int o;
+    void main() {{ o = gl_FrontFacing ? bitCount(A) : bitCount(B); }}"""
+    assert ("? A : B" in optimize(text).text) == moves
 
 
 @pytest.mark.parametrize(("version", "form"), [("100", "n / 2"), ("120", "n / 2"), ("130", "n >> 1")])

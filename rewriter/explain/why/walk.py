@@ -145,7 +145,11 @@ class Walk:
         if not matches and len(values) <= _LARGEST_SMALL_GRAPH:
             far = Matcher(self._instances, graph, _FAR)
             matches = [match for value in values for match in (*far.at(value), *far.under(value))]
-        in_one_mode = {x.value for x in matches if not x.misses and len(x.modes) < 2}
+        in_one_mode = {
+            x.value
+            for x in matches
+            if not x.misses and len(x.modes) < 2 and x.instance.allowed_in(scene.mode_of(x))
+        }
         for match in matches:
             if len(match.modes) > 1 and not in_one_mode.isdisjoint(graph.stand_ins_of(match.value)):
                 continue  # the rule matched its strict view
