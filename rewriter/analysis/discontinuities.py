@@ -58,15 +58,16 @@ _Sources = Mapping[Node, Sequence[Node]]  # the values that may flow into each l
 def feeding_discontinuities(order: Sequence[Node], sources: _Sources) -> set[Node]:
     """Return the operations of a postorder that must keep their rounding, for the sake of a later one.
 
-    Two computed values can tie whatever they are made of, so they are followed to any depth. Once a
-    transcendental function or a matrix has rounded a value, only chance can tie it with a given bound.
+    Two values can tie if both were rounded alike, so those are followed to any depth. But once a
+    transcendental function or a matrix has rounded a value, only chance can tie it with a rational bound.
     """
     users = [node for node in order if node.args and _holds_floats(node.args[0])]
     accurate = [node for node in users if node.mode & ACCURATE]
     idioms, computed = float_idioms.hashes_and_cells(order), _computed(order if accurate else (), sources)
     steps = [x for x in users if _is_staircase(x) and (x.mode & ACCURATE or x in idioms)]
-    ties = [x for x in accurate if _can_tie(x, computed, sources)]
     bounds = [x for x in accurate if x.op in _ORDERING_TESTS]
+    irrational = _irrational(order if bounds else (), sources)
+    ties = [x for x in accurate if _can_tie(x, computed, irrational, sources)]
     rational = _feeding(bounds, sources, lambda x: x.op.moves or x.op in _RATIONAL or x.op in _ROOTS)
     return {
         *steps,
@@ -83,7 +84,7 @@ def _is_staircase(node: Node) -> bool:
 def _of_directions(order: Sequence[Node], computed: Set[Node]) -> set[Node]:
     """The results of `normalize`, and what only carries those on, like `dot(normalize(n), l)`.
 
-    `normalize(n).x * 0.3 * 7.0` is not among them, since its constants could meet and round anew.
+    Along an axis a direction is exact, so `normalize(n).x * 0.3` and `(normalize(n).x + y) * z` can tie.
     """
     found = set[Node]()
     for node in order if computed else ():
@@ -95,18 +96,20 @@ def _of_directions(order: Sequence[Node], computed: Set[Node]) -> set[Node]:
 
 
 def _stays_apart(operand: Node, user: Node, computed: Set[Node]) -> bool:
-    """Whether it is an input or a constant, that no regrouping could round together with another."""
+    """Whether no regrouping of a direction's user could round this other operand in a new way that ties."""
+    if user.op in (ADD, MUL) and any(map(is_inexact_factor, constants_in([operand]))):
+        return False
     if user.op is MUL:
-        return operand.is_constant and not any(map(is_inexact_factor, constants_in([operand])))
+        return all(unwrapped(x).op is not ADD for x in user.args if x is not operand)
     is_in_a_chain = user.op is ADD and any(unwrapped(x).op is ADD for x in user.args)
     return operand not in computed and not is_in_a_chain
 
 
-def _can_tie(node: Node, computed: Set[Node], sources: _Sources) -> bool:
-    """Whether it tests for equality, orders two computed values, or subtracts two values of one function."""
+def _can_tie(node: Node, computed: Set[Node], irrational: Set[Node], sources: _Sources) -> bool:
+    """Whether it tests for equality, orders two irrational values, or subtracts two of one function."""
     if not is_subtraction(node):
-        orders_computed = node.op in _ORDERING_TESTS and sum(x in computed for x in node.args) > 1
-        return node.op in EQUALITIES or orders_computed
+        is_ordering = node.op in _ORDERING_TESTS and sum(x in irrational for x in node.args) > 1
+        return node.op in EQUALITIES or is_ordering
     a, b = map(unwrapped, node.args)
     if not a.args and not b.args:  # the results of two calls have the callee's own as their one source
         return a in computed and b in computed and sources.get(a) == sources.get(b)
@@ -145,15 +148,25 @@ def _feeding(
 
 def _computed(order: Sequence[Node], sources: _Sources) -> set[Node]:
     """The floats that any arithmetic may have gone into, as opposed to copies of inputs and constants."""
-    copies: dict[Node, list[Node]] = {}
-    for node, given in (*((x, x.args) for x in order if x.op.moves), *sources.items()):
+    return _results_of(order, sources, lambda x: x.op.moves)
+
+
+def _irrational(order: Sequence[Node], sources: _Sources) -> set[Node]:
+    """The floats that more than sums, products and choices may have gone into."""
+    return _results_of(order, sources, lambda x: x.op.moves or x.op in _RATIONAL)
+
+
+def _results_of(order: Sequence[Node], sources: _Sources, is_plain: Callable[[Node], bool]) -> set[Node]:
+    """The float operations that are not plain, and all the floats that they flow into."""
+    users: dict[Node, list[Node]] = {}
+    for node, given in (*((x, x.args) for x in order if is_plain(x)), *sources.items()):
         for source in given:
-            copies.setdefault(source, []).append(node)
-    found, pending = set[Node](), [node for node in order if not node.op.moves]
+            users.setdefault(source, []).append(node)
+    found, pending = set[Node](), [node for node in order if not is_plain(node)]
     while pending:
         if (node := pending.pop()) not in found and _holds_floats(node):
             found.add(node)
-            pending += copies.get(node, ())
+            pending += users.get(node, ())
     return found
 
 

@@ -27,6 +27,16 @@ def is_inexact_factor(magnitude: float) -> bool:
     return math.frexp(magnitude)[0] not in (0, 0.5)
 
 
+def is_plain_power_of_two(node: Node) -> bool:
+    """Whether it is a constant by which a product neither rounds, nor moves far within the range."""
+    if not node.is_constant or node.type.kind != "float" or node.type.bits < 32:
+        return False
+    return all(
+        1 / _WIDEST_HALF_SCALE <= abs(x) <= _WIDEST_HALF_SCALE and not is_inexact_factor(abs(x))
+        for x in node.value
+    )
+
+
 def is_subtraction(node: Node) -> bool:
     """Whether this is a sum with a negated term, or a negative constant."""
     return node.op is ADD and any(x.op is NEG or (x.is_constant and min(x.value) < 0) for x in node.args)

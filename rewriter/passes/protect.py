@@ -11,6 +11,7 @@ from collections.abc import Callable, Container, Mapping
 from rewriter.analysis.data_flow import DataFlow, given_to
 from rewriter.analysis.discontinuities import feeding_discontinuities
 from rewriter.analysis.strictness import INSPECTED, PLAINLY, PRECISELY, inspected_leaves, restricted
+from rewriter.ir.intrinsics import Lookup
 from rewriter.ir.node import PRECISE, Node, postorder
 from rewriter.ir.places import variable_of
 from rewriter.ir.program import BUFFER, INPUT, Block, Call, Function
@@ -26,6 +27,8 @@ def protect_flows(bodies: Mapping[Function, Block], all_precise: bool = False) -
     inspected = _inspected(bodies, flows, roots)
     # A buffer is one variable, so a test of one member would hold back all that is stored in the others.
     sources = {leaf: given for leaf, given in flows.sources.items() if leaf.detail.storage != BUFFER}
+    for texel in _texels(bodies):  # which is an input, however its coordinates were computed
+        sources.pop(texel, None)
     # The position's form must not depend on what else the shader does with the same values.
     position = flows.slice_of([leaf for leaf in flows.sources if leaf.detail.is_position])
     in_position = feeding_discontinuities(postorder(position), sources)
@@ -50,6 +53,11 @@ def protect_flows(bodies: Mapping[Function, Block], all_precise: bool = False) -
         )
 
     return {function: protected(body) for function, body in bodies.items()}
+
+
+def _texels(bodies: Mapping[Function, Block]) -> list[Node]:
+    calls = (x for body in bodies.values() for x in walk(body) if isinstance(x, Call))
+    return [x.result for x in calls if x.result and x.intrinsic and isinstance(x.intrinsic.op, Lookup)]
 
 
 def _with_intrinsics_restricted(block: Block, demand_on: Callable[[Node], int]) -> Block:

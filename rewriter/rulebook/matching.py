@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Mapping
 
 from rewriter.analysis.float_safety import is_moderate, may_cancel
-from rewriter.analysis.float_terms import CANCELLING, unwrapped
+from rewriter.analysis.float_terms import CANCELLING, is_plain_power_of_two, unwrapped
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir.fold import fold_regrouped, is_foldable
 from rewriter.ir.intrinsics import Derivative
-from rewriter.ir.node import Node, apply, constant, postorder
+from rewriter.ir.node import PRECISION_BITS, Node, apply, constant, postorder, transform
 from rewriter.ir.operator import VARIABLE
 from rewriter.ir.operators.arithmetic import NEG
 from rewriter.ir.operators.structure import CONSTRUCT, SPLAT, SWIZZLE
@@ -74,6 +74,8 @@ def _keeps_accuracy(instance: Instance, bindings: Bindings, mode: int, ranges: R
         return True
     if any(isinstance(x.op, Derivative) for x in postorder([instance.pattern])):
         return False  # it is a difference of nearby values
+    if stability is Stability.MAY_CANCEL and _only_scales_exactly(instance, bindings, mode):
+        return True
     old, new = postorder([instance.pattern]), postorder([instance.replacement])
     # A new sum of two given values has no earlier error to magnify.
     crossed = (*old, *(x for x in new if any(unwrapped(arg).args for arg in x.args)))
@@ -83,6 +85,16 @@ def _keeps_accuracy(instance: Instance, bindings: Bindings, mode: int, ranges: R
     return stability is Stability.MAY_CANCEL or all(
         is_moderate(substituted(x, bindings, mode), ranges) for x in made
     )
+
+
+def _only_scales_exactly(instance: Instance, bindings: Bindings, mode: int) -> bool:
+    """Whether it adds no error here, because its new products are by powers of two: `(x - 0.3) * 2.0`."""
+    scales = {x: value for x, value in bindings.items() if is_plain_power_of_two(value)}
+    if not scales or mode & PRECISION_BITS or instance.has_intrinsics:
+        return False
+    from rewriter.rulebook.stability import stability_of
+
+    return stability_of(*transform(instance.sides, lambda x: scales.get(x, x))) is Stability.SAME
 
 
 def replacement(instance: Instance, bindings: Bindings, mode: int) -> Node | None:

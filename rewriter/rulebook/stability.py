@@ -12,13 +12,19 @@ from functools import cache
 from itertools import cycle
 from random import Random
 
-from rewriter.analysis.float_terms import CANCELLING, SUMS, mix_as_difference
+from rewriter.analysis.float_terms import (
+    CANCELLING,
+    SUMS,
+    is_plain_power_of_two,
+    mix_as_difference,
+    unwrapped,
+)
 from rewriter.ir.interpret import Evaluation, trace
 from rewriter.ir.intrinsics import Intrinsic, Lookup
 from rewriter.ir.node import Node, postorder, transform, variable
 from rewriter.ir.numbers import Number
 from rewriter.ir.operator import VARIABLE
-from rewriter.ir.operators.arithmetic import ADD, NEG
+from rewriter.ir.operators.arithmetic import ADD, MUL, NEG
 from rewriter.ir.operators.common import ABS, CLAMP, MAX, MIN, SMOOTHSTEP, STEP
 from rewriter.ir.operators.geometric import DISTANCE, DOT, LENGTH, NORMALIZE, REFLECT
 from rewriter.ir.operators.logic import SELECT
@@ -109,12 +115,18 @@ def _error_terms(order: Sequence[Node], pattern: Sequence[Node]) -> list[_Term]:
             moved = trace(order, {**inputs, node: nudged}, _in_doubles)[root].value
             yield from (abs(x - y) / _NUDGE for x, y in zip(moved, values[root].value))
 
-    rounding = (x for x in order if x.type.kind == "float" and not x.op.moves and x.op not in _EXACT)
+    rounding = filter(_rounds, order)
     result = [abs(x) for _, values in runs for x in values[root].value]
     terms = (list(term(node)) for node in rounding)
     return [
         x for x in terms if math.hypot(*x) > _TOLERANCE * math.hypot(*result) and not _multiple(x, result)
     ]
+
+
+def _rounds(node: Node) -> bool:
+    if node.op is MUL and any(is_plain_power_of_two(unwrapped(arg)) for arg in node.args):
+        return False
+    return node.type.kind == "float" and not node.op.moves and node.op not in _EXACT
 
 
 def _multiple(term: _Term, unit: _Term) -> float:

@@ -83,6 +83,13 @@ def test_the_argument_of_modf_keeps_its_rounding():
     assert "OpConstant %float 4.0999999" in listing and "OpConstant %float 35" in listing
 
 
+def test_a_texel_that_feeds_a_discontinuity_leaves_its_coordinates_free():
+    shader = """#version 450
+        uniform sampler2D s; in vec2 uv; out vec4 o;
+        void main() { o = floor(texture(s, uv * 3.0 * 5.0) * 3.0 * 7.0); }"""
+    assert "floor(texture(s, uv * 15.0) * 3.0 * 7.0)" in rewriter.optimize(shader, stage="frag").text
+
+
 @pytest.mark.parametrize(
     ("query", "result"),
     [
@@ -94,6 +101,10 @@ def test_the_argument_of_modf_keeps_its_rounding():
         ("exp(a) * exp(b)", "exp(a + b)"),
         ("vec3 u; length(u) < 2.0", "dot(u, u) < 4.0"),
         ("x / 4.0 * 3.0", "x * 0.75"),
+        ("vec3 u; (u + 1.0) * 0.5", "u * 0.5 + 0.5"),
+        ("mediump vec3 u; (u - 40000.0) * 2.0", "(u - 40000.0) * 2.0"),
+        ("exp(x * 3.0 * 4.0) < y + 0.1", "exp(x * 12.0) < y + 0.1"),
+        ("exp(x * 3.0 * 4.0) < exp(y) + 0.1", "exp(x * 3.0 * 4.0) < exp(y) + 0.1"),
         ("int i; (i - 7) * 3 + 1", "i * 3 - 20"),
     ],
 )
