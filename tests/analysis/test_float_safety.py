@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import rewriter
-from rewriter.driver.formats.spirv import _runnable
+from rewriter.driver.formats.spirv import _read_module, _runnable
 from rewriter.glsl.read.shader import Shader
 from rewriter.glsl.syntax.includes import Includes
 from rewriter.glsl.syntax.preprocessor import Preprocessor
@@ -38,7 +38,7 @@ void main() {{ {inputs}{statements}; io.result = {last}; }}
 
 def main_of(data):
     if isinstance(data, bytes):
-        program = _runnable(data, STRICT)
+        program = _runnable(_read_module(data), STRICT)
         return program.functions[program.module.entry_points[0].function]
     shader = Shader(Source("<shader>", data), Preprocessor({}, [], Includes(), False), "comp", STRICT)
     for definition in shader.definitions:

@@ -21,7 +21,7 @@ FRAGILE = {
     "split": "float t = a * 4097.0, high = t * b - (t - a); a * b - high",
     "quotients": "(a / c) * (b / d)",
     "cell": "floor(a * 0.3 * b * 0.7)",
-    "bound": "step(1.0, a / 55.0)",
+    "bound": "sign(a / 55.0 - 1.0)",
     "hash": "vec2 i = floor(vec2(a, b)); mix(hash(i), hash(i + vec2(1.0, 0.0)), c)",
     "two calls": "falloff(a, b, c) == falloff(0.0, b, c) ? 2.0 : 3.0",
 }
@@ -75,8 +75,8 @@ def test_a_loss_is_found_wherever_the_input_comes_from(prepare, source):
 
 
 def test_the_message_gives_the_input_and_both_values():
-    with pytest.raises(rewriter.VerificationError, match=r"y was 1, and is 0, given x = 41; drop"):
-        verified("uniform float x; out float y; void main() { y = step(1.0, x / 41.0); }", fast_math=True)
+    with pytest.raises(rewriter.VerificationError, match=r"y was 0, and is -1, given x = 41; drop"):
+        verified("uniform float x; out float y; void main() { y = sign(x / 41.0 - 1.0); }", fast_math=True)
 
 
 @pytest.mark.parametrize(
