@@ -303,7 +303,7 @@ def test_an_early_return_that_chooses_a_nan_stays_exact():
 
 @pytest.mark.parametrize(("version", "moves"), [("310 es", False), ("450", True)])
 def test_a_rule_gives_no_operand_the_low_precision_of_a_bit_count(version, moves):
-    text = f"""#version {version}\nprecision highp int; uniform uint A, B; out int o;
+    text = f"""#version {version}\nprecision highp int; flat in uint A, B; out int o;
     void main() {{ o = gl_FrontFacing ? bitCount(A) : bitCount(B); }}"""
     assert ("? A : B" in optimize(text).text) == moves
 
