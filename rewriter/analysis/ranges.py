@@ -148,6 +148,7 @@ class Ranges:
             equal = self.known_bits.equality(*node.args)
             range_ = narrowed(range_, equal if node.op is EQ else tuple(map(intervals.opposite, equal)))
         if node.op in COMPARISONS and EITHER in range_:
+            self._note(node, range_)  # for now: a bound that the proof uses may depend on this comparison
             return narrowed(range_, self.compared(node))
         return range_
 

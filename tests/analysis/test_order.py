@@ -5,7 +5,7 @@ import pytest
 from rewriter import optimize, simplify
 from rewriter.analysis.ranges import Ranges
 from rewriter.ir.interpret import Evaluation, trace
-from rewriter.ir.intervals import EITHER
+from rewriter.ir.intervals import EITHER, TRUE
 from rewriter.ir.node import RELAXED, STRICT, postorder
 from rewriter.ir.operators.logic import COMPARISONS
 from rewriter.soundness.reals import Reals
@@ -143,3 +143,10 @@ def test_a_narrower_operation_is_not_ordered_with_its_operand():
         void main() { c = floor(x) <= max(x, y) ? 1.0 : 2.0; }
     """
     assert "floor" in optimize(shader, stage="frag").text
+
+
+def test_an_assumption_may_depend_on_the_comparison_that_it_helps_to_decide():
+    assumed = read("float a, b; a < (a < min(a * b, b) ? b : 2.0) + b", RELAXED)
+    inner = next(x for x in postorder([assumed]) if x.op in COMPARISONS)
+    ranges = Ranges({assumed: (TRUE,)})
+    assert ranges.of(inner) == (EITHER,)
