@@ -1,6 +1,6 @@
 """The price of code motion: whether computing a value earlier saves more work than its registers cost.
 
-Registers are free up to the body's peak pressure. Above it, each one lowers occupancy, which slows it all.
+Registers are free up to the body's peak pressure. Above it, each one lowers occupancy, and slows the rest.
 """
 
 from collections import Counter
@@ -18,7 +18,7 @@ from rewriter.ir.skeleton import roots_of
 from rewriter.ir.types import BOOL
 
 _LARGEST_CONE = 64  # nodes looked at for one move
-_FREE_REGISTERS = 16  # no GPU runs more invocations for a shader that needs fewer
+_FREE_REGISTERS = 16  # below this, registers do not limit occupancy
 
 
 class CostModel(Protocol):
@@ -36,9 +36,8 @@ class CostModel(Protocol):
 
 
 class Move(NamedTuple):
-    """A value's move to one earlier point: what it gains, and the registers that it holds until `end`."""
+    """A value's move to one earlier point, with the registers that it then holds until `end`."""
 
-    gain: float
     registers: float
     point: Point
     end: int
@@ -76,8 +75,9 @@ class MotionBudget:
             return None
         end = max(end_of_range(point, home) for home in homes)
         rise = self._pressure.rise(registers, point.order, end)
-        gain = runs_saved * work - rise * self._register_price
-        return Move(gain, registers, point, end, lifted) if gain >= 0 else None
+        if rise and runs_saved * work < rise * self._register_price:
+            return None
+        return Move(registers, point, end, lifted)
 
     def spend(self, move: Move) -> None:
         """Record that a move is made."""

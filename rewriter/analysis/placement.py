@@ -43,7 +43,7 @@ class Placement:
     A writer overrides the last four methods, and then calls `place_all`.
     """
 
-    is_read = False  # by people, so what every arm of a branch needs is best written once
+    prefers_short = False  # then what every arm of a branch needs is computed before it, even for no gain
 
     def __init__(self, body: Region, costs: "CostModel | None" = None, counted: Block | None = None) -> None:
         """`counted` is the body in which to count trips, if a writer has since reshaped its loops."""
@@ -129,7 +129,8 @@ class Placement:
         if self._costs is None or not self._costs.register_cost:
             return [_Home(point, uses)]
         is_in_arms = len(homes) > 1 and all(home.point.outward(point.region.depth) == point for home in homes)
-        move = self._budget.priced(node, point, [home.point for home in homes], is_in_arms and self.is_read)
+        wins_tie = is_in_arms and self.prefers_short
+        move = self._budget.priced(node, point, [home.point for home in homes], wins_tie)
         return [_Home(point, uses, (*(x for home in homes for x in home.moves), move))] if move else homes
 
     @cached_property

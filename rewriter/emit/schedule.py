@@ -59,7 +59,7 @@ def _is_worth_naming(node: Node, name: Variable) -> bool:
 class SourcePlacement(Placement):
     """A placement for source text, which defines a value only if that reads better or is required."""
 
-    is_read = True
+    prefers_short = True
 
     def __init__(self, body: Region, language: Language, keeps_names: bool) -> None:
         super().__init__(body, language.costs)
