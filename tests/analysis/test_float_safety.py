@@ -68,7 +68,9 @@ def test_careful_code_keeps_its_value(name, in_spirv):
     assert keeps_its_value(CASES[name], in_spirv)
 
 
-@pytest.mark.parametrize("name", ["offset-then-scale", "highlight-peak", "two-quotients", "kahan"])
+@pytest.mark.parametrize(
+    "name", ["offset-then-scale", "highlight-peak", "two-quotients", "kahan", "corners-of-a-box"]
+)
 def test_fast_math_gives_up_accuracy_unless_it_is_kept(name):
     assert not keeps_its_value(CASES[name], False, fast_math=True)
     assert keeps_its_value(CASES[name], False, fast_math=True, keep="accuracy")
