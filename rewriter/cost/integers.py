@@ -1,6 +1,7 @@
 """Instruction selection for integers: what a product, a quotient or a pair of operations becomes."""
 
 from collections.abc import Callable
+from functools import partial
 
 from rewriter.cost.bounds import upper_bound
 from rewriter.ir.node import Node
@@ -32,7 +33,13 @@ def absorbing_operands(outer: Node) -> range:
         return range(0) if at is None else range(at, at + 1)
     if outer.op not in (MIN, MAX) and not outer.type.is_integer:
         return range(0)
+    if any(x.is_constant for x in outer.args) and any(map(partial(_gathers_with, outer), outer.args)):
+        return range(0)  # the constants should meet instead
     return range(1 if outer.op is SHIFT_LEFT else 2)
+
+
+def _gathers_with(outer: Node, inner: Node) -> bool:
+    return inner.op is outer.op and any(x.is_constant for x in inner.args)
 
 
 def is_absorbed_by(outer: Operator, inner: Node) -> bool:
@@ -48,12 +55,12 @@ def is_narrow_product(product: Node, bits: int) -> bool:
 
 
 def reduced_cost(node: Node, cost: Callable[[str], float], narrow_bits: int) -> float | None:
-    """Return the mean cost of a component after strength reduction, or None if no operand is constant.
+    """Return the mean cost of a component after strength reduction, or None if it does not apply.
 
     `cost` gives that of one component, by an operator's name.
     """
     x, constant = node.args[::-1] if node.op is MUL and node.args[0].is_constant else node.args
-    if not constant.is_constant:
+    if not constant.is_constant or (node.op is MUL and _gathers_with(node, x)):
         return None
     simple, wide = cost("add"), cost("mul")
     is_signed = node.type.kind == "int"
@@ -68,8 +75,8 @@ def reduced_cost(node: Node, cost: Callable[[str], float], narrow_bits: int) -> 
         return wide + (4 if is_signed else 1) * simple  # the high half of a product, and shifts
 
     def remainder(divisor: int) -> float:
-        if _has_one_bit(divisor) and not (is_signed and node.op is TRUNCATED_REM):
-            return simple
+        if _has_one_bit(divisor):  # a mask, and on most drivers a correction for the sign
+            return (4 if is_signed else 1) * simple
         most = upper_bound(x) // max(abs(divisor), 1)
         return quotient(divisor) + product(divisor, most) + (5 if is_signed else 1) * simple
 

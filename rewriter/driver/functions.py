@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from rewriter.explain.explainer import Explainer
     from rewriter.passes.approximate import Approximated
 
+LEAST_SAVING = 1 / 16  # of the cost, which some other driver may gain where the model saves no cycle
 HARMLESS_GROWTH = 8  # operations that inlining may add to source without saving a cycle
 
 
@@ -154,7 +155,8 @@ class FunctionLoop:
         is_cheaper = cost < given.total(costs.callees)
         if not self._format.is_source:
             cycles = self._referee.compared(function, None, candidate.body) if self._referee else None
-            return cycles.after < cycles.before if cycles else is_cheaper
+            is_much_cheaper = cost < given.total(costs.callees) * (1 - LEAST_SAVING)
+            return is_much_cheaper or (cycles.after < cycles.before if cycles else is_cheaper)
         if not (is_cheaper and self._shares_for_free):
             return is_cheaper
         shared = cost_with_sharing(without_marks(self._format.unit.bodies[function]), costs)

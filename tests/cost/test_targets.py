@@ -65,6 +65,7 @@ def test_costs(query, scalar, vec4, size):
         ("m << (m + n)", 2),
         ("m & n | 3u", 1),
         ("m + n + 3u", 1),
+        ("m + 1u + 3u", 2),
         ("m + n - (m >> 1)", 3),
         ("m >> 8 & 255u", 1),
         ("m >> 5 & 63u", 2),
