@@ -153,7 +153,8 @@ def in_function(blocks):
 @pytest.mark.parametrize("caller", CALLERS)
 @pytest.mark.parametrize("case", CONTROL_FLOW)
 def test_control_flow_keeps_its_behaviour(case, caller):
-    new = kept_behaviour(assembled(framed(CALLERS[caller], in_function(CONTROL_FLOW[case]))))
+    module = assembled(framed(CALLERS[caller], in_function(CONTROL_FLOW[case])))
+    new = kept_behaviour(module, target="vec4")  # which has no baseline that could leave the module as it is
     must_stay_a_call = case == "a kill" and caller != "once"
     assert ("OpFunctionCall" in disassembled(new)) == must_stay_a_call
 
