@@ -317,7 +317,7 @@ class Reader:
                 type_ = type_ if x.length is None else type_.array(x.length or 4)
                 operand = Variable(f"a{at}", type_, LOCAL, PRECISIONS.get(x.precision, HIGH))
                 lowering.scope.symbols[operand.name] = operand.leaf
-            value = lowering.value(parse_whole_expression(Source("", probe.text)))
+            value = lowering.value(parse_whole_expression(tokenize(Source("", probe.text))))
         except Bailout:
             return None
         except SourceError as error:

@@ -185,6 +185,7 @@ class Pipeline:
         """Apply the rules on derivatives and lookups. Return the block with its analysis."""
         pricing, ranges = analysed(block)
         if not any(map(intrinsic_of, walk(block))):
+            self._observe("intrinsics", block, block)
             return block, pricing, ranges
         from rewriter.passes.intrinsics.search import IntrinsicSearch
 

@@ -74,7 +74,7 @@ def rule_file(tmp_path):
     ],
 )
 def test_a_rule_does_what_it_says(rule_file, rule, query, simplified):
-    assert simplify(query, rules=rule_file(rule), default_rules=False).text == simplified
+    assert simplify(query, rules=rule_file(rule), default_rules=False, disable="fields").text == simplified
 
 
 @pytest.mark.parametrize("kept", ["specials", "rounding", "domain"])

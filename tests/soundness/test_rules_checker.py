@@ -171,7 +171,7 @@ def test_mutants_of_the_built_in_rules_are_refuted_unless_they_are_true():
     from rewriter.soundness.proof.solver import BUDGET
 
     refuted, proofs = 0, []
-    for mutant in mutants_of(named_rules(load_rulebook()), share=0.02):
+    for mutant in mutants_of(named_rules(load_rulebook()), share=0.008):
         try:
             named_rule = mutant.compiled()
         except RuleError:

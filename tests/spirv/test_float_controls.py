@@ -235,5 +235,5 @@ def test_verify_compares_a_signed_modulus_of_negatives(tmp_path):
         rewriter.optimize(module, verify=True, rules=tmp_path / "false.rules")
 
 
-def test_a_signed_modulus_of_what_is_not_negative_is_still_a_mask():
-    assert "SMod" not in code_of(listing(fragment("color.x = max(n.x, 0) % 8;")))
+def test_a_signed_modulus_of_what_is_not_negative_is_still_simplified():
+    assert "SMod" not in code_of(listing(fragment("color.x = (n.x & 3) % clamp(n.y, 4, 9);")))
