@@ -62,10 +62,13 @@ class MotionBudget:
         self._users = Counter([*roots_of(body.block), *(arg for node in values for arg in node.args)])
         self._lifted: dict[Node, Point] = {}
 
-    def priced(self, node: Node, point: Point, homes: Sequence[Point], wins_tie: bool) -> Move | None:
+    def priced(
+        self, node: Node, point: Point, homes: Sequence[Point], wins_tie: bool, is_new: bool
+    ) -> Move | None:
         """Return the move that computes a value at one point and not at its homes, if that pays.
 
-        With `wins_tie`, it is enough that the move costs nothing.
+        With `wins_tie`, it is enough that the move costs nothing. A value that `is_new`, and not the
+        author's, is not repeated to save registers if every path needs it: a chain would be, link by link.
         """
         runs_saved = sum(self._frequencies[home.order] for home in homes) - self._frequencies[point.order]
         if runs_saved < 0 or (runs_saved == 0 and not wins_tie) or self._is_scalar_test(node):
@@ -75,7 +78,11 @@ class MotionBudget:
             return None
         end = max(end_of_range(point, home) for home in homes)
         rise = self._pressure.rise(registers, point.order, end)
-        if rise and runs_saved * work < rise * self._register_price:
+        if (
+            rise
+            and not (is_new and _is_anticipated(point, homes))
+            and runs_saved * work < rise * self._register_price
+        ):
             return None
         return Move(registers, point, end, lifted)
 
@@ -124,3 +131,9 @@ class MotionBudget:
                 kind = statement.callee.kind if isinstance(statement, Call) else "memory"
                 total += costs.statement_cost(kind) * frequencies[point.order]
         return total * costs.register_cost
+
+
+def _is_anticipated(point: Point, homes: Sequence[Point]) -> bool:
+    """Whether every path from the point meets one of several homes: in its own block, or in each arm."""
+    regions, arms = {home.region for home in homes}, point.region.inner[point.at]
+    return len(homes) > 1 and (point.region in regions or regions.issuperset(arms))

@@ -130,7 +130,9 @@ class Placement:
             return [_Home(point, uses)]
         is_in_arms = len(homes) > 1 and all(home.point.outward(point.region.depth) == point for home in homes)
         wins_tie = is_in_arms and self.prefers_short
-        move = self._budget.priced(node, point, [home.point for home in homes], wins_tie)
+        move = self._budget.priced(
+            node, point, [home.point for home in homes], wins_tie, node not in self.names
+        )
         return [_Home(point, uses, (*(x for home in homes for x in home.moves), move))] if move else homes
 
     @cached_property

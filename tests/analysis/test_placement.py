@@ -106,3 +106,9 @@ def test_a_known_trip_count_is_weighed_against_the_guards(trips, depth):
 )
 def test_nothing_leaves_a_loop_that_the_driver_unrolls_once_it_is_specialised(attribute, limit, depth):
     assert depths(counted_loop(limit, USE, attribute)) == [depth]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("", [0]), ("name @out = %s", [1, 1])])
+def test_only_what_the_author_repeated_is_repeated_to_save_registers(name, expected):
+    arms = [f"{samples(8, coordinate)}; {name}; {USE}" for coordinate in "ix"]
+    assert depths(f"%s: f32x4 = floor @k; if @p {{{arms[0]}}} else {{{arms[1]}}}", "floor") == expected
