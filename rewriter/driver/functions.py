@@ -162,7 +162,7 @@ class FunctionLoop:
         shared = cost_with_sharing(without_marks(self._format.unit.bodies[function]), costs)
         if shared is None or cost < shared:
             return True
-        cycles = self._baseline and self._baseline.compared(function, None, candidate.body)
+        cycles = self._baseline.compared(function, None, candidate.body) if self._baseline else None
         return cycles is not None and cycles.after < cycles.before
 
     def _candidates(self, function: Function, inlined: Block) -> list[Candidate]:
