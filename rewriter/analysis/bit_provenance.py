@@ -78,6 +78,8 @@ class BitProvenance:
 
     def _union(self, node: Node) -> Fields | None:
         """Trace `|`, or a `+` or `^` whose operands have no bit in common."""
+        if node.op is ADD and any(arg.is_constant for arg in node.args):
+            return None  # a load or a store adds a constant offset for free
         a, b = map(self._of, node.args)
         if node.op is not BIT_OR and any(x & y for p in a.values() for q in b.values() for x, y in zip(p, q)):
             return None
