@@ -10,6 +10,7 @@ from rewriter.egraph.native import new_egraph
 
 Cell = Any  # an opaque egglog value: a class, or an integer that `Database.integer` reads
 _FEW_ROWS = 3  # up to here, a command for each row is quicker than a file
+_FIRST_ROWS = 64  # and up to here in all, since the first file must import `tempfile`
 _SHARED_WIDTH = 6  # each table to load costs a file, so facts up to this wide are padded to share one
 
 _per_thread = threading.local()  # an e-graph may be used only by the thread that made it
@@ -24,6 +25,7 @@ class Database:
         self._declared: set[str] = set()
         self._tables: dict[str, str] = {}  # the pattern that matches each table's rows
         self._pending: dict[str, list[tuple[int, ...]]] = {}
+        self._rows_loaded = 0
         self._fact_numbers: dict[str, int] = {}
         self._grouped: set[str] = set()
         self._groups: dict[str, list[str]] = {}
@@ -75,7 +77,8 @@ class Database:
         if self._pending:
             rulesets = ("load", *rulesets)
         for table, rows in self._pending.items():
-            if len(rows) <= _FEW_ROWS or not self._input(table, rows):
+            self._rows_loaded += len(rows)
+            if len(rows) <= _FEW_ROWS or self._rows_loaded <= _FIRST_ROWS or not self._input(table, rows):
                 for row in rows:
                     self._run(f"({table} {' '.join(map(str, row))})")
         self._pending.clear()

@@ -17,7 +17,24 @@ def code_fingerprint() -> str:
     try:
         return _read(os.path.join(_PACKAGE, STAMP)).decode()
     except FileNotFoundError:
-        return source_fingerprint(_PACKAGE)
+        return remembered_fingerprint(_PACKAGE)
+
+
+def remembered_fingerprint(package: str) -> str:
+    """Return the source's fingerprint, from the cache if no file's size or times have changed.
+
+    Reading every file would take a tenth of a short run.
+    """
+    from rewriter.support.cache import load, store
+
+    name = f"fingerprint-{zlib.crc32(os.fsencode(package)):08x}"
+    stats = ((path, entry.stat()) for path, entry in _source_files(package))
+    state = _checksum(ascii([(path, x.st_size, x.st_mtime_ns, x.st_ctime_ns) for path, x in stats]).encode())
+    known = load(name, tuple[str, str])
+    if known is None or known[0] != state:
+        known = state, source_fingerprint(package)
+        store(name, known)
+    return known[1]
 
 
 def source_fingerprint(package: str) -> str:
@@ -25,19 +42,22 @@ def source_fingerprint(package: str) -> str:
 
     It does not depend on where the package lies, on its files' times or on their line ends.
     """
-    code = b"".join(_names_and_contents(package)).replace(b"\r", b"")
-    return f"{zlib.crc32(code):08x}{zlib.adler32(code):08x}"  # hashlib takes longer to import than all this
+    files = (os.fsencode(f"\0{path}\0") + _read(entry.path) for path, entry in _source_files(package))
+    return _checksum(b"".join(files).replace(b"\r", b""))
 
 
-def _names_and_contents(folder: str, prefix: str = "") -> Iterator[bytes]:
+def _checksum(data: bytes) -> str:
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"  # hashlib takes longer to import than all this
+
+
+def _source_files(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if entry.name.startswith((".", "__pycache__")):
             continue
         if entry.is_dir():
-            yield from _names_and_contents(entry.path, f"{prefix}{entry.name}/")
+            yield from _source_files(entry.path, f"{prefix}{entry.name}/")
         elif entry.name.endswith(_SUFFIXES):
-            yield os.fsencode(f"\0{prefix}{entry.name}\0")
-            yield _read(entry.path)
+            yield prefix + entry.name, entry
 
 
 def _read(path: str) -> bytes:

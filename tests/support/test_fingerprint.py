@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from rewriter.support.fingerprint import STAMP, code_fingerprint, source_fingerprint
+from rewriter.support.fingerprint import STAMP, code_fingerprint, remembered_fingerprint, source_fingerprint
 from tests.support.paths import ROOT
 from tests.support.projects import make
 
@@ -52,3 +52,11 @@ def test_a_wheel_is_stamped_with_the_fingerprint_of_its_checkout():
     os.remove("rewriter/testing.py")  # which goes unnoticed only if the stamp is what is read
     show = "from rewriter.support.fingerprint import *; print(code_fingerprint(), end='')"
     assert subprocess.check_output([sys.executable, "-c", show], text=True) == code_fingerprint()
+
+
+def test_a_remembered_fingerprint_follows_an_edit(tmp_path):
+    for text in ("a = 1", "a = 1", "a = 22"):
+        (tmp_path / "code.py").write_text(text)
+        assert [remembered_fingerprint(str(tmp_path)) for _ in "12"] == [
+            source_fingerprint(str(tmp_path))
+        ] * 2
