@@ -32,8 +32,6 @@ from rewriter.ir.operators.geometric import (
     DOT,
     FACE_FORWARD,
     LENGTH,
-    NORMALIZE,
-    REFLECT,
     REFRACT,
 )
 from rewriter.ir.operators.logic import EQ, GE, GT, LE, LT, NE, ORDERED_NE, SAME, SELECT
@@ -49,7 +47,6 @@ _ORDERING_TESTS = (*ORDERINGS, FACE_FORWARD)
 # Operations that give exact results on simple inputs. Those that take a root do so in any spelling.
 _RATIONAL = (*SUMS, NEG, MUL, DIV, DOT, CROSS, ABS, MIN, MAX, CLAMP, SELECT, CONVERT, AT_PRECISION)
 _ROOTS = (SQRT, INVERSE_SQRT, POW, LENGTH, DISTANCE)
-_CARRYING = (NEG, ABS, ADD, MUL, DOT, CROSS, REFLECT)
 _SUBTRACTING = (*SUMS, *_ORDERING_TESTS, DISTANCE, REFRACT)
 
 _Sources = Mapping[Node, Sequence[Node]]  # the values that may flow into each leaf
@@ -72,37 +69,13 @@ def feeding_discontinuities(order: Sequence[Node], sources: _Sources) -> set[Nod
     return {
         *steps,
         *_feeding([*steps, *ties], sources),
-        *(node for node in rational - _of_directions(order, computed) if node.op not in _ROOTS),
+        *(node for node in rational if node.op not in _ROOTS),
         *_exact_quotients(accurate, sources),
     }
 
 
 def _is_staircase(node: Node) -> bool:
     return node.op in STAIRCASES or (node.op is CONVERT and node.type.kind != "float")
-
-
-def _of_directions(order: Sequence[Node], computed: Set[Node]) -> set[Node]:
-    """The results of `normalize`, and what only carries those on, like `dot(normalize(n), l)`.
-
-    Along an axis a direction is exact, so `normalize(n).x * 0.3` and `(normalize(n).x + y) * z` can tie.
-    """
-    found = set[Node]()
-    for node in order if computed else ():
-        others = [arg for arg in node.args if arg not in found]
-        is_carried = len(others) < len(node.args) and (node.op.moves or node.op in _CARRYING)
-        if node.op is NORMALIZE or (is_carried and all(_stays_apart(x, node, computed) for x in others)):
-            found.add(node)
-    return found
-
-
-def _stays_apart(operand: Node, user: Node, computed: Set[Node]) -> bool:
-    """Whether no regrouping of a direction's user could round this other operand in a new way that ties."""
-    if user.op in (ADD, MUL) and any(map(is_inexact_factor, constants_in([operand]))):
-        return False
-    if user.op is MUL:
-        return all(unwrapped(x).op is not ADD for x in user.args if x is not operand)
-    is_in_a_chain = user.op is ADD and any(unwrapped(x).op is ADD for x in user.args)
-    return operand not in computed and not is_in_a_chain
 
 
 def _can_tie(node: Node, computed: Set[Node], irrational: Set[Node], sources: _Sources) -> bool:

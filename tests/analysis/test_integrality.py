@@ -38,7 +38,7 @@ def test_a_whole_value_has_no_fraction():
         ("vec2 v; round(abs(trunc(v)))", "abs(trunc(v))"),
         ("floor(mod(floor(a), 3.0))", "floor(mod(floor(a), 3.0))"),
         ("floor(floor(a) * 0.5)", "floor(floor(a) * 0.5)"),
-        ("sqrt(max(step(a, b), step(c, d)))", "max(step(a, b), step(c, d))"),
+        ("sqrt(max(step(a, b), step(c, d)))", "float(a <= b || c <= d)"),
     ],
 )
 def test_rules_of_whole_values(text, expected):

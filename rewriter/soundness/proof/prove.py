@@ -32,15 +32,17 @@ class _Refutation(Exception):
         self.counterexample = counterexample
 
 
-def prove_rule(rule: Rule, rulebook: Rulebook, budget: int = BUDGET) -> Proof:
+def prove_rule(
+    rule: Rule, rulebook: Rulebook, budget: int = BUDGET, sizes: Sequence[int] = BIT_SIZES
+) -> Proof:
     """Prove or refute one direction of a rule.
 
-    PROVED covers every typing at 32 bits, or at the rule's own size. The detail lists the sizes that are
-    proved.
+    PROVED covers every typing at 32 bits, or at the rule's own size. The detail lists which of the
+    `sizes` are proved.
     """
     prover = Prover(budget)
     families: dict[str, dict[int, list[Instance]]] = {}
-    for bits in BIT_SIZES:
+    for bits in sizes:
         for instance in rulebook.meanings_of(rule, bits):
             families.setdefault(_family(instance), {}).setdefault(bits, []).append(instance)
     try:
