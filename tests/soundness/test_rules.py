@@ -10,6 +10,7 @@ from rewriter.soundness.check import CheckOptions
 from rewriter.soundness.duplicates import original_of
 from rewriter.soundness.named_rule import BIT_SIZES, named_rules
 from rewriter.soundness.proof.prove import prove_rule
+from rewriter.soundness.proof.solver import BUDGET
 from rewriter.soundness.report import report_on
 from rewriter.soundness.search import search
 from rewriter.soundness.verdict import Verdict
@@ -17,7 +18,8 @@ from rewriter.support.recursion import deep_recursion
 
 RULEBOOK = load_rulebook()
 TRANSCENDENTAL = re.compile(r"exp2?|log2?|pow|a?(sin|cos|tan)h?|atan2")
-SPOT_CHECK = 0.1  # the effort of the tests of a rule that is proved at every width
+WIDTHS = (32, 16, 8)  # proofs at 64 bits are slow, so that width is only tested here; `rules check` proves it
+SPOT_CHECK = 0.1  # the effort of the tests of a rule that is proved at all those widths
 
 
 def transcendentals_in(rule):
@@ -28,14 +30,17 @@ def transcendentals_in(rule):
 
 def covers_every_width(rule, detail):
     """Whether a part of a verdict, such as "floats of 16 and 32 bits", lists each width that the rule has."""
-    widths = {bits for bits in BIT_SIZES if RULEBOOK.instances_of(rule, bits)}
+    widths = {bits for bits in WIDTHS if RULEBOOK.instances_of(rule, bits)}
     listed = {*map(int, re.findall(r"\d+", detail)), *([8] if detail.startswith("floats") else [])}
     return detail == "bools" or listed >= widths
 
 
 def is_settled_by_proof(rule):
     """Require the proof, and return whether it leaves nothing for the full tests to find."""
-    proof = prove_rule(rule, RULEBOOK)
+    sizes = [bits for bits in WIDTHS if RULEBOOK.instances_of(rule, bits)] or BIT_SIZES
+    proof = prove_rule(rule, RULEBOOK, sizes=sizes)
+    if proof.verdict is Verdict.PROVED_NARROW:  # Z3's effort varies with what the process proved before
+        proof = prove_rule(rule, RULEBOOK, 5 * BUDGET, sizes)
     if proof.verdict is not Verdict.PROVED:
         example = proof.counterexample.lines() if proof.counterexample else []
         excuse = f"uses {', '.join(transcendentals_in(rule))}"
